@@ -1,4 +1,4 @@
-"""Every `python` and `sh` block in the README and the manual runs, and every link in them leads somewhere."""
+"""The `python` and `sh` blocks of today's manual run, as do those of every release. Every link leads somewhere."""
 
 import os
 import re
@@ -16,6 +16,10 @@ EXAMPLES = [
     for number, (language, code) in enumerate(
         re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
     )
+]
+EXAMPLES += [
+    pytest.param(path.suffix[1:], path.read_text("utf-8"), id=f"{path.parents[1].name}-{path.stem}")
+    for path in sorted((ROOT / "tests" / "release" / "fixtures").glob("*/examples/*"))
 ]
 
 

@@ -4,6 +4,7 @@ Fixtures are never made again: each new format version adds a folder.
 """
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -38,6 +39,25 @@ def test_a_saved_model_gives_the_answers_that_it_gave(request, path):
     assert list(answer["probabilities"]) == list(expected["probabilities"])
     logarithms = (np.log(list(each["probabilities"].values())) for each in (answer, expected))
     np.testing.assert_allclose(*logarithms, rtol=0.01, atol=0.01)
+
+
+def test_a_gaussian_nb_that_the_release_pickled_predicts_and_learns_on():
+    """nbgui never unpickles, but its users' programs do. The fixture had predicted, so it holds its cached parts."""
+    model = pickle.loads((FIXTURES / "v1" / "gaussian_nb.pickle").read_bytes())
+    expected = json.loads((FIXTURES / "v1" / "gaussian_nb.json").read_text("utf-8"))
+    for copies in (1, 2000):  # Few rows and many take different routes.
+        rows = np.tile(expected["rows"], (copies, 1))
+        assert model.predict(rows).tolist() == expected["labels"] * copies
+        np.testing.assert_allclose(model.predict_proba(rows), expected["probabilities"] * copies, atol=1e-9)
+    assert model.partial_fit(expected["rows"], ["a"] * 4).class_count_.tolist() == [1004, 1000, 1000]
+
+
+def test_a_model_saved_with_misspelt_settings_keeps_its_answers(tmp_path):
+    """The release took `priors="Empirical"`, and any other unknown word, to mean equal priors."""
+    (tmp_path / "day.csv").write_text("Outlook,Temperature,Humidity,Wind\nSunny,Cool,High,Strong\n")
+    (answer,) = classify(load_model(FIXTURES / "v1" / "misspelt-settings.nbmodel"), [tmp_path / "day.csv"]).records()
+    no, yes = 4 / 8 * 2 / 8 * 5 / 7 * 4 / 7, 3 / 12 * 4 / 12 * 4 / 11 * 4 / 11
+    assert answer["probabilities"]["No"] == pytest.approx(no / (no + yes))
 
 
 def test_edits_of_version_1_open_whole():
