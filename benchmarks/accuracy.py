@@ -21,13 +21,13 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import print_machine, reference
 from nbgui.core import ReadOptions, Settings, load_dataset, train
+from nbgui.core.base.progress import SILENT
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.split import folds
 from nbgui.core.features.weights import download_weights, weights_file
-from nbgui.core.loading import load_source
-from nbgui.core.model import Run
-from nbgui.core.picture.extraction import extract_all
-from nbgui.core.progress import SILENT
+from nbgui.core.io.loading import load_source
+from nbgui.core.models.model import Run
+from nbgui.core.models.picture.extraction import extract_all
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 DRAWS, SHOTS = 10, 10
@@ -83,7 +83,7 @@ def logistic_accuracy(run: Run) -> float:
     """On the run's standardised features. Its strength is raised for as long as a fifth of the training set gains."""
     model, labels = run.model, run.dataset.train.labels
     training, test = (
-        extract_all(model.features, model.viewer, samples.source, "", SILENT).astype(np.float32)
+        extract_all(model.features, model.preprocessor, samples.source, "", SILENT).astype(np.float32)
         for samples in (run.dataset.train, run.dataset.test)
     )
     mean, std = training.mean(axis=0), training.std(axis=0) + 1e-6
@@ -104,7 +104,7 @@ def logistic_accuracy(run: Run) -> float:
 def other_classes(run: Run) -> str:
     """How well unfamiliarity tells CIFAR-10's other five classes from the test set."""
     others = run.model.predict(load_source(reference("cifar-other-classes.mat"), ReadOptions(), SILENT))
-    scores = np.concatenate([run.predictions.unfamiliarity, others.unfamiliarity])
+    scores = np.concatenate([run.predictions.novelty, others.novelty])
     area = roc_auc_score(np.arange(len(scores)) >= len(run.predictions), scores)
     return f"AUROC {area:.3f}, {others.unfamiliar.mean():.0%} flagged"
 

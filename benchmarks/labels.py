@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.common import reference
 from nbgui.core import load_dataset, train
+from nbgui.core.base.settings import Settings
 from nbgui.core.review.doubts import find_doubts
-from nbgui.core.settings import Settings
 
 CHANGED, TOP, TARGET = 0.05, 500, 0.8
 

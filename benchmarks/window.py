@@ -95,7 +95,7 @@ class Watch:
             print(f"  {title:34} {stall}, in {beats[-1] - started:5.1f} s")
 
     def open(self, title: str, origin: object) -> None:
-        self.tabs.setCurrentWidget(self.tabs.judged)
+        self.tabs.setCurrentWidget(self.tabs.evaluated)
         self.measure(f"open and train {title}", [lambda: self.session.open(str(origin))])
 
     def scroll(self) -> None:
@@ -116,12 +116,12 @@ class Watch:
     def explain(self) -> None:
         from PySide6.QtCore import QEventLoop
 
-        self.tabs.setCurrentWidget(self.tabs.judged)
+        self.tabs.setCurrentWidget(self.tabs.evaluated)
         seconds, loop = [], QEventLoop()
         self.session.selection.changed.connect(loop.quit)
         for position in range(1, 21):
             started = time.perf_counter()
-            self.tabs.judged.browser.grid.go_to(position)
+            self.tabs.evaluated.browser.grid.go_to(position)
             loop.exec()
             self.window.sample.repaint()
             seconds.append(time.perf_counter() - started)

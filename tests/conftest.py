@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.features.weights import download_weights, weights_file
 from tests.pictures import write_mats
 

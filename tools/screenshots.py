@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from nbgui.core.examination import examine
-from nbgui.core.report.evidence_png import write_evidence_png
+from nbgui.core.explain.explanation import explain
+from nbgui.core.export.evidence_png import write_evidence_png
 from nbgui.ui.app import launch
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -33,11 +33,11 @@ def main() -> None:
     session.train()
     settle()
     window.advice.dismiss()
-    window.tabs.judged.browser.grid.go_to(0)
+    window.tabs.evaluated.browser.grid.go_to(0)
     settle()
     window.grab().save(str(IMAGES / "window.png"))
-    question = replace(session.selection.question, label="Ankle boot", versus="Sneaker")
-    write_evidence_png(examine(session.model, question), IMAGES / "evidence.png")
+    query = replace(session.selection.query, label="Ankle boot", versus="Sneaker")
+    write_evidence_png(explain(session.model, query), IMAGES / "evidence.png")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from nbgui.cli.arguments import parse
 from nbgui.cli.commands import COMMANDS
-from nbgui.core.errors import NbguiError
+from nbgui.cli.remedies import with_flags
+from nbgui.core.base.errors import NbguiError
 
 _REFUSED = 2
 _INTERRUPTED = 130
@@ -20,7 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         return COMMANDS[arguments.command](arguments)
     except (NbguiError, MemoryError) as error:
-        cause = str(error) if isinstance(error, NbguiError) else "There is not enough memory: try a smaller --size."
+        cause = (
+            with_flags(error) if isinstance(error, NbguiError) else "There is not enough memory: try a smaller --size."
+        )
         print("nbgui:", *cause.splitlines(), file=sys.stderr)
         return _REFUSED
     except KeyboardInterrupt:

@@ -1,22 +1,21 @@
 """The command line's grammar."""
 
 import argparse
-import csv
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 from nbgui import __version__
-from nbgui.core.data.table import ColumnKind
-from nbgui.core.errors import NbguiError
+from nbgui.cli.reading_flags import add_labelling, add_reading
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.settings import TEXTBOOK, Fit, LikelihoodName, NetworkSize, Priors, Settings, Variance
+from nbgui.core.base.wording import legible
 from nbgui.core.features import KINDS
 from nbgui.core.io.downloads import DOWNLOADS
+from nbgui.core.io.loading import SAMPLES
 from nbgui.core.io.model_file import MODEL_SUFFIX
-from nbgui.core.io.naming import legible
-from nbgui.core.io.options import ReadAs, ReadOptions
-from nbgui.core.loading import SAMPLES
-from nbgui.core.settings import TEXTBOOK, Fit, Priors, Settings, Variance
+from nbgui.core.io.options import ReadOptions
 
 _SWITCH = argparse.BooleanOptionalAction
 
@@ -43,7 +42,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     train.add_argument("--out", type=_model_path, metavar="FILE", help=f"save the model as FILE{MODEL_SUFFIX}")
     train.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
     _add_settings(train)
-    _add_labelling(train)
+    add_labelling(train)
 
     predict = commands.add_parser("predict", help="classify pictures, folders, or the rows of a file")
     predict.add_argument("model", metavar="MODEL")
@@ -60,7 +59,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     for command in (train, predict, explain):
         command.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
         command.add_argument("--weights", metavar="FOLDER", help="pretrained weights, in place of the download")
-        _add_reading(command)
+        add_reading(command)
 
     fetch = commands.add_parser("fetch", help="download a well-known data set")
     fetch.add_argument("name", choices=DOWNLOADS)
@@ -88,6 +87,8 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the model").add_argument
     add("--preset", choices=["textbook"], help="the rule as it is taught: pixels, unbiased, equal priors")
     add("--features", choices=["auto", *KINDS], help="pretrained downloads its weights once")
+    add("--network", choices=get_args(NetworkSize), help="the size of the pretrained network (small)")
+    add("--likelihood", choices=get_args(LikelihoodName), help="bells, or kernel densities that follow the data")
     add("--lda", action=_SWITCH, help="project onto the axes that separate the classes")
     add("--variance", choices=get_args(Variance), help="over n, over n-1, or shrunk toward the pooled variance")
     add("--priors", choices=get_args(Priors), help="from the counts, or the same for all")
@@ -97,34 +98,6 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     add("--size", type=int, metavar="PIXELS", help="the longer side at which pictures are worked on")
     add("--fit", choices=get_args(Fit), help="for pictures of other proportions (crop)")
     add("--seed", type=_seed, metavar="N", help="for the split and all else that is random (0)")
-
-
-def _add_labelling(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("classes and columns").add_argument
-    add("--class-column", type=legible, metavar="NAME", help="a table's class column (the last)")
-    add("--column", dest="columns", type=_column, action="append", metavar="NAME=KIND", help="number, category or off")
-    add("--label-var", metavar="NAME", help="the variable that holds the labels")
-    add("--class-names", type=_names, metavar="A,B,...", help="rename the classes, in order")
-
-
-def _add_reading(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("where a file is ambiguous").add_argument
-    add("--as", dest="read_as", choices=get_args(ReadAs), help="what an array's rows are")
-    add("--data-var", metavar="NAME", help="the variable that holds the samples")
-    add("--shape", metavar="HxWxC", help="one picture's shape, such as 32x32x3")
-    add("--order", metavar="AXES", help="the axes, slowest first, such as nchw")
-    add("--encoding", metavar="NAME", help="a text table's encoding, such as cp1252")
-
-
-def _column(text: str) -> tuple[str, str]:
-    name, _, kind = legible(text).rpartition("=")
-    if not name or (kind := kind.strip().lower()) not in get_args(ColumnKind):
-        raise argparse.ArgumentTypeError(f"write NAME=number, NAME=category or NAME=off, not {text}")
-    return name, kind
-
-
-def _names(text: str) -> list[str]:
-    return next(csv.reader([" ".join(legible(text).split())], skipinitialspace=True))
 
 
 def _seed(text: str) -> int:

@@ -10,17 +10,17 @@ from pathlib import Path
 from nbgui.cli import output
 from nbgui.cli.arguments import options_of, settings_of
 from nbgui.core import classify, load_dataset, load_model, save_model, train
-from nbgui.core.answers import read_rows
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import SILENT, Progress, Status
 from nbgui.core.data.dataset import Source
-from nbgui.core.data.file_pictures import FilePictures
-from nbgui.core.errors import NbguiError
-from nbgui.core.examination import Question, examine
-from nbgui.core.io.answers_csv import write_csv
+from nbgui.core.explain.explanation import Query, explain
+from nbgui.core.export.answers_csv import write_csv
+from nbgui.core.export.evidence_png import write_evidence_png
+from nbgui.core.export.report import write_report
 from nbgui.core.io.downloads import fetch
-from nbgui.core.loading import is_data_file
-from nbgui.core.progress import SILENT, Progress, Status
-from nbgui.core.report.evidence_png import write_evidence_png
-from nbgui.core.report.page import write_report
+from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.io.inputs import read_rows
+from nbgui.core.io.loading import is_data_file
 
 _SOME_SKIPPED = 1
 _CLEAR_LINE = "\r\033[K"
@@ -65,10 +65,10 @@ def _explain(arguments: Namespace) -> int:
     if is_data_file(path):
         source, remarks = read_rows(model, path, options_of(arguments), SILENT)
         output.warn(remarks)
-    findings = examine(model, Question(source, 0, label=arguments.label, versus=arguments.versus))
+    explanation = explain(model, Query(source, 0, label=arguments.label, versus=arguments.versus))
     if arguments.png:
-        write_evidence_png(findings, arguments.png)
-    output.show_findings(findings, arguments.json)
+        write_evidence_png(explanation, arguments.png)
+    output.show_explanation(explanation, arguments.json)
     return 0
 
 

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from nbgui.core import wording
-from nbgui.core.answers import Answers
-from nbgui.core.examination import Findings, PictureFindings
-from nbgui.core.io.naming import legible
-from nbgui.core.model import Run
+from nbgui.cli.remedies import with_flags
+from nbgui.core.base import wording
+from nbgui.core.base.wording import legible
+from nbgui.core.explain.explanation import Explanation, PictureExplanation
+from nbgui.core.export.answers import Answers
+from nbgui.core.models import summaries
+from nbgui.core.models.model import Run
 
 _WIDEST_MATRIX = 30
 
@@ -26,11 +28,11 @@ def show_run(run: Run, as_json: bool) -> None:
         _dump(_run_document(run))
         return
     target = f", with the class in “{dataset.class_column}”" if dataset.class_column else ""
-    print(f"{dataset.name}: {wording.data_summary(dataset)}{target}")
-    print(wording.settings_summary(run.model.settings, dataset.is_table))
+    print(f"{dataset.name}: {summaries.data_summary(dataset)}{target}")
+    print(summaries.settings_summary(run.model.settings, dataset.is_table))
     for line in (*dataset.notes, *run.notes, *(f"Skipped {each.input}: {each.reason}" for each in dataset.skipped)):
-        print(line)
-    print(f"\n{wording.accuracy_summary(run)}")
+        print(with_flags(line))
+    print(f"\n{summaries.accuracy_summary(run)}")
     if metrics is None:
         return
     print(f"Chance is {wording.percent(metrics.chance)}; the calibration error is {metrics.calibration_error:.3f}.\n")
@@ -57,7 +59,7 @@ def _run_document(run: Run) -> dict[str, Any]:
         "confusion": metrics and metrics.confusion.tolist(),
         "calibration_error": metrics and metrics.calibration_error,
         "skipped": [{"input": legible(each.input), "reason": each.reason} for each in dataset.skipped],
-        "notes": [*dataset.notes, *run.notes],
+        "notes": [with_flags(note) for note in (*dataset.notes, *run.notes)],
     }
 
 
@@ -76,15 +78,15 @@ def show_answers(answers: Answers, as_json: bool) -> None:
             print(f"{name}: {record['label']} (P = {record['probabilities'][record['label']]:.6f}){doubt}")
 
 
-def show_findings(findings: Findings, as_json: bool) -> None:
-    found, classes = findings.evidence, findings.model.classes
+def show_explanation(explanation: Explanation, as_json: bool) -> None:
+    found, classes = explanation.evidence, explanation.model.classes
     label, versus = classes[found.label], classes[found.versus]
     evidence: Any
-    if isinstance(findings, PictureFindings):
-        evidence, baseline = findings.evidence.evidence.tolist(), findings.evidence.baseline_parts
-        parts = {"This picture's places": findings.evidence.evidence.sum()}
+    if isinstance(explanation, PictureExplanation):
+        evidence, baseline = explanation.evidence.evidence.tolist(), explanation.evidence.baseline_parts
+        parts = {"This picture's places": explanation.evidence.evidence.sum()}
     else:
-        parts, baseline = findings.evidence.evidence, {"Prior": found.baseline}
+        parts, baseline = explanation.evidence.evidence, {"Prior": found.baseline}
         evidence = {column: _finite(value) for column, value in parts.items()}
     if as_json:
         odds = {"log_odds": _finite(found.log_odds), "baseline": _finite(found.baseline)}

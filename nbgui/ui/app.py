@@ -11,7 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from nbgui.core.locations import bundled, user_folder
+from nbgui.core.base.locations import bundled, user_folder
 from nbgui.ui.main_window import MainWindow
 from nbgui.ui.preferences import Preferences
 from nbgui.ui.prompts import show_crash

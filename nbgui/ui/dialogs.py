@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from nbgui.core.io.images import PICTURE_SUFFIXES
+from nbgui.core.io.loading import DATA_SUFFIXES
 from nbgui.core.io.model_file import MODEL_SUFFIX
-from nbgui.core.loading import DATA_SUFFIXES
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column, row

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.io.answers_csv import write_csv
+from nbgui.core.base.progress import Progress
+from nbgui.core.export.answers_csv import write_csv
+from nbgui.core.export.report import write_report
 from nbgui.core.io.model_file import MODEL_SUFFIX, save_model
-from nbgui.core.progress import Progress
-from nbgui.core.report.page import write_report
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import rgb
@@ -28,7 +28,7 @@ def export_report(session: Session, parent: QWidget) -> None:
 
 
 def export_answers(session: Session, parent: QWidget) -> None:
-    answers = session.sorting.answers
+    answers = session.answering.answers
     if answers and (path := dialogs.ask_save_path(parent, "Export answers", "answers.csv", "CSV table")):
         _save(session, path, lambda _: write_csv(answers, path))
 

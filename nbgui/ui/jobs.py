@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
 
-from nbgui.core.errors import Cancelled
-from nbgui.core.progress import Progress, Status
+from nbgui.core.base.errors import Cancelled
+from nbgui.core.base.progress import Progress, Status
 
 _Result = TypeVar("_Result")
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QSplitter, QWidge
 from nbgui.core.io.options import AmbiguousError
 from nbgui.ui import prompts
 from nbgui.ui.drops import DraggedPictures, local_files, may_hold_files
-from nbgui.ui.intake import Intake, kind_of
+from nbgui.ui.file_router import FileRouter, kind_of
 from nbgui.ui.menus import Menus
 from nbgui.ui.panels.banners import AdviceBanner, MessageBanner
 from nbgui.ui.panels.classes import ClassesPanel
@@ -34,11 +34,11 @@ _WIDTHS = [240, 730, 310]
 class MainWindow(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.intake = session, Intake(session, self)
+        self.session, self.router = session, FileRouter(session, self)
         session.setParent(self)
         self._closing = False
         self.tabs = Tabs(session)
-        self.menus = Menus(self, session, self.intake, self.tabs)
+        self.menus = Menus(self, session, self.router, self.tabs)
         self.data, self.classes, self.settings = DataPanel(session), ClassesPanel(session), SettingsPanel(session)
         self.sample = SamplePanel(session, self.menus.choose_samples)
         self.message, self.advice, self.status = MessageBanner(session), AdviceBanner(session), StatusPanel(session)
@@ -98,24 +98,24 @@ class MainWindow(QMainWindow):
         if zone is not None:
             zone.act(mime)
         elif not isinstance(mime, DraggedPictures):
-            self.intake.receive(mime)
+            self.router.receive(mime)
 
     def _zones_for(self, mime: QMimeData) -> Iterator[Zone]:
         """Only those that make sense for what is being dragged."""
-        intake, paths = self.intake, local_files(mime)
+        router, paths = self.router, local_files(mime)
         kind = kind_of(paths)
         teaches = self.session.teaching.takes_pictures and kind in ("pictures", "folders")
         if teaches:
             verb = "Move" if isinstance(mime, DraggedPictures) and mime.own else "Add"
             for label, area in self.classes.drop_targets(self).items():
                 title = "New class" if label is None else f"{verb} to {self.session.classes[label]}"
-                yield Zone(area, title, partial(intake.teach, label))
+                yield Zone(area, title, partial(router.teach, label))
         if isinstance(mime, DraggedPictures):
             return
         centre, right = (QRect(part.mapTo(self, QPoint()), part.size()) for part in (self._centre, self.sample))
         whole = centre | right if self.sample.isVisible() else centre
-        classify, open_ = (partial(intake.receive, act=act) for act in (intake.classify, intake.open))
-        new_class = "Make a new class", partial(intake.teach, None)
+        classify, open_ = (partial(router.receive, act=act) for act in (router.classify, router.open))
+        new_class = "Make a new class", partial(router.teach, None)
         if kind != "pictures":
             yield Zone(centre, "Open the model" if kind == "model" else "Open as data", open_)
         elif teaches and self.session.needs_examples:

@@ -8,12 +8,12 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QMenu, QTabWidget
 
 from nbgui import __version__
+from nbgui.core.base.locations import user_folder
 from nbgui.core.io.downloads import DOWNLOADS, fetch
-from nbgui.core.loading import SAMPLES
-from nbgui.core.locations import user_folder
+from nbgui.core.io.loading import SAMPLES
 from nbgui.core.project.project import TAUGHT
 from nbgui.ui import dialogs, exports
-from nbgui.ui.intake import Intake
+from nbgui.ui.file_router import FileRouter
 from nbgui.ui.session import Session
 from nbgui.ui.theme import Appearance, apply_theme
 from nbgui.ui.widgets.controls import action
@@ -25,8 +25,8 @@ _ABOUT = f"nbgui {__version__}\n\nA naive Bayes classifier that explains every a
 
 
 class Menus:
-    def __init__(self, window: QMainWindow, session: Session, intake: Intake, tabs: QTabWidget) -> None:
-        self._window, self._session, self._intake, self._tabs = window, session, intake, tabs
+    def __init__(self, window: QMainWindow, session: Session, router: FileRouter, tabs: QTabWidget) -> None:
+        self._window, self._session, self._router, self._tabs = window, session, router, tabs
         self._item = partial(action, window)
         self.open, self.recent = QMenu("&Open", window), QMenu("Open &recent", window)
         self.export, self.samples = QMenu("&Export", window), QMenu("&Samples", window)
@@ -43,13 +43,13 @@ class Menus:
         for menu in (self._file_menu(), self._edit_menu(), self._samples_menu(), self._view_menu(), self._help_menu()):
             window.menuBar().addMenu(menu)
         self.recent.aboutToShow.connect(self._list_recent)
-        for signal in (self.export.aboutToShow, session.model_changed, session.sorting.changed):
+        for signal in (self.export.aboutToShow, session.model_changed, session.answering.changed):
             signal.connect(self._enable)
         self._enable()
 
     def choose_samples(self) -> None:
         if paths := dialogs.ask_files(self._window, "Classify", dialogs.SAMPLES):
-            self._intake.classify(paths)
+            self._router.classify(paths)
 
     def _file_menu(self) -> QMenu:
         self.open.addActions(
@@ -120,7 +120,7 @@ class Menus:
     def _enable(self) -> None:
         self.save_model.setEnabled(self._session.model is not None)
         self._report.setEnabled(self._session.run is not None)
-        self._answers.setEnabled(self._session.sorting.answers is not None)
+        self._answers.setEnabled(self._session.answering.answers is not None)
         for item in self._plots:
             item.setEnabled(self._largest_plot() is not None)
         for index, item in enumerate(self._views):
@@ -142,15 +142,15 @@ class Menus:
 
     def _open_file(self, title: str, filters: str) -> None:
         if path := dialogs.ask_file(self._window, title, filters):
-            self._intake.open([path])
+            self._router.open([path])
 
     def _open_folder(self) -> None:
         if folder := dialogs.ask_folder(self._window, "Open a folder as a data set"):
-            self._intake.open([folder])
+            self._router.open([folder])
 
     def _classify_folder(self) -> None:
         if folder := dialogs.ask_folder(self._window, "Classify a folder"):
-            self._intake.classify([folder])
+            self._router.classify([folder])
 
     def _new_dataset(self) -> None:
         used = self._session.preferences.recent
@@ -162,11 +162,11 @@ class Menus:
 
     def _download(self, name: str) -> None:
         work = partial(fetch, name, user_folder() / "downloads")
-        self._session.jobs.start("download", work, lambda path: self._intake.open([path]), title="Downloading")
+        self._session.jobs.start("download", work, lambda path: self._router.open([path]), title="Downloading")
 
     def _paste(self) -> None:
         if (mime := QApplication.clipboard().mimeData()) is not None:
-            self._intake.receive(mime)
+            self._router.receive(mime)
 
     def _set_appearance(self, appearance: Appearance) -> None:
         self._session.preferences.set("appearance", appearance)

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 
-from nbgui.core.data.pictures import Pixels
+from nbgui.core.base.types import Pixels
 
 _FORMATS = {1: QImage.Format.Format_Grayscale8, 3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
 

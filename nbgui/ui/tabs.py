@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from nbgui.ui.panels.answers import AnswersPanel
 from nbgui.ui.panels.distributions import DistributionsPanel
-from nbgui.ui.panels.judged import JudgedPanel
+from nbgui.ui.panels.evaluated import EvaluatedPanel
 from nbgui.ui.panels.learn import LearnPanel
 from nbgui.ui.panels.results import ResultsPanel
 from nbgui.ui.panels.review import ReviewPanel
@@ -24,11 +24,11 @@ class Tabs(QTabWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.judged, self.training = JudgedPanel(session), TrainingPanel(session)
+        self.evaluated, self.training = EvaluatedPanel(session), TrainingPanel(session)
         self.distributions, self.results = DistributionsPanel(session), ResultsPanel(session)
         self.review, self.answers = ReviewPanel(session), AnswersPanel(session)
         self.learn, self.working = LearnPanel(session, self), WorkingPanel(session)
-        self.addTab(self.judged, "Test images")
+        self.addTab(self.evaluated, "Test images")
         self.addTab(self.training, "Training images")
         self.addTab(self.distributions, "Distributions")
         self.addTab(self.results, "Results")
@@ -43,11 +43,11 @@ class Tabs(QTabWidget):
         self.with_working.setStretchFactor(0, 1)
 
         session.opened.connect(self._greet)
-        session.sorting.changed.connect(self._arrange)
+        session.answering.changed.connect(self._arrange)
         session.model_changed.connect(self._arrange)
         self.currentChanged.connect(self._arrange)
-        session.sorting.arrived.connect(lambda: self.setCurrentWidget(self.answers))
-        session.test_filtered.connect(lambda: self.setCurrentWidget(self.judged))
+        session.answering.arrived.connect(lambda: self.setCurrentWidget(self.answers))
+        session.test_filtered.connect(lambda: self.setCurrentWidget(self.evaluated))
         session.selection.feature_opened.connect(lambda: self.setCurrentWidget(self.distributions))
         session.selection.given.connect(self._leave_lessons)
         self._arrange()
@@ -63,23 +63,23 @@ class Tabs(QTabWidget):
         elif self._session.needs_examples:
             self.setCurrentWidget(self.training)
         elif self.currentWidget() not in (self.distributions, self.results):
-            self.setCurrentWidget(self.judged)
+            self.setCurrentWidget(self.evaluated)
 
     def _leave_lessons(self) -> None:
         if self.is_learning:
-            self.setCurrentWidget(self.judged)
+            self.setCurrentWidget(self.evaluated)
 
     def _arrange(self) -> None:
         session = self._session
         noun = "rows" if session.is_table else "images"
-        self.setTabText(self.indexOf(self.judged), f"Test {noun}")
+        self.setTabText(self.indexOf(self.evaluated), f"Test {noun}")
         self.setTabText(self.indexOf(self.training), f"Training {noun}")
         self._offer(self.review, session.teaching.takes_pictures)
-        self._offer(self.answers, session.sorting.answers is not None)
-        lists_rows = self.currentWidget() in (self.judged, self.training, self.answers)
+        self._offer(self.answers, session.answering.answers is not None)
+        lists_rows = self.currentWidget() in (self.evaluated, self.training, self.answers)
         self.working.setVisible(session.is_table and session.model is not None and lists_rows)
 
     def _offer(self, panel: QWidget, offered: bool) -> None:
         if not offered and self.currentWidget() is panel:
-            self.setCurrentWidget(self.judged)
+            self.setCurrentWidget(self.evaluated)
         offer_tab(self, panel, offered)

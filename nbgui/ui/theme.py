@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from nbgui.core import colours
+from nbgui.core.base import colours
 
 Appearance = Literal["System", "Light", "Dark"]
 Tone = Literal["ink", "muted", "paper", "window", "line", "track", "accent", "good", "bad", "warning"]

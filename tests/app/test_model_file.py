@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbgui.core import NbguiError, Settings, limits, load_dataset, load_model, save_model, train
+from nbgui.core import NbguiError, Settings, load_dataset, load_model, save_model, train
+from nbgui.core.base import limits
 
 
 def rewritten(path, change):
@@ -33,7 +34,7 @@ def test_a_saved_model_answers_as_before(mats, tmp_path, features):
     save_model(model, tmp_path / "m.nbmodel")
     loaded = load_model(tmp_path / "m.nbmodel")
     assert (loaded.classes, loaded.settings) == (model.classes, model.settings)
-    before, after = (each.predict(dataset.judged.source) for each in (model, loaded))
+    before, after = (each.predict(dataset.evaluated.source) for each in (model, loaded))
     assert np.array_equal(before.probabilities, after.probabilities)
     assert np.array_equal(before.unfamiliar, after.unfamiliar)
 
@@ -43,7 +44,7 @@ def test_damage_gives_the_same_model_or_a_refusal(mats, tmp_path, data):
     dataset, path = load_dataset(mats if data == "pictures" else data), tmp_path / "m.nbmodel"
     run = train(dataset)
     save_model(run.model, path)
-    whole, expected = path.read_bytes(), run.model.predict(dataset.judged.source).probabilities
+    whole, expected = path.read_bytes(), run.model.predict(dataset.evaluated.source).probabilities
     places = st.integers(0, len(whole) - 1) | st.integers(len(whole) - 600, len(whole) - 1)
 
     @settings(max_examples=200)
@@ -55,7 +56,7 @@ def test_damage_gives_the_same_model_or_a_refusal(mats, tmp_path, data):
         except NbguiError as error:
             assert "m.nbmodel" in str(error)
         else:
-            assert np.array_equal(model.predict(dataset.judged.source).probabilities, expected)
+            assert np.array_equal(model.predict(dataset.evaluated.source).probabilities, expected)
 
     check()
 
@@ -70,7 +71,7 @@ def test_a_pickle_inside_is_never_loaded(model_file, monkeypatch):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format_version": 2}, "newer"), ({"classes": ["a", "b"]}, "damaged"), ({"kind": "other"}, "damaged")],
+    [({"format_version": 3}, "newer"), ({"classes": ["a", "b"]}, "damaged"), ({"kind": "other"}, "damaged")],
 )
 def test_a_manifest_that_does_not_fit_is_refused(model_file, change, cause):
     with pytest.raises(NbguiError, match=cause):

@@ -6,11 +6,11 @@ from scipy.stats import binomtest
 from sklearn.metrics import confusion_matrix, precision_score, recall_score
 
 from nbgui.core import ReadOptions, load_dataset, train
-from nbgui.core.data.file_pictures import FilePictures
-from nbgui.core.io.sorted_folders import sort_into_folders
-from nbgui.core.metrics import Metrics
-from nbgui.core.predictions import Predictions
-from nbgui.core.report.page import write_report
+from nbgui.core.export.report import write_report
+from nbgui.core.export.sorted_folders import sort_into_folders
+from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.models.metrics import Metrics
+from nbgui.core.models.predictions import Predictions
 from tests.pictures import write_picture
 
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from nbgui.core import wording
+from nbgui.core.base import wording
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn import base, calibration, datasets, model_selection, naive_bayes, pipeline, preprocessing
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.bayes.estimator import GaussianNB
-from nbgui.core.errors import NbguiError
 
 X, Y = datasets.load_iris(return_X_y=True)
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nbgui.core.base.errors import Cancelled
+from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.bayes import byte_sums
 from nbgui.core.bayes.moments import Moments
-from nbgui.core.errors import Cancelled
-from nbgui.core.progress import SILENT, Progress
 
 
 def assert_describes(moments, X, labels):

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from nbgui.core.bayes.threads import in_threads
+from nbgui.core.base.progress import SILENT
+from nbgui.core.base.threads import in_threads
 from nbgui.core.bayes.tiles import slices
-from nbgui.core.progress import SILENT
 
 
 @given(st.integers(0, 200), st.integers(0, 50))

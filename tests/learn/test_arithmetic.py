@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.naive_bayes import GaussianNB
 
+from nbgui.core.io.loading import load_dataset
 from nbgui.core.lessons import bottle_cap
 from nbgui.core.lessons.bell import bell
 from nbgui.core.lessons.bottle_cap import THETAS, WEIGHTS, Throws
@@ -15,9 +16,8 @@ from nbgui.core.lessons.boundary import boundary
 from nbgui.core.lessons.generated import Recipe, experiment
 from nbgui.core.lessons.pictures import SAMPLE, SETTINGS, SMALLEST_LOG, PixelLesson
 from nbgui.core.lessons.tennis import Forecast
-from nbgui.core.loading import load_dataset
-from nbgui.core.pipeline import train
-from nbgui.core.table.training import fit_table
+from nbgui.core.models.table.training import fit_table
+from nbgui.core.models.training import train
 
 
 def test_with_one_condition_bayes_rule_is_plain_counting():

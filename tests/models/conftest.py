@@ -1,7 +1,7 @@
 import pytest
 
+from nbgui.core.base.settings import Settings
 from nbgui.core.features import KINDS
-from nbgui.core.settings import Settings
 
 
 @pytest.fixture(scope="module", params=list(KINDS))

@@ -6,7 +6,7 @@ import numpy as np
 
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.data.file_pictures import FilePictures
+from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.io.images import encode_png
 
 

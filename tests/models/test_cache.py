@@ -3,16 +3,16 @@ import threading
 import numpy as np
 import pytest
 
-from nbgui.core import limits
+from nbgui.core.base import limits
+from nbgui.core.base.errors import Cancelled
+from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.pictures import Frame
-from nbgui.core.errors import Cancelled
 from nbgui.core.features.cache import FeatureCache
 from nbgui.core.features.pooling import PooledFeatures
 from nbgui.core.features.tones import Contrasts
-from nbgui.core.picture.extraction import extract_all
-from nbgui.core.picture.viewing import Viewer
-from nbgui.core.progress import SILENT, Progress
+from nbgui.core.models.picture.extraction import extract_all
+from nbgui.core.models.picture.preprocessing import Preprocessor
 from tests.models.making import stripes
 
 FRAME = Frame(16, 16, 3)
@@ -37,7 +37,7 @@ def extract(computed):
             return super().transform(batch)
 
     def run(pixels, frame=FRAME, progress=SILENT):
-        return extract_all(Slow(frame), Viewer(frame, False), ArrayPictures(pixels, "any"), "Measuring", progress)
+        return extract_all(Slow(frame), Preprocessor(frame, False), ArrayPictures(pixels, "any"), "Measuring", progress)
 
     return run
 

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nbgui.core import load_dataset
-from nbgui.core.calibration import fit_temperature
+from nbgui.core.base.progress import SILENT
+from nbgui.core.base.settings import Settings
+from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.data.array_pictures import ArrayPictures
-from nbgui.core.picture.familiarity import Familiarity
-from nbgui.core.picture.training import fit_pictures
-from nbgui.core.predictions import log_normalise
-from nbgui.core.progress import SILENT
-from nbgui.core.settings import Settings
+from nbgui.core.models.calibration import fit_temperature
+from nbgui.core.models.picture.novelty import NoveltyDetector
+from nbgui.core.models.picture.training import fit_pictures
 
 
 @pytest.mark.parametrize("exaggeration", [0.1, 1, 300])
@@ -75,7 +75,7 @@ def test_false_alarms_are_rare_however_few_the_training_pictures(count, width):
         points = random.normal(size=(count + 200, width)).astype(np.float32) * np.linspace(
             0.2, 2, width, dtype=np.float32
         )
-        familiarity = Familiarity.fit(points[:count], np.arange(count) % 2, 0, SILENT)
-        rates.append(np.mean(familiarity.unfamiliarity(points[count:]) > 1))
-        assert (familiarity.unfamiliarity(points[count:] + 20) > 1).all()
+        novelty_detector = NoveltyDetector.fit(points[:count], np.arange(count) % 2, 0, SILENT)
+        rates.append(np.mean(novelty_detector.novelty(points[count:]) > 1))
+        assert (novelty_detector.novelty(points[count:] + 20) > 1).all()
     assert np.mean(rates) <= 0.05

@@ -4,13 +4,13 @@ from scipy.linalg import subspace_angles
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge as OracleRidge
 
+from nbgui.core.base.progress import SILENT
+from nbgui.core.base.settings import Settings
 from nbgui.core.data.pictures import Frame
 from nbgui.core.features import KINDS
 from nbgui.core.features.lda import fit_lda
 from nbgui.core.features.ridge import Design, Ridge
-from nbgui.core.picture.training import fit_pictures
-from nbgui.core.progress import SILENT
-from nbgui.core.settings import Settings
+from nbgui.core.models.picture.training import fit_pictures
 from tests.models.making import dataset, samples
 
 
@@ -45,7 +45,7 @@ def test_tied_features_are_the_same_for_a_turned_picture(name):
     pixels = np.random.default_rng(0).integers(0, 256, (4, 16, 16, 3), np.uint8)
     features = KINDS[name].fit(Frame(16, 16, 3), lambda count: pixels, Settings(), SILENT)
     upright, mirrored, turned = features.transform(np.stack([pixels[0], pixels[0, :, ::-1], np.rot90(pixels[0])]))
-    mirror, every_turn = features.ties
+    mirror, every_turn = features.shared_weight_groups
     for groups, other in ((mirror, mirrored), (every_turn, mirrored), (every_turn, turned)):
         np.testing.assert_allclose(np.sort(upright[groups]), np.sort(other[groups]), atol=0.01)
     assert np.abs(upright[mirror].sum(axis=1) - turned[mirror].sum(axis=1)).max() > 0.1

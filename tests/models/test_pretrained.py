@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from nbgui.core import load_dataset, load_model, save_model
-from nbgui.core.errors import Cancelled, NbguiError
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import Settings
 from nbgui.core.features.weights import download_weights, load_network, weights_file, weights_ready
-from nbgui.core.picture.training import fit_pictures
-from nbgui.core.progress import Progress
-from nbgui.core.settings import Settings
+from nbgui.core.models.picture.training import fit_pictures
 from tests.models.making import drawing, striped
 
 

@@ -5,17 +5,18 @@ import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from nbgui.core import limits, load_dataset, load_model, save_model
+from nbgui.core import load_dataset, load_model, save_model
+from nbgui.core.base import limits
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import TEXTBOOK, Settings
 from nbgui.core.data.dataset import Samples
 from nbgui.core.data.split import folds
 from nbgui.core.data.table import Table
-from nbgui.core.errors import Cancelled, NbguiError
 from nbgui.core.features import KINDS, better_kind
-from nbgui.core.picture import spaces
-from nbgui.core.picture.held_out import cross_validate, embed, embedding
-from nbgui.core.picture.training import fit_pictures, is_quick
-from nbgui.core.progress import Progress
-from nbgui.core.settings import TEXTBOOK, Settings
+from nbgui.core.models.picture import spaces
+from nbgui.core.models.picture.held_out import cross_validate, embed, embedding
+from nbgui.core.models.picture.training import fit_pictures, is_quick
 from tests.models.making import dataset, files, samples, striped, stripes
 
 
@@ -75,7 +76,7 @@ def test_a_saved_model_answers_and_describes_as_before(kind, tmp_path):
     model = load_model(tmp_path / "m.nbmodel", kind.weights)
     again = model.predict(data.test.source)
     np.testing.assert_array_equal(again.probabilities, run.predictions.probabilities)
-    np.testing.assert_array_equal(again.unfamiliarity, run.predictions.unfamiliarity)
+    np.testing.assert_array_equal(again.novelty, run.predictions.novelty)
 
     names = ["pixels"] if kind.features == "pixels" else ["pixels", kind.features, "lda"]
     assert [(space.name, space.used) for space in model.spaces] == [(name, name == names[-1]) for name in names]
@@ -106,7 +107,7 @@ def test_a_fold_is_judged_as_a_model_trained_without_it_would_judge_it(lda):
     held = folds(train.labels, 5, 0) == 2
     alone = fit_pictures(dataset(train.take(np.flatnonzero(~held)), train.take(np.flatnonzero(held))), settings)
     np.testing.assert_allclose(run.predictions.probabilities[held], alone.predictions.probabilities, atol=1e-9)
-    np.testing.assert_allclose(run.predictions.unfamiliarity[held], alone.predictions.unfamiliarity, rtol=1e-5)
+    np.testing.assert_allclose(run.predictions.novelty[held], alone.predictions.novelty, rtol=1e-5)
 
 
 @pytest.mark.parametrize("lda", [False, True])

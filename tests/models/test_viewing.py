@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from nbgui.core.base.settings import Settings
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Samples
-from nbgui.core.data.pictures import Selection
-from nbgui.core.picture.training import fit_pictures
-from nbgui.core.settings import Settings
+from nbgui.core.data.pictures import PictureSubset
+from nbgui.core.models.picture.training import fit_pictures
 from tests.models.making import dataset, files, samples, stripes
 
 
@@ -34,7 +34,7 @@ def test_a_dark_on_light_file_is_inverted_for_a_light_on_dark_model(glowing, tmp
 
 def test_files_added_to_an_array_are_inverted_for_training_too(glowing, tmp_path):
     pixels, labels = glowing
-    mixed = Selection([ArrayPictures(pixels[:4], "train"), files(tmp_path, 255 - pixels[4:])])
+    mixed = PictureSubset([ArrayPictures(pixels[:4], "train"), files(tmp_path, 255 - pixels[4:])])
     added, whole = (
         fit_pictures(dataset(each), Settings()).model for each in (Samples(mixed, labels), samples(*glowing))
     )

@@ -13,12 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from nbgui.core import limits
-from nbgui.core.data.file_pictures import open_pictures
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.pictures import Frame
-from nbgui.core.errors import NbguiError
 from nbgui.core.io.arrays import mat73
-from nbgui.core.loading import load_dataset
+from nbgui.core.io.file_pictures import open_pictures
+from nbgui.core.io.loading import load_dataset
 from tests.readers import making
 from tests.readers.making import cell, mat_bytes, names_of, photos, picture_bytes, pixels_of, planar, write
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from scipy.io import loadmat
 
-from nbgui.core.errors import Cancelled, NbguiError
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.progress import Progress
 from nbgui.core.io.downloads import DOWNLOADS, fetch
-from nbgui.core.loading import load_dataset
-from nbgui.core.progress import Progress
+from nbgui.core.io.loading import load_dataset
 from tests.readers import making
 
 CIFAR, GREY = making.photos(60, 32, 32), making.photos(20, channels=1)

@@ -1,10 +1,10 @@
 import pytest
 
-from nbgui.core import limits
-from nbgui.core.errors import NbguiError
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.io.folders import find_pictures
+from nbgui.core.io.loading import dataset_key, load_dataset
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.loading import dataset_key, load_dataset
 from tests.readers.making import names_of, photos, picture_bytes, write
 
 PNG = picture_bytes(photos(1)[0])

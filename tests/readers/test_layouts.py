@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.io.loading import load_dataset, load_source
 from nbgui.core.io.options import AmbiguousError, ReadOptions
-from nbgui.core.loading import load_dataset, load_source
 from tests.readers.making import mat, npz, photos, pixels_of, planar
 
 COLOUR, GREY, WIDE = photos(), photos(channels=1), photos(width=24)

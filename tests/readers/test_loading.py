@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from nbgui.core.errors import Cancelled, NbguiError
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.locations import bundled
+from nbgui.core.base.progress import Progress
+from nbgui.core.io.loading import SAMPLES, dataset_key, is_data_file, load_dataset, load_source
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.loading import SAMPLES, dataset_key, is_data_file, load_dataset, load_source
-from nbgui.core.locations import bundled
-from nbgui.core.progress import Progress
 from tests.readers import making
 from tests.readers.making import cell, mat, names_of, photos, pixels_of, planar, write
 

@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from nbgui.core.data import file_pictures
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.progress import Progress
 from nbgui.core.data.array_pictures import ArrayPictures
-from nbgui.core.data.file_pictures import FilePictures, open_pictures
 from nbgui.core.data.pictures import Frame
-from nbgui.core.errors import Cancelled, NbguiError
-from nbgui.core.io.images import decode, encode_png, to_frame
-from nbgui.core.progress import Progress
+from nbgui.core.data.resizing import to_frame
+from nbgui.core.io import file_pictures
+from nbgui.core.io.file_pictures import FilePictures, open_pictures
+from nbgui.core.io.images import decode, encode_png
 from tests.readers.making import photos, picture_bytes, write
 
 FIRST = np.array([0])

@@ -5,11 +5,11 @@ import hashlib
 import numpy as np
 import pytest
 
-from nbgui.core.data.file_pictures import open_pictures
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.pictures import Frame
-from nbgui.core.errors import NbguiError
+from nbgui.core.io.file_pictures import open_pictures
+from nbgui.core.io.loading import load_dataset, load_source
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.loading import load_dataset, load_source
 from tests.readers.making import mat, pixels_of, planar
 
 SAME_AS_CLEAN = {

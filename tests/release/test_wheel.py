@@ -9,9 +9,9 @@ ROOT = Path(__file__).parents[2]
 CHECK = """
 import sys
 from PySide6.QtWidgets import QApplication
-import nbgui.cli, nbgui.core.loading, nbgui.ui.app
+import nbgui.cli, nbgui.core.io.loading, nbgui.ui.app
 assert nbgui.__file__.startswith(sys.argv[1])
-for sample in nbgui.core.loading.SAMPLES:
+for sample in nbgui.core.io.loading.SAMPLES:
     assert nbgui.cli.main(["train", sample, "--report", "report.html"]) == 0
 application = QApplication([])
 window = nbgui.ui.app.launch(None)

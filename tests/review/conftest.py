@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from nbgui.core.base.settings import Settings
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.pipeline import train
-from nbgui.core.settings import Settings
+from nbgui.core.models.training import train
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ import pytest
 from PIL import Image, ImageEnhance
 from sklearn.datasets import load_digits
 
+from nbgui.core.base.errors import Cancelled
+from nbgui.core.base.progress import Progress
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.data.file_pictures import FilePictures
-from nbgui.core.errors import Cancelled
-from nbgui.core.loading import load_dataset
-from nbgui.core.progress import Progress
+from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.io.loading import load_dataset
 from nbgui.core.review import duplicates
 from nbgui.core.review.duplicates import Duplicates, find_duplicates
 

@@ -6,9 +6,9 @@ from xml.sax.saxutils import escape
 import openpyxl
 import pytest
 
+from nbgui.core.base.locations import bundled
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.tables.datasets import read_table, read_table_dataset
-from nbgui.core.locations import bundled
 
 
 def _xlsx(sheets):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.table import Column, Table, with_kinds
-from nbgui.core.errors import NbguiError
 from nbgui.core.io.options import AmbiguousError
 
 NAN = np.nan

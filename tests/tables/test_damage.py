@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbgui.core.errors import NbguiError
-from nbgui.core.settings import Settings
-from nbgui.core.table.training import fit_table
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.settings import Settings
+from nbgui.core.models.table.training import fit_table
 
 FORMATS = ["csv", "tsv", "utf-16", "xlsx", "ods"]
 

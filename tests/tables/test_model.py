@@ -8,16 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.settings import TEXTBOOK, Settings
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.split import folds, hold_out
 from nbgui.core.data.table import Table, with_kinds
-from nbgui.core.errors import NbguiError
-from nbgui.core.settings import TEXTBOOK, Settings
-from nbgui.core.table.evidence import explain_row
-from nbgui.core.table.model import TableModel
-from nbgui.core.table.training import fit_table
-from nbgui.core.table.working import working
+from nbgui.core.explain.row_evidence import explain_row
+from nbgui.core.explain.working import working
+from nbgui.core.models.table.model import TableModel
+from nbgui.core.models.table.training import fit_table
 
 WEATHER = ["Outlook", "Temperature", "Humidity", "Wind"]
 DAY = Table.from_cells(WEATHER, [["Sunny", "Cool", "High", "Strong"]])

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pytest
 
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.settings import Settings
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.io.tables.datasets import read_table_dataset
-from nbgui.core.settings import Settings
-from nbgui.core.table.training import fit_table
+from nbgui.core.models.table.training import fit_table
 
 QUERIES = {
     "tennis": "Outlook,Temperature,Humidity,Wind\nSunny,Cool,High,Strong\n",
@@ -138,6 +138,6 @@ def test_an_unknown_encoding_and_an_absent_file(load, tmp_path):
 
 @pytest.mark.parametrize("limit", ["TABLE_FILE_BYTES", "TABLE_CELLS"])
 def test_limits(load, sample, monkeypatch, limit):
-    monkeypatch.setattr(f"nbgui.core.limits.{limit}", 20)
+    monkeypatch.setattr(f"nbgui.core.base.limits.{limit}", 20)
     with pytest.raises(NbguiError, match="allowed"):
         load(sample("tennis"))

@@ -18,7 +18,7 @@ def click_pixel(app, view, y, x, side=16):
 
 def test_filters_and_order(start, mats):
     app = start(mats)
-    browser, grid = app.tabs.judged.browser, app.find("testGrid")
+    browser, grid = app.tabs.evaluated.browser, app.find("testGrid")
     assert grid.count == 15
     assert "Predicted: green" in grid.index_of(1).data() and "True: red" in grid.index_of(1).data()
     app.choose(browser.verdict, "Wrong")
@@ -48,7 +48,7 @@ def test_mouse_and_keys_select_in_reading_order(start, mats):
     across = grid.cells.columnCount()
     app.click_sample(grid, across - 1)
     app.key(grid, Key.Key_Right)
-    assert app.session.selection.findings.question.row == across
+    assert app.session.selection.explanation.query.row == across
     app.click_sample(grid, 2)
     app.click_sample(grid, 13, Modifier.ShiftModifier)
     assert grid.selected() == list(range(2, 14))
@@ -67,7 +67,7 @@ def test_a_confusion_cell_filters_the_grid(start, mats):
     assert "33.3%" in app.tabs.results.context.text()
     assert list(app.tabs.results.reliability.series) == ["uncalibrated", "calibrated"]
     app.click_cell(matrix, 0, 1)
-    assert app.tabs.judged.isVisible() and app.tabs.judged.browser.rows.tolist() == [1]
+    assert app.tabs.evaluated.isVisible() and app.tabs.evaluated.browser.rows.tolist() == [1]
 
 
 def test_a_pixels_curves_follow_clicks_keys_and_the_channel(start, mats):
@@ -96,7 +96,7 @@ def test_the_evidence_map_adds_up_and_opens_its_curves(start, mats):
     assert sum(parts) == pytest.approx(total, abs=0.02) and total > 0
     app.choose(why.label, "red")
     assert (why.label.value, why.versus.value) == ("red", "green")
-    assert app.session.selection.findings.evidence.log_odds == pytest.approx(-total, abs=0.01)
+    assert app.session.selection.explanation.evidence.log_odds == pytest.approx(-total, abs=0.01)
     click_pixel(app, app.find("evidenceMap"), 5, 7)
     assert app.tabs.distributions.isVisible()
     assert app.find("distributionPlot").chart.title.startswith("Row 5, column 7")
@@ -111,7 +111,7 @@ def test_similar_pictures_come_from_both_classes(start, mats):
     assert [labels[strip.rows].tolist() for strip in similar.strips] == [[1] * 4, [0] * 4]
     wanted = similar.strips[1].rows[2]
     app.click(similar.strips[1], similar.strips[1].frame(2).center())
-    assert app.session.selection.findings.question.row == wanted
+    assert app.session.selection.explanation.query.row == wanted
 
 
 @pytest.mark.parametrize("kind", ["hog", "patches"])
@@ -131,7 +131,7 @@ def test_other_features_have_curves_ends_and_a_scatter(start, mats, kind):
     assert "multiplies" in view.role.text()
     spot = view.scatter.points.points()[0]
     app.click(view.scatter.plot.viewport(), view.scatter.plot.mapFromScene(view.scatter.points.mapToScene(spot.pos())))
-    assert app.session.selection.findings.question.source is app.session.run.dataset.train.source
+    assert app.session.selection.explanation.query.source is app.session.run.dataset.train.source
 
 
 def test_a_weak_result_offers_better_features_and_runs_come_back(start):
@@ -189,7 +189,7 @@ def test_a_plot_exports(start, mats, tmp_path, answer_dialogs, kind):
 def test_names_stay_text(start, tmp_path):
     names = ("<b>bold</b>", "R&D <img src=x>", "plain")
     app = start(write_mats(tmp_path / "odd", names=names))
-    for panel in (app.tabs.distributions, app.tabs.results, app.tabs.judged):
+    for panel in (app.tabs.distributions, app.tabs.results, app.tabs.evaluated):
         app.show(panel)
     assert app.prediction == names[0]
     showing = [label for label in app.window.findChildren(QLabel) if "<" in label.text()]

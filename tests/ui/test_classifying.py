@@ -32,7 +32,7 @@ def test_every_route_gives_the_model_the_same_pixels(start, mats, tmp_path, answ
             mime.setUrls([QUrl("data:image/png;base64," + base64.b64encode(path.read_bytes()).decode())])
         app.drop(mime)
     assert app.prediction == "blue"
-    assert np.array_equal(app.session.selection.findings.seen.pixels, picture("blue", 77))
+    assert np.array_equal(app.session.selection.explanation.seen.pixels, picture("blue", 77))
 
 
 def test_a_web_address_is_not_fetched(start, mats):
@@ -64,7 +64,7 @@ def test_a_shop_photo_is_inverted_until_the_switch_says_no(start, tmp_path):
     app.drop(files(tmp_path / "shop.png"))
     assert app.prediction == app.session.classes[1] and app.find("invertSwitch").isChecked()
     app.click(app.find("invertSwitch"))
-    assert np.array_equal(app.session.selection.findings.seen.pixels, 255 - original)
+    assert np.array_equal(app.session.selection.explanation.seen.pixels, 255 - original)
 
 
 def test_crop_or_pad(start, mats, tmp_path):

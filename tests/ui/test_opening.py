@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QPlainTextEdit
 from scipy.io import savemat
 
-from nbgui.core import pipeline
 from nbgui.core.io import downloads
+from nbgui.core.models import training
 from nbgui.ui.session import workspace
 from tests.pictures import write_folders, write_mats
 from tests.ui.driver import files
@@ -19,12 +19,12 @@ def test_cifar5_gives_the_reference_values(start, shared):
     assert "2015 of 5000" in app.accuracy
     app.press("Textbook")
     assert "2014 of 5000" in app.accuracy
-    app.type(app.tabs.judged.browser.number, "10")
+    app.type(app.tabs.evaluated.browser.number, "10")
     app.show(app.window.sample.scores, app.window.sample.tabs)
     working = app.find("workingTable")
     assert [working.text(0, column) for column in range(3)] == ["automobile", "−1.609", "−17606.998"]
     app.drop(files(shared / "inputs" / "images" / "reference.png"))
-    assert app.session.selection.findings.question.title == "reference.png"
+    assert app.session.selection.explanation.query.title == "reference.png"
     assert app.prediction in app.counts
 
 
@@ -69,7 +69,7 @@ def test_the_named_widgets_have_accessible_names(start, mats):
         assert app.find(name).accessibleName()
 
 
-@pytest.mark.parametrize(("module", "name"), [(pipeline, "train"), (workspace, "open_project")])
+@pytest.mark.parametrize(("module", "name"), [(training, "train"), (workspace, "open_project")])
 @pytest.mark.parametrize("stop", ["cancel", "close"])
 def test_endless_work_can_be_stopped(start, mats, monkeypatch, qtbot, module, name, stop):
     started = threading.Event()
@@ -155,7 +155,7 @@ def test_the_layout_is_remembered(start, qtbot):
 
 def test_an_unexpected_error_shows_details_and_loses_nothing(start, mats, monkeypatch, qtbot):
     app = start(mats)
-    monkeypatch.setattr(pipeline, "train", lambda *_: 1 / 0)
+    monkeypatch.setattr(training, "train", lambda *_: 1 / 0)
     qtbot.mouseClick(app.find("trainButton"), Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: bool(app.crashes))
     app.crashes.clear()

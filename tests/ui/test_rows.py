@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 from nbgui.core import save_model
-from nbgui.core.distributions import Shares
+from nbgui.core.explain.distributions import CategoryChart
 from tests.pictures import write_picture
 from tests.ui.driver import files
 
@@ -47,7 +47,7 @@ def test_typing_a_row_gives_the_textbook_posterior(start):
     app.type(fields["Outlook"], "Hail", enter=False)
     assert "left out" in working(app)["Outlook = Hail"][0]
     app.show(app.tabs.distributions)
-    assert isinstance(app.find("distributionPlot").chart, Shares)
+    assert isinstance(app.find("distributionPlot").chart, CategoryChart)
 
 
 def test_a_clicked_row_fills_the_form(start):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from nbgui.core import save_model
 from nbgui.core.data.dataset import Dataset
-from nbgui.core.model import Model
+from nbgui.core.models.model import Model
 from tests.pictures import COLOURS, write_folders, write_pictures
 from tests.ui.driver import LEFT, files
 
@@ -75,7 +75,7 @@ class Monkey:
             self.click(grid.viewport(), grid.visualRect(grid.index_of(self.rng.randrange(grid.count))).center())
 
     def do_filter(self):
-        browser = self.rng.choice([self.app.tabs.judged, self.app.tabs.training, self.app.tabs.answers]).browser
+        browser = self.rng.choice([self.app.tabs.evaluated, self.app.tabs.training, self.app.tabs.answers]).browser
         box = self.rng.choice(
             [browser.verdict, browser.true, browser.order, self.app.tabs.distributions.pictures.space]
         )
@@ -113,16 +113,16 @@ class Monkey:
 
 
 def assert_nothing_is_stale(app):
-    session, findings = app.session, app.session.selection.findings
-    assert findings is None or findings.model is session.model
-    assert session.sorting.answers is None or session.sorting.answers.classes == session.model.classes
+    session, explanation = app.session, app.session.selection.explanation
+    assert explanation is None or explanation.model is session.model
+    assert session.answering.answers is None or session.answering.answers.classes == session.model.classes
     if session.run is None:
         assert app.accuracy == ""
     elif session.up_to_date:
         trained, present = session.run.dataset, session.dataset.trainable()
         assert trained.classes == present.classes and np.array_equal(trained.train.labels, present.train.labels)
         assert f"{session.run.metrics.correct} of {session.run.metrics.total}" in app.accuracy
-        assert app.tabs.judged.browser.listing.predictions is session.run.predictions
+        assert app.tabs.evaluated.browser.listing.predictions is session.run.predictions
     else:
         assert "out of date" in app.accuracy
 

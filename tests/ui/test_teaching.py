@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QInputDialog
 
-from nbgui.core import pipeline
+from nbgui.core.models import training
 from nbgui.ui.session import workspace
 from tests.pictures import write_folders, write_picture, write_pictures
 from tests.ui.driver import files
@@ -48,7 +48,7 @@ def test_teach_by_drops_save_and_predict_in_a_fresh_process(empty, tmp_path, ans
 
     command = [sys.executable, "-m", "nbgui", "predict", model, query, "--json"]
     (answer,) = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    shown = app.session.selection.findings.predictions.probabilities[0]
+    shown = app.session.selection.explanation.predictions.probabilities[0]
     assert list(answer["probabilities"].values()) == pytest.approx(shown, rel=1e-4)
 
 
@@ -81,7 +81,7 @@ def test_what_was_taught_is_there_after_a_restart_less_what_has_gone(empty, star
 def test_a_rename_needs_no_training_and_is_remembered(start, mats, monkeypatch):
     app = start(mats)
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "train", None)
+        patch.setattr(training, "train", None)
         app.click_cell(app.find("classList"), 0)
         app.key(app.find("classList"), Key.Key_F2)
         app.type(app.find("classNameEditor"), "cherry")
@@ -144,7 +144,7 @@ def test_a_wrong_answer_is_corrected_and_the_answers_follow(start, tmp_path):
 def test_a_slow_model_shows_that_it_is_out_of_date(start, mats, monkeypatch, tmp_path):
     app = start(mats)
     monkeypatch.setattr(workspace, "_QUICK_SECONDS", 0)
-    monkeypatch.setattr(pipeline, "is_quick", lambda *_: False)
+    monkeypatch.setattr(training, "is_quick", lambda *_: False)
     model = app.session.model
     app.drop(files(write_picture(tmp_path / "more.png", "red")), "Add to red")
     assert app.session.model is model and "out of date" in app.find("adviceLabel").text()

@@ -7,11 +7,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.bayes.threads import in_threads, threads_for
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.threads import in_threads, threads_for
+from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.tiles import RUN, TILE_BYTES, by_class, class_tiles, is_column_major, slices
-from nbgui.core.data.pictures import Rows
-from nbgui.core.predictions import Floats
-from nbgui.core.progress import Progress
 
 _LONGEST_COLUMN = 2**16  # So many squared bytes add up within 32 bits.
 _SHORTEST_ROW = 32  # Adding shorter rows is all overhead.

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Priors, Variance
+from nbgui.core.base.threads import THREADS, in_threads
+from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.inputs import InvalidInput
 from nbgui.core.bayes.moments import Moments
 from nbgui.core.bayes.products import Expansion
-from nbgui.core.bayes.threads import THREADS, in_threads
 from nbgui.core.bayes.tiles import TALL, TILE_BYTES, gather, is_column_major, slices
-from nbgui.core.data.pictures import Rows
-from nbgui.core.predictions import Floats
-from nbgui.core.progress import SILENT, Progress
-from nbgui.core.settings import Priors, Variance
 
 KAPPA = 10.0
 """How many samples the pooled variance is worth under `map`.

@@ -9,12 +9,13 @@ from typing import Any, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nbgui.core.base.settings import Priors, Variance
+from nbgui.core.base.types import Floats
 from nbgui.core.bayes import inputs
 from nbgui.core.bayes.curves import Curves, log_prior
 from nbgui.core.bayes.inputs import InvalidInput
 from nbgui.core.bayes.moments import Moments
-from nbgui.core.predictions import Floats, log_normalise
-from nbgui.core.settings import Priors, Variance
+from nbgui.core.bayes.posterior import log_normalise
 
 
 class GaussianNB:

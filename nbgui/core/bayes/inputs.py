@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nbgui.core.errors import NbguiError
-from nbgui.core.predictions import Floats
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.types import Floats
 
 
 class InvalidInput(NbguiError, ValueError):

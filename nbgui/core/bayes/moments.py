@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.threads import in_threads, threads_for
+from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.byte_sums import byte_sums
-from nbgui.core.bayes.threads import in_threads, threads_for
 from nbgui.core.bayes.tiles import TILE_BYTES, Tile, class_tiles, gather
-from nbgui.core.data.pictures import Rows
-from nbgui.core.predictions import Floats
-from nbgui.core.progress import SILENT, Progress
 
 _SAFE_SHARE = 0.01  # Centring a raw sum of squares that leaves this much of it costs at most two digits.
 _TASK = "Measuring the classes"

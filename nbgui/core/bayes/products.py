@@ -5,10 +5,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.tiles import TILE_BYTES, is_column_major, slices
-from nbgui.core.data.pictures import Rows
-from nbgui.core.predictions import Floats
-from nbgui.core.progress import Progress
 
 _WIDEST = 4096  # Columns in one product. Its rounding error grows with them.
 _BLOCK = 32  # Rows in one small product.

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Rows
+from nbgui.core.base.types import Rows
 
 TILE_BYTES = 3 * 2**20
 """A tile's size in the type that it is worked in. With much smaller ones the threads mostly wait for the GIL."""

@@ -1,1 +1,1 @@
-"""Data sets in memory: pictures, tables, splits and the user's edits."""
+"""Data sets in memory: pictures, tables and splits. It knows no file format."""

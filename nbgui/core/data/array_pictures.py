@@ -4,8 +4,9 @@ import hashlib
 
 import numpy as np
 
-from nbgui.core.data.pictures import Frame, Pictures, Pixels, Rows
-from nbgui.core.io.images import shrink, to_frame, working_side
+from nbgui.core.base.types import Pixels, Rows
+from nbgui.core.data.pictures import Frame, Pictures
+from nbgui.core.data.resizing import shrink, to_frame, working_side
 
 
 class ArrayPictures(Pictures):

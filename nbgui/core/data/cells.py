@@ -11,8 +11,8 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from nbgui.core.errors import NbguiError
-from nbgui.core.predictions import Floats
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.types import Floats
 
 _MISSING = {"", "?", "-", "--", "---", "–", "—", ".", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", r"\n"}
 _MISSING |= {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "missing"}

@@ -5,9 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from nbgui.core.data.pictures import Pictures, Rows
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.types import Rows
+from nbgui.core.data.conventions import Conventions
+from nbgui.core.data.pictures import Pictures
 from nbgui.core.data.table import Table
-from nbgui.core.errors import NbguiError
 
 Source = Pictures | Table
 Evaluation = Literal["test", "holdout", "cross-validation", "none"]
@@ -51,10 +53,19 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """Sentences that the user should read, such as which column was left out."""
     skipped: tuple[Skipped, ...] = ()
+    unlabelled: Pictures | None = None
+    """Pictures that came with the data and have no class."""
+    conventions: Conventions = Conventions()
 
     @property
     def is_table(self) -> bool:
         return isinstance(self.train.source, Table)
+
+    @property
+    def pictures(self) -> Pictures:
+        """The training pictures, for code that only pictures reach."""
+        assert isinstance(self.train.source, Pictures)
+        return self.train.source
 
     @property
     def counts(self) -> Rows:
@@ -66,7 +77,7 @@ class Dataset:
         return int(np.count_nonzero(self.counts)) >= 2
 
     @property
-    def judged(self) -> Samples | None:
+    def evaluated(self) -> Samples | None:
         """The samples on which accuracy is measured."""
         return self.train if self.evaluation == "cross-validation" else self.test
 

@@ -6,14 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbgui.core.settings import Fit
-
-Pixels = NDArray[np.uint8]
-"""One picture, height × width × channels, or a batch with one more axis in front. Channels are 1 or 3."""
-
-Rows = NDArray[np.intp]
+from nbgui.core.base.settings import Fit
+from nbgui.core.base.types import Pixels, Rows
 
 
 @dataclass(frozen=True)
@@ -70,10 +65,10 @@ class Pictures(ABC):
 
     def take(self, rows: Rows) -> "Pictures":
         """Those pictures, with their ids and names, and no copy."""
-        return Selection([self], rows)
+        return PictureSubset([self], rows)
 
 
-class Selection(Pictures):
+class PictureSubset(Pictures):
     """Chosen rows of several collections laid end to end. The first decides the native shape."""
 
     def __init__(self, parts: Sequence[Pictures], rows: Rows | None = None) -> None:

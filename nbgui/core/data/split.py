@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Dataset
-from nbgui.core.data.pictures import Rows
 
 FEWEST_SAMPLES = 50
 FEWEST_IN_A_CLASS = 5
@@ -21,7 +22,7 @@ def folds(labels: Rows, count: int, seed: int) -> Rows:
     return fold
 
 
-def hold_out(dataset: Dataset, seed: int) -> Dataset:
+def hold_out(dataset: Dataset, seed: int, progress: Progress = SILENT) -> Dataset:
     """Set a fifth of the training samples aside as the test set or, where they are too few, cross-validate."""
     counts = dataset.counts
     if len(dataset.train) < FEWEST_SAMPLES or counts[counts > 0].min() < FEWEST_IN_A_CLASS:

@@ -10,10 +10,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.types import Rows
+from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
 from nbgui.core.data.cells import Spelling
-from nbgui.core.data.pictures import Rows
-from nbgui.core.errors import NbguiError
 
 ColumnKind = Literal["number", "category", "off"]
 
@@ -181,12 +182,6 @@ def unique_names(header: Sequence[str]) -> list[str]:
         taken.add(cells.name_key(name))
         names.append(name)
     return names
-
-
-def listed(texts: Sequence[str], most: int = 8) -> str:
-    """The first few, quoted and kept short, for a message."""
-    shown = ", ".join(f"“{text if len(text) <= 40 else text[:39] + '…'}”" for text in texts[:most])
-    return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
 
 
 def _natural(key: str) -> tuple[float, list[str]]:

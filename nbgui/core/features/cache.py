@@ -7,8 +7,8 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
-from nbgui.core import limits
-from nbgui.core.locations import cache_folder
+from nbgui.core.base import limits
+from nbgui.core.base.locations import cache_folder
 
 _SCHEMA = """
     PRAGMA page_size = 16384;

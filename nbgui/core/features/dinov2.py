@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Pixels
+from nbgui.core.base.types import Pixels
 
-Array = NDArray[np.float32]
+Floats32 = NDArray[np.float32]
 
 PATCH = 14
 WIDTH = 384
@@ -24,28 +24,28 @@ _A, _B, _C = 8.453171, 632.7045, 92.25232
 
 @dataclass(frozen=True, eq=False)
 class _Linear:
-    weight: Array
+    weight: Floats32
     """Inputs × outputs."""
-    bias: Array
+    bias: Floats32
 
-    def __call__(self, x: Array) -> Array:
+    def __call__(self, x: Floats32) -> Floats32:
         y = x @ self.weight
         y += self.bias
         return y
 
-    def after(self, scale: Array, shift: Array) -> "_Linear":
+    def after(self, scale: Floats32, shift: Floats32) -> "_Linear":
         """The same as scaling and shifting the input first."""
         return _Linear(scale[:, None] * self.weight, shift @ self.weight + self.bias)
 
-    def times(self, scale: Array) -> "_Linear":
+    def times(self, scale: Floats32) -> "_Linear":
         return _Linear(self.weight * scale, self.bias * scale)
 
 
 class _Layer:
     """One block, with its norms' gains and its layer scales folded into the neighbouring matrices."""
 
-    def __init__(self, tensors: Mapping[str, Array], number: int) -> None:
-        def get(name: str) -> Array:
+    def __init__(self, tensors: Mapping[str, Floats32], number: int) -> None:
+        def get(name: str) -> Floats32:
             return tensors[f"encoder.layer.{number}.{name}"]
 
         def linear(*names: str) -> _Linear:
@@ -59,7 +59,7 @@ class _Layer:
         self._widen = linear("mlp.fc1").after(get("norm2.weight"), get("norm2.bias"))
         self._narrow = linear("mlp.fc2").times(get("layer_scale2.lambda1"))
 
-    def __call__(self, x: Array, pictures: int) -> None:
+    def __call__(self, x: Floats32, pictures: int) -> None:
         """Update the tokens of all the pictures, one a row, in place."""
         heads = self._qkv(_standardise(x)).reshape(pictures, -1, 3, _HEADS, WIDTH // _HEADS)
         mixed = np.empty_like(heads[:, :, 0], order="C")
@@ -76,7 +76,7 @@ class _Layer:
 class Network:
     """Built from the tensors of the Hugging Face checkpoint. Safe to call from several threads at once."""
 
-    def __init__(self, tensors: Mapping[str, Array]) -> None:
+    def __init__(self, tensors: Mapping[str, Floats32]) -> None:
         kernel = tensors["embeddings.patch_embeddings.projection.weight"].transpose(2, 3, 1, 0).reshape(-1, WIDTH)
         self._embed = _Linear(kernel, tensors["embeddings.patch_embeddings.projection.bias"])
         positions = tensors["embeddings.position_embeddings"][0]
@@ -86,7 +86,7 @@ class Network:
         self._layers = [_Layer(tensors, number) for number in range(_LAYERS)]
         self._gain, self._shift = tensors["layernorm.weight"], tensors["layernorm.bias"]
 
-    def __call__(self, pixels: Pixels) -> Array:
+    def __call__(self, pixels: Pixels) -> Floats32:
         """N × (1 + patches) × WIDTH tokens, the class token first. Sides are whole numbers of patches."""
         count, rows, columns = len(pixels), pixels.shape[1] // PATCH, pixels.shape[2] // PATCH
         colours = (pixels - _PIXEL_MEAN) / _PIXEL_STD
@@ -102,13 +102,13 @@ class Network:
         return _standardise(tokens) * self._gain + self._shift
 
 
-def _standardise(x: Array) -> Array:
+def _standardise(x: Floats32) -> Floats32:
     centred = x - x.mean(axis=-1, keepdims=True)
     centred *= (np.vecdot(centred, centred)[..., None] / WIDTH + _EPSILON) ** -0.5
     return centred
 
 
-def _gelu(x: Array) -> Array:
+def _gelu(x: Floats32) -> Floats32:
     """x Φ(x) in place, to within 0.00004, a few rows at a time so that they stay in the processor's cache."""
     for start in range(0, len(x), _CACHED_ROWS):
         rows = x[start : start + _CACHED_ROWS]
@@ -124,7 +124,7 @@ def _gelu(x: Array) -> Array:
     return x
 
 
-def _resampling(new: int, old: int) -> Array:
+def _resampling(new: int, old: int) -> Floats32:
     """The new × old matrix that resamples a line of position embeddings, bicubically and with antialiasing.
 
     The embeddings vary sharply from patch to patch. Without antialiasing, as Hugging Face's model resamples them,

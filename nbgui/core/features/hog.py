@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from nbgui.core.data.pictures import Frame, Pixels, Rows
+from nbgui.core.base.types import Floats32, Pixels, Rows
+from nbgui.core.data.pictures import Frame
 from nbgui.core.features.pooling import Layer, PooledFeatures, brightness, windows
-from nbgui.core.features.stage import Array
 from nbgui.core.features.tones import OPPONENTS, opponent, slopes, tone_layers
 
 _ANGLES = 256
@@ -20,7 +20,7 @@ _LINE_NAMES = ("upright", "rising", "level", "falling")
 _DRAWN = np.linspace(-1, 1, 15)
 
 
-def _surroundings(strength: Array) -> Array:
+def _surroundings(strength: Floats32) -> Floats32:
     """The usual strength near each position, by which contrast is evened out."""
     _, height, width = strength.shape
     rows, columns = (
@@ -46,7 +46,7 @@ class Edges(Layer):
     def depth(self) -> int:
         return self.directions * 3 // 2
 
-    def measure(self, planes: Array) -> Array:
+    def measure(self, planes: Floats32) -> Floats32:
         down, right = slopes(brightness(planes) if self.axis is None else opponent(planes, self.axis))
         strength = np.sqrt(down**2 + right**2)
         strength /= _surroundings(strength)
@@ -56,7 +56,7 @@ class Edges(Layer):
         return amounts
 
     @cached_property
-    def _table(self) -> Array:
+    def _table(self) -> Floats32:
         """How a gradient at each angle is shared between the two nearest directions, in both sets of bins."""
         turns = np.arange(_ANGLES)[:, None] * self.directions / _ANGLES
         gaps = [(turns - np.arange(bins) + 1) % bins - 1 for bins in (self.directions, self.directions // 2)]
@@ -91,12 +91,12 @@ class Lines(Layer):
     def depth(self) -> int:
         return 2 * len(_LINE_STEPS)
 
-    def measure(self, planes: Array) -> Array:
+    def measure(self, planes: Floats32) -> Floats32:
         plane = brightness(planes)
         _, height, width = plane.shape
         padded = np.pad(plane, ((0, 0), (1, 1), (1, 1)), "edge")
 
-        def shifted(down: int, right: int) -> Array:
+        def shifted(down: int, right: int) -> Floats32:
             return padded[:, 1 + down : 1 + down + height, 1 + right : 1 + right + width]
 
         bends = np.stack([shifted(y, x) + shifted(-y, -x) - 2 * plane for y, x in _LINE_STEPS])

@@ -10,20 +10,18 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core import limits
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.threads import in_threads, single_threaded_blas
+from nbgui.core.base.types import Floats, Floats32, Rows, State
 from nbgui.core.bayes.moments import Moments
-from nbgui.core.bayes.threads import in_threads, single_threaded_blas
-from nbgui.core.data.pictures import Rows
 from nbgui.core.data.split import folds
-from nbgui.core.errors import NbguiError
 from nbgui.core.features.ridge import TASK, Design, Ridge, best_penalty
-from nbgui.core.features.stage import Array, Stage
-from nbgui.core.model import State
-from nbgui.core.predictions import Floats
-from nbgui.core.progress import Progress
+from nbgui.core.features.stage import Stage
 
 _TRIAL_PICTURES = 1000
-_TIE_MARGIN = 0.005
+_SHARING_MARGIN = 0.005
 """A tie spreads evidence over mirrored places, so it must do better than no tie by this share."""
 _ROUNDING = 1e-9
 _TRUSTED_COUNT = 20
@@ -80,18 +78,24 @@ def check_size(count: int, width: int) -> None:
 
 
 def fit_lda(
-    values: NDArray, labels: Rows, classes: int, ties: tuple[Rows, ...], exact: Rows, seed: int, progress: Progress
+    values: NDArray,
+    labels: Rows,
+    classes: int,
+    shared_weight_groups: tuple[Rows, ...],
+    exact: Rows,
+    seed: int,
+    progress: Progress,
 ) -> LdaFit:
     """Whether to tie features, and how much to shrink, is settled on a sample. See `Ridge.left_out` for `exact`."""
     count, width = values.shape
     trial = np.flatnonzero(folds(labels, -(-count // _TRIAL_PICTURES), seed) == 0)
     trial_values, trial_targets = values[trial], _targets(labels[trial])
     if 1 in np.bincount(labels):  # No trial could show that a tie makes that picture look like another class.
-        ties = ()
-    designs = [_design(trial_values, groups, progress) for groups in (np.arange(width)[:, None], *ties)]
+        shared_weight_groups = ()
+    designs = [_design(trial_values, groups, progress) for groups in (np.arange(width)[:, None], *shared_weight_groups)]
     trials = in_threads(lambda design: best_penalty(design, trial_targets, progress), designs, progress, TASK)
     merits, penalties = np.array([result for _, result in trials]).T
-    merits[0] += _TIE_MARGIN * abs(merits[0])
+    merits[0] += _SHARING_MARGIN * abs(merits[0])
     best = merits.argmax()
     # On validation data the best penalty falls slowly as pictures are added.
     penalty = float(penalties[best]) * (len(trial) / count) ** (1 / 3)
@@ -136,7 +140,7 @@ def _expected(seen: Moments, unseen: Moments) -> Moments:
     return Moments(count, mean, trust * m2 + (1 - trust) * count * m2.mean(axis=1).sum() / count.sum())
 
 
-def _targets(labels: Rows) -> Array:
+def _targets(labels: Rows) -> Floats32:
     """One centred column for each class that is present, scaled so that a small class counts as much as a large."""
     _, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
     share = (counts / len(labels)).astype(np.float32)

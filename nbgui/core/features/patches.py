@@ -11,14 +11,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from nbgui.core.bayes.threads import in_threads
-from nbgui.core.data.pictures import Frame, Pixels, Rows
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.threads import in_threads
+from nbgui.core.base.types import Floats32, Pixels, Rows, State
+from nbgui.core.data.pictures import Frame
 from nbgui.core.features.pooling import Layer, PooledFeatures, brightness, resample, shrunk
-from nbgui.core.features.stage import Array
 from nbgui.core.features.tones import tone_layers
-from nbgui.core.model import State
-from nbgui.core.progress import Progress
-from nbgui.core.settings import Settings
 
 _SIDE = 5
 _GRID = 3
@@ -42,7 +41,7 @@ def _turns(patches: NDArray) -> NDArray:
     return np.stack(ways, axis=1)
 
 
-def _patches(planes: Array, channels: int) -> Array:
+def _patches(planes: Floats32, channels: int) -> Floats32:
     """A view of the patch around each position: N × h × w × side × (side × channels)."""
     if channels == 1:
         planes = brightness(planes)[..., None]
@@ -51,7 +50,7 @@ def _patches(planes: Array, channels: int) -> Array:
     return sliding_window_view(lines, (_SIDE, _SIDE * channels), axis=(1, 2))[:, :, ::channels]
 
 
-def _normalised(patches: Array, faint: float) -> Array:
+def _normalised(patches: Floats32, faint: float) -> Floats32:
     """Rows with brightness taken out, and with contrast evened out wherever it is more than `faint`."""
     width = patches.shape[-1]
     centred = patches - (patches @ np.full(width, 1 / width, np.float32))[..., None]
@@ -63,7 +62,7 @@ def _normalised(patches: Array, faint: float) -> Array:
 class Dictionary(Layer):
     """How well the patch at each position matches each learnt shape: all eight ways up, and then their negatives."""
 
-    shapes: Array
+    shapes: Floats32
     """K × side × side × channels, with the whitening folded in."""
     faint: float
     layout: NDArray
@@ -100,14 +99,14 @@ class Dictionary(Layer):
         return replace(learnt, layout=(total / len(pixels)).astype(np.float16))
 
     @cached_property
-    def _filters(self) -> Array:
+    def _filters(self) -> Floats32:
         return _turns(self.shapes).reshape(self.depth // 2, -1).T.copy()
 
     @property
     def depth(self) -> int:
         return 2 * _TURNS * len(self.shapes)
 
-    def measure(self, planes: Array) -> Array:
+    def measure(self, planes: Floats32) -> Floats32:
         count, height, width, _ = planes.shape
         patches = _patches(planes, self.shapes.shape[3]).reshape(count, height * width, -1)
         matches = _normalised(patches, self.faint) @ self._filters
@@ -125,7 +124,7 @@ class Dictionary(Layer):
         )
         return mirror, swap
 
-    def usual(self) -> Array:
+    def usual(self) -> Floats32:
         return self.layout.astype(np.float32) + 1e-4
 
     def describe(self, measure: int) -> str:
@@ -139,7 +138,7 @@ class Dictionary(Layer):
         return (128 + 127 * patch / (np.abs(patch).max() + 1e-9)).astype(np.uint8)
 
 
-def _pull(patches: Array, shapes: Array, turns: Rows) -> Array:
+def _pull(patches: Floats32, shapes: Floats32, turns: Rows) -> Floats32:
     """For each shape, the sum of the patches that match it best, turned its way up and weighted by the match."""
     filters = shapes[:, turns].reshape(-1, shapes.shape[1])
     sums = np.zeros_like(filters)

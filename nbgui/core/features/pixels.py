@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Frame, Pixels, Rows
-from nbgui.core.features.stage import Array, Features, Place, Trace, longest, sized
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats, Floats32, Pixels, Rows
+from nbgui.core.data.pictures import Frame
+from nbgui.core.features.stage import Features, Place, Trace, longest, sized
 from nbgui.core.features.texture import texture
-from nbgui.core.predictions import Floats
-from nbgui.core.settings import Settings
 
 CHANNELS = ("red", "green", "blue")
 _PHOTO_SIDE = 32
@@ -57,11 +57,11 @@ class RawPixels(Features):
         return _PixelTrace(pixels.ravel(), self.frame)
 
     @property
-    def ties(self) -> tuple[Rows, ...]:
+    def shared_weight_groups(self) -> tuple[Rows, ...]:
         indexes, half = np.arange(self.width).reshape(self.frame.shape), math.ceil(self.frame.width / 2)
         return (np.stack([indexes[:, :half].ravel(), indexes[:, ::-1][:, :half].ravel()], axis=1),)
 
-    def signature(self, values: NDArray, pixels: Callable[[], Pixels]) -> Array:
+    def novelty_features(self, values: NDArray, pixels: Callable[[], Pixels]) -> Floats32:
         return texture(values.reshape(-1, *self.frame.shape))
 
     def describe(self, index: int) -> str:

@@ -13,10 +13,10 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Frame, Pixels, Rows
-from nbgui.core.features.stage import Array, Features, Place, Trace, longest, sized
-from nbgui.core.predictions import Floats
-from nbgui.core.settings import Settings
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats, Floats32, Pixels, Rows
+from nbgui.core.data.pictures import Frame
+from nbgui.core.features.stage import Features, Place, Trace, longest, sized
 
 _POWER = 0.4
 """Averages are raised to this, which makes their spread within a class more like a bell."""
@@ -26,7 +26,7 @@ _CACHED_VALUES = 2**19
 
 
 @cache
-def windows(count: int, length: int) -> Array:
+def windows(count: int, length: int) -> Floats32:
     """`count` overlapping triangles along a line of that length. Each row adds up to 1."""
     gaps = (2 * np.arange(length) + 1) * count - (2 * np.arange(count)[:, None] + 1) * length
     weights = np.maximum(2 * max(count, length) - np.abs(gaps), 0)
@@ -42,14 +42,14 @@ def resample(maps: NDArray, height: int, width: int) -> NDArray:
     return windows(width, old_width) @ rows.reshape(count, height, old_width, depth)
 
 
-def shrunk(pixels: Pixels, factor: int) -> Array:
+def shrunk(pixels: Pixels, factor: int) -> Floats32:
     """As floats, `factor` times smaller, and smaller still if they are large."""
     _, height, width, _ = pixels.shape
     factor *= math.ceil(max(height, width) / _LONGEST_MEASURED)
     return resample(pixels.astype(np.float32), math.ceil(height / factor), math.ceil(width / factor))
 
 
-def brightness(planes: Array) -> Array:
+def brightness(planes: Floats32) -> Floats32:
     """N × h × w, from N × h × w × channels."""
     channels = planes.shape[3]
     return sum((planes[..., channel] for channel in range(1, channels)), planes[..., 0]) / channels
@@ -67,7 +67,7 @@ class Layer(ABC):
     def depth(self) -> int: ...
 
     @abstractmethod
-    def measure(self, planes: Array) -> Array:
+    def measure(self, planes: Floats32) -> Floats32:
         """N × h × w × `depth` amounts, none below 0, from N × h × w × channels."""
 
     @abstractmethod
@@ -80,7 +80,7 @@ class Layer(ABC):
         """Which measure each one becomes when the picture is mirrored, and when its rows and columns are swapped."""
         return np.arange(self.depth), np.arange(self.depth)
 
-    def usual(self) -> Array:
+    def usual(self) -> Floats32:
         """Where in the training pictures each measure tends to be found: a coarse map, above 0 everywhere."""
         return np.ones((1, 1, self.depth), np.float32)
 
@@ -88,7 +88,7 @@ class Layer(ABC):
     def shape(self) -> tuple[int, int, int]:
         return self.grid, self.grid, self.depth
 
-    def maps(self, pixels: Pixels) -> Iterator[Array]:
+    def maps(self, pixels: Pixels) -> Iterator[Floats32]:
         """`measure`, for as few pictures at a time as stay in the processor's cache."""
         planes = shrunk(pixels, self.shrink)
         step = max(1, _CACHED_VALUES // (math.prod(planes.shape[1:3]) * self.depth))
@@ -99,7 +99,7 @@ class Layer(ABC):
 class _Spread:
     """One layer's share of an amount for each feature: it goes to the positions as `maps` went into the averages."""
 
-    maps: Array
+    maps: Floats32
     amounts: Floats
     """Grid × grid × depth."""
 
@@ -137,7 +137,7 @@ def _onto(positions: int, pixels: int) -> Floats:
 @dataclass(frozen=True, eq=False)
 class _PooledTrace(Trace):
     features: "PooledFeatures"
-    maps: tuple[Array, ...]
+    maps: tuple[Floats32, ...]
 
     def hand_back(self, weights: Floats, reference: Floats) -> tuple[Floats, dict[str, float]]:
         frame = self.features.frame
@@ -192,11 +192,11 @@ class PooledFeatures(Features):
         values = np.concatenate([self._pool(layer, each)[0] for layer, each in zip(self.layers, maps, strict=True)])
         return _PooledTrace(values, self, tuple(each[0] for each in maps))
 
-    def _pool(self, layer: Layer, maps: Array) -> NDArray:
+    def _pool(self, layer: Layer, maps: Floats32) -> NDArray:
         return (resample(maps, layer.grid, layer.grid) ** _POWER).astype(self.dtype).reshape(len(maps), -1)
 
     @cached_property
-    def ties(self) -> tuple[Rows, ...]:
+    def shared_weight_groups(self) -> tuple[Rows, ...]:
         """Mirror images alike; and all eight ways of turning a picture over, for things seen from above."""
         same = np.arange(self.width)
         grids = [(grid, *layer.turned()) for grid, layer in zip(self.split(same), self.layers, strict=True)]

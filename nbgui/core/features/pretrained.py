@@ -8,15 +8,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Frame, Pixels
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats, Floats32, Pixels, State
+from nbgui.core.data.pictures import Frame
 from nbgui.core.features import weights
 from nbgui.core.features.dinov2 import PATCH, WIDTH, Network
-from nbgui.core.features.stage import Array, Features, Trace, longest, sized
-from nbgui.core.model import State
-from nbgui.core.predictions import Floats
-from nbgui.core.progress import Progress
-from nbgui.core.settings import Settings
+from nbgui.core.features.stage import Features, Trace, longest, sized
 
 _PARTS = ("the class token", "the mean patch", "the middle patches")
 _SMALL_SIDE, _PHOTO_SIDE = 112, 224
@@ -25,7 +24,7 @@ _VERSION = b"1"
 
 @dataclass(frozen=True, eq=False)
 class _TokenTrace(Trace):
-    patches: Array
+    patches: Floats32
     """Rows × columns × WIDTH."""
     windows: Floats
 
@@ -90,17 +89,17 @@ class Pretrained(Features):
         weights.load_network(self.folder)
         return weights.SHA256.encode() + _VERSION
 
-    def transform(self, batch: Pixels) -> Array:
+    def transform(self, batch: Pixels) -> Floats32:
         return self._pool(self._network(batch))
 
     def trace(self, pixels: Pixels) -> Trace:
         tokens = self._network(pixels[None])
         return _TokenTrace(self._pool(tokens)[0], tokens[0, 1:].reshape(*self._windows.shape[1:], WIDTH), self._windows)
 
-    def signature(self, values: NDArray, pixels: Callable[[], Pixels]) -> Array:
+    def novelty_features(self, values: NDArray, pixels: Callable[[], Pixels]) -> Floats32:
         return self.embed(values)
 
-    def embed(self, values: NDArray) -> Array:
+    def embed(self, values: NDArray) -> Floats32:
         """The direction of the class token."""
         token = values[:, :WIDTH].astype(np.float32)
         return token / np.linalg.norm(token, axis=1, keepdims=True)
@@ -119,6 +118,6 @@ class Pretrained(Features):
         bell = np.outer(*(np.sin(np.pi * (np.arange(side) + 0.5) / side) ** 3 for side in sides))
         return np.stack([np.full(sides, 1 / bell.size), bell / bell.sum()])
 
-    def _pool(self, tokens: Array) -> Array:
+    def _pool(self, tokens: Floats32) -> Floats32:
         means = self._windows.reshape(len(self._windows), -1) @ tokens[:, 1:]
         return np.concatenate([tokens[:, :1], means], axis=1, dtype=np.float32).reshape(len(tokens), self.width)

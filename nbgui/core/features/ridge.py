@@ -6,11 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.bayes.threads import single_threaded_blas
-from nbgui.core.data.pictures import Rows
-from nbgui.core.features.stage import Array
-from nbgui.core.predictions import Floats
-from nbgui.core.progress import Progress
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.threads import single_threaded_blas
+from nbgui.core.base.types import Floats, Floats32, Rows
 
 TASK = "Finding the directions that tell the classes apart"
 _BLOCK = 256
@@ -26,8 +24,8 @@ class Design:
 
     values: NDArray
     groups: Rows
-    mean: Array
-    scale: Array
+    mean: Floats32
+    scale: Floats32
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -38,7 +36,7 @@ class Design:
         """How many rows to read at a time."""
         return max(1, _CHUNK_VALUES // len(self.groups))
 
-    def read(self, rows: slice | Rows = _ALL, columns: slice = _ALL) -> Array:
+    def read(self, rows: slice | Rows = _ALL, columns: slice = _ALL) -> Floats32:
         source = self.values[rows]
         first, *others = self.groups[columns].T
         block = source.take(first, axis=1).astype(np.float32, copy=False)
@@ -48,7 +46,7 @@ class Design:
         block *= self.scale[columns]
         return block
 
-    def gram(self, of_rows: bool, progress: Progress) -> list[Array]:
+    def gram(self, of_rows: bool, progress: Progress) -> list[Floats32]:
         """The products of every pair of rows, or of columns: strips of the matrix, each ending at the diagonal."""
         size, depth = self.shape if of_rows else self.shape[::-1]
         stops = [*range(_BLOCK, size, _BLOCK), size]
@@ -61,7 +59,7 @@ class Design:
         return strips
 
 
-def _with_rows(strip: Array) -> tuple[Array, slice]:
+def _with_rows(strip: Floats32) -> tuple[Floats32, slice]:
     height, stop = strip.shape
     return strip, slice(stop - height, stop)
 
@@ -69,8 +67,8 @@ def _with_rows(strip: Array) -> tuple[Array, slice]:
 class _Cholesky:
     """L, where L Lᵀ is a Gram matrix plus a ridge. It overwrites the strips, and keeps diagonal blocks inverted."""
 
-    def __init__(self, strips: list[Array], ridge: float, progress: Progress) -> None:
-        self._strips: list[tuple[Array, slice]] = []
+    def __init__(self, strips: list[Floats32], ridge: float, progress: Progress) -> None:
+        self._strips: list[tuple[Floats32, slice]] = []
         self._progress = progress
         for strip, rows in map(_with_rows, strips):
             left = strip[:, : rows.start] = self.whiten(strip[:, : rows.start].T).T
@@ -79,7 +77,7 @@ class _Cholesky:
                 strip[:, rows] = np.linalg.inv(np.linalg.cholesky(corner))
             self._strips.append((strip, rows))
 
-    def whiten(self, x: NDArray) -> Array:
+    def whiten(self, x: NDArray) -> Floats32:
         """L⁻¹ x."""
         x = x.astype(np.float32, order="C")
         for strip, rows in self._strips:
@@ -87,7 +85,7 @@ class _Cholesky:
             x[rows] = strip[:, rows] @ (x[rows] - strip[:, : rows.start] @ x[: rows.start])
         return x
 
-    def solve(self, x: NDArray) -> Array:
+    def solve(self, x: NDArray) -> Floats32:
         x = self.whiten(x)
         for strip, rows in reversed(self._strips):
             self._progress.check()
@@ -99,21 +97,21 @@ class _Cholesky:
 class Ridge:
     """The fit of centred targets, N × K, with a free intercept. It works over rows or columns, whichever are fewer."""
 
-    def __init__(self, design: Design, targets: Array, penalty: float, progress: Progress) -> None:
+    def __init__(self, design: Design, targets: Floats32, penalty: float, progress: Progress) -> None:
         self._design, self._targets, self._penalty, self._progress = design, targets, penalty, progress
         count, width = design.shape
         self._over_rows = count < width
         self._cholesky = _Cholesky(design.gram(self._over_rows, progress), penalty, progress)
 
     @cached_property
-    def weights(self) -> Array:
+    def weights(self) -> Floats32:
         """Columns × K."""
         if self._over_rows:
             return self._transposed_times(self._cholesky.solve(self._targets))
         return self._cholesky.solve(self._transposed_times(self._targets))
 
     @cached_property
-    def fitted(self) -> Array:
+    def fitted(self) -> Floats32:
         parts = self._progress.batches(TASK, len(self._targets), self._design.chunk)
         return np.concatenate([self._design.read(part) @ self.weights for part in parts])
 
@@ -132,14 +130,14 @@ class Ridge:
         leverage[np.setdiff1d(np.arange(count), exact)] = leverage[exact].mean()
         return _left_out(self.fitted, self._targets, leverage)
 
-    def _transposed_times(self, matrix: Array) -> Array:
+    def _transposed_times(self, matrix: Floats32) -> Floats32:
         product = np.zeros((self._design.shape[1], matrix.shape[1]), np.float32)
         for part in self._progress.batches(TASK, len(matrix), self._design.chunk):
             product += self._design.read(part).T @ matrix[part]
         return product
 
 
-def best_penalty(design: Design, targets: Array, progress: Progress) -> tuple[float, float]:
+def best_penalty(design: Design, targets: Floats32, progress: Progress) -> tuple[float, float]:
     """For a design of few rows: how well the best leave-one-out fits agree with the targets, and their penalty."""
     lower = [np.pad(strip, ((0, 0), (0, len(targets) - strip.shape[1]))) for strip in design.gram(True, progress)]
     spectrum, basis = np.linalg.eigh(np.concatenate(lower, dtype=np.float64))
@@ -156,5 +154,5 @@ def best_penalty(design: Design, targets: Array, progress: Progress) -> tuple[fl
     return max(results)
 
 
-def _left_out(fitted: NDArray, targets: Array, leverage: Floats) -> Floats:
+def _left_out(fitted: NDArray, targets: Floats32, leverage: Floats) -> Floats:
     return targets - (targets - fitted) / np.maximum(1 - leverage, 1e-6)

@@ -8,14 +8,11 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Frame, Pixels, Rows
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats, Floats32, Pixels, Rows, State
+from nbgui.core.data.pictures import Frame
 from nbgui.core.features.texture import texture
-from nbgui.core.model import State
-from nbgui.core.predictions import Floats
-from nbgui.core.progress import Progress
-from nbgui.core.settings import Settings
-
-Array = NDArray[np.float32]
 
 Place = tuple[int, int, int, int]
 """Top, left, height and width in the frame."""
@@ -107,15 +104,15 @@ class Features(Stage):
         return None
 
     @property
-    def ties(self) -> tuple[Rows, ...]:
+    def shared_weight_groups(self) -> tuple[Rows, ...]:
         """Ways for LDA to give several features one weight, such as mirror images. Each is groups × members."""
         return ()
 
-    def signature(self, values: NDArray, pixels: Callable[[], Pixels]) -> Array:
+    def novelty_features(self, values: NDArray, pixels: Callable[[], Pixels]) -> Floats32:
         """A few numbers for each of these pictures, in which unfamiliar ones lie far from every class."""
         return texture(pixels())
 
-    def embed(self, values: NDArray) -> Array:
+    def embed(self, values: NDArray) -> Floats32:
         """Shorter rows at nearly the same distances from each other: a count sketch, if any shortening is needed."""
         if self.width <= _EMBEDDING_WIDTH:
             return values.astype(np.float32)

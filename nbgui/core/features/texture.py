@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Pixels
+from nbgui.core.base.types import Pixels
 
 _SCALES = 4
 _FAINTEST = 0.05

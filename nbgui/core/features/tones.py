@@ -5,9 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from nbgui.core.data.pictures import Pixels
+from nbgui.core.base.types import Floats32, Pixels
 from nbgui.core.features.pooling import Layer, brightness
-from nbgui.core.features.stage import Array
 
 OPPONENTS = ("red against blue", "green against purple")
 _OPPONENT_MIX = np.array([[1, 0, -1], [-0.5, 1, -0.5]], np.float32)
@@ -20,25 +19,25 @@ _STEPS = 16
 _SWATCH = 8
 
 
-def opponent(planes: Array, axis: int) -> Array:
+def opponent(planes: Floats32, axis: int) -> Floats32:
     """N × h × w: one of the `OPPONENTS`."""
     return planes @ _OPPONENT_MIX[axis]
 
 
-def slopes(plane: Array) -> tuple[Array, Array]:
+def slopes(plane: Floats32) -> tuple[Floats32, Floats32]:
     """The change a pixel, downward and to the right."""
     padded = np.pad(plane, ((0, 0), (1, 1), (1, 1)), "edge")
     return (padded[:, 2:, 1:-1] - padded[:, :-2, 1:-1]) / 2, (padded[:, 1:-1, 2:] - padded[:, 1:-1, :-2]) / 2
 
 
 @cache
-def _bin_table(count: int) -> Array:
+def _bin_table(count: int) -> Floats32:
     """What a value adds to each bin, for every `_STEPS`th of the way from one bin's centre to the next."""
     gaps = np.arange(_STEPS * (count - 1) + 1)[:, None] / _STEPS - np.arange(count)
     return np.maximum(1 - np.abs(gaps) / 1.5, 0).astype(np.float32)
 
 
-def _soft_bins(plane: Array, centres: Array) -> Array:
+def _soft_bins(plane: Floats32, centres: Floats32) -> Floats32:
     steps = (plane - centres[0]) * (_STEPS / (centres[1] - centres[0])) + 0.5
     return _bin_table(len(centres)).take(steps.astype(np.intp), axis=0, mode="clip")
 
@@ -53,7 +52,7 @@ class Tones(Layer):
     def depth(self) -> int:
         return len(_GREYS) + (2 * len(_TINTS) if self.channels == 3 else 0)
 
-    def measure(self, planes: Array) -> Array:
+    def measure(self, planes: Floats32) -> Floats32:
         axes = range(2 if self.channels == 3 else 0)
         tints = [_soft_bins(np.arcsinh(opponent(planes, axis) / _TINT_UNIT), _TINTS) for axis in axes]
         return np.concatenate([_soft_bins(brightness(planes), _GREYS), *tints], axis=3)
@@ -83,7 +82,7 @@ class Contrasts(Layer):
     def depth(self) -> int:
         return len(_LOG_SLOPES)
 
-    def measure(self, planes: Array) -> Array:
+    def measure(self, planes: Floats32) -> Floats32:
         down, right = slopes(brightness(planes))
         return _soft_bins(np.log(np.sqrt(down**2 + right**2) + 0.5), _LOG_SLOPES)
 

@@ -8,10 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from nbgui.core.errors import Cancelled, NbguiError
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.locations import cache_folder
+from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.features.dinov2 import Network
-from nbgui.core.locations import cache_folder
-from nbgui.core.progress import SILENT, Progress
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"

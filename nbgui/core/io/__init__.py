@@ -1,1 +1,1 @@
-"""Files in and out."""
+"""Reading data sets and pictures from files, and the model file."""

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from nbgui.core.errors import Cancelled, NbguiError
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.variables import reading
-from nbgui.core.progress import SILENT, Progress
 
 _CHUNK_BYTES = 2**15
 _CIFAR_ARCHIVE = "cifar-10-binary.tar.gz"
@@ -178,8 +178,8 @@ def _write_cifar5(archive: Path, folder: Path, progress: Progress) -> None:
     """CIFAR-10's classes 1 to 5, from its first two training batches and its test batch, grouped by class."""
     from scipy.io import savemat
 
-    with reading(archive.name, progress) as intake:
-        files = cifar.read_archive(archive, intake)
+    with reading(archive.name, progress) as reader:
+        files = cifar.read_archive(archive, reader)
     splits = {"train_data.mat": ["data_batch_1.bin", "data_batch_2.bin"], "test_data.mat": ["test_batch.bin"]}
     for file, batches in splits.items():
         progress.step(f"Writing {file}")

@@ -1,4 +1,4 @@
-"""The one picture decoder, and the one way that a picture is brought to a frame."""
+"""The one picture decoder."""
 
 import io
 import threading
@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nbgui.core import limits
-from nbgui.core.data.pictures import Frame, Pixels
-from nbgui.core.errors import NbguiError
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.types import Pixels
+from nbgui.core.data.resizing import shrink_image, shrunk_size, to_image, to_pixels
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,7 +31,6 @@ _FORMATS = {
     "HEIF": ".heic .heif .hif",
 }
 PICTURE_SUFFIXES = frozenset(" ".join(_FORMATS.values()).split())
-MINIATURE_SIDE = 64
 
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif", b"ftypmsf")
 _ORIENTATION_TAG = 0x0112
@@ -63,11 +63,11 @@ def decode(path: Path, side: int, *, longer: bool = False) -> Pixels:
             with Image.open(file, formats=formats) as image:
                 if image.width * image.height > limits.PICTURE_PIXELS:
                     raise PictureError(path, too_large)
-                image.draft(None, _shrunk_size(image.size, side, longer))
+                image.draft(None, shrunk_size(image.size, side, longer))
                 with _ONE_HUGE_AT_A_TIME if image.width * image.height > _HUGE_PIXELS else nullcontext():
                     image.load()
-                    small = _shrink(_plain(image), side, longer)
-                    return _pixels(_upright(small, image.getexif().get(_ORIENTATION_TAG)))
+                    small = shrink_image(_plain(image), side, longer)
+                    return to_pixels(_upright(small, image.getexif().get(_ORIENTATION_TAG)))
     except PictureError:
         raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
@@ -80,40 +80,10 @@ def decode(path: Path, side: int, *, longer: bool = False) -> Pixels:
         raise PictureError(path, "the picture is damaged or cut short") from error
 
 
-def shrink(pixels: Pixels, side: int, *, longer: bool = False) -> Pixels:
-    """The whole picture with its shorter (or longer) side at most `side` pixels."""
-    if (max if longer else min)(pixels.shape[:2]) <= side:
-        return pixels
-    return _pixels(_shrink(_image(pixels), side, longer))
-
-
-def working_side(frame: Frame) -> int:
-    """The shorter side that a picture is shrunk to on its way to a frame. All small frames share one miniature."""
-    return max(MINIATURE_SIDE, frame.height, frame.width)
-
-
-def to_frame(pixels: Pixels, frame: Frame) -> Pixels:
-    """The picture in that frame: its middle cut out, or all of it on a ground of its own edge colour."""
-    from PIL import Image, ImageOps
-
-    if pixels.shape == frame.shape:
-        return pixels
-    image = _image(pixels).convert("L" if frame.channels == 1 else "RGB")
-    if frame.fit == "crop":
-        return _pixels(ImageOps.fit(image, (frame.width, frame.height), Image.Resampling.LANCZOS))
-    scale = min(frame.width / image.width, frame.height / image.height)
-    inner = _pixels(image.resize(_scaled(image.size, scale), Image.Resampling.LANCZOS))
-    edge = np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])
-    framed = np.full(frame.shape, np.median(edge, axis=0), np.uint8)
-    top, left = (frame.height - inner.shape[0]) // 2, (frame.width - inner.shape[1]) // 2
-    framed[top : top + inner.shape[0], left : left + inner.shape[1]] = inner
-    return framed
-
-
 def encode_png(pixels: Pixels) -> bytes:
     """One picture as the content of a PNG file."""
     file = io.BytesIO()
-    _image(pixels).save(file, "PNG")
+    to_image(pixels).save(file, "PNG")
     return file.getvalue()
 
 
@@ -181,27 +151,3 @@ def _upright(image: "Image", orientation: object) -> "Image":
         8: Transpose.ROTATE_90,
     }
     return image.transpose(turns[orientation]) if orientation in turns else image
-
-
-def _shrink(image: "Image", side: int, longer: bool) -> "Image":
-    from PIL import Image
-
-    return image.resize(_shrunk_size(image.size, side, longer), Image.Resampling.LANCZOS, reducing_gap=3)
-
-
-def _shrunk_size(size: tuple[int, int], side: int, longer: bool) -> tuple[int, int]:
-    return _scaled(size, min(1, side / (max if longer else min)(size)))
-
-
-def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def _image(pixels: Pixels) -> "Image":
-    from PIL import Image
-
-    return Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
-
-
-def _pixels(image: "Image") -> Pixels:
-    return np.atleast_3d(np.asarray(image))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.family import Family, families, family_of, split_of
 from nbgui.core.io.arrays.formats import is_archive, split_name

@@ -4,25 +4,26 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from nbgui import __version__
-from nbgui.core import limits
-from nbgui.core.errors import NbguiError
-from nbgui.core.io.atomic import replacing
-from nbgui.core.model import Model
-from nbgui.core.picture.model import PictureModel
-from nbgui.core.settings import Settings
-from nbgui.core.table.model import TableModel
+from nbgui.core.base import limits
+from nbgui.core.base.atomic import replacing
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.settings import Fit, Priors, Settings, Variance
+from nbgui.core.data.conventions import Conventions
+from nbgui.core.models.model import Model
+from nbgui.core.models.picture.model import PictureModel
+from nbgui.core.models.table.model import TableModel
 
 MODEL_SUFFIX = ".nbmodel"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _MANIFEST = "manifest.json"
 _ARRAY = "$array"
@@ -50,6 +51,7 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         "kind": model.kind,
         "classes": model.classes,
         "settings": {name: value for name, value in asdict(model.settings).items() if name != "weights"},
+        "conventions": asdict(model.conventions),
         "state": model.state(),
     }
     text = json.dumps(manifest, default=put_aside, indent=1)
@@ -99,5 +101,13 @@ def _read(archive: zipfile.ZipFile, path: Path, weights: str | None) -> Model:
     classes = tuple(manifest["classes"])
     if not 2 <= len(classes) <= limits.CLASSES or not all(isinstance(name, str) for name in classes):
         raise ValueError("classes")
-    settings = Settings(**manifest["settings"], weights=weights)
-    return _KINDS[manifest["kind"]].from_state(classes, settings, manifest["state"])
+    stored = manifest["settings"] if manifest["format_version"] > 1 else _as_meant(manifest["settings"])
+    model = _KINDS[manifest["kind"]].from_state(classes, Settings(**stored, weights=weights), manifest["state"])
+    return replace(model, conventions=Conventions(**manifest.get("conventions", {})))
+
+
+def _as_meant(settings: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 could hold unknown words, each of which acted as one of the known ones."""
+    acted_as = {"variance": (Variance, "mle"), "priors": (Priors, "equal"), "fit": (Fit, "crop")}
+    words = {name: word for name, (known, word) in acted_as.items() if settings[name] not in get_args(known)}
+    return settings | words | {name: bool(settings[name]) for name in ("lda", "calibrate")}

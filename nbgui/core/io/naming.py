@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from nbgui.core.base.wording import legible
+
 Split = Literal["train", "test", "val"]
 Content = Literal["data", "labels", "class names", "column names"]
 
@@ -43,11 +45,6 @@ class Name:
         words = [word for word in words if word not in _SPLITS]
         subject = tuple(word for word in words if not re.fullmatch(_KNOWN, word))
         return cls(split, _content(words), tuple(words), subject)
-
-
-def legible(name: str) -> str:
-    """A name from the system as text. In an ASCII locale, Python leaves the bytes of other letters undecoded."""
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def title(name: str) -> str:

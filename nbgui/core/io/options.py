@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from nbgui.core.data.pictures import Pixels
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.types import Pixels
 from nbgui.core.data.table import ColumnKind
-from nbgui.core.errors import NbguiError
 
 ReadAs = Literal["pictures", "table"]
 

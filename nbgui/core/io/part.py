@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nbgui.core import limits
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.cells import category_key
 from nbgui.core.data.dataset import Dataset, Samples, Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.data.table import Table
-from nbgui.core.errors import NbguiError
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path
 
-from nbgui.core import limits
+from nbgui.core.base import limits
+from nbgui.core.base.atomic import replacing
+from nbgui.core.base.locations import cache_folder, user_folder
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.io.atomic import replacing
 from nbgui.core.io.images import encode_png
-from nbgui.core.locations import cache_folder, user_folder
 
 _RECENT = 50
 

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
-from nbgui.core.data.file_pictures import open_pictures
-from nbgui.core.errors import NbguiError
+from nbgui.core.io.file_pictures import open_pictures
 from nbgui.core.io.folders import contents, has_pictures, is_picture, walk_pictures
-from nbgui.core.io.naming import Name, legible
+from nbgui.core.io.naming import Name
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.part import Part, Parts, check_classes
-from nbgui.core.progress import Progress
 
 
 def read_parts(root: Path, options: ReadOptions, progress: Progress) -> Parts:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nbgui.core.predictions import Floats
+from nbgui.core.base.types import Floats
 
 
 def log_density(x: Floats, mean: Floats | float, std: Floats | float) -> Floats:

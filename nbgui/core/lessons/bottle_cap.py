@@ -7,13 +7,13 @@ from itertools import zip_longest
 
 import numpy as np
 
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats
 from nbgui.core.bayes.curves import Curves
 from nbgui.core.bayes.moments import Moments
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.table import Table
 from nbgui.core.lessons.bell import log_density
-from nbgui.core.predictions import Floats
-from nbgui.core.settings import Settings
 
 THETAS = np.linspace(0, 1, 401)
 MEANS = (1.6, 2.8)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nbgui.core.predictions import Floats
+from nbgui.core.base.types import Floats
 
 _CORNERS = np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, 1:], np.s_[1:, :-1]
 

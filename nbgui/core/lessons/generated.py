@@ -7,16 +7,17 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.table import Table
 from nbgui.core.lessons.boundary import boundary, dashed
-from nbgui.core.model import Run
-from nbgui.core.predictions import Floats, Predictions
-from nbgui.core.progress import SILENT, Progress
-from nbgui.core.settings import Settings
-from nbgui.core.table.columns import NumberModel
-from nbgui.core.table.model import TableModel
-from nbgui.core.table.training import fit_table
+from nbgui.core.models.model import Run
+from nbgui.core.models.predictions import Predictions
+from nbgui.core.models.table.columns import NumberModel
+from nbgui.core.models.table.model import TableModel
+from nbgui.core.models.table.training import fit_table
 
 TEST_POINTS = 6000
 DRAWN_POINTS = 250

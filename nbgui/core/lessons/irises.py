@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from nbgui.core.base.settings import TEXTBOOK
+from nbgui.core.base.types import Floats
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.table import Table
-from nbgui.core.predictions import Floats
-from nbgui.core.settings import TEXTBOOK
-from nbgui.core.table.columns import NumberModel
-from nbgui.core.table.figures import figure, figure_from_log, floored
-from nbgui.core.table.training import fit_model
+from nbgui.core.explain.figures import figure, figure_from_log, floored
+from nbgui.core.models.table.columns import NumberModel
+from nbgui.core.models.table.training import fit_model
 
 View = Literal["counts", "densities", "means", "deviations"]
 

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats, Pixels
 from nbgui.core.bayes.curves import Curves, log_prior
 from nbgui.core.bayes.moments import Moments
+from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.data.dataset import Samples
-from nbgui.core.data.pictures import Pictures, Pixels
-from nbgui.core.loading import load_dataset
-from nbgui.core.predictions import Floats, log_normalise
-from nbgui.core.progress import SILENT, Progress
-from nbgui.core.settings import Settings
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.io.loading import load_dataset
 
 SAMPLE = "fashion"
 SETTINGS = Settings(features="pixels", lda=False, variance="mle", priors="empirical", calibrate=False)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.table import Table
-from nbgui.core.settings import Settings
-from nbgui.core.table.figures import figure
-from nbgui.core.table.training import fit_model
-from nbgui.core.table.working import working
+from nbgui.core.explain.figures import figure
+from nbgui.core.explain.working import working
+from nbgui.core.models.table.training import fit_model
 
 Mask = NDArray[np.bool_]
 

@@ -35,7 +35,7 @@ class Edits:
         earlier = {key: into if target in gone else target for key, target in self.merged.items()}
         return replace(self, merged=earlier | dict.fromkeys(sorted(gone), into))
 
-    def sparing(self, keys: Collection[str]) -> "Edits":
+    def without_class_edits(self, keys: Collection[str]) -> "Edits":
         """Without what was done to classes of those keys, for when the same words come to mean other classes."""
         names = {key: name for key, name in self.names.items() if key not in keys}
         merged = {key: into for key, into in self.merged.items() if key not in keys and into not in keys}

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.data.pictures import Pictures, Selection
+from nbgui.core.data.pictures import Pictures, PictureSubset
 from nbgui.core.project.edits import NEW_CLASS, Edits
 
 
@@ -62,7 +62,7 @@ class Overlay:
     def _pictures(self) -> Pictures:
         """Training, then test, then added pictures."""
         own = [split.source for split in (self.base.train, self.base.test) if split is not None]
-        return Selection([source for source in (*own, *self.extra) if isinstance(source, Pictures)])
+        return PictureSubset([source for source in (*own, *self.extra) if isinstance(source, Pictures)])
 
     def _locate(self, placed: Mapping[str, str | None]) -> dict[int, str | None]:
         found = {}
@@ -100,7 +100,7 @@ def _labelled(samples: Samples) -> Samples:
 def resplit(dataset: Dataset, held_out: Sequence[str]) -> Dataset:
     """Hold out the same files as before, whatever has come into their folders or gone from them since."""
     splits = [split for split in (dataset.train, dataset.test) if split is not None]
-    pictures = Selection([split.source for split in splits if isinstance(split.source, Pictures)])
+    pictures = PictureSubset([split.source for split in splits if isinstance(split.source, Pictures)])
     everything = Samples(pictures, np.concatenate([split.labels for split in splits]))
     ids = np.array([pictures.id(row) for row in range(len(pictures))])
     held = np.isin(ids, held_out)

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from nbgui.core import limits
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
-from nbgui.core.data.file_pictures import FilePictures, open_pictures
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.errors import NbguiError
+from nbgui.core.io.file_pictures import FilePictures, open_pictures
 from nbgui.core.io.folders import find_pictures
+from nbgui.core.io.loading import dataset_key, load_dataset
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.pasted import keep
-from nbgui.core.loading import dataset_key, load_dataset
-from nbgui.core.model import Run
-from nbgui.core.progress import SILENT, Progress
+from nbgui.core.models.model import Run
 from nbgui.core.project.edits import Edits
 from nbgui.core.project.overlay import Overlay, resplit
 from nbgui.core.project.record import DamagedRecord, Record, RunSummary, read_record, write_record
@@ -154,7 +154,7 @@ def _load(data: str, record: Record, options: ReadOptions | None, progress: Prog
     dataset = load_dataset(data, options, progress)
     named_anew = options.class_column != record.options.class_column
     if named_anew and _earlier_class(data, record, progress) != dataset.class_column:
-        record = replace(record, edits=record.edits.sparing(dataset.classes), runs=())
+        record = replace(record, edits=record.edits.without_class_edits(dataset.classes), runs=())
     return dataset, replace(record, options=options)
 
 

@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nbgui.core.errors import NbguiError
-from nbgui.core.io.atomic import replacing
+from nbgui.core.base.atomic import replacing
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.locations import user_folder
+from nbgui.core.base.settings import Settings
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.locations import user_folder
-from nbgui.core.model import Run
+from nbgui.core.models.model import Run
 from nbgui.core.project.edits import Edits
-from nbgui.core.settings import Settings
 
 FORMAT_VERSION = 1
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nbgui.core.model import Run
-from nbgui.core.picture.held_out import cross_validate
-from nbgui.core.progress import SILENT, Progress
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.models.model import Run
+from nbgui.core.models.picture.held_out import cross_validate
 
 
 @dataclass(frozen=True)

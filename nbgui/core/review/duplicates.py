@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nbgui.core.bayes.threads import in_threads
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.threads import in_threads
+from nbgui.core.base.types import Floats32, Pixels, Rows
 from nbgui.core.bayes.tiles import slices
 from nbgui.core.data.dataset import Dataset
-from nbgui.core.data.pictures import Frame, Pictures, Pixels, Rows, Selection
-from nbgui.core.progress import SILENT, Progress
+from nbgui.core.data.pictures import Frame, Pictures, PictureSubset
 from nbgui.core.review import likeness
 
 _FILE_FRAME = Frame(32, 32, 3)
@@ -35,7 +36,7 @@ def find_duplicates(dataset: Dataset, progress: Progress = SILENT) -> tuple[Dupl
     sets = [each.source for each in (dataset.train, dataset.test) if each and isinstance(each.source, Pictures)]
     if not sets:
         return ()
-    pictures, first_test = Selection(sets), len(dataset.train)
+    pictures, first_test = PictureSubset(sets), len(dataset.train)
     thumbs = _read(pictures, progress)
     groups, found = _groups(_links(thumbs, progress)), []
     for done, rows in enumerate(groups):
@@ -73,7 +74,7 @@ def _links(thumbs: Pixels, progress: Progress) -> Rows:
     return links
 
 
-def _nearest_earlier(points: likeness.Array, progress: Progress) -> Rows:
+def _nearest_earlier(points: Floats32, progress: Progress) -> Rows:
     """For each point, the nearest among the `_WINDOW` before it. The first gets itself."""
     # A point with a 1 appended, times another's column here, is their squared distance less a constant.
     targets = np.vstack([-2 * points.T, np.vecdot(points, points)])

@@ -6,7 +6,7 @@ The limits were set on CIFAR-10, TrashNet and Fashion-MNIST, against resized and
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Pixels
+from nbgui.core.base.types import Floats32, Pixels
 
 _SIDE = 16
 _SKETCH_SIDE = 6
@@ -16,15 +16,13 @@ _COPY_MISMATCH = 0.15
 _RETOUCHED_DIFFERENCE = 30.0
 _PLAIN_TEXTURE = 0.5
 
-Array = NDArray[np.float32]
-
 
 def thumbnails(pictures: Pixels) -> Pixels:
     """With the channels before the height and width, and neither of those above `_SIDE`."""
     return np.rint(_shrunk(np.moveaxis(pictures, 3, 1), _SIDE)).astype(np.uint8)
 
 
-def sketches(thumbs: Pixels) -> Array:
+def sketches(thumbs: Pixels) -> Floats32:
     """A short row for each thumbnail: its coarse shading and its overall colour. Copies lie close together."""
     small = _shrunk(thumbs, _SKETCH_SIDE) - 128
     return np.hstack([small.mean(axis=1).reshape(len(small), -1), small.mean(axis=(2, 3))])
@@ -46,19 +44,19 @@ def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
     return copied | retouched if first.shape[2:] == (_SIDE, _SIDE) else copied
 
 
-def _slopes(thumbs: Pixels) -> Array:
+def _slopes(thumbs: Pixels) -> Floats32:
     """Steps of brightness down and across, squeezed between −1 and 1 so that a strong outline outweighs nothing."""
     grey = thumbs.mean(axis=1, dtype=np.float32)
     steps = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
     return steps / np.hypot(steps, _FAINT_SLOPE)
 
 
-def _shrunk(planes: NDArray, side: int) -> Array:
+def _shrunk(planes: NDArray, side: int) -> Floats32:
     height, width = planes.shape[-2:]
     return _triangle_filter(height, side) @ planes.astype(np.float32, order="C") @ _triangle_filter(width, side).T
 
 
-def _triangle_filter(length: int, side: int) -> Array:
+def _triangle_filter(length: int, side: int) -> Floats32:
     side = min(side, length)
     scale = length / side
     distances = np.subtract.outer((np.arange(side) + 0.5) * scale, np.arange(length) + 0.5)

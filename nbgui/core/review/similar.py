@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Rows
-from nbgui.core.model import Run
-from nbgui.core.picture.held_out import embed, embedding
-from nbgui.core.picture.model import Inspection, PictureModel
-from nbgui.core.progress import SILENT, Progress
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Rows
+from nbgui.core.models.model import Run
+from nbgui.core.models.picture.held_out import embed, embedding
+from nbgui.core.models.picture.model import Inspection, PictureModel
 
 
 @dataclass(frozen=True, eq=False)

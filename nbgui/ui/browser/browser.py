@@ -7,16 +7,16 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QWidget
 
-from nbgui.core import wording
+from nbgui.core.base import wording
 from nbgui.core.data.table import Table
-from nbgui.core.ordering import Filter, Order, Verdict, choose, locate, numbered
+from nbgui.core.review.ordering import Filter, Order, Verdict, choose, locate, numbered
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.listing import Listing
 from nbgui.ui.browser.tiles import Tiles
 from nbgui.ui.session import Session
 from nbgui.ui.theme import swatch
 from nbgui.ui.widgets.controls import Choice, action, number_box
-from nbgui.ui.widgets.labels import Label, Line, literal, named
+from nbgui.ui.widgets.labels import ElidedLabel, Label, literal, named
 from nbgui.ui.widgets.layouts import column, row
 
 _VERDICTS: dict[Verdict, str] = {"all": "Show all", "right": "Right", "wrong": "Wrong", "unfamiliar": "Unfamiliar"}
@@ -48,7 +48,7 @@ class Browser(QWidget):
         self.number = number_box("Go to number", 0, 0)
         self.number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.number.setMinimumWidth(60)
-        self.summary = Line(style="small")
+        self.summary = ElidedLabel(style="small")
         choices = [self.verdict] * predicted + [self.true] * own + [self.predicted] * predicted + [self.order]
         bar = row(*((choice, 3) for choice in choices), *[None] * (0 if predicted and own else 4))
         self.footer = row((self.summary, 1), Label("Go to number", "small"), self.number)
@@ -136,12 +136,12 @@ class Browser(QWidget):
 
     def _pick(self, position: int) -> None:
         if self.listing is not None:
-            self._session.selection.ask(self.listing.question(int(self.rows[position])))
+            self._session.selection.ask(self.listing.query(int(self.rows[position])))
 
     def _follow_selection(self) -> None:
-        question = self._session.selection.question
-        mine = question is not None and self.listing is not None and question.source is self.listing.source
-        position = locate(self.rows, question.row) if question and mine else None
+        query = self._session.selection.query
+        mine = query is not None and self.listing is not None and query.source is self.listing.source
+        position = locate(self.rows, query.row) if query and mine else None
         if position is None:
             self.grid.clearSelection()
         elif position != self.grid.current or not self.grid.selectionModel().hasSelection():

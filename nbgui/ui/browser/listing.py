@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from nbgui.core import wording
+from nbgui.core.base import wording
+from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Source
-from nbgui.core.data.pictures import Rows
 from nbgui.core.data.table import Table
-from nbgui.core.examination import Question
-from nbgui.core.predictions import Predictions
+from nbgui.core.explain.explanation import Query
+from nbgui.core.models.predictions import Predictions
 from nbgui.ui.widgets.text_table import Cell, figure
 
 
@@ -25,8 +25,8 @@ class Listing:
     truth: Rows | None
     predictions: Predictions | None
 
-    def question(self, row: int) -> Question:
-        return Question(self.source, row, None if self.truth is None else self.classes[self.truth[row]])
+    def query(self, row: int) -> Query:
+        return Query(self.source, row, None if self.truth is None else self.classes[self.truth[row]])
 
     @property
     def caption_lines(self) -> int:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from nbgui.core.data.pictures import Pictures, Rows
+from nbgui.core.base.types import Rows
+from nbgui.core.data.pictures import Pictures
 from nbgui.ui.theme import swatch, tone
 from nbgui.ui.widgets.text_table import Cell
 

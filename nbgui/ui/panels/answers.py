@@ -4,10 +4,10 @@ from collections import Counter
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from nbgui.core import wording
-from nbgui.core.answers import Batch
+from nbgui.core.base import wording
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.io.sorted_folders import UNSURE, count_unsure, sort_into_folders
+from nbgui.core.export.answers import Batch
+from nbgui.core.export.sorted_folders import UNSURE, count_unsure, sort_into_folders
 from nbgui.ui import dialogs, exports
 from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
@@ -26,24 +26,24 @@ class AnswersPanel(QWidget):
         self._remarks = Label(style="small", wrap=True)
         self.sort_button = button("Sort into folders…", self._ask_to_sort, "Copy each picture under its answer")
         self.csv_button = button("Export CSV…", lambda: exports.export_answers(session, self))
-        bar = row(self.sort_button, self.csv_button, self._file, None, button("Close", session.sorting.clear))
+        bar = row(self.sort_button, self.csv_button, self._file, None, button("Close", session.answering.clear))
         self.setLayout(column(bar, self._remarks, self.browser, margin=8))
-        session.sorting.changed.connect(self._refresh)
-        session.sorting.arrived.connect(self._select_first)
+        session.answering.changed.connect(self._refresh)
+        session.answering.arrived.connect(self._select_first)
 
     @property
     def _batch(self) -> Batch | None:
-        answers = self._session.sorting.answers
+        answers = self._session.answering.answers
         return answers.batches[self._file.value] if answers else None
 
     def _refresh(self) -> None:
-        batches = self._session.sorting.answers.batches if self._session.sorting.answers else ()
+        batches = self._session.answering.answers.batches if self._session.answering.answers else ()
         self._file.offer((batch.title, index) for index, batch in enumerate(batches))
         self._file.setVisible(len(batches) > 1)
         self._show_batch()
 
     def _show_batch(self) -> None:
-        answers, batch = self._session.sorting.answers, self._batch
+        answers, batch = self._session.answering.answers, self._batch
         if answers is None or batch is None:
             self.browser.show_listing(None)
             return
@@ -57,7 +57,7 @@ class AnswersPanel(QWidget):
         self.browser.grid.go_to(0)
 
     def _ask_to_sort(self) -> None:
-        answers, batch = self._session.sorting.answers, self._batch
+        answers, batch = self._session.answering.answers, self._batch
         if answers and batch:
             _SortDialog(self, self._session, answers.classes, batch).open()
 

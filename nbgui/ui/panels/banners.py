@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from nbgui.core.features import KINDS
 from nbgui.core.features.weights import WEIGHTS_MEGABYTES, download_weights, weights_ready
-from nbgui.core.pipeline import stronger_features
+from nbgui.core.models.training import stronger_features
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import tone

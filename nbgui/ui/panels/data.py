@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from nbgui.core import wording
 from nbgui.core.data.table import ColumnKind, Table
+from nbgui.core.models import summaries
 from nbgui.core.project.project import Project
+from nbgui.ui.remedies import with_controls
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button
-from nbgui.ui.widgets.labels import Label, Line, tip
+from nbgui.ui.widgets.labels import ElidedLabel, Label, tip
 from nbgui.ui.widgets.layouts import boxed, column, scrolling
 
 _KINDS: list[tuple[str, ColumnKind]] = [("Number", "number"), ("Category", "category"), ("Leave out", "off")]
@@ -20,7 +21,7 @@ class DataPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._title = Line(style="title")
+        self._title = ElidedLabel(style="title")
         self._summary = Label(style="small", wrap=True)
         self.notes = Label(style="small", wrap=True)
         self.notes.set_tone("warning")
@@ -34,9 +35,9 @@ class DataPanel(QWidget):
         session, dataset = self._session, self._session.dataset
         self._title.setText(session.title or "Nothing open")
         self._title.setToolTip(tip(session.project.origin if session.project else ""))
-        self._summary.say(wording.data_summary(dataset) if dataset else "A saved model" if session.model else "")
+        self._summary.say(summaries.data_summary(dataset) if dataset else "A saved model" if session.model else "")
         noted = session.run.dataset if session.run and session.data_is_trained else dataset
-        self.notes.say(" ".join(noted.notes) if noted else "")
+        self.notes.say(" ".join(map(with_controls, noted.notes)) if noted else "")
         self.columns_button.setVisible(
             bool(dataset and dataset.is_table and session.project and session.project.origin)
         )
@@ -64,7 +65,7 @@ class ColumnsDialog(QDialog):
             form.addRow(Label("Predict", "strong", hint="The class column"), self.class_column)
         for name, choice in self.kinds.items():
             choice.pick(self._before[name])
-            label = Line(name)
+            label = ElidedLabel(name)
             label.setMaximumWidth(220)
             form.addRow(label, choice)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QRadioButton, QWidget
 
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
-from nbgui.ui.widgets.labels import Label, Line, literal
+from nbgui.ui.widgets.labels import ElidedLabel, Label, literal
 from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
 from nbgui.ui.widgets.picture_view import PictureView
 
@@ -39,7 +39,9 @@ class ReadingsDialog(QDialog):
 
 def _preview(reading: Reading) -> QWidget:
     if reading.pictures is None:
-        layout = column(*(Line(line.expandtabs(), "muted") for line in reading.text.splitlines()[:_LINES]), spacing=0)
+        layout = column(
+            *(ElidedLabel(line.expandtabs(), "muted") for line in reading.text.splitlines()[:_LINES]), spacing=0
+        )
     else:
         views = [PictureView("Preview", 76) for _ in reading.pictures[:_PICTURES]]
         for view, pixels in zip(views, reading.pictures, strict=False):

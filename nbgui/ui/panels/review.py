@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QTabBar
 
-from nbgui.core.examination import Question
-from nbgui.core.project.checklist import Checklist, Entry, check_labels
+from nbgui.core.explain.explanation import Query
+from nbgui.core.review.checklist import Checklist, Entry, check_labels
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles
 from nbgui.ui.session import Session
@@ -22,7 +22,7 @@ class ReviewPanel(LazyPanel):
         super().__init__()
         self._session = session
         self.lists: tuple[Checklist, Checklist] | None = None
-        self._asked = False
+        self._started = False
         self.pages = QTabBar(drawBase=False, expanding=False)
         self.pages.addTab("Doubtful labels")
         self.pages.addTab("Duplicates")
@@ -47,10 +47,10 @@ class ReviewPanel(LazyPanel):
         session = self._session
         ready = session.run is not None and session.data_is_trained and not session.is_table
         self.again_button.setEnabled(ready)
-        if ready and not self._asked:
+        if ready and not self._started:
             self._check()
         waiting = "Train the model on the pictures as they are now." if session.run else session.why_no_results()
-        self._placeholder.explain("" if self._asked else waiting)
+        self._placeholder.explain("" if self._started else waiting)
 
     @property
     def _list(self) -> Checklist | None:
@@ -58,13 +58,13 @@ class ReviewPanel(LazyPanel):
 
     def _start_afresh(self) -> None:
         self._session.jobs.cancel("review")
-        self.lists, self._asked = None, False
+        self.lists, self._started = None, False
         self._show_list()
 
     def _check(self) -> None:
         project, run = self._session.project, self._session.run
         if project is not None and run is not None:
-            self.lists, self._asked = None, True
+            self.lists, self._started = None, True
             self._show_list()
             self._session.jobs.start(
                 "review", lambda progress: check_labels(project, run, progress), self._take, title="Checking"
@@ -111,7 +111,7 @@ class ReviewPanel(LazyPanel):
     def _pick(self, position: int) -> None:
         if checklist := self._list:
             entry = checklist.entries[position]
-            self._session.selection.ask(Question(checklist.pictures, entry.row, self._name(entry.label)))
+            self._session.selection.ask(Query(checklist.pictures, entry.row, self._name(entry.label)))
 
     def _accept(self) -> None:
         if entries := [entry for entry in self._selected() if self._name(entry.suggested)]:

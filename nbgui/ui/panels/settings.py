@@ -7,9 +7,10 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QToolButton, QWidget
 
-from nbgui.core import limits, wording
+from nbgui.core.base import limits
+from nbgui.core.base.settings import SMALLEST_SIZE, TEXTBOOK
 from nbgui.core.features import KINDS
-from nbgui.core.settings import SMALLEST_SIZE, TEXTBOOK
+from nbgui.core.models import summaries
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button, number_box
 from nbgui.ui.widgets.labels import Label, named, tip
@@ -128,7 +129,7 @@ class SettingsPanel(QWidget):
     def _describe(self) -> str:
         session = self._session
         if session.model is not None and (session.dataset is None or session.is_table):
-            return wording.settings_summary(session.model.settings, session.is_table)
+            return summaries.settings_summary(session.model.settings, session.is_table)
         if session.settings.features in KINDS and not session.is_table:
             return KINDS[session.settings.features].cost
         return " ".join(session.run.notes) if session.run and session.up_to_date else ""

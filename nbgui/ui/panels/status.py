@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from nbgui.core import wording
+from nbgui.core.models import summaries
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import Label, Line, named
+from nbgui.ui.widgets.labels import ElidedLabel, Label, named
 
 _STEPS = 1000
 
@@ -17,7 +17,7 @@ class StatusPanel(QStatusBar):
         self._session = session
         self.accuracy = named(Label(style="strong"), "accuracyLabel", "Accuracy")
         self.accuracy.setIndent(8)
-        self._task = Line(style="muted")
+        self._task = ElidedLabel(style="muted")
         self.bar = named(QProgressBar(), "progressBar", "Progress")
         self.bar.setTextVisible(False)
         self.bar.setFixedSize(180, 12)
@@ -36,7 +36,7 @@ class StatusPanel(QStatusBar):
     def _show_accuracy(self) -> None:
         session = self._session
         stale = session.run is not None and not session.up_to_date
-        text = wording.accuracy_summary(session.run) if session.run else ""
+        text = summaries.accuracy_summary(session.run) if session.run else ""
         self.accuracy.setText(f"{text}, out of date" if stale and not session.training else text)
         self.accuracy.set_tone("muted" if stale else "ink")
 

@@ -1,9 +1,9 @@
 """The samples that the model learns from."""
 
-from nbgui.core.model import Run
-from nbgui.core.ordering import Filter
-from nbgui.core.pipeline import predict_training
-from nbgui.core.predictions import Predictions
+from nbgui.core.models.model import Run
+from nbgui.core.models.predictions import Predictions
+from nbgui.core.models.training import predict_training
+from nbgui.core.review.ordering import Filter
 from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
 from nbgui.ui.session import Session

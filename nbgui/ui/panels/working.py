@@ -3,9 +3,9 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.examination import RowFindings
+from nbgui.core.explain.explanation import RowExplanation
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.labels import Label, Line, named
+from nbgui.ui.widgets.labels import ElidedLabel, Label, named
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.working_table import WorkingTable
 
@@ -14,7 +14,7 @@ class WorkingPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._title = Line(style="small")
+        self._title = ElidedLabel(style="small")
         self.table = named(WorkingTable(), "rowWorkingTable", "Working")
         self.table.shrink()
         self.remark = Label(wrap=True)
@@ -27,11 +27,11 @@ class WorkingPanel(QWidget):
         return QSize(super().sizeHint().width(), 13 * self.table.verticalHeader().defaultSectionSize())
 
     def _refresh(self) -> None:
-        findings = self._session.selection.findings
-        if isinstance(findings, RowFindings):
-            classes = findings.model.classes
-            self.table.show_working(findings.working, classes, self._session.colours(classes))
+        explanation = self._session.selection.explanation
+        if isinstance(explanation, RowExplanation):
+            classes = explanation.model.classes
+            self.table.show_working(explanation.working, classes, self._session.colours(classes))
         else:
             self.table.cells.clear()
-        self._title.setText(findings.question.title if findings else "")
-        self.remark.say(findings.working.remark if isinstance(findings, RowFindings) else "")
+        self._title.setText(explanation.query.title if explanation else "")
+        self.remark.say(explanation.working.remark if isinstance(explanation, RowExplanation) else "")

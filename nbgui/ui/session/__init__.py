@@ -3,9 +3,9 @@
 from PySide6.QtCore import QObject, Signal
 
 from nbgui.ui.preferences import Preferences
+from nbgui.ui.session.answering import Answering
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.selection import Selection
-from nbgui.ui.session.sorting import Sorting
 from nbgui.ui.session.teaching import Teaching
 from nbgui.ui.session.thumbnails import Thumbnails
 from nbgui.ui.session.workspace import Workspace
@@ -23,5 +23,5 @@ class Session(Workspace):
         super().__init__(preferences, parent)
         self.selection = Selection(self)
         self.teaching = Teaching(self)
-        self.sorting = Sorting(self)
+        self.answering = Answering(self)
         self.thumbnails = Thumbnails(self)

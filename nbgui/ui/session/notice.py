@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nbgui.core import wording
+from nbgui.core.base import wording
 from nbgui.core.data.dataset import Skipped
 from nbgui.ui.theme import Tone
 

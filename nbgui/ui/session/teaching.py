@@ -8,14 +8,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from nbgui.core import wording
+from nbgui.core.base import wording
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.errors import NbguiError
 from nbgui.core.io import pasted
-from nbgui.core.project.checklist import Entry
 from nbgui.core.project.edits import Edits
 from nbgui.core.project.overlay import sample_key
 from nbgui.core.project.project import Addition, Project, prepare_addition
+from nbgui.core.review.checklist import Entry
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.workspace import Workspace
 

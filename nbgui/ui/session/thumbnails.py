@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.errors import NbguiError
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.session.workspace import Workspace
 

@@ -7,19 +7,20 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QColor
 
-from nbgui.core import pipeline
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset
-from nbgui.core.errors import NbguiError
 from nbgui.core.features.weights import weights_ready
 from nbgui.core.io.model_file import MODEL_SUFFIX, load_model
 from nbgui.core.io.options import AmbiguousError, ReadOptions
-from nbgui.core.model import Model, Run
-from nbgui.core.progress import Progress
+from nbgui.core.models import training
+from nbgui.core.models.model import Model, Run
+from nbgui.core.models.table.model import TableModel
 from nbgui.core.project.project import Project, open_project
-from nbgui.core.settings import Settings
-from nbgui.core.table.model import TableModel
 from nbgui.ui.jobs import Jobs
 from nbgui.ui.preferences import Preferences
+from nbgui.ui.remedies import with_controls
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.theme import class_colour
 
@@ -122,7 +123,7 @@ class Workspace(QObject):
 
     def report(self, error: Exception) -> None:
         if isinstance(error, NbguiError):
-            self.told.emit(Notice(str(error), "bad"))
+            self.told.emit(Notice(with_controls(error), "bad"))
         elif isinstance(error, MemoryError):
             self.told.emit(Notice("There is not enough memory for that. Try a smaller working size.", "bad"))
         else:
@@ -207,7 +208,7 @@ class Workspace(QObject):
             return
         self.jobs.start(
             "train",
-            lambda progress: pipeline.train(project.dataset, settings, progress),
+            lambda progress: training.train(project.dataset, settings, progress),
             lambda run: self._adopt(_Trained(run, project, settings)),
             title="Training",
         )
@@ -238,7 +239,7 @@ class Workspace(QObject):
             if fitting:
                 self._trained.remove(fitting[-1])
                 self._adopt(replace(fitting[-1], settings=self.settings))
-            elif any(each.run.seconds < _QUICK_SECONDS for each in alike[-1:]) or pipeline.is_quick(
+            elif any(each.run.seconds < _QUICK_SECONDS for each in alike[-1:]) or training.is_quick(
                 self.project.dataset, self.settings
             ):
                 self._settling.start()

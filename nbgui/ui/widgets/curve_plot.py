@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
 
-from nbgui.core.distributions import Bells, Shares
+from nbgui.core.explain.distributions import CategoryChart, DensityChart
 from nbgui.ui.theme import faint, tone
 from nbgui.ui.widgets.plot import Plot
 
@@ -20,7 +20,7 @@ class CurvePlot(Plot):
         super().__init__(name)
         self._compact = compact
         self.showAxis("left", not compact)
-        self.chart: Bells | Shares | None = None
+        self.chart: DensityChart | CategoryChart | None = None
         self.labels: Sequence[int] = ()
         self.value: float | None = None
         self._colours: Sequence[QColor] = ()
@@ -28,7 +28,12 @@ class CurvePlot(Plot):
         self.restyled.connect(self._draw)
 
     def show_chart(
-        self, chart: Bells | Shares, labels: Sequence[int], colours: Sequence[QColor], value: float | None, caption: str
+        self,
+        chart: DensityChart | CategoryChart,
+        labels: Sequence[int],
+        colours: Sequence[QColor],
+        value: float | None,
+        caption: str,
     ) -> None:
         """Draw the classes in `labels`, and mark the selected sample's value. `colours` has one for every class."""
         self.chart, self.labels, self._colours, self.value, self._caption = chart, labels, colours, value, caption
@@ -42,25 +47,31 @@ class CurvePlot(Plot):
 
     def _draw(self) -> None:
         self.clear()
-        if isinstance(self.chart, Bells):
+        if isinstance(self.chart, DensityChart):
             self._draw_bells(self.chart)
         elif self.chart is not None:
             self._draw_shares(self.chart)
 
-    def _draw_bells(self, bells: Bells) -> None:
-        low, high = bells.span(self.value)
+    def _draw_bells(self, density_chart: DensityChart) -> None:
+        low, high = density_chart.span(self.value)
         self.getAxis("bottom").setTicks(None)
         self.name_axes(self._caption, "" if self._compact else "Density")
-        self.setRange(xRange=(low, high), yRange=(0, bells.top(self.labels)), padding=0)
+        self.setRange(xRange=(low, high), yRange=(0, density_chart.top(self.labels)), padding=0)
         for label in self.labels:
             colour = self._colours[label]
-            if bells.histograms is not None:
+            if density_chart.histograms is not None:
                 brush = faint(colour, 110 // len(self.labels))
                 steps = {"stepMode": "center", "fillLevel": 0, "antialias": False}
                 self.addItem(
-                    pg.PlotCurveItem(bells.edges, bells.histograms[label], pen=faint(colour, 80), brush=brush, **steps)
+                    pg.PlotCurveItem(
+                        density_chart.edges,
+                        density_chart.histograms[label],
+                        pen=faint(colour, 80),
+                        brush=brush,
+                        **steps,
+                    )
                 )
-            curve = pg.PlotCurveItem(*bells.curve(label, low, high), pen=pg.mkPen(colour, width=2))
+            curve = pg.PlotCurveItem(*density_chart.curve(label, low, high), pen=pg.mkPen(colour, width=2))
             curve.setZValue(1)
             self.addItem(curve)
         if self.value is not None:
@@ -70,7 +81,7 @@ class CurvePlot(Plot):
             marker.setZValue(2)
             self.addItem(marker)
 
-    def _draw_shares(self, shares: Shares) -> None:
+    def _draw_shares(self, shares: CategoryChart) -> None:
         count = len(shares.categories)
         letters = max(_LETTERS_ACROSS // (3 if self._compact else 1) // count, 2)
         names = [name if len(name) <= letters else name[: letters - 1] + "…" for name in shares.categories]

@@ -74,7 +74,7 @@ class Label(QLabel):
             self.set_tone(self._tone)
 
 
-class Line(Label):
+class ElidedLabel(Label):
     """One line of text that is cut short rather than widen its panel."""
 
     def minimumSizeHint(self) -> QSize:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nbgui.core.data.pictures import Pixels
+from nbgui.core.base.types import Pixels
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.theme import tone
 

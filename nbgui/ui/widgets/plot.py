@@ -9,8 +9,8 @@ from PySide6.QtGui import QContextMenuEvent, QImage, QPaintDevice, QPainter, QPi
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QWidget
 
-from nbgui.core.errors import NbguiError
-from nbgui.core.io.atomic import replacing
+from nbgui.core.base.atomic import replacing
+from nbgui.core.base.errors import NbguiError
 from nbgui.ui import dialogs
 from nbgui.ui.qimage import png_bytes
 from nbgui.ui.theme import tone

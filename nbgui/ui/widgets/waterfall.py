@@ -6,8 +6,8 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core import wording
-from nbgui.core.table.evidence import Step
+from nbgui.core.base import wording
+from nbgui.core.explain.row_evidence import Step
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.labels import styled
 from nbgui.ui.widgets.plot import show_export_menu

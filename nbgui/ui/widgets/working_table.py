@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QColor
 
-from nbgui.core.table.working import Working
+from nbgui.core.explain.working import Working
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.text_table import Cell, TextTable
 

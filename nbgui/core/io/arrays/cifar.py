@@ -6,10 +6,10 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.io.arrays.idx import unzipped
 from nbgui.core.io.arrays.mat import read_mat5
-from nbgui.core.io.arrays.variables import CHUNK_BYTES, Intake, Stream, Variables
+from nbgui.core.io.arrays.variables import CHUNK_BYTES, ArrayReader, Stream, Variables
 
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
 
@@ -28,11 +28,11 @@ def refuse_pickle(name: str) -> None:
         )
 
 
-def read_batch(file: Stream, size: int, intake: Intake) -> Variables:
+def read_batch(file: Stream, size: int, reader: ArrayReader) -> Variables:
     count, left_over = divmod(size, _RECORD_BYTES)
-    records = intake.array(file, np.uint8, (count, _RECORD_BYTES))
+    records = reader.array(file, np.uint8, (count, _RECORD_BYTES))
     if left_over or not count or records[:, 0].max() >= _CLASSES:
-        raise NbguiError(f"{intake.name} is damaged, or is not a binary batch of CIFAR-10.")
+        raise NbguiError(f"{reader.name} is damaged, or is not a binary batch of CIFAR-10.")
     return {"data": records[:, 1:], "labels": records[:, 0]}
 
 
@@ -42,24 +42,24 @@ def read_names(file: Stream) -> Variables:
     return {"label_names": np.array([line[:200] for line in lines], str)}
 
 
-def read_archive(path: Path, intake: Intake) -> dict[str, Variables]:
+def read_archive(path: Path, reader: ArrayReader) -> dict[str, Variables]:
     """The variables of each file in the archive, by its name. Nothing is written to disk."""
     files = {}
     with unzipped(path) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
         for member in archive:
             name = PurePosixPath(member.name).name
-            intake.step()
-            intake.check(member.size)
+            reader.step()
+            reader.check(member.size)
             refuse_pickle(name)
             if not member.isfile() or (name.lower().startswith((".", "readme")) and member.size < CHUNK_BYTES):
                 continue
             if not _MEMBER.fullmatch(name) or not (file := archive.extractfile(member)):
                 raise NbguiError(f"{path.name} is not a CIFAR-10 archive: unpack it, and open its folder.")
             if name.endswith(".mat"):
-                files[name] = read_mat5(file, intake)
+                files[name] = read_mat5(file, reader)
             else:
-                files[name] = read_names(file) if name.endswith(".txt") else read_batch(file, member.size, intake)
+                files[name] = read_names(file) if name.endswith(".txt") else read_batch(file, member.size, reader)
         while padding := stream.read(CHUNK_BYTES):  # Only at the end is the checksum tested.
-            intake.step()
-            intake.claim(len(padding))
+            reader.step()
+            reader.claim(len(padding))
     return files

@@ -10,21 +10,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import Progress
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples, Source
 from nbgui.core.data.pictures import Frame
 from nbgui.core.data.table import Table, with_kinds
-from nbgui.core.errors import NbguiError
 from nbgui.core.io.arrays import cifar, looks
 from nbgui.core.io.arrays.family import Family, Files, families, split_of
 from nbgui.core.io.arrays.formats import read_variables, split_name
 from nbgui.core.io.arrays.labels import as_vector, classify, name_values
-from nbgui.core.io.arrays.layouts import Layout, choose_layout, sample_axis, tidy
+from nbgui.core.io.arrays.layouts import ArrayLayout, choose_layout, sample_axis, tidy
 from nbgui.core.io.arrays.roles import Contents
-from nbgui.core.io.arrays.variables import Intake, Variables, describe, dimensions, reading
+from nbgui.core.io.arrays.variables import ArrayReader, Variables, describe, dimensions, reading
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.io.part import Part, Parts
-from nbgui.core.progress import Progress
 
 _CHUNK_VALUES = 2**19
 
@@ -54,7 +54,7 @@ class _Form:
     """How the training pictures were read, which also settles a test set of the same sizes."""
 
     sizes: tuple[int, ...]
-    layout: Layout | None
+    layout: ArrayLayout | None
     levels: looks.Range | None = None
 
 
@@ -63,8 +63,8 @@ def open_folder(folder: Path, progress: Progress) -> Opener:
 
 
 def open_archive(path: Path, progress: Progress) -> tuple[Family, Opener]:
-    with reading(path.name, progress) as intake:
-        files = cifar.read_archive(path, intake)
+    with reading(path.name, progress) as reader:
+        files = cifar.read_archive(path, reader)
     found = [family for family in families(list(files)) if family.test]
     if not found:
         raise NbguiError(f"{path.name} is damaged, or is not a CIFAR-10 archive: it lacks training or test batches.")
@@ -220,7 +220,7 @@ def _source(
 
 
 def _table(found: _Found, axis: int, columns: list[str] | None, options: ReadOptions, progress: Progress) -> Table:
-    Intake(found.contents.file, progress).check(found.array.size * 8)
+    ArrayReader(found.contents.file, progress).check(found.array.size * 8)
     rows = np.moveaxis(found.array, axis, 0)
     numbers = np.empty((len(rows), rows[0].size), order="F")
     for part in progress.batches("Arranging rows", len(rows), max(1, _CHUNK_VALUES // rows[0].size)):

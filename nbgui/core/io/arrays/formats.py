@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import Literal
 
+from nbgui.core.base.progress import Progress
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.idx import read_idx
 from nbgui.core.io.arrays.mat import read_mat
 from nbgui.core.io.arrays.npy import read_npy, read_npz
 from nbgui.core.io.arrays.variables import Variables, reading
-from nbgui.core.progress import Progress
 
 Format = Literal["mat", "numpy", "idx", "cifar", "names"]
 
@@ -40,16 +40,16 @@ def is_archive(path: Path) -> bool:
 def read_variables(path: Path, progress: Progress) -> Variables:
     """A file that holds one nameless array gives it the file's name."""
     stem, file_format = split_name(path.name)
-    with reading(path.name, progress) as intake:
+    with reading(path.name, progress) as reader:
         if file_format == "mat":
-            return read_mat(path, intake)
+            return read_mat(path, reader)
         if file_format == "idx":
-            return {stem: read_idx(path, intake)}
+            return {stem: read_idx(path, reader)}
         if path.suffix.lower() == ".npz":
-            return read_npz(path, intake)
+            return read_npz(path, reader)
         with path.open("rb") as file:
             if file_format == "numpy":
-                return {stem: read_npy(file, intake)}
+                return {stem: read_npy(file, reader)}
             if file_format == "names":
                 return cifar.read_names(file)
-            return cifar.read_batch(file, path.stat().st_size, intake)
+            return cifar.read_batch(file, path.stat().st_size, reader)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from numpy.typing import NDArray
 
-from nbgui.core.errors import NbguiError
-from nbgui.core.io.arrays.variables import Intake, exactly
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.io.arrays.variables import ArrayReader, exactly
 
 _DTYPES = {b"\0\0\x08": "u1", b"\0\0\x09": "i1", b"\0\0\x0b": ">i2", b"\0\0\x0c": ">i4", b"\0\0\x0d": ">f4"}
 _DTYPES |= {b"\0\0\x0e": ">f8"}
@@ -23,13 +23,13 @@ def unzipped(path: Path) -> Iterator[io.BufferedIOBase]:
         yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
 
 
-def read_idx(path: Path, intake: Intake) -> NDArray:
+def read_idx(path: Path, reader: ArrayReader) -> NDArray:
     with unzipped(path) as file:
         magic = exactly(file, 4)
         if magic[:3] not in _DTYPES:
             raise NbguiError(f"{path.name} is not an IDX file.")
         shape = struct.unpack(f">{magic[3]}I", exactly(file, 4 * magic[3]))
-        array = intake.array(file, _DTYPES[magic[:3]], shape)
+        array = reader.array(file, _DTYPES[magic[:3]], shape)
         if file.read(1):  # Only at the end is the checksum tested.
             raise ValueError
         return array

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Rows
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.types import Rows
 from nbgui.core.io.folders import natural
 from nbgui.core.io.part import check_classes
 

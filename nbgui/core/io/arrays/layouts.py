@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Pixels
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.settings import SMALLEST_SIZE
+from nbgui.core.base.types import Pixels
 from nbgui.core.io.arrays import looks
 from nbgui.core.io.arrays.variables import dimensions
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
-from nbgui.core.settings import SMALLEST_SIZE
 
 Shape = tuple[int, int, int]
 
@@ -25,7 +25,7 @@ _CLEARLY, _PERHAPS = 0.75, 0.93
 
 
 @dataclass(frozen=True)
-class Layout:
+class ArrayLayout:
     """`order` names all four axes, slowest first, `axis` is the array's axis of samples, and `shape` is H, W and C."""
 
     order: str
@@ -80,7 +80,7 @@ def preview(array: NDArray) -> Pixels | None:
 
 def choose_layout(
     array: NDArray, count: int | None, options: ReadOptions, where: str, *, doubt_upright: bool
-) -> Layout | None:
+) -> ArrayLayout | None:
     """How a tidy array holds `count` pictures, or None where it is a table."""
     if options.read_as == "table":
         return None
@@ -111,7 +111,7 @@ def choose_layout(
     return layout
 
 
-def _smoothest(layouts: list[Layout], array: NDArray, options: ReadOptions, where: str) -> Layout:
+def _smoothest(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions, where: str) -> ArrayLayout:
     """Neighbouring pixels are alike only in the right layout. Where that shows nothing, the usual one stands."""
     if len(layouts) == 1:
         return layouts[0]
@@ -130,7 +130,7 @@ def _smoothest(layouts: list[Layout], array: NDArray, options: ReadOptions, wher
     raise _ask(rivals, array, options, where)
 
 
-def _ask(layouts: list[Layout], array: NDArray, options: ReadOptions, where: str) -> AmbiguousError:
+def _ask(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions, where: str) -> AmbiguousError:
     flags = " or ".join(f"--order {layout.order}" for layout in layouts)
     return AmbiguousError(
         f"The pictures in {where} can be read in more than one way: choose with {flags}.",
@@ -138,7 +138,7 @@ def _ask(layouts: list[Layout], array: NDArray, options: ReadOptions, where: str
     )
 
 
-def _layouts(array: NDArray, count: int | None, options: ReadOptions) -> list[Layout]:
+def _layouts(array: NDArray, count: int | None, options: ReadOptions) -> list[ArrayLayout]:
     """Those that fit the sizes and the options, the most usual first."""
     shape, order = _parse_shape(options.shape), _parse_order(options.order)
     layouts = _flat_layouts(array.shape, shape, order) if array.ndim == 2 else _stack_layouts(array.shape, order)
@@ -152,32 +152,32 @@ def _layouts(array: NDArray, count: int | None, options: ReadOptions) -> list[La
     ]
 
 
-def _flat_layouts(sizes: tuple[int, ...], asked: tuple[int, ...], order: str) -> list[Layout]:
+def _flat_layouts(sizes: tuple[int, ...], wanted: tuple[int, ...], order: str) -> list[ArrayLayout]:
     layouts = []
     for axis in () if "n" in order[1:-1] else (0, 1):
         length = sizes[1 - axis]
-        for channels in _CHANNELS if asked else (1, 3):
-            height, width = asked[:2] or (math.isqrt(length // channels),) * 2
-            if height * width * channels == length and (asked or height >= SMALLEST_SIZE):
+        for channels in _CHANNELS if wanted else (1, 3):
+            height, width = wanted[:2] or (math.isqrt(length // channels),) * 2
+            if height * width * channels == length and (wanted or height >= SMALLEST_SIZE):
                 guesses = ["chw", *["hwc"] * (channels > 1), *["cwh"] * (height != width)]
                 for within in [order.replace("n", "")] if order else guesses:
-                    layouts.append(Layout(f"{within}n" if axis else f"n{within}", axis, (height, width, channels)))
+                    layouts.append(ArrayLayout(f"{within}n" if axis else f"n{within}", axis, (height, width, channels)))
     return layouts
 
 
-def _stack_layouts(sizes: tuple[int, ...], asked: str) -> list[Layout]:
+def _stack_layouts(sizes: tuple[int, ...], wanted: str) -> list[ArrayLayout]:
     if len(sizes) > 4:
         return []
     lone = sizes[0] == 1 and (len(sizes) == 3 or sizes[3] in _CHANNELS)
     orders = _STACK_ORDERS[len(sizes)][: 1 if lone else None]
-    if asked:
-        within = asked if len(sizes) == 4 else asked.replace("c", "")
+    if wanted:
+        within = wanted if len(sizes) == 4 else wanted.replace("c", "")
         orders = (within,) if "n" in within else (f"n{within}", f"{within}n")
     layouts = []
     for order in orders:
         size = {"c": 1} | dict(zip(order, sizes, strict=True))
         whole = order if "c" in order else order.replace("n", "nc") if order[0] == "n" else f"c{order}"
-        layouts.append(Layout(whole, order.index("n"), (size["h"], size["w"], size["c"])))
+        layouts.append(ArrayLayout(whole, order.index("n"), (size["h"], size["w"], size["c"])))
     return layouts
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.pictures import Pixels
-from nbgui.core.progress import SILENT, Progress
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Pixels
 
 _USUAL_RANGES = ((0, 1), (0, 255), (-1, 1), (-128, 127), (0, 1023), (0, 4095), (0, 65535))
 _OVERSHOOT = 0.15  # Of the range. Bicubic resizing leaves values a little past black and white.

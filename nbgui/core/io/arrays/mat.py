@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.io.arrays import matlab
 from nbgui.core.io.arrays.mat73 import read_mat73
-from nbgui.core.io.arrays.variables import CHUNK_BYTES, Intake, Stream, Variables, exactly
+from nbgui.core.io.arrays.variables import CHUNK_BYTES, ArrayReader, Stream, Variables, exactly
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -34,31 +34,31 @@ _NUMBER_BYTES = {6: 8, 7: 4, 8: 1, 9: 1, 10: 2, 11: 2, 12: 4, 13: 4, 14: 8, 15: 
 _LOGICAL, _COMPLEX = 0x200, 0x800
 
 
-def read_mat(path: Path, intake: Intake) -> Variables:
+def read_mat(path: Path, reader: ArrayReader) -> Variables:
     with path.open("rb") as file:
         if file.read(_HEADER_BYTES)[124:] not in _VERSION_73:
             file.seek(0)
-            return read_mat5(file, intake)
-    return read_mat73(path, intake)
+            return read_mat5(file, reader)
+    return read_mat73(path, reader)
 
 
-def read_mat5(file: Stream, intake: Intake) -> Variables:
+def read_mat5(file: Stream, reader: ArrayReader) -> Variables:
     header = file.read(_HEADER_BYTES)
     order = _BYTE_ORDERS.get(header[124:])
     if order is None:
         if header.startswith(b"MATLAB"):
             raise EOFError
-        raise NbguiError(f"{intake.name} is not a MAT-file of version 5 or later: {_advice(header)}.")
+        raise NbguiError(f"{reader.name} is not a MAT-file of version 5 or later: {_advice(header)}.")
     variables = {}
     while tag := file.read(8):
         kind, size = struct.unpack(order + "II", tag)
         if kind == _COMPRESSED:
             unpacked = io.BufferedReader(_Inflater(file, size))
-            name, value = _Parser(unpacked, order, intake).element()
+            name, value = _Parser(unpacked, order, reader).element()
             if len(unpacked.read(64)) == 64:  # Reading on to the end tests the checksum.
                 raise ValueError
         else:
-            name, value = _Parser(file, order, intake).matrix(kind, size)
+            name, value = _Parser(file, order, reader).matrix(kind, size)
         if name:  # What has no name is MATLAB's own store of objects.
             variables[name] = value
     return matlab.flatten(variables)
@@ -100,10 +100,10 @@ class _Inflater(io.RawIOBase):
 class _Parser:
     """Reads one variable, front to back."""
 
-    def __init__(self, stream: Stream, order: str, intake: Intake) -> None:
+    def __init__(self, stream: Stream, order: str, reader: ArrayReader) -> None:
         self._stream = stream
         self._order = order
-        self._intake = intake
+        self._intake = reader
         self._position = 0
 
     def read(self, size: int) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.io.arrays.variables import Intake, Unusable, Variables
+from nbgui.core.io.arrays.variables import ArrayReader, Unusable, Variables
 
 Value = NDArray | Unusable | dict[str, "Value"]
 
@@ -22,23 +22,23 @@ def flatten(struct: dict[str, Value], prefix: str = "") -> Variables:
     return variables
 
 
-def text(codes: NDArray, intake: Intake) -> NDArray:
+def text(codes: NDArray, reader: ArrayReader) -> NDArray:
     """Each row of a char matrix as one string, without its padding."""
     if not codes.size:
         return np.array([""])
-    intake.claim_cells(len(codes))
+    reader.claim_cells(len(codes))
     width = 4 if codes.itemsize > 2 else 2
     rows = codes.reshape(len(codes), -1).astype(f"<u{width}")
     return np.array([row.tobytes().decode(f"utf-{8 * width}-le", "replace").rstrip("\0 ") for row in rows])
 
 
-def cells(items: Sequence[Value], shape: Sequence[int], intake: Intake) -> Value:
+def cells(items: Sequence[Value], shape: Sequence[int], reader: ArrayReader) -> Value:
     """A cell array of like things as one array, a cell to a row. `items` are in MATLAB's order, first axis fastest."""
     if len(items) == 1:
         return items[0]
     structs = [item for item in items if isinstance(item, dict)]
     if structs and len(structs) == len(items) and all(item.keys() == structs[0].keys() for item in structs):
-        return {field: cells([item[field] for item in structs], shape, intake) for field in structs[0]}
+        return {field: cells([item[field] for item in structs], shape, reader) for field in structs[0]}
     arrays = [item for item in items if isinstance(item, np.ndarray)]
     if len(arrays) < len(items):
         return next((item for item in items if isinstance(item, Unusable)), _RAGGED)
@@ -48,20 +48,20 @@ def cells(items: Sequence[Value], shape: Sequence[int], intake: Intake) -> Value
     arrays = [item.squeeze() if item.size else np.array(blank) for item in arrays]
     if len({(item.shape, item.dtype.kind == "U") for item in arrays}) > 1:
         return _RAGGED
-    intake.check(len(arrays) * max(item.nbytes for item in arrays))
+    reader.check(len(arrays) * max(item.nbytes for item in arrays))
     stack = np.empty((len(arrays), *arrays[0].shape), np.result_type(*{item.dtype for item in arrays}))
     for row, item in enumerate(arrays):
         stack[row] = item
     return stack.reshape(shape, order="F") if stack.ndim == 1 else stack
 
 
-def dense(shape: Sequence[int], rows: NDArray, starts: NDArray, values: NDArray, intake: Intake) -> NDArray:
+def dense(shape: Sequence[int], rows: NDArray, starts: NDArray, values: NDArray, reader: ArrayReader) -> NDArray:
     """A sparse matrix, given the place in `rows` and `values` at which each column starts."""
     height, width = shape
-    intake.claim(height * width * values.itemsize)
+    reader.claim(height * width * values.itemsize)
     matrix = np.zeros(shape, values.dtype, order="F")
     for column in range(width):
-        intake.step(column, width)
+        reader.step(column, width)
         filled = slice(starts[column], starts[column + 1])
         matrix[rows[filled], column] = values[filled]
     return matrix

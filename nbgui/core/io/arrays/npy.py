@@ -9,24 +9,24 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
-from nbgui.core.io.arrays.variables import Intake, Unusable, Variables
+from nbgui.core.io.arrays.variables import ArrayReader, Unusable, Variables
 
 
-def read_npz(path: Path, intake: Intake) -> Variables:
+def read_npz(path: Path, reader: ArrayReader) -> Variables:
     variables: Variables = {}
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
-        intake.check(sum(member.file_size for member in members))
+        reader.check(sum(member.file_size for member in members))
         for member in members:
             with archive.open(member) as file:
-                value = variables[member.filename.removesuffix(".npy")] = read_npy(file, intake)
+                value = variables[member.filename.removesuffix(".npy")] = read_npy(file, reader)
                 if not isinstance(value, Unusable) and file.read(1):  # Only at the end is the checksum tested.
                     raise ValueError
     return variables
 
 
-def read_npy(file: IO[bytes], intake: Intake) -> NDArray | Unusable:
-    intake.step()
+def read_npy(file: IO[bytes], reader: ArrayReader) -> NDArray | Unusable:
+    reader.step()
     first_version = npy_format.read_magic(file) == (1, 0)
     read_header = npy_format.read_array_header_1_0 if first_version else npy_format.read_array_header_2_0
     shape, fortran_order, dtype = read_header(file)
@@ -34,7 +34,7 @@ def read_npy(file: IO[bytes], intake: Intake) -> NDArray | Unusable:
         return Unusable("pickled objects, which are never loaded: save text with astype(str)")
     if dtype.kind not in "biufSU":
         return Unusable("neither real numbers nor text")
-    array = intake.array(file, dtype, shape[::-1]).T if fortran_order else intake.array(file, dtype, shape)
+    array = reader.array(file, dtype, shape[::-1]).T if fortran_order else reader.array(file, dtype, shape)
     if dtype.kind == "U" and array.ravel("K").view(f"{dtype.byteorder}u4").max(initial=0) > sys.maxunicode:
         raise ValueError
     return np.strings.decode(array, "utf-8", "replace") if dtype.kind == "S" else array

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.errors import NbguiError
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.io.arrays.labels import as_vector
 from nbgui.core.io.arrays.layouts import preview
 from nbgui.core.io.arrays.variables import Unusable, Variables, describe, dimensions
@@ -31,8 +31,8 @@ class Contents:
     def splits(self, options: ReadOptions) -> tuple["Contents", "Contents | None"]:
         """The training variables, and the test variables of a file that holds both."""
         present = {Name.of(name).split for name in self._matrices()}
-        asked = self._find(options.data_var) if options.data_var else None
-        if asked and (split := Name.of(asked).split) in _HELD:
+        wanted = self._find(options.data_var) if options.data_var else None
+        if wanted and (split := Name.of(wanted).split) in _HELD:
             return self._only(split), None
         held = [self._only(split) for split in _HELD if split in present]
         if not held or not present & {"train", None}:
@@ -42,7 +42,7 @@ class Contents:
     def data(self, options: ReadOptions) -> tuple[str, NDArray]:
         """The variable that was asked for, or is named like samples, or is the one that has labels to match."""
         if options.data_var:
-            name, array = self._asked(options.data_var, "--data-var")
+            name, array = self._required(options.data_var, "--data-var")
             if array.dtype.kind == "U" or not array.size:
                 raise NbguiError(f"{name} in {self.file} holds no numbers.")
             return name, array
@@ -66,7 +66,7 @@ class Contents:
     def labels(self, data: str, array: NDArray, options: ReadOptions) -> NDArray | None:
         """The samples' labels, if the file has any. Where their count is wrong, they are still the labels."""
         if options.label_var:
-            name, labels = self._asked(options.label_var, "--label-var")
+            name, labels = self._required(options.label_var, "--label-var")
             if (vector := as_vector(labels, self.first)) is None:
                 raise NbguiError(f"{name} in {self.file} is {dimensions(labels.shape)}, not one label a sample.")
             return vector
@@ -97,9 +97,9 @@ class Contents:
     def following(self, options: ReadOptions) -> ReadOptions:
         """For a test set: the counterparts here of the variables that were chosen for the training set."""
 
-        def counterpart(asked: str | None) -> str | None:
-            alike = (name for name in self.variables if asked and Name.of(name).words == Name.of(asked).words)
-            return asked and (self._find(asked) or next(alike, None))
+        def counterpart(wanted: str | None) -> str | None:
+            alike = (name for name in self.variables if wanted and Name.of(name).words == Name.of(wanted).words)
+            return wanted and (self._find(wanted) or next(alike, None))
 
         return replace(options, data_var=counterpart(options.data_var), label_var=counterpart(options.label_var))
 
@@ -156,15 +156,15 @@ class Contents:
         """A field's own name counts, not its struct's."""
         return {name: array for name, array in arrays.items() if Name.of(name.split(".")[-1]).content == content}
 
-    def _find(self, asked: str) -> str | None:
+    def _find(self, wanted: str) -> str | None:
         """A field may be named without its struct, and in another letter case."""
-        loose = (name for name in self.variables if f".{name.lower()}".endswith(f".{asked.lower()}"))
-        return asked if asked in self.variables else next(loose, None)
+        loose = (name for name in self.variables if f".{name.lower()}".endswith(f".{wanted.lower()}"))
+        return wanted if wanted in self.variables else next(loose, None)
 
-    def _asked(self, asked: str, flag: str) -> tuple[str, NDArray]:
-        name = self._find(asked)
+    def _required(self, wanted: str, flag: str) -> tuple[str, NDArray]:
+        name = self._find(wanted)
         if name is None:
-            raise NbguiError(f"{self.file} has no variable {asked} for {flag}: it holds {describe(self.variables)}.")
+            raise NbguiError(f"{self.file} has no variable {wanted} for {flag}: it holds {describe(self.variables)}.")
         value = self.variables[name]
         if isinstance(value, Unusable):
             raise NbguiError(f"{name} in {self.file} cannot be used, being {value.what}.")

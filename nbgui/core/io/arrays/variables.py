@@ -9,9 +9,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from nbgui.core import limits
-from nbgui.core.errors import Cancelled, NbguiError
-from nbgui.core.progress import Progress
+from nbgui.core.base import limits
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.progress import Progress
 
 CHUNK_BYTES = 2**20
 _CELL_BYTES = 1024
@@ -32,7 +32,7 @@ class Stream(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-class Intake:
+class ArrayReader:
     """Reads one file's arrays in chunks, and refuses by their declared sizes before anything is unpacked."""
 
     def __init__(self, name: str, progress: Progress) -> None:
@@ -73,12 +73,12 @@ class Intake:
 
 
 @contextmanager
-def reading(name: str, progress: Progress) -> Iterator[Intake]:
+def reading(name: str, progress: Progress) -> Iterator[ArrayReader]:
     """Whatever goes wrong while a format is parsed becomes one sentence about the file."""
-    intake = Intake(name, progress)
-    intake.step()
+    reader = ArrayReader(name, progress)
+    reader.step()
     try:
-        yield intake
+        yield reader
     except (NbguiError, Cancelled):
         raise
     except (FileNotFoundError, PermissionError) as error:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nbgui.core import limits
-from nbgui.core.data.table import Column, Table, listed
-from nbgui.core.errors import NbguiError
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.wording import listed
+from nbgui.core.data.table import Column, Table
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 
 _NAMED_AS_CLASS = re.compile(r"class|label|target|outcome|species", re.IGNORECASE)

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Rows
 from nbgui.core.data import cells
 from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.data.pictures import Rows
 from nbgui.core.data.table import Column, Table, spelling_of, unique_names, with_kinds
-from nbgui.core.errors import NbguiError
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.tables.classes import class_column, class_note
 from nbgui.core.io.tables.kinds import judge, stray_note
 from nbgui.core.io.tables.layout import find_layout
 from nbgui.core.io.tables.rows import SHEET_SUFFIXES, TEXT_SUFFIXES, read_grid
-from nbgui.core.progress import SILENT, Progress
 
 TABLE_SUFFIXES = TEXT_SUFFIXES + SHEET_SUFFIXES
 

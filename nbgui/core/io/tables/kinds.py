@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbgui.core.base.types import Floats
+from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
-from nbgui.core.data.table import Column, ColumnKind, Table, listed
-from nbgui.core.predictions import Floats
+from nbgui.core.data.table import Column, ColumnKind, Table
 
 _IDENTIFIER = re.compile(
     r"(?i:#|(.*[ _.])?id|(row|case|sample)?[ _.]?(no|nr|num|number)?\.?|index|unnamed: 0)|.*[a-z]I[dD]"

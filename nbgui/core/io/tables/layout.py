@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from nbgui.core import limits
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
-from nbgui.core.data.table import listed
-from nbgui.core.errors import NbguiError
 from nbgui.core.io.tables.rows import Grid, Row
-from nbgui.core.progress import Progress
 
 _SAMPLE_ROWS = 300
 _TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|合计|总计):?", re.IGNORECASE)
@@ -19,7 +19,7 @@ _SUMMARY = re.compile(rf"({_TOTAL.pattern}|mean|average|avg|count)\b.{{0,12}}", 
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class TableLayout:
     """`header` is None where the file has none."""
 
     header: Row | None
@@ -27,7 +27,7 @@ class Layout:
     notes: tuple[str, ...]
 
 
-def find_layout(grid: Grid, name: str, progress: Progress) -> Layout:
+def find_layout(grid: Grid, name: str, progress: Progress) -> TableLayout:
     if not grid.rows:
         raise NbguiError(f"{name} is empty.")
     start, has_header = _find_start(grid.rows[:_SAMPLE_ROWS])
@@ -60,7 +60,7 @@ def find_layout(grid: Grid, name: str, progress: Progress) -> Layout:
             columns.append(column)
     passed = [" ".join(filter(None, row)) for row in grid.rows[:start] + units + grid.rows[end:]]
     notes = (f"Not part of the table: {listed(passed, 3)}.",) if passed else ()
-    return Layout(tuple(titles) if header else None, columns, grid.notes + notes)
+    return TableLayout(tuple(titles) if header else None, columns, grid.notes + notes)
 
 
 def _over_its_columns(header: Row, rows: list[Row]) -> Row:

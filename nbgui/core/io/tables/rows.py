@@ -12,11 +12,11 @@ from json import detect_encoding
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nbgui.core import limits
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import Progress
 from nbgui.core.data.cells import find_spelling, tidy
-from nbgui.core.errors import NbguiError
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
-from nbgui.core.progress import Progress
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -1,7 +1,7 @@
 """Each class's curve for any pixel, feature or column."""
 
-from nbgui.core.picture.model import PictureModel
-from nbgui.core.table.model import TableModel
+from nbgui.core.models.picture.model import PictureModel
+from nbgui.core.models.table.model import TableModel
 from nbgui.ui.panels.distributions.columns import ColumnsView
 from nbgui.ui.panels.distributions.pictures import PicturesView
 from nbgui.ui.session import Session

@@ -6,10 +6,10 @@ from PySide6.QtCore import QItemSelection, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
-from nbgui.core import wording
-from nbgui.core.data.pictures import Pixels
-from nbgui.core.distributions import PictureCharts, ranked
-from nbgui.core.picture.model import Space
+from nbgui.core.base import wording
+from nbgui.core.base.types import Pixels
+from nbgui.core.explain.distributions import PictureCharts, ranked
+from nbgui.core.models.picture.model import Space
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import Choice

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core import wording
-from nbgui.core.distributions import classes_to_show, column_chart, ranked
-from nbgui.core.examination import RowFindings
-from nbgui.core.table.model import TableModel
+from nbgui.core.base import wording
+from nbgui.core.explain.distributions import classes_to_show, column_chart, ranked
+from nbgui.core.explain.explanation import RowExplanation
+from nbgui.core.models.table.model import TableModel
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.curve_plot import CurvePlot
-from nbgui.ui.widgets.labels import Label, Line, tip
+from nbgui.ui.widgets.labels import ElidedLabel, Label, tip
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import Legend
 
@@ -22,7 +22,7 @@ _SIDE_BY_SIDE = 4
 class _Card(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.separation = Line(), Line(style="small", hint=wording.SEPARATION)
+        self.title, self.separation = ElidedLabel(), ElidedLabel(style="small", hint=wording.SEPARATION)
         self.plot = CurvePlot("Column", compact=True)
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setLayout(column(self.title, self.separation, (self.plot, 1), spacing=1))
@@ -73,10 +73,10 @@ class ColumnsView(QWidget):
         self.choice.setCurrentIndex(self._first + card)
 
     def _draw(self) -> None:
-        session, model, findings = self._session, self._model, self._session.selection.findings
+        session, model, explanation = self._session, self._model, self._session.selection.explanation
         if model is None or model is not session.model or len(self.cards) < _SIDE_BY_SIDE:
             return
-        found = findings if isinstance(findings, RowFindings) and findings.model is model else None
+        found = explanation if isinstance(explanation, RowExplanation) and explanation.model is model else None
         labels, colours = (
             classes_to_show(len(model.classes), found.predictions if found else None),
             session.colours(model.classes),

@@ -4,17 +4,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core import wording
-from nbgui.core.distributions import Bells, PictureCharts, classes_to_show, ranked
-from nbgui.core.examination import PictureFindings
-from nbgui.core.picture.model import PictureModel, Space
+from nbgui.core.base import wording
+from nbgui.core.explain.distributions import DensityChart, PictureCharts, classes_to_show, ranked
+from nbgui.core.explain.explanation import PictureExplanation
+from nbgui.core.models.picture.model import PictureModel, Space
 from nbgui.ui.browser.strip import TrainingStrip
 from nbgui.ui.panels.distributions.choosers import ClassPictures, FeatureList, PixelChooser
 from nbgui.ui.panels.distributions.scatter import Scatter
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.curve_plot import CurvePlot
-from nbgui.ui.widgets.labels import Label, Line
+from nbgui.ui.widgets.labels import ElidedLabel, Label
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import Legend
 
@@ -25,9 +25,9 @@ class PicturesView(QWidget):
         self._session, self._plot = session, plot
         self._charts: PictureCharts | None = None
         self._chosen: dict[tuple[str, int], int] = {}
-        self._bells: tuple[Space, int, Bells] | None = None
+        self._bells: tuple[Space, int, DensityChart] | None = None
         self.space = Choice("Curves of", [], lambda _: self._show_space())
-        self.role = Line(style="small")
+        self.role = ElidedLabel(style="small")
         self.pixels, self.features = PixelChooser(), FeatureList()
         self.class_pictures, self.scatter = ClassPictures(), Scatter(session)
         self._legend = Legend()
@@ -67,9 +67,13 @@ class PicturesView(QWidget):
         return self._charts.spaces[self.space.value]
 
     @property
-    def _findings(self) -> PictureFindings | None:
-        findings = self._session.selection.findings
-        return findings if isinstance(findings, PictureFindings) and findings.model is self._session.model else None
+    def _findings(self) -> PictureExplanation | None:
+        explanation = self._session.selection.explanation
+        return (
+            explanation
+            if isinstance(explanation, PictureExplanation) and explanation.model is self._session.model
+            else None
+        )
 
     def _start_afresh(self) -> None:
         self._chosen.clear()
@@ -95,8 +99,8 @@ class PicturesView(QWidget):
         charts = self._charts
         if charts is None:
             return
-        space, index, findings, classes = self._space, self.index, self._findings, charts.model.classes
-        labels = classes_to_show(len(classes), findings.predictions if findings else None)
+        space, index, explanation, classes = self._space, self.index, self._findings, charts.model.classes
+        labels = classes_to_show(len(classes), explanation.predictions if explanation else None)
         names = [classes[label] for label in labels]
         colours = self._session.colours(names)
         self._legend.show_entries(names, colours)
@@ -112,29 +116,31 @@ class PicturesView(QWidget):
         self.features.setVisible(not is_pixels)
         self._ends.setVisible(not is_pixels and charts.run is not None)
         self.scatter.setVisible(space.name == "lda" and charts.run is not None and space.stage.width > 1)
-        picture = charts.mean_picture(labels[0]) if findings is None else findings.seen.pixels
+        picture = charts.mean_picture(labels[0]) if explanation is None else explanation.seen.pixels
         if is_pixels:
             self.pixels.show_pixel(charts, picture, index)
             self.class_pictures.show_classes(charts, labels, colours)
         else:
             self.features.show_feature(space, picture, index)
         if not self.scatter.isHidden():
-            self.scatter.show_axes(charts, space, index, findings)
+            self.scatter.show_axes(charts, space, index, explanation)
         if self._bells and self._bells[:2] == (space, index):
             self._session.jobs.cancel("curves")
             self._draw(*self._bells)
         else:
-            self._session.jobs.start("curves", partial(charts.bells, space, index), partial(self._draw, space, index))
+            self._session.jobs.start(
+                "curves", partial(charts.density_chart, space, index), partial(self._draw, space, index)
+            )
 
-    def _draw(self, space: Space, index: int, bells: Bells) -> None:
-        self._bells, findings, session = (space, index, bells), self._findings, self._session
+    def _draw(self, space: Space, index: int, density_chart: DensityChart) -> None:
+        self._bells, explanation, session = (space, index, density_chart), self._findings, self._session
         assert session.model is not None
-        labels = classes_to_show(len(session.model.classes), findings.predictions if findings else None)
-        value = None if findings is None else float(findings.inspection.values[space.name][index])
-        caption = f"{bells.title} · separates {wording.percent(space.curves.separation[index], 0)}"
-        self._plot.show_chart(bells, labels, session.colours(session.model.classes), value, caption)
-        if bells.ends and session.run and not self._ends.isHidden():
-            for strip, rows in zip(self.ends, bells.ends, strict=True):
+        labels = classes_to_show(len(session.model.classes), explanation.predictions if explanation else None)
+        value = None if explanation is None else float(explanation.inspection.values[space.name][index])
+        caption = f"{density_chart.title} · separates {wording.percent(space.curves.separation[index], 0)}"
+        self._plot.show_chart(density_chart, labels, session.colours(session.model.classes), value, caption)
+        if density_chart.ends and session.run and not self._ends.isHidden():
+            for strip, rows in zip(self.ends, density_chart.ends, strict=True):
                 strip.show_rows(session.run.dataset, rows.tolist())
 
 

@@ -5,13 +5,13 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.distributions import PictureCharts, ranked
-from nbgui.core.examination import PictureFindings
-from nbgui.core.picture.model import Space
+from nbgui.core.explain.distributions import PictureCharts, ranked
+from nbgui.core.explain.explanation import PictureExplanation
+from nbgui.core.models.picture.model import Space
 from nbgui.ui.session import Session
 from nbgui.ui.theme import faint, tone
 from nbgui.ui.widgets.controls import Choice
-from nbgui.ui.widgets.labels import Label, Line, named
+from nbgui.ui.widgets.labels import ElidedLabel, Label, named
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.plot import Plot
 
@@ -20,7 +20,7 @@ class Scatter(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: tuple[PictureCharts, Space, int, PictureFindings | None] | None = None
+        self._shown: tuple[PictureCharts, Space, int, PictureExplanation | None] | None = None
         self._drawn: tuple[Space, int, int] | None = None
         self._rows: list[int] = []
         self.plot = named(Plot(""), "scatterPlot", "Scatter of two axes")
@@ -29,13 +29,15 @@ class Scatter(QWidget):
         self.plot.addItem(self.points)
         self.plot.addItem(self._marker)
         self.up = Choice("Upright axis", [], lambda _: self._draw(), 10)
-        bar = row(Label("Against", "small"), self.up, (Line("Click a point to see its picture", "small"), 1))
+        bar = row(Label("Against", "small"), self.up, (ElidedLabel("Click a point to see its picture", "small"), 1))
         self.setLayout(column(bar, (self.plot, 1), spacing=3))
         self.points.sigClicked.connect(self._select)
         self.plot.restyled.connect(self._draw)
 
-    def show_axes(self, charts: PictureCharts, space: Space, across: int, findings: PictureFindings | None) -> None:
-        self._shown = charts, space, across, findings
+    def show_axes(
+        self, charts: PictureCharts, space: Space, across: int, explanation: PictureExplanation | None
+    ) -> None:
+        self._shown = charts, space, across, explanation
         self.up.offer(
             (space.describe(axis), axis) for axis in ranked(space.curves.separation).tolist() if axis != across
         )
@@ -48,7 +50,7 @@ class Scatter(QWidget):
     def _draw(self) -> None:
         if self._shown is None:
             return
-        (charts, space, across, findings), up = self._shown, self.up.value
+        (charts, space, across, explanation), up = self._shown, self.up.value
         if self._drawn != (space, across, up):
             self._drawn = space, across, up
             rows, x, y, labels = charts.scatter(space, across, up)
@@ -56,9 +58,9 @@ class Scatter(QWidget):
             self._rows = rows.tolist()
             self.points.setData(x, y, brush=[brushes[label] for label in labels])
             self.plot.name_axes(space.describe(across), space.describe(up))
-        self._marker.setVisible(findings is not None)
-        if findings is not None:
-            self._marker.setPos(*findings.inspection.values[space.name][[across, up]].tolist())
+        self._marker.setVisible(explanation is not None)
+        if explanation is not None:
+            self._marker.setPos(*explanation.inspection.values[space.name][[across, up]].tolist())
             self._marker.setPen(tone("ink"), width=2)
 
     def _select(self, _: object, points: Any) -> None:

@@ -6,10 +6,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QLayout
 
+from nbgui.core.explain.figures import figure
 from nbgui.core.lessons import bottle_cap
 from nbgui.core.lessons.bell import bell
 from nbgui.core.lessons.bottle_cap import DEVIATIONS, MEANS, THETAS, WEIGHTS, Throws
-from nbgui.core.table.figures import figure
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
 from nbgui.ui.panels.learn.parts import Handle, Number, added, chart, curve, on_click, pen
 from nbgui.ui.theme import class_colour, tone

@@ -8,10 +8,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QLayout
 
-from nbgui.core import colours, wording
+from nbgui.core.base import colours, wording
 from nbgui.core.lessons.generated import DRAWN_POINTS, TEST_POINTS, Experiment, Recipe, experiment
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
-from nbgui.ui.panels.learn.parts import Bells, Handle, Number, added, chart, class_colours, curve, on_click, pen
+from nbgui.ui.panels.learn.parts import GaussianItems, Handle, Number, added, chart, class_colours, curve, on_click, pen
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.labels import Label
@@ -43,7 +43,7 @@ class GeneratedLesson(Lesson):
         self._build_plane()
         yield
         self._sides = [chart(f"Fitted curves of {number.accessibleName()}") for number in self.point]
-        self._bells = [Bells(plot, _MOST_CLASSES) for plot in self._sides]
+        self._bells = [GaussianItems(plot, _MOST_CLASSES) for plot in self._sides]
         yield
         self.arrange(self._ideas(), column(*self._controls(), (self._stage(), 1), spacing=8))
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 import pyqtgraph as pg
 from PySide6.QtWidgets import QGridLayout, QHeaderView
 
-from nbgui.core import wording
+from nbgui.core.base import wording
+from nbgui.core.io.loading import load_dataset
 from nbgui.core.lessons.irises import NEW_FLOWER, Irises, View
-from nbgui.core.loading import load_dataset
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
-from nbgui.ui.panels.learn.parts import Bells, Handle, Number, added, chart, class_colours, class_headers, pen
+from nbgui.ui.panels.learn.parts import GaussianItems, Handle, Number, added, chart, class_colours, class_headers, pen
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.controls import Choice
@@ -36,7 +36,7 @@ class Measurement:
         self.plot.getAxis("left").setWidth(28)
         self.number = Number(model.name, irises.span(feature), NEW_FLOWER[feature], changed, decimals=2)
         self.number.setSuffix(" cm")
-        self._bells = Bells(self.plot, len(model.mean))
+        self._bells = GaussianItems(self.plot, len(model.mean))
         self._one = added(self.plot, pg.InfiniteLine(1, angle=0))
         self._flowers = [added(self.plot, pg.ScatterPlotItem(size=7)) for _ in model.mean]
         self._heights = added(self.plot, pg.ScatterPlotItem(size=8, symbol="s"))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QDoubleSpinBox, QLayout, QSizePolicy, QSlider
 
 from nbgui.core.lessons.bell import bell
-from nbgui.core.table.columns import NumberModel
+from nbgui.core.models.table.columns import NumberModel
 from nbgui.ui.theme import Tone, class_colour, faint, tone
 from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import row
@@ -71,7 +71,7 @@ class Handle(pg.InfiniteLine):
         self.setHoverPen(pen("accent", 2.5))
 
 
-class Bells:
+class GaussianItems:
     """Each class's curve of one column, on a plot."""
 
     def __init__(self, plot: Plot, classes: int) -> None:

@@ -7,10 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from nbgui.core import wording
-from nbgui.core.data.pictures import Pixels
+from nbgui.core.base import wording
+from nbgui.core.base.types import Pixels
+from nbgui.core.explain.figures import figure
 from nbgui.core.lessons.pictures import SAMPLE, SETTINGS, SMALLEST_LOG, Multiplication, PixelLesson
-from nbgui.core.table.figures import figure
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
 from nbgui.ui.panels.learn.parts import Handle, Number, added, chart, curve, pen
 from nbgui.ui.qimage import to_qimage

@@ -6,8 +6,8 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QHeaderView
 
 from nbgui.core.data.table import Table
+from nbgui.core.io.loading import load_dataset
 from nbgui.core.lessons.tennis import Count, Forecast, weather_values
-from nbgui.core.loading import load_dataset
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
 from nbgui.ui.panels.learn.parts import class_colours
 from nbgui.ui.theme import class_colour, tone

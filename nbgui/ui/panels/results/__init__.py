@@ -4,8 +4,9 @@ from functools import cached_property
 
 from PySide6.QtWidgets import QAbstractItemView
 
-from nbgui.core import wording
-from nbgui.core.metrics import Metrics
+from nbgui.core.base import wording
+from nbgui.core.models import summaries
+from nbgui.core.models.metrics import Metrics
 from nbgui.ui.panels.results.matrix import ConfusionMatrix
 from nbgui.ui.panels.results.reliability import ReliabilityPlot
 from nbgui.ui.panels.results.runs import RunsTable
@@ -65,13 +66,13 @@ class ResultsPanel(LazyPanel):
         if run is None or run.metrics is None:
             return
         metrics, classes, calibrated = run.metrics, run.model.classes, bool(run.model.settings.calibrate)
-        self.headline.setText(wording.accuracy_summary(run))
-        self.context.setText(wording.accuracy_context(metrics))
+        self.headline.setText(summaries.accuracy_summary(run))
+        self.context.setText(summaries.accuracy_context(metrics))
         self.matrix.show_metrics(classes, metrics)
-        self.mistake.setText(f"{wording.worst_confusion(classes, metrics)} Click a cell to see its samples.")
+        self.mistake.setText(f"{summaries.worst_confusion(classes, metrics)} Click a cell to see its samples.")
         self._show_classes(classes, metrics)
         self.reliability.show_metrics(metrics, calibrated)
-        self.confidence.setText(wording.confidence_summary(metrics, calibrated))
+        self.confidence.setText(summaries.confidence_summary(metrics, calibrated))
         self.runs.refresh()
 
     def _show_classes(self, classes: tuple[str, ...], metrics: Metrics) -> None:

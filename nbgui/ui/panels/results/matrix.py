@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
-from nbgui.core import wording
-from nbgui.core.metrics import Metrics
-from nbgui.core.ordering import Filter
+from nbgui.core.base import wording
+from nbgui.core.models.metrics import Metrics
+from nbgui.core.review.ordering import Filter
 from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.labels import named, styled

@@ -3,7 +3,7 @@
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from nbgui.core.metrics import Metrics, Reliability
+from nbgui.core.models.metrics import Metrics, Reliability
 from nbgui.ui.theme import Tone, tone
 from nbgui.ui.widgets.plot import Plot
 

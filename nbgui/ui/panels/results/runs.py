@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QAbstractItemView
 
-from nbgui.core import wording
+from nbgui.core.base import wording
+from nbgui.core.models import summaries
 from nbgui.core.project.record import RunSummary
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.labels import named
@@ -35,7 +36,7 @@ class RunsTable(TextTable):
 
     def _line(self, run: RunSummary) -> list[Cell]:
         current = self._session.model is not None and run.settings == self._session.model.settings
-        settings = wording.settings_summary(run.settings, self._session.is_table)
+        settings = summaries.settings_summary(run.settings, self._session.is_table)
         texts = (
             wording.percent(run.accuracy),
             " to ".join(map(wording.percent, run.interval)),

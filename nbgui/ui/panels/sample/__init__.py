@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from nbgui.core import wording
-from nbgui.core.examination import Findings, PictureFindings, RowFindings
+from nbgui.core.base import wording
+from nbgui.core.explain.explanation import Explanation, PictureExplanation, RowExplanation
 from nbgui.ui.panels.sample.form import RowForm
 from nbgui.ui.panels.sample.pictures import GivenAndSeen
 from nbgui.ui.panels.sample.scores import ScoresTable
@@ -15,7 +15,7 @@ from nbgui.ui.panels.sample.why import Why
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.controls import button, offer_tab
-from nbgui.ui.widgets.labels import Label, Line, named, tip
+from nbgui.ui.widgets.labels import ElidedLabel, Label, named, tip
 from nbgui.ui.widgets.layouts import boxed, column, row, scrolling
 
 _BARS = 10
@@ -26,11 +26,11 @@ class SamplePanel(QWidget):
     def __init__(self, session: Session, choose_files: Callable[[], object]) -> None:
         super().__init__()
         self._session = session
-        self._heading, self._title = Label(style="heading"), Line(style="small")
+        self._heading, self._title = Label(style="heading"), ElidedLabel(style="small")
         self._title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.pictures, self.form = GivenAndSeen(session), RowForm(session)
-        self.prediction = named(Line(style="title"), "predictionLabel", "Prediction")
-        self.verdict = Line()
+        self.prediction = named(ElidedLabel(style="title"), "predictionLabel", "Prediction")
+        self.verdict = ElidedLabel()
         self.caution = Label(style="small", wrap=True)
         self.caution.set_tone("warning")
         self.bars = ProbabilityBars()
@@ -43,7 +43,7 @@ class SamplePanel(QWidget):
         answer = row((self.prediction, 1), self.verdict)
         self._found = boxed(column(answer, self.caution, self.bars, (self.tabs, 1), spacing=4))
         self._waiting = Label(style="muted", wrap=True)
-        self._hint = Line(style="small")
+        self._hint = ElidedLabel(style="small")
         parts = row(self._heading, (self._title, 1)), self.pictures, self.form, (self._found, 100), self._waiting, None
         footer = row((self._hint, 1), button("Classify…", choose_files))
         footer.setContentsMargins(8, 0, 8, 4)
@@ -54,47 +54,47 @@ class SamplePanel(QWidget):
 
     def _refresh(self) -> None:
         session = self._session
-        findings, question, table = session.selection.findings, session.selection.question, session.is_table
+        explanation, query, table = session.selection.explanation, session.selection.query, session.is_table
         self._heading.setText("This row" if table else "This picture")
-        self._title.setText(question.title if question else "")
+        self._title.setText(query.title if query else "")
         self._hint.setText("Type a row, or choose a file" if table else "Drop or paste a picture")
-        self._found.setVisible(findings is not None)
+        self._found.setVisible(explanation is not None)
         waiting = "Drop a picture to see its answer." if session.model and not table else _NO_MODEL
-        self._waiting.say("" if findings else waiting)
-        self.pictures.setVisible(isinstance(findings, PictureFindings))
-        self.form.setVisible(isinstance(findings, RowFindings))
+        self._waiting.say("" if explanation else waiting)
+        self.pictures.setVisible(isinstance(explanation, PictureExplanation))
+        self.form.setVisible(isinstance(explanation, RowExplanation))
         offer_tab(self.tabs, self.similar, not table and session.run is not None)
         offer_tab(self.tabs, self.scores, not table)
         self.tabs.tabBar().setVisible(not table)
         # The Tab key would stick at a tab widget whose bar is hidden.
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus if table else Qt.FocusPolicy.TabFocus)
-        if findings is None:
+        if explanation is None:
             self.prediction.clear()
         else:
-            self._show_answer(findings)
+            self._show_answer(explanation)
 
-    def _show_answer(self, findings: Findings) -> None:
-        predictions, classes, truth = findings.predictions, findings.model.classes, findings.question.truth
+    def _show_answer(self, explanation: Explanation) -> None:
+        predictions, classes, truth = explanation.predictions, explanation.model.classes, explanation.query.truth
         label = predictions.labels[0]
         answer = classes[label] if label >= 0 else "No answer"
         self.prediction.setText(answer)
         self.prediction.setToolTip(tip(f"{answer}, {wording.probability(predictions.confidence[0])} sure"))
         self.verdict.say("" if truth is None else "✓ right" if truth == answer else f"✗ truly {truth}")
         self.verdict.set_tone("good" if truth == answer else "bad")
-        self.caution.say(self._cautions(findings))
+        self.caution.say(self._cautions(explanation))
         shown = predictions.ranking(0)[:_BARS]
         names = [classes[index] for index in shown]
         self.bars.show_bars(names, predictions.probabilities[0, shown].tolist(), self._session.colours(names))
 
-    def _cautions(self, findings: Findings) -> str:
-        run, question = self._session.run, findings.question
-        if findings.predictions.labels[0] < 0:
+    def _cautions(self, explanation: Explanation) -> str:
+        run, query = self._session.run, explanation.query
+        if explanation.predictions.labels[0] < 0:
             return "Every class rules this row out."
-        if findings.predictions.unfamiliar[0]:
+        if explanation.predictions.unfamiliar[0]:
             return "⚠ This looks like none of my classes."
-        if run and run.predictions and run.dataset.test is None and question.source is run.dataset.train.source:
-            unseen = run.predictions.labels[question.row]
-            if unseen != findings.predictions.labels[0]:
+        if run and run.predictions and run.dataset.test is None and query.source is run.dataset.train.source:
+            unseen = run.predictions.labels[query.row]
+            if unseen != explanation.predictions.labels[0]:
                 before = run.model.classes[unseen] if unseen >= 0 else "nothing"
                 return f"The model has learnt this sample. Tested without it, it said {before}."
         return ""

@@ -6,10 +6,10 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from nbgui.core.data.table import Table
-from nbgui.core.examination import Question, RowFindings
-from nbgui.core.table.model import CategoryModel, ColumnModel, TableModel
+from nbgui.core.explain.explanation import Query, RowExplanation
+from nbgui.core.models.table.model import CategoryModel, ColumnModel, TableModel
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.labels import Label, Line
+from nbgui.ui.widgets.labels import ElidedLabel, Label
 from nbgui.ui.widgets.layouts import boxed, column, scrolling
 
 _TYPED = "Your own row"
@@ -34,20 +34,20 @@ class RowForm(QWidget):
     def _start_blank(self) -> None:
         """A saved model comes with no row to type over."""
         model, selection = self._session.model, self._session.selection
-        if isinstance(model, TableModel) and selection.question is None:
+        if isinstance(model, TableModel) and selection.query is None:
             names = [each.name for each in model.columns]
-            selection.ask(Question(Table.from_cells(names, [[""] * len(names)]), 0, name="An empty row"))
+            selection.ask(Query(Table.from_cells(names, [[""] * len(names)]), 0, name="An empty row"))
 
     def _refresh(self) -> None:
-        findings = self._session.selection.findings
-        if not isinstance(findings, RowFindings):
+        explanation = self._session.selection.explanation
+        if not isinstance(explanation, RowExplanation):
             return
-        columns = findings.model.columns
+        columns = explanation.model.columns
         rebuilt = [(each.name, each.kind) for each in columns] != [(each.name, each.kind) for each in self._columns]
-        if rebuilt or findings.question.name != _TYPED:
+        if rebuilt or explanation.query.name != _TYPED:
             if columns is not self._columns:
                 self._build(columns)
-            given = {each.name: findings.row.find(each.name) for each in columns}
+            given = {each.name: explanation.row.find(each.name) for each in columns}
             self._cells = {name: "" if values is None else values.cell(0) for name, values in given.items()}
             for name, field in self.fields.items():
                 with QSignalBlocker(field):
@@ -66,7 +66,7 @@ class RowForm(QWidget):
             field.setAcceptDrops(False)
             field.textChanged.connect(self._classify)  # Not textEdited, which misses what is completed or picked.
             widget.setAccessibleName(each.name)
-            label = Line(each.name, hint=each.name)
+            label = ElidedLabel(each.name, hint=each.name)
             label.setMaximumWidth(140)
             form.addRow(label, widget)
             boxes.append(widget)
@@ -88,4 +88,4 @@ class RowForm(QWidget):
     def _classify(self) -> None:
         self._cells |= {name: field.text() for name, field in self.fields.items()}
         typed = Table.from_cells(list(self._cells), [list(self._cells.values())])
-        self._session.selection.ask(Question(typed, 0, name=_TYPED))
+        self._session.selection.ask(Query(typed, 0, name=_TYPED))

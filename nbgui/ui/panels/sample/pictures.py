@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.examination import PictureFindings
+from nbgui.core.explain.explanation import PictureExplanation
 from nbgui.ui.drops import DraggedPictures, start_drag
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
@@ -36,20 +36,20 @@ class GivenAndSeen(QWidget):
         session.selection.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        findings = self._session.selection.findings
-        if not isinstance(findings, PictureFindings):
+        explanation = self._session.selection.explanation
+        if not isinstance(explanation, PictureExplanation):
             return
-        question, frame = findings.question, findings.model.frame
-        self.given.show_picture(findings.given)
-        self.seen.show_picture(findings.seen.pixels)
+        query, frame = explanation.query, explanation.model.frame
+        self.given.show_picture(explanation.given)
+        self.seen.show_picture(explanation.seen.pixels)
         self._seen_caption.setText(f"seen, {frame.width}×{frame.height}")
-        self._switches.setVisible(question.truth is None or findings.seen.inverted)
-        self.fit.pick(question.fit or frame.fit)
-        self.invert.setVisible(findings.model.light_on_dark)
-        self.invert.setChecked(findings.seen.inverted)
+        self._switches.setVisible(query.truth is None or explanation.seen.inverted)
+        self.fit.pick(query.fit or frame.fit)
+        self.invert.setVisible(explanation.model.light_on_dark)
+        self.invert.setChecked(explanation.seen.inverted)
 
     def _drag(self) -> None:
-        question = self._session.selection.question
-        if question is not None and isinstance(question.source, Pictures):
-            dragged = DraggedPictures(question.source, [question.row], own=question.truth is not None)
+        query = self._session.selection.query
+        if query is not None and isinstance(query.source, Pictures):
+            dragged = DraggedPictures(query.source, [query.row], own=query.truth is not None)
             start_drag(self, dragged, self.given.image)

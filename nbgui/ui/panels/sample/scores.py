@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core import wording
-from nbgui.core.examination import PictureFindings
+from nbgui.core.base import wording
+from nbgui.core.explain.explanation import PictureExplanation
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.labels import Label, named
 from nbgui.ui.widgets.layouts import column
@@ -30,11 +30,11 @@ class ScoresTable(QWidget):
         session.selection.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        findings = self._session.selection.findings
-        if not isinstance(findings, PictureFindings):
+        explanation = self._session.selection.explanation
+        if not isinstance(explanation, PictureExplanation):
             self.table.cells.clear()
             return
-        answer, classes = findings.predictions, findings.model.classes
+        answer, classes = explanation.predictions, explanation.model.classes
 
         def cell(label: int, place: int) -> Cell:
             best = label == answer.labels[0]

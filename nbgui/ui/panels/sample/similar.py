@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.examination import PictureFindings
+from nbgui.core.explain.explanation import PictureExplanation
 from nbgui.core.review.similar import Neighbours
 from nbgui.ui.browser.strip import TrainingStrip
 from nbgui.ui.session import Session
@@ -40,20 +40,22 @@ class Similar(QWidget):
             strip.show_rows()
 
     def _refresh(self) -> None:
-        session, run, findings = self._session, self._session.run, self._session.selection.findings
-        if not (self.isVisible() and run and isinstance(findings, PictureFindings) and findings.model is run.model):
+        session, run, explanation = self._session, self._session.run, self._session.selection.explanation
+        if not (
+            self.isVisible() and run and isinstance(explanation, PictureExplanation) and explanation.model is run.model
+        ):
             return
         if self._index is None:
             if not session.jobs.busy("similar"):
                 session.jobs.start("similar", partial(Neighbours.of, run), self._take, title="Comparing")
             return
-        question = findings.question
-        itself = question.row if question.source is run.dataset.train.source else None
-        pair = findings.evidence.label, findings.evidence.versus
+        query = explanation.query
+        itself = query.row if query.source is run.dataset.train.source else None
+        pair = explanation.evidence.label, explanation.evidence.versus
         for label, legend, strip in zip(pair, self._legends, self.strips, strict=True):
             name = run.model.classes[label]
             legend.show_entries([f"Most like it in {name}"], session.colours([name]))
-            rows = self._index.nearest(findings.inspection, label, _COUNT + 1).tolist()
+            rows = self._index.nearest(explanation.inspection, label, _COUNT + 1).tolist()
             strip.show_rows(run.dataset, [row for row in rows if row != itself][:_COUNT])
 
     def _take(self, index: Neighbours) -> None:

@@ -3,12 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from nbgui.core import heatmap, wording
-from nbgui.core.examination import PictureFindings, RowFindings
+from nbgui.core.base import wording
+from nbgui.core.explain import heatmap
+from nbgui.core.explain.explanation import PictureExplanation, RowExplanation
 from nbgui.ui.session import Session
 from nbgui.ui.theme import rgb
 from nbgui.ui.widgets.controls import Choice
-from nbgui.ui.widgets.labels import Label, Line, named, tip
+from nbgui.ui.widgets.labels import ElidedLabel, Label, named, tip
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import EvidenceScale
 from nbgui.ui.widgets.picture_view import PictureView
@@ -32,7 +33,7 @@ class Why(QWidget):
         self.opacity.setAccessibleName("Opacity of the map")
         self.scale = EvidenceScale()
         hint = Label("Click a place to see its curves.", "small", wrap=True)
-        side = column(self.scale, None, hint, None, Line("Opacity", "small"), self.opacity, spacing=0)
+        side = column(self.scale, None, hint, None, ElidedLabel("Opacity", "small"), self.opacity, spacing=0)
         self.sums = TextTable("How the evidence adds up")
         self.sums.make_plain()
         self._for_picture = boxed(column(row(self.map, (side, 1)), self.sums, spacing=4))
@@ -56,28 +57,32 @@ class Why(QWidget):
 
     def _compare(self, label: str | None, versus: str | None) -> None:
         """Choosing on one side the class that is on the other swaps them."""
-        if (findings := self._session.selection.findings) is not None:
-            before = [findings.model.classes[index] for index in (findings.evidence.label, findings.evidence.versus)]
+        if (explanation := self._session.selection.explanation) is not None:
+            before = [
+                explanation.model.classes[index] for index in (explanation.evidence.label, explanation.evidence.versus)
+            ]
             pair = [label or before[0], versus or before[1]]
             label, versus = reversed(before) if pair[0] == pair[1] else pair
             self._session.selection.adjust(label=label, versus=versus)
 
     def _refresh(self) -> None:
-        findings = self._session.selection.findings
-        self._for_picture.setVisible(isinstance(findings, PictureFindings))
-        self.waterfall.setVisible(isinstance(findings, RowFindings))
-        if findings is None:
+        explanation = self._session.selection.explanation
+        self._for_picture.setVisible(isinstance(explanation, PictureExplanation))
+        self.waterfall.setVisible(isinstance(explanation, RowExplanation))
+        if explanation is None:
             return
-        names = [findings.model.classes[index] for index in (findings.evidence.label, findings.evidence.versus)]
+        names = [
+            explanation.model.classes[index] for index in (explanation.evidence.label, explanation.evidence.versus)
+        ]
         colours = self._session.colours(names)
         self.label.pick(names[0])
         self.versus.pick(names[1])
-        if isinstance(findings, RowFindings):
-            self.waterfall.show_steps(findings.evidence.largest_steps(_MOST_STEPS), *colours)
+        if isinstance(explanation, RowExplanation):
+            self.waterfall.show_steps(explanation.evidence.largest_steps(_MOST_STEPS), *colours)
             return
-        found = findings.evidence
+        found = explanation.evidence
         self.map.show_picture(
-            heatmap.faded(findings.backdrop), heatmap.evidence_layer(found.evidence, *map(rgb, colours))
+            heatmap.faded(explanation.backdrop), heatmap.evidence_layer(found.evidence, *map(rgb, colours))
         )
         self.map.mark(None)
         self.scale.show_scale(names, colours, heatmap.evidence_scale(found.evidence))
@@ -89,5 +94,5 @@ class Why(QWidget):
         self.sums.fit_height(len(lines))
 
     def _open_curves(self, y: int, x: int) -> None:
-        if isinstance(findings := self._session.selection.findings, PictureFindings):
-            self._session.selection.feature_opened.emit(*findings.evidence.strongest(y, x))
+        if isinstance(explanation := self._session.selection.explanation, PictureExplanation):
+            self._session.selection.feature_opened.emit(*explanation.evidence.strongest(y, x))

@@ -1,0 +1,37 @@
+"""The errors that nbgui expects, and the options that would settle them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """An option that would settle a refusal. The command line words it as a flag, and the window as a control."""
+
+    option: str
+    """A field of `Settings` or `ReadOptions`, such as "encoding"."""
+    values: tuple[str, ...] = ()
+    """Values worth trying, if any can be named."""
+
+
+class NbguiError(Exception):
+    """A refusal. Its message is one line that names the cause, and no flag or control."""
+
+    def __init__(self, message: str = "", *remedies: Remedy) -> None:
+        super().__init__(message)
+        self.remedies = remedies
+
+
+class Note(str):
+    """A sentence about something that nbgui inferred, with the options that would change it."""
+
+    remedies: tuple[Remedy, ...]
+
+    def __new__(cls, text: str, *remedies: Remedy) -> Self:
+        note = super().__new__(cls, text)
+        note.remedies = remedies
+        return note
+
+
+class Cancelled(Exception):
+    """The user stopped the work."""

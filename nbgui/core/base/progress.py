@@ -1,0 +1,66 @@
+"""How long work says where it is, and learns that it should stop."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from nbgui.core.base.errors import Cancelled
+
+_REPORT_EVERY = 0.05
+_ESTIMATE_AFTER = 2.0
+
+
+@dataclass(frozen=True)
+class Status:
+    """One report. `fraction` and `seconds_left` are None while unknown."""
+
+    text: str
+    fraction: float | None = None
+    seconds_left: float | None = None
+
+    def __str__(self) -> str:
+        if self.seconds_left is None:
+            return f"{self.text}…"
+        left = f"{self.seconds_left / 60:.0f} min" if self.seconds_left > 90 else f"{self.seconds_left + 0.5:.0f} s"
+        return f"{self.text}… about {left} left"
+
+
+class Progress:
+    """A throttled progress callback and a cancel flag."""
+
+    def __init__(self, report: Callable[[Status], None] | None = None, cancel: threading.Event | None = None) -> None:
+        self._report = report
+        self._cancel = cancel
+        self._text = ""
+        self._started = self._reported = 0.0
+        self._first = 0
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the user has asked to stop."""
+        if self._cancel is not None and self._cancel.is_set():
+            raise Cancelled
+
+    def step(self, text: str, done: int = 0, total: int = 0) -> None:
+        """Report that `done` of `total` units of the task called `text` are finished, and `check`."""
+        self.check()
+        if self._report is None:
+            return
+        now = time.monotonic()
+        if text != self._text or done <= self._first:
+            self._text, self._started, self._first = text, now, done
+        elif now - self._reported < _REPORT_EVERY:
+            return
+        self._reported = now
+        elapsed = now - self._started
+        left = elapsed * (total - done) / (done - self._first) if total and elapsed > _ESTIMATE_AFTER else None
+        self._report(Status(text, done / total if total else None, left))
+
+    def batches(self, text: str, total: int, size: int) -> Iterator[slice]:
+        """Cover `total` items in slices of `size`, with a `step` before each."""
+        for start in range(0, total, size):
+            self.step(text, start, total)
+            yield slice(start, min(start + size, total))
+
+
+SILENT = Progress()

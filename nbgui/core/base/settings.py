@@ -1,0 +1,69 @@
+"""The choices that decide how a model is trained."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+
+Variance = Literal["mle", "unbiased", "map"]
+Priors = Literal["empirical", "equal"]
+Fit = Literal["crop", "pad"]
+NetworkSize = Literal["small", "base"]
+LikelihoodName = Literal["gaussian", "kernel"]
+
+SMALLEST_SIZE = 8
+
+
+def check_word(option: str, value: object, allowed: tuple[object, ...]) -> None:
+    """Refuse a value that is not one of those allowed."""
+    if value not in allowed:
+        raise NbguiError(f"{option} must be one of {', '.join(map(repr, allowed))}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of `nbgui train`. None leaves a choice to the data and the kind of features.
+
+    A trained model's `settings` has those choices filled in; there `min_std=None` still means the relative floor.
+    """
+
+    features: str = "auto"
+    lda: bool | None = None
+    variance: Variance | None = None
+    priors: Priors | None = None
+    min_std: float | None = None
+    alpha: float = 1.0
+    calibrate: bool | None = None
+    size: int | None = None
+    fit: Fit = "crop"
+    seed: int = 0
+    weights: str | None = None
+    """A folder that holds the pretrained weights, in place of a download."""
+    network: NetworkSize | None = None
+    """The size of the pretrained network. Naming one implies pretrained features."""
+    likelihood: LikelihoodName = "gaussian"
+
+    def __post_init__(self) -> None:
+        """`features` is checked in training, because a program may add its own kind at any time before."""
+        check_word("variance", self.variance, (*get_args(Variance), None))
+        check_word("priors", self.priors, (*get_args(Priors), None))
+        check_word("fit", self.fit, get_args(Fit))
+        check_word("network", self.network, (*get_args(NetworkSize), None))
+        check_word("likelihood", self.likelihood, get_args(LikelihoodName))
+        for switch in ("lda", "calibrate"):
+            check_word(switch, getattr(self, switch), (True, False, None))
+        if self.min_std is not None and not 0 < self.min_std < math.inf:
+            raise NbguiError(f"The smallest deviation must be above 0, not {self.min_std}.")
+        if not 0 <= self.alpha < math.inf:
+            raise NbguiError(f"The smoothing must be 0 or more, not {self.alpha}.")
+        if self.size is not None and not SMALLEST_SIZE <= self.size <= limits.WORKING_SIZE:
+            raise NbguiError(f"The size must be from {SMALLEST_SIZE} to {limits.WORKING_SIZE} pixels, not {self.size}.")
+        if self.seed < 0:
+            raise NbguiError(f"The seed must be 0 or more, not {self.seed}.")
+
+
+TEXTBOOK = Settings(
+    features="pixels", lda=False, variance="unbiased", priors="equal", min_std=0.01, alpha=0.0, calibrate=False
+)

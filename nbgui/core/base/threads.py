@@ -1,0 +1,82 @@
+"""Sharing array work among threads. NumPy computes without the GIL, so they run at once."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from nbgui.core.base.progress import Progress
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+THREADS = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+"""Each holds one tile, so the cap bounds the memory."""
+
+
+def threads_for(values: int) -> int:
+    """A small matrix is done before a thread has started."""
+    return THREADS if values > 2**19 else 1
+
+
+def in_threads(
+    work: Callable[[Task], Result], tasks: Sequence[Task], progress: Progress, text: str, threads: int = THREADS
+) -> Iterator[tuple[Task, Result]]:
+    """Each task with its result, in order, so that sums of the results round alike on every run."""
+    waiting = deque(enumerate(tasks))
+    results: dict[int, Result] = {}
+
+    def work_until(index: int | None) -> None:
+        while index not in results:
+            try:
+                number, task = waiting.popleft()
+            except IndexError:
+                return
+            results[number] = work(task)
+
+    # The caller works too. Handing out the tasks one at a time would cost a thread switch for each.
+    with single_threaded_blas(), ThreadPoolExecutor(threads) as pool:
+        helpers = [pool.submit(work_until, None) for _ in range(min(threads, len(tasks)) - 1)]
+        try:
+            for index, task in enumerate(tasks):
+                progress.step(text, index, len(tasks))
+                work_until(index)
+                if index not in results:
+                    for helper in helpers:
+                        helper.result()
+                yield task, results.pop(index)
+        finally:
+            waiting.clear()
+
+
+_lock = threading.Lock()
+_limit = ExitStack()
+_users = 0
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Keep BLAS's own threads from fighting ours. The setting is the whole process's, so the last user restores it."""
+    global _users
+    with _lock:
+        if not _users:
+            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limit.close()
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -1,0 +1,42 @@
+"""Running a download so that it can be cancelled even while the server is silent."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+
+from nbgui.core.base.errors import Cancelled
+from nbgui.core.base.progress import Progress
+
+
+class Transfer:
+    """One download of about `size` bytes. The code that receives them calls `count`."""
+
+    def __init__(self, title: str, size: int) -> None:
+        self._title, self._size = title, size
+        self._received = 0
+        self._abandoned = threading.Event()
+
+    def count(self, size: int) -> None:
+        """Add received bytes to the progress, and raise `Cancelled` once nobody is waiting for them."""
+        if self._abandoned.is_set():
+            raise Cancelled
+        self._received += size
+
+    def run(self, download: Callable[[], object], progress: Progress) -> None:
+        """Wait for `download`, and raise what it raises. Its thread does not keep the program from ending."""
+        outcome: Future[object] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(download())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        progress.step(self._title, 0, self._size)
+        threading.Thread(target=work, daemon=True).start()
+        try:
+            while not wait([outcome], timeout=0.05).done:
+                progress.step(self._title, min(self._received, self._size), self._size)
+        finally:
+            self._abandoned.set()
+        outcome.result()

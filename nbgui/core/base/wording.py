@@ -1,0 +1,48 @@
+"""Figures as people read them, the same in the window, on the command line and in reports."""
+
+import math
+from collections.abc import Sequence
+
+SEPARATION = "Separation: the share of the variance that lies between the classes"
+
+
+def percent(share: float, digits: int = 1) -> str:
+    return "–" if math.isnan(share) else f"{share:.{digits}%}"
+
+
+def probability(value: float) -> str:
+    """As a percentage that is never rounded up to certainty, nor down to impossibility."""
+    if value < 0.001:
+        return "<0.1%" if value else "0%"
+    return ">99.9%" if value > 0.999 else f"{value:.1%}"
+
+
+def number(value: float, style: str = ".3f") -> str:
+    return format(value, style).replace("-", "−").replace("inf", "∞")
+
+
+def signed(value: float) -> str:
+    """A piece of evidence. One too small to show takes neither side."""
+    return number(value, "+.2f") if round(value, 2) else "0.00"
+
+
+def count(amount: int, noun: str) -> str:
+    plural = "es" if noun.endswith("s") else "s"
+    return f"{amount:,} {noun}{'' if amount == 1 else plural}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.1:
+        return "<0.1 s"
+    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
+
+
+def listed(texts: Sequence[str], most: int = 8) -> str:
+    """The first few, quoted and kept short, for a message."""
+    shown = ", ".join(f"“{text if len(text) <= 40 else text[:39] + '…'}”" for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
+
+
+def legible(name: str) -> str:
+    """A name from the system as text. In an ASCII locale, Python leaves the bytes of other letters undecoded."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")

@@ -1,0 +1,224 @@
+"""Each class's curve for one feature, over the values that it was fitted to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Floats, Pixels, Rows
+from nbgui.core.data.dataset import Samples
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.data.table import Table
+from nbgui.core.explain.heatmap import intensity_map
+from nbgui.core.models.model import Run
+from nbgui.core.models.picture.extraction import chunk_size
+from nbgui.core.models.picture.model import PictureModel, Space
+from nbgui.core.models.predictions import Predictions
+from nbgui.core.models.table.model import CategoryModel, ColumnModel
+
+MOST_CLASSES = 12
+_MOST_CATEGORIES = 16
+_ENDS = 5
+_PIXEL_BUDGET = 96 * 2**20
+_SCATTERED = 2500
+
+
+@dataclass(frozen=True, eq=False)
+class DensityChart:
+    """K Gaussian curves, and the histograms of the classes' real values where those are known."""
+
+    title: str
+    mean: Floats
+    std: Floats
+    low: float
+    high: float
+    edges: Floats | None = None
+    histograms: Floats | None = None
+    ends: tuple[Rows, Rows] | None = None
+    """The training samples with the lowest values, and those with the highest."""
+
+    @classmethod
+    def of(
+        cls, title: str, mean: Floats, std: Floats, values: NDArray | None, labels: Rows, rows: Rows
+    ) -> "DensityChart":
+        """`values` and `labels` belong to those `rows` of the training samples."""
+        low, high = float((mean - 3.2 * std).min()), float((mean + 3.2 * std).max())
+        if values is None or not (known := ~np.isnan(values)).any():
+            return cls(title, mean, std, low, high)
+        values, labels, rows = values[known], labels[known], rows[known]
+        edges = _edges(values, len(mean), low, high)
+        counts = np.histogram2d(labels, values, (np.arange(len(mean) + 1), edges))[0]
+        histograms = counts / np.maximum(np.bincount(labels, minlength=len(mean)), 1)[:, None] / np.diff(edges)
+        order = rows[np.argsort(values, kind="stable")]
+        if values.dtype == np.uint8:
+            low, high = -8.0, 263.0
+        return cls(title, mean, std, low, high, edges, histograms, (order[:_ENDS], order[-_ENDS:]))
+
+    def span(self, value: float | None) -> tuple[float, float]:
+        """The range to show, widened to take in a marked value."""
+        if value is None:
+            return self.low, self.high
+        margin = (max(self.high, value) - min(self.low, value)) * 0.03
+        return min(self.low, value - margin), max(self.high, value + margin)
+
+    def curve(self, label: int, low: float, high: float) -> tuple[Floats, Floats]:
+        """Points across the range, closer together where the curve is narrow."""
+        x = np.union1d(np.linspace(low, high, 90), self.mean[label] + self.std[label] * np.linspace(-4, 4, 65))
+        x = x[(low <= x) & (x <= high)]
+        return x, self.density(label, x)
+
+    def density(self, label: int, x: Floats) -> Floats:
+        return np.exp(-0.5 * ((x - self.mean[label]) / self.std[label]) ** 2) / (self.std[label] * np.sqrt(2 * np.pi))
+
+    def top(self, labels: Sequence[int]) -> float:
+        """A height that fits those curves, unless one is so narrow that it would flatten the others."""
+        peaks = 1 / (self.std[list(labels)] * np.sqrt(2 * np.pi))
+        top = min(peaks.max(), 6 * np.median(peaks))
+        if self.histograms is not None:
+            top = max(top, min(self.histograms[list(labels)].max(), 1.5 * top))
+        return float(top) * 1.15
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryChart:
+    """The likelihood of a column's commonest categories in each class, K × V."""
+
+    title: str
+    categories: tuple[str, ...]
+    likelihoods: Floats
+    marked: int | None
+
+    def bars(self, label: int, labels: Sequence[int]) -> tuple[Floats, float]:
+        """The left edges and the width of one class's bars among those classes', with category V centred on V."""
+        width = 0.8 / len(labels)
+        return np.arange(len(self.categories), dtype=np.float64) - 0.4 + labels.index(label) * width, width
+
+
+def _edges(values: NDArray, classes: int, low: float, high: float) -> Floats:
+    """Values that were rounded get whole steps to a bin, or some bins would catch more of them than others."""
+    if values.dtype == np.uint8:
+        return np.arange(-0.5, 256, 8 if len(values) > 200 * classes else 16, dtype=np.float64)
+    levels = np.unique(values[(low <= values) & (values <= high)]).astype(np.float64)
+    if len(levels) < 2:
+        return np.linspace(low, high, 12, dtype=np.float64)
+    bins = np.clip(2.5 * np.sqrt(len(values) / classes), 8, 40)
+    step = np.diff(levels).min()
+    width = step * max(1, np.rint((levels[-1] - levels[0]) / bins / step))
+    return levels[0] - step / 2 + width * np.arange((levels[-1] - levels[0] + step / 2) // width + 2)
+
+
+def ranked(separation: Sequence[float] | Floats) -> Rows:
+    """Features' indexes, from the one that separates the classes best."""
+    return np.argsort(-np.asarray(separation), kind="stable")
+
+
+def classes_to_show(count: int, predictions: Predictions | None) -> list[int]:
+    """All of them or, where that is too many to tell apart, the likeliest for the selected sample."""
+    return sorted((predictions.ranking(0) if predictions else range(count))[:MOST_CLASSES])
+
+
+def column_chart(
+    column: ColumnModel, training: Samples | None, row: Table | None
+) -> tuple[DensityChart | CategoryChart, float | None]:
+    """A table column's chart, and the row's value if it is a number."""
+    if isinstance(column, CategoryModel):
+        code = -1 if row is None else int(column.values(row)[0])
+        weights = np.where(np.arange(len(column.categories)) == code, np.inf, column.counts.sum(axis=0))
+        shown = sorted(ranked(weights)[:_MOST_CATEGORIES].tolist())
+        names = tuple(column.categories[index] for index in shown)
+        return CategoryChart(
+            column.name, names, column.likelihoods[:, shown], shown.index(code) if code >= 0 else None
+        ), None
+    values, labels = None, np.empty(0, np.intp)
+    if training is not None and isinstance(training.source, Table):
+        values, labels = column.values(training.source), training.labels
+    value = np.nan if row is None else float(column.values(row)[0])
+    density_chart = DensityChart.of(column.name, column.mean, column.std, values, labels, np.arange(len(labels)))
+    return density_chart, None if np.isnan(value) else value
+
+
+class PictureCharts:
+    """Charts of one model's features. Without its run there are curves, but no histograms."""
+
+    def __init__(self, model: PictureModel, run: Run | None) -> None:
+        self.model, self.run = model, run
+        self.spaces = {space.name: space for space in model.spaces}
+        self._pixels: tuple[Rows, Pixels] | None = None
+
+    def density_chart(self, space: Space, index: int, progress: Progress = SILENT) -> DensityChart:
+        values, rows = None, np.empty(0, np.intp)
+        if self.run is not None and space is self.model.spaces[0]:
+            rows, values = self._pixel_values(self.run, index, progress)
+        elif self.run is not None and space.name in self.run.train_values:
+            values = self.run.train_values[space.name][:, index].astype(np.float64)
+            rows = np.arange(len(values))
+        labels = rows if self.run is None else self.run.dataset.train.labels[rows]
+        return DensityChart.of(
+            space.describe(index), space.curves.mean[:, index], space.curves.std[:, index], values, labels, rows
+        )
+
+    def most_telling(self, space: Space, count: int) -> list[int]:
+        """The features that separate best. Neighbouring pixels say the same, so those near a chosen one are skipped."""
+        left, chosen = ranked(space.curves.separation), list[int]()
+        while len(left) and len(chosen) < count:
+            chosen.append(int(left[0]))
+            apart = left != left[0]
+            if space is self.model.spaces[0]:
+                y, x, _ = np.unravel_index(left, self.model.frame.shape)
+                apart = np.hypot(y - y[0], x - x[0]) > self.model.frame.width / 4
+            left = left[apart]
+        return chosen
+
+    def pixel_index(self, y: int, x: int, channel: int) -> int:
+        return int(np.ravel_multi_index((y, x, channel), self.model.frame.shape))
+
+    def pixel_place(self, index: int) -> tuple[int, int, int]:
+        y, x, channel = map(int, np.unravel_index(index, self.model.frame.shape))
+        return y, x, channel
+
+    def mean_picture(self, label: int) -> Pixels:
+        return self._picture(self.model.spaces[0].curves.mean[label])
+
+    def spread_picture(self, label: int) -> Pixels:
+        """Brighter where the class varies more, on one scale for all classes."""
+        return self._picture(np.interp(self.model.spaces[0].curves.std[label], self._spreads, (0, 255)))
+
+    def separation_map(self, channel: int) -> Pixels:
+        return intensity_map(self.model.spaces[0].curves.separation.reshape(self.model.frame.shape)[..., channel])
+
+    def scatter(self, space: Space, across: int, up: int) -> tuple[Rows, Floats, Floats, Rows]:
+        """The rows, two coordinates and labels of an even sample of the training pictures."""
+        assert self.run is not None
+        values = self.run.train_values[space.name]
+        rows = np.random.default_rng(0).permutation(len(values))[:_SCATTERED]
+        return rows, values[rows, across], values[rows, up], self.run.dataset.train.labels[rows]
+
+    @cached_property
+    def _spreads(self) -> tuple[float, float]:
+        std = self.model.spaces[0].curves.std
+        return float(std.min()), float(std.max())
+
+    def _picture(self, values: Floats) -> Pixels:
+        return values.round().clip(0, 255).astype(np.uint8).reshape(self.model.frame.shape)
+
+    def _pixel_values(self, run: Run, index: int, progress: Progress) -> tuple[Rows, NDArray]:
+        """An array is read again for each pixel. Files would be too slow, so an even sample of them is kept."""
+        pictures, frame = run.dataset.train.source, self.model.frame
+        assert isinstance(pictures, Pictures)
+        width = int(np.prod(frame.shape))
+
+        def gather(rows: Rows, columns: int | slice, size: int) -> Pixels:
+            parts = progress.batches("Reading pictures", len(rows), size)
+            read = (self.model.preprocessor.read(pictures, rows[part]).reshape(-1, width) for part in parts)
+            return np.concatenate([batch[:, columns].copy() for batch in read])
+
+        if pictures.native is not None and pictures.native.shape == frame.shape:
+            rows = np.arange(len(pictures))
+            return rows, gather(rows, index, chunk_size(width))
+        if self._pixels is None:
+            rows = np.unique(np.linspace(0, len(pictures) - 1, max(_PIXEL_BUDGET // width, 2)).astype(np.intp))
+            self._pixels = rows, gather(rows, slice(None), 32)
+        return self._pixels[0], self._pixels[1][:, index]

@@ -1,0 +1,141 @@
+"""Bayes' rule for one row, written out factor by factor."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from math import prod
+from typing import Literal
+
+import numpy as np
+
+from nbgui.core.base.types import Floats
+from nbgui.core.data.cells import is_blank
+from nbgui.core.data.table import Table
+from nbgui.core.explain.figures import figure, figure_from_log, floored
+from nbgui.core.models.table.columns import CategoryModel, NumberModel
+from nbgui.core.models.table.model import TableModel
+
+Role = Literal["prior", "factor", "product", "evidence", "posterior"]
+
+_LARGEST_DENOMINATOR = 10**6
+
+
+@dataclass(frozen=True)
+class WorkingLine:
+    """`cells` has one text for each class; `hint` gives the statistical term."""
+
+    title: str
+    cells: tuple[str, ...]
+    hint: str
+    role: Role
+
+
+@dataclass(frozen=True)
+class Working:
+    """The prior, one factor for each of the model's columns in order, two products, the evidence and the posterior."""
+
+    lines: tuple[WorkingLine, ...]
+    remark: str = ""
+
+
+def working(model: TableModel, table: Table, row: int, digits: int = 6) -> Working:
+    one = model.row(table, row)
+    answer = model.predict(one)
+    joint, classes = answer.joint[0], len(model.classes)
+    prior, shares = _prior(model, digits)
+    factors, exact = [], []
+    for column in model.columns:
+        given = one.find(column.name)
+        cell = given.cell(0) if given else ""
+        if isinstance(column, NumberModel):
+            line, fractions = _density(column, one, cell, digits)
+        else:
+            line, fractions = _count(column, one, cell, digits)
+        factors.append(line)
+        exact.append(fractions)
+
+    likelihood, product = _products(answer.log_likelihood[0], exact, digits), _products(joint, [shares, *exact], digits)
+    evidence = figure_from_log(float(np.logaddexp.reduce(joint)), digits)
+    lines = [
+        prior,
+        *factors,
+        WorkingLine("Columns multiplied", likelihood, "The likelihood of the whole row, P(row | class)", "product"),
+        WorkingLine(
+            "Times the prior", product, "Prior × likelihood: the joint probability of class and row", "product"
+        ),
+        WorkingLine(
+            "Sum over classes", (evidence,) * classes, "The evidence, P(row): the same for every class", "evidence"
+        ),
+    ]
+    if answer.labels[0] < 0:
+        lines.append(WorkingLine("Probability", ("0/0",) * classes, "The posterior is undefined", "posterior"))
+        return Working(tuple(lines), "Every class rules this row out, so there is no answer. Smoothing would give one.")
+
+    posterior = _written(answer.uncalibrated().log_probabilities[0], digits)
+    lines.append(
+        WorkingLine("Probability", posterior, "The posterior, P(class | row): product ÷ evidence", "posterior")
+    )
+    if model.temperature != 1:
+        hint = f"The posterior at a temperature of {figure(model.temperature, 3)}"
+        lines.append(WorkingLine("Calibrated", _written(answer.log_probabilities[0], digits), hint, "posterior"))
+    ruled_out = ", ".join(name for name, value in zip(model.classes, joint, strict=True) if value == -np.inf)
+    return Working(tuple(lines), ruled_out and f"A count of 0 rules out {ruled_out}, whatever the other columns say.")
+
+
+def _written(logarithms: Floats, digits: int) -> tuple[str, ...]:
+    return tuple(figure_from_log(logarithm, digits) for logarithm in logarithms)
+
+
+def _products(logarithms: Floats, factors: list[list[Fraction]], digits: int) -> tuple[str, ...]:
+    """With the exact fraction too, where every factor is one and the result is short enough to read."""
+    texts = _written(logarithms, digits)
+    if not all(factors):
+        return texts
+    pairs = zip(map(prod, zip(*factors, strict=True)), texts, strict=True)
+    return tuple(f"{exact} = {text}" if 1 < exact.denominator < _LARGEST_DENOMINATOR else text for exact, text in pairs)
+
+
+def _prior(model: TableModel, digits: int) -> tuple[WorkingLine, list[Fraction]]:
+    counts = [1] * len(model.classes) if model.settings.priors == "equal" else model.class_counts.tolist()
+    total = sum(counts)
+    cells = tuple(f"{count}/{total} = {figure(count / total, digits)}" for count in counts)
+    line = WorkingLine("Prior", cells, "P(class): how likely the class is before looking at the row", "prior")
+    return line, [Fraction(count, total) for count in counts]
+
+
+def _dropped(name: str, cell: str, reason: str, classes: int) -> tuple[WorkingLine, list[Fraction]]:
+    title, reason = (name, "missing") if is_blank(cell) else (f"{name} = {cell}", reason)
+    line = WorkingLine(
+        title, (f"left out: {reason}",) * classes, "This factor is dropped for every class alike", "factor"
+    )
+    return line, [Fraction(1)] * classes
+
+
+def _density(column: NumberModel, one: Table, cell: str, digits: int) -> tuple[WorkingLine, list[Fraction]]:
+    """A density is no fraction, so none are returned."""
+    values = column.values(one)
+    if np.isnan(values[0]) or not column.curves.active[0]:
+        reason = "not a number" if np.isnan(values[0]) else "constant in training"
+        return _dropped(column.name, cell, reason, len(column.mean))
+    cells = []
+    for log, mean, std, raw in zip(column.log_likelihood(one)[0], column.mean, column.std, column.raw_std, strict=True):
+        deviation = floored(raw, std, digits)
+        cells.append(f"{figure_from_log(log, digits)} (μ {figure(mean, digits)}, σ {deviation})")
+    hint = f"The likelihood, p({column.name} | class): the density of the class's Gaussian, of mean μ, deviation σ"
+    return WorkingLine(f"{column.name} = {cell}", tuple(cells), hint, "factor"), []
+
+
+def _count(column: CategoryModel, one: Table, cell: str, digits: int) -> tuple[WorkingLine, list[Fraction]]:
+    value = int(column.values(one)[0])
+    if value < 0:
+        return _dropped(column.name, cell, "never seen", len(column.counts))
+    alpha, kinds = Fraction(str(column.alpha)), len(column.categories)
+    cells, fractions = [], []
+    for count, total in zip(column.counts[:, value].tolist(), column.counts.sum(axis=1).tolist(), strict=True):
+        fractions.append((count + alpha) / (total + alpha * kinds) if total else Fraction(1, kinds))
+        if alpha:
+            written = f"({count}+{column.alpha:g})/({total}+{column.alpha * kinds:g})"
+        else:
+            written = f"{count}/{total}" if total else f"1/{kinds}"
+        cells.append(f"{written} = {figure(float(fractions[-1]), digits)}")
+    title = f"{column.name} = {column.categories[value]}"
+    return WorkingLine(title, tuple(cells), f"The likelihood, P({title} | class)", "factor"), fractions

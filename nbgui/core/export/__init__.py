@@ -1,0 +1,1 @@
+"""Results for other people and programs: answers, sorted folders and the report."""

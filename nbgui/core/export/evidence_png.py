@@ -1,0 +1,67 @@
+"""One answer's evidence as a picture file."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nbgui.core.base.atomic import replacing
+from nbgui.core.base.colours import Colour, class_colour
+from nbgui.core.explain import heatmap
+from nbgui.core.explain.explanation import Explanation, PictureExplanation
+from nbgui.core.explain.row_evidence import RowEvidence
+
+if TYPE_CHECKING:
+    from PIL.ImageDraw import ImageDraw
+
+_SIDE = 448
+_MARGIN = 16
+_LINE = 26
+_MOST_STEPS = 40
+
+_Write = Callable[[float, float, str], None]
+
+
+def write_evidence_png(explanation: Explanation, path: Path) -> None:
+    """A picture beside its heat map, or a row's waterfall; under either, a legend."""
+    from PIL import Image, ImageDraw, ImageFont
+
+    found = explanation.evidence
+    colours = class_colour(found.label), class_colour(found.versus)
+    if isinstance(explanation, PictureExplanation):
+        layer = heatmap.evidence_layer(explanation.evidence.evidence, *colours)
+        marked = heatmap.overlaid(explanation.backdrop, layer, _SIDE)
+        panels = [heatmap.enlarged(explanation.backdrop, *marked.shape[:2]), marked]
+        height = marked.shape[0]
+    else:
+        panels, height = [], _LINE * len(explanation.evidence.largest_steps(_MOST_STEPS))
+    image = Image.new("RGB", (2 * _SIDE + 3 * _MARGIN, height + 3 * _MARGIN + _LINE), "white")
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(16)
+
+    def write(x: float, y: float, text: str) -> None:
+        draw.text((x, y), " ".join(text.split())[:36], "black", font)
+
+    for index, panel in enumerate(panels):
+        picture = Image.fromarray(panel[..., 0] if panel.shape[2] == 1 else panel)
+        image.paste(picture, (_MARGIN + index * (_SIDE + _MARGIN), _MARGIN))
+    if isinstance(found, RowEvidence):
+        _waterfall(draw, write, found, colours)
+    y = height + 2 * _MARGIN
+    write(_MARGIN, y, f"Log-odds {found.log_odds:+.2f}")
+    for x, label, colour in zip((220, 560), (found.label, found.versus), colours, strict=True):
+        draw.rectangle((x, y + 2, x + 16, y + 18), colour)
+        write(x + 24, y, f"for {explanation.model.classes[label]}")
+    with replacing(path) as file:
+        image.save(file, "PNG")
+
+
+def _waterfall(draw: "ImageDraw", write: _Write, found: RowEvidence, colours: tuple[Colour, Colour]) -> None:
+    steps = found.largest_steps(_MOST_STEPS)
+    ends = [end for step in steps for end in (step.start, step.end)]
+    low, scale = min(ends), _SIDE / (max(ends) - min(ends) or 1)
+    for index, step in enumerate(steps):
+        y = _MARGIN + index * _LINE
+        left, right = sorted(_SIDE + (end - low) * scale for end in (step.start, step.end))
+        write(_MARGIN, y, step.title)
+        write(_SIDE - 100, y, f"{step.value:+.2f}")
+        draw.rectangle((left, y + 2, right + 1, y + 18), colours[step.value < 0])
+    draw.line((_SIDE - low * scale, _MARGIN, _SIDE - low * scale, _MARGIN + len(steps) * _LINE), "grey")

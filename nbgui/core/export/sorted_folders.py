@@ -1,0 +1,89 @@
+"""Copying pictures into one folder for each answer."""
+
+import itertools
+import re
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.io.images import encode_png
+from nbgui.core.models.predictions import Predictions
+
+UNSURE = "Unsure"
+
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)", re.IGNORECASE)
+
+
+def count_unsure(predictions: Predictions, least_confidence: float) -> int:
+    return int((predictions.confidence < least_confidence).sum())
+
+
+def sort_into_folders(
+    pictures: Pictures,
+    predictions: Predictions,
+    classes: Sequence[str],
+    target: Path,
+    least_confidence: float,
+    progress: Progress = SILENT,
+) -> Counter[str]:
+    """Copy each picture under its class, and count them by folder. Nothing is overwritten or copied twice."""
+    folders = _folder_names(classes)
+    sorted_: Counter[str] = Counter()
+    for row in range(len(pictures)):
+        progress.step("Copying pictures", row, len(pictures))
+        folder = folders[predictions.labels[row]] if predictions.confidence[row] >= least_confidence else UNSURE
+        try:
+            _copy(pictures, row, target / folder)
+        except OSError as error:
+            raise NbguiError(f"Stopped after {row} pictures, at {pictures.name(row)}: {error.strerror}.") from error
+        sorted_[folder] += 1
+    return sorted_
+
+
+def _folder_names(classes: Sequence[str]) -> list[str]:
+    """Names that every file system takes, and that differ even where it ignores letter case."""
+    taken = {UNSURE.casefold()}
+    folders = []
+    for name in classes:
+        plain = _FORBIDDEN.sub("_", name)[:60].strip(" .") or "_"
+        plain = f"_{plain}" if _WINDOWS_DEVICE.match(plain) else plain
+        folders.append(next(choice for choice in _numbered(plain) if choice.casefold() not in taken))
+        taken.add(folders[-1].casefold())
+    return folders
+
+
+def _numbered(stem: str, suffix: str = "") -> Iterator[str]:
+    yield stem + suffix
+    yield from (f"{stem} ({number}){suffix}" for number in itertools.count(2))
+
+
+def _copy(pictures: Pictures, row: int, folder: Path) -> None:
+    source = pictures.path(row)
+    content = source.read_bytes() if source else encode_png(pictures.view(row, limits.PICTURE_PIXELS))
+    original = source or Path(f"{pictures.name(row)}.png")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in _numbered(original.stem, original.suffix):
+        copy = folder / name
+        try:
+            file = copy.open("xb")
+        except FileExistsError:
+            if copy.is_file() and copy.stat().st_size == len(content) and copy.read_bytes() == content:
+                return
+            continue
+        try:
+            with file:
+                file.write(content)
+        except OSError:
+            copy.unlink()
+            raise
+        if source:
+            with suppress(OSError):  # Memory cards and network drives may not keep dates or permissions.
+                shutil.copystat(source, copy)
+        return

@@ -1,0 +1,1 @@
+"""The picture and table models behind one interface, with their training, calibration and metrics."""

@@ -1,0 +1,69 @@
+"""What every trained model offers, and the record of one training."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, Self
+
+from numpy.typing import NDArray
+
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import State
+from nbgui.core.data.conventions import Conventions
+from nbgui.core.data.dataset import Dataset, Source
+from nbgui.core.data.pictures import Frame
+from nbgui.core.models.metrics import Metrics
+from nbgui.core.models.predictions import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Model(ABC):
+    """A trained classifier, whole without its training data."""
+
+    kind: ClassVar[str]
+    classes: tuple[str, ...]
+    settings: Settings
+    conventions: Conventions = field(default=Conventions(), kw_only=True)
+
+    @property
+    def input_frame(self) -> Frame | None:
+        """The shape of picture that the model works on; None for a model that takes no pictures."""
+        return None
+
+    def accept(self, source: Source) -> tuple[Source, tuple[str, ...]]:
+        """A new file's samples as `predict` needs them, and sentences on what the model cannot use in them."""
+        return source, ()
+
+    @abstractmethod
+    def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
+        """Classify every sample. The wrong kind of source is refused with `NbguiError`."""
+
+    @abstractmethod
+    def state(self) -> State:
+        """All that the model file must hold beyond the classes and the settings."""
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, classes: tuple[str, ...], settings: Settings, state: State) -> Self:
+        """The inverse of `state`. Parts that do not fit together raise `KeyError`, `TypeError` or `ValueError`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One training. `dataset.classes` and `model.classes` are the same."""
+
+    dataset: Dataset
+    model: Model
+    predictions: Predictions | None
+    """For `dataset.evaluated`; under cross-validation each comes from a model that did not see the sample."""
+    train_values: Mapping[str, NDArray] = field(default_factory=dict)
+    """The training samples' features, N × D, by the name of the stage that made them. Pixels are not kept."""
+    notes: tuple[str, ...] = ()
+    seconds: float = 0.0
+
+    @cached_property
+    def metrics(self) -> Metrics | None:
+        evaluated = self.dataset.evaluated
+        return None if evaluated is None or self.predictions is None else Metrics.of(self.predictions, evaluated.labels)

@@ -1,0 +1,122 @@
+"""Running a kind of features over many pictures: on every core, through the cache, a chunk at a time."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.threads import in_threads
+from nbgui.core.base.types import Rows
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.features.cache import FeatureCache
+from nbgui.core.features.pixels import RawPixels
+from nbgui.core.features.stage import Features
+from nbgui.core.models.picture.preprocessing import Preprocessor
+
+_BATCH_SECONDS = 0.15
+_BATCH_PICTURES = 32
+_CHUNK_PICTURES = 512
+_CHUNK_VALUES = 2**22
+
+
+def chunk_size(width: int) -> int:
+    """How many pictures' values to hold at a time."""
+    return max(1, min(_CHUNK_PICTURES, _CHUNK_VALUES // width))
+
+
+def pictures_at_once(features: Features) -> int:
+    """The same, where the pictures themselves may be held too."""
+    return chunk_size(max(features.width, math.prod(features.frame.shape)))
+
+
+@dataclass(frozen=True, eq=False)
+class PixelRows:
+    """Pictures as the rows of a matrix that is read only when it is indexed."""
+
+    preprocessor: Preprocessor
+    pictures: Pictures
+    progress: Progress
+
+    def __len__(self) -> int:
+        return len(self.pictures)
+
+    def __getitem__(self, rows: Rows) -> NDArray:
+        return RawPixels(self.preprocessor.frame).transform(self.preprocessor.read(self.pictures, rows, self.progress))
+
+    def take(self, rows: Rows, axis: int) -> "PixelRows":
+        return replace(self, pictures=self.pictures.take(rows))
+
+
+Values = NDArray | PixelRows
+"""One row of features for each picture."""
+
+
+def extract_all(
+    features: Features, preprocessor: Preprocessor, pictures: Pictures, text: str, progress: Progress
+) -> NDArray:
+    matrix = np.empty(0)
+    for rows, values in extract(features, preprocessor, pictures, text, progress):
+        if not len(matrix):
+            matrix = np.empty((len(pictures), features.width), values.dtype)
+        matrix[rows] = values
+    return matrix
+
+
+def extract(
+    features: Features, preprocessor: Preprocessor, pictures: Pictures, text: str, progress: Progress
+) -> Iterator[tuple[Rows, NDArray]]:
+    """Consecutive rows with their values. Work that is cancelled resumes from the cache."""
+    everything, size = np.arange(len(pictures)), pictures_at_once(features)
+    if isinstance(features, RawPixels):
+        for part in progress.batches(text, len(pictures), size):
+            yield everything[part], PixelRows(preprocessor, pictures, progress)[everything[part]]
+        return
+
+    def compute(rows: Rows) -> NDArray:
+        return features.transform(preprocessor.read(pictures, rows, progress))
+
+    batch = int(np.clip(_BATCH_SECONDS / features.seconds(features.frame), 1, _BATCH_PICTURES))
+    with FeatureCache() as cache:
+        keys, total = _keys(features, preprocessor, pictures, cache, progress)
+        done = 0
+        for start in range(0, len(pictures), size):
+            progress.step(text, done, total)
+            chunk = everything[start : start + size]
+            saved = cache.get(keys[start : start + size]) if keys else {}
+            values = {row: _decode(saved[keys[row]]) for row in chunk if saved and keys[row] in saved}
+            missing = np.array([row for row in chunk if row not in values])
+            batches = [missing[first : first + batch] for first in range(0, len(missing), batch)]
+            for rows, computed in in_threads(compute, batches, SILENT, text):
+                values.update(zip(rows, computed, strict=True))
+                if keys:
+                    cache.put((keys[row], _encode(values[row])) for row in rows)
+                done = min(done + len(rows), total)
+                progress.step(text, done, total)
+            yield chunk, np.stack([values[row] for row in chunk])
+
+
+def _keys(
+    features: Features, preprocessor: Preprocessor, pictures: Pictures, cache: FeatureCache, progress: Progress
+) -> tuple[list[bytes], int]:
+    """Each picture's key, if these features are cached, and how many pictures are left to compute."""
+    if (recipe := features.cache_key) is None:
+        return [], len(pictures)
+    recipe += repr((*preprocessor.frame.shape, preprocessor.frame.fit, preprocessor.light_on_dark)).encode()
+    keys, missing = [], 0
+    for row in range(len(pictures)):
+        progress.step("Looking for saved features", row, len(pictures))
+        keys.append(hashlib.sha256(recipe + pictures.digest(row)).digest())
+        missing += not cache.holds(keys[-1])
+    return keys, missing
+
+
+def _encode(values: NDArray) -> bytes:
+    return values.dtype.char.encode() + values.tobytes()
+
+
+def _decode(entry: bytes) -> NDArray:
+    return np.frombuffer(entry[1:], chr(entry[0]))

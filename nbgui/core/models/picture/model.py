@@ -1,0 +1,154 @@
+"""A trained classifier of pictures."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Fit, Settings
+from nbgui.core.base.types import Floats, Pixels, State
+from nbgui.core.bayes.curves import Curves
+from nbgui.core.data.dataset import Source
+from nbgui.core.data.pictures import Frame, Pictures
+from nbgui.core.features import KINDS
+from nbgui.core.features.lda import Lda
+from nbgui.core.features.pixels import RawPixels
+from nbgui.core.features.stage import Features, Stage, Trace
+from nbgui.core.models.model import Model
+from nbgui.core.models.picture.classifier import Classifier
+from nbgui.core.models.picture.extraction import extract
+from nbgui.core.models.picture.novelty import NoveltyDetector
+from nbgui.core.models.picture.preprocessing import Preprocessed, Preprocessor
+from nbgui.core.models.picture.spaces import InputPixels, Space
+from nbgui.core.models.predictions import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """One picture's way through a model."""
+
+    predictions: Predictions
+    values: dict[str, NDArray]
+    """By the name of the space."""
+    trace: Trace
+
+
+@dataclass(frozen=True, eq=False)
+class PictureModel(Model):
+    """Picture → features → (LDA) → naive Bayes."""
+
+    kind = "pictures"
+    features: Features
+    classifier: Classifier
+    novelty_detector: NoveltyDetector
+    light_on_dark: bool
+    reference: Floats
+    """The training pictures' mean features, against which evidence is measured."""
+    described: dict[str, Curves]
+    """The curves of the spaces that are not used, by name."""
+
+    @property
+    def frame(self) -> Frame:
+        return self.features.frame
+
+    @property
+    def input_frame(self) -> Frame:
+        return self.frame
+
+    @property
+    def preprocessor(self) -> Preprocessor:
+        return Preprocessor(self.frame, self.light_on_dark)
+
+    @property
+    def temperature(self) -> float:
+        return self.classifier.temperature
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return (self.features, self.classifier.lda) if self.classifier.lda else (self.features,)
+
+    @cached_property
+    def spaces(self) -> tuple[Space, ...]:
+        """The pixels first, and the space in use last."""
+        *inputs, last = self.stages
+        spaces = [Space(stage, self.described[stage.name], used=False) for stage in inputs]
+        if not isinstance(self.features, RawPixels):
+            spaces.insert(0, InputPixels(RawPixels(self.frame), self.described[RawPixels.name], used=False))
+        return *spaces, Space(last, self.classifier.curves, used=True)
+
+    def see(self, pictures: Pictures, row: int, *, fit: Fit | None = None, invert: bool | None = None) -> Preprocessed:
+        """One picture as `predict` would read it, unless `fit` or `invert` says otherwise."""
+        rows = np.array([row])
+        pixels = pictures.read(rows, replace(self.frame, fit=fit or self.frame.fit))
+        inverted = bool(self.preprocessor.inverts(pictures, rows, pixels)[0]) if invert is None else invert
+        return Preprocessed(255 - pixels[0] if inverted else pixels[0], inverted)
+
+    def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
+        if not isinstance(source, Pictures):
+            raise NbguiError("This model classifies pictures, not the rows of a table.")
+        log_likelihood, novelty = np.empty((len(source), len(self.classes))), np.empty(len(source))
+        for rows, values in extract(self.features, self.preprocessor, source, "Classifying", progress):
+            novelty_features = self.features.novelty_features(
+                values, partial(self.preprocessor.read, source, rows, progress)
+            )
+            log_likelihood[rows] = self.classifier.log_likelihood(values)
+            novelty[rows] = self.novelty_detector.novelty(novelty_features)
+        return self.classifier.predictions(log_likelihood, novelty)
+
+    def inspect(self, pixels: Pixels) -> Inspection:
+        trace = self.features.trace(pixels)
+        values = {RawPixels.name: pixels.ravel(), self.features.name: trace.values}
+        if lda := self.classifier.lda:
+            values[lda.name] = lda.transform(trace.values)
+        return Inspection(self._answer(pixels[None], trace.values[None]), values, trace)
+
+    def _answer(self, batch: Pixels, values: NDArray) -> Predictions:
+        novelty = self.novelty_detector.novelty(self.features.novelty_features(values, lambda: batch))
+        return self.classifier.predictions(self.classifier.log_likelihood(values), novelty)
+
+    def state(self) -> State:
+        return {
+            "frame": asdict(self.frame),
+            "light_on_dark": self.light_on_dark,
+            "stages": [{"name": stage.name, **stage.state()} for stage in self.stages],
+            "classifier": self.classifier.state(),
+            "familiarity": self.novelty_detector.state(),
+            "reference": self.reference,
+            "described": {name: curves.state() for name, curves in self.described.items()},
+        }
+
+    @classmethod
+    def from_state(cls, classes: tuple[str, ...], settings: Settings, state: State) -> Self:
+        frame = Frame(**state["frame"])
+        if frame.channels not in (1, 3) or frame.fit not in ("crop", "pad") or min(frame.shape) < 1:
+            raise ValueError("the frame is impossible")
+        first, *others = state["stages"]
+        model = cls(
+            classes,
+            settings,
+            KINDS[first["name"]].from_state(frame, settings, first),
+            Classifier.from_state(Lda.from_state(*others) if others else None, state["classifier"]),
+            NoveltyDetector.from_state(state["familiarity"]),
+            bool(state["light_on_dark"]),
+            np.asarray(state["reference"], np.float64),
+            {name: Curves.from_state(curves) for name, curves in dict(state["described"]).items()},
+        )
+        model._check()
+        return model
+
+    def _check(self) -> None:
+        """Raise `ValueError` unless the parts fit together."""
+        classes, width, lda = len(self.classes), self.features.width, self.classifier.lda
+        if lda and not (lda.axes.ndim == 2 and lda.mean.shape == lda.axes.shape[:1] == (width,)):
+            raise ValueError("LDA does not fit the features")
+        if any(space.kept.mean.shape != (classes, space.kept_width) for space in self.spaces):
+            raise ValueError("the curves do not fit the classes and the features")
+        if self.reference.shape != (width,) or self.classifier.log_prior.shape != (classes,):
+            raise ValueError("the priors or the reference do not fit")
+        trial = self._answer(np.zeros((1, *self.frame.shape), np.uint8), self.reference[None])
+        if not np.isfinite(trial.probabilities).all():
+            raise ValueError("the model gives no probabilities")

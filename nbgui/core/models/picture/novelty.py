@@ -1,0 +1,78 @@
+"""Whether a picture looks like any class at all: its Mahalanobis distance to the nearest one."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.threads import single_threaded_blas
+from nbgui.core.base.types import Floats, Floats32, Rows, State
+from nbgui.core.data.split import folds
+
+_FALSE_ALARMS = 0.025
+_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class NoveltyDetector:
+    """Signatures are multiplied by `whitening`; there the classes are at `centres`, and `limit` is too far."""
+
+    whitening: Floats32
+    centres: Floats32
+    limit: float
+
+    @classmethod
+    @single_threaded_blas()
+    def fit(cls, novelty_features: Floats32, labels: Rows, seed: int, progress: Progress) -> Self:
+        """The limit is set on distances of pictures that were held out."""
+        fold = folds(labels, _FOLDS, seed)
+        distances = []
+        for number in range(min(_FOLDS, len(labels))):
+            progress.step("Learning what is familiar", number, _FOLDS)
+            held = fold == number
+            distances.append(cls._around(novelty_features[~held], labels[~held]).novelty(novelty_features[held]))
+        return replace(cls._around(novelty_features, labels), limit=_limit(np.concatenate(distances)))
+
+    @classmethod
+    def _around(cls, novelty_features: Floats32, labels: Rows) -> Self:
+        _, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        members = (np.arange(len(counts))[:, None] == inverse).astype(np.float32)
+        centres = members @ novelty_features / counts[:, None].astype(np.float32)
+        residuals = novelty_features - centres[inverse]
+        count, width = novelty_features.shape
+        # Shrunk toward a sphere, the more so the more entries there are to estimate. The scale is taken out, so that
+        # the folds' distances compare with the final ones even when there are very few pictures.
+        sphere = width**2 / 16
+        scatter = (residuals.T @ residuals).astype(np.float64)
+        variance = np.trace(scatter) / (count * width) + 1e-6
+        shape = (scatter / variance + sphere * np.eye(width)) / (count + sphere)
+        whitening = np.linalg.inv(np.linalg.cholesky(shape)).T.astype(np.float32, order="C")
+        return cls(whitening, centres @ whitening, 1.0)
+
+    def novelty(self, novelty_features: Floats32) -> Floats:
+        """Above 1 a picture is flagged."""
+        points = (novelty_features @ self.whitening).astype(np.float64)
+        centres = self.centres.astype(np.float64)
+        nearest = ((centres**2).sum(axis=1) - 2 * points @ centres.T).min(axis=1) + (points**2).sum(axis=1)
+        return np.sqrt(nearest.clip(0)) / self.limit
+
+    def state(self) -> State:
+        return {"whitening": self.whitening, "centres": self.centres, "limit": self.limit}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        if not state["limit"] > 0:
+            raise ValueError("the limit of familiarity is not above 0")
+        return cls(np.asarray(state["whitening"], np.float32), np.asarray(state["centres"], np.float32), state["limit"])
+
+
+def _limit(distances: Floats) -> float:
+    """The conformal quantile; with too few distances for that, an estimate of where the largest would lie."""
+    count = len(distances)
+    rank = math.ceil((count + 1) * (1 - _FALSE_ALARMS))
+    ordered = np.sort(distances)
+    spread = max(distances.std(), distances.mean() / count**2 * 4)
+    limit = ordered[rank - 1] if rank <= count else ordered[-1] - spread * math.log(_FALSE_ALARMS * (count + 1))
+    return max(float(limit), 1e-3)

@@ -1,0 +1,93 @@
+"""Settling what the settings leave open, and what training will then cost."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.threads import THREADS
+from nbgui.core.data.dataset import Dataset
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.features import KINDS, Kind
+from nbgui.core.features.weights import WEIGHTS_MEGABYTES, weights_ready
+from nbgui.core.models.picture.preprocessing import Preprocessor, Survey
+
+_SECONDS_A_FILE = 2e-4
+_SECONDS_A_VALUE = 3e-9
+_SECONDS_A_PRODUCT = 3e-11
+_USUAL_WIDTH = 3000
+
+
+@dataclass(frozen=True)
+class Plan:
+    kind: Kind
+    settings: Settings
+    """With every choice filled in."""
+    preprocessor: Preprocessor
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings, progress: Progress) -> Self:
+        pictures = dataset.train.source
+        assert isinstance(pictures, Pictures)
+        settings, notes = _fill_in(pictures, settings)
+        survey = Survey.of(pictures, dataset.train.labels, progress)
+        kind = KINDS[settings.features]
+        frame = kind.choose_frame(survey.natural, survey.channels, settings)
+        return cls(kind, settings, Preprocessor(frame, survey.light_on_dark), notes)
+
+
+def estimated_seconds(dataset: Dataset, settings: Settings) -> float:
+    """A rough cost of training and judging, as if nothing were cached and files were all colour photos."""
+    pictures = dataset.train.source
+    assert isinstance(pictures, Pictures)
+    settings, _ = _fill_in(pictures, settings)
+    if settings.features == "pretrained" and not (weights_ready(settings.weights) or weights_ready()):
+        return math.inf
+    kind, native = KINDS[settings.features], pictures.native
+    frame = kind.choose_frame(native, native.channels if native else 3, settings)
+    count, evaluated, width = len(pictures), len(dataset.evaluated or ()), math.prod(frame.shape)
+    reading = _SECONDS_A_VALUE * math.prod(native.shape) if native else _SECONDS_A_FILE
+    # Up to 2500 pictures are read several times more, for the temperature and the limit of familiarity.
+    measuring = (count + evaluated) * (kind.seconds(frame) + reading) + 8 * min(count, 2500) * reading
+    if settings.lda:
+        # The other kinds make about as many features as a colour thumbnail has values.
+        width = width if settings.features == "pixels" else _USUAL_WIDTH
+        products = 2 * count * width * min(count, width)
+    else:
+        products = 8 * (min(count, 2500) + evaluated) * width * len(dataset.classes)
+    fits = 6 if dataset.evaluation == "cross-validation" else 1
+    return (measuring + fits * products * _SECONDS_A_PRODUCT) / THREADS
+
+
+def _fill_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
+    """The settings with every choice made but the size, and why `auto` chose as it did."""
+    if settings.network and settings.features not in ("auto", "pretrained"):
+        raise NbguiError("A network is for pretrained features only.", Remedy("features", ("pretrained",)))
+    settings = replace(settings, features="pretrained") if settings.network else settings
+    name, notes = _auto(pictures, settings) if settings.features == "auto" else (settings.features, ())
+    if name not in KINDS:
+        raise NbguiError(f"There are no features called {name!r}: choose from auto, {', '.join(KINDS)}.")
+    plain = name == "pixels"
+    filled = replace(
+        settings,
+        features=name,
+        network=(settings.network or "small") if name == "pretrained" else None,
+        lda=not plain if settings.lda is None else settings.lda,
+        variance=settings.variance or ("mle" if plain else "map"),
+        priors=settings.priors or "empirical",
+        calibrate=settings.calibrate is not False,
+    )
+    return filled, notes
+
+
+def _auto(pictures: Pictures, settings: Settings) -> tuple[str, tuple[str, ...]]:
+    if pictures.native is not None:
+        name, why = "pixels", "the quickest kind"
+    elif settings.weights or weights_ready():
+        name, why = "pretrained", "the most accurate kind"
+    else:
+        name, why = "patches", f"the best kind that needs no download; pretrained needs {WEIGHTS_MEGABYTES} MB"
+    return name, (f"Chose {name}: {why}.",)

@@ -1,0 +1,110 @@
+"""How pictures are shown to a model: in what shape, and whether inverted."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Pixels, Rows
+from nbgui.core.data.pictures import Frame, Pictures
+from nbgui.core.data.split import folds
+
+_THUMBNAIL = 64
+_SURVEYED = 200
+_MEASURED = 8
+_READ_AT_ONCE = 16
+_DARK_GROUND = 48
+_LIGHT_GROUND = 160
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessed:
+    """One picture as a model is given it."""
+
+    pixels: Pixels
+    inverted: bool
+
+
+@dataclass(frozen=True)
+class Preprocessor:
+    """Where the training pictures are light on dark, a file that is the opposite is inverted."""
+
+    frame: Frame
+    light_on_dark: bool
+
+    def read(self, pictures: Pictures, rows: Rows, progress: Progress = SILENT) -> Pixels:
+        as_stored = pictures.native is not None and pictures.native.shape == self.frame.shape
+        if not as_stored and len(rows) > _READ_AT_ONCE:
+            parts = np.split(rows, range(_READ_AT_ONCE, len(rows), _READ_AT_ONCE))
+            return np.concatenate([self.read(pictures, part, progress) for part in parts])
+        progress.check()
+        pixels = pictures.read(rows, self.frame)
+        inverted = self.inverts(pictures, rows, pixels)
+        return np.where(inverted[:, None, None, None], 255 - pixels, pixels) if inverted.any() else pixels
+
+    def inverts(self, pictures: Pictures, rows: Rows, pixels: Pixels) -> NDArray[np.bool_]:
+        inverted = np.zeros(len(rows), bool)
+        if self.light_on_dark and (files := _files(pictures, rows)).any():
+            ground, whole = _ground_and_whole(pixels[files])
+            inverted[files] = (ground > _LIGHT_GROUND) & (whole < ground)
+        return inverted
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a sample of the training pictures shows about all of them."""
+
+    natural: Frame | None
+    """The shape of an array's pictures or a folder's thumbnails; None for photos."""
+    channels: int
+    light_on_dark: bool
+
+    @classmethod
+    def of(cls, pictures: Pictures, labels: Rows, progress: Progress) -> Self:
+        rows = spread_sample(labels, _SURVEYED, seed=0)
+        native = pictures.native
+        if native is not None and not (files := _files(pictures, rows)).all():
+            rows = rows[~files]
+        frame = native if native and max(native.shape) <= _THUMBNAIL else Frame(32, 32, 3)
+        parts = progress.batches("Looking at the pictures", len(rows), _READ_AT_ONCE)
+        pixels = np.concatenate([pictures.read(rows[part], frame) for part in parts])
+        ground, whole = _ground_and_whole(pixels)
+        lit = (ground < _DARK_GROUND) & (whole > ground)
+        # Were one class dark on light, inverting would hide the very thing that tells it from the others.
+        in_every_class = (2 * np.bincount(labels[rows], lit) >= np.bincount(labels[rows])).all()
+        light_on_dark = bool(in_every_class and lit.mean() >= 0.7)
+        if native is not None:
+            return cls(native, native.channels, light_on_dark)
+        channels = 1 if (pixels == pixels[..., :1]).all() else 3
+        return cls(_thumbnail_shape(pictures, rows, channels, progress), channels, light_on_dark)
+
+
+def spread_sample(labels: Rows, count: int, seed: int) -> Rows:
+    """About `count` rows in order, from each class in proportion, and at least one from each."""
+    chosen = folds(labels, -(-len(labels) // count), seed) == 0
+    present, first = np.unique(labels, return_index=True)
+    chosen[first[~np.isin(present, labels[chosen])]] = True
+    return np.flatnonzero(chosen)
+
+
+def _thumbnail_shape(pictures: Pictures, rows: Rows, channels: int, progress: Progress) -> Frame | None:
+    shapes = set()
+    for row in rows[:: -(-len(rows) // _MEASURED)]:
+        progress.check()
+        shapes.add(pictures.view(row, _THUMBNAIL + 1).shape[:2])
+        if (side := max(map(max, shapes))) > _THUMBNAIL:
+            return None
+    height, width = shapes.pop() if len(shapes) == 1 else (side, side)
+    return Frame(height, width, channels)
+
+
+def _files(pictures: Pictures, rows: Rows) -> NDArray[np.bool_]:
+    return np.array([pictures.path(row) is not None for row in rows.tolist()], bool)
+
+
+def _ground_and_whole(pixels: Pixels) -> tuple[NDArray, NDArray]:
+    """Each picture's usual brightness along its edge, and its mean brightness."""
+    edge = np.concatenate([pixels[:, 0], pixels[:, -1], pixels[:, :, 0], pixels[:, :, -1]], axis=1)
+    return np.median(edge.mean(axis=2), axis=1), pixels.reshape(len(pixels), -1).mean(axis=1)

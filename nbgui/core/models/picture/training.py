@@ -1,0 +1,164 @@
+"""Training a model of pictures, and judging it."""
+
+import math
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats32, Pixels, Rows
+from nbgui.core.bayes.curves import Curves
+from nbgui.core.bayes.moments import Moments
+from nbgui.core.data.dataset import Dataset
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.data.split import folds
+from nbgui.core.features.lda import check_size
+from nbgui.core.features.pixels import RawPixels
+from nbgui.core.features.stage import Features
+from nbgui.core.models.model import Run
+from nbgui.core.models.picture.classifier import FOLDS, Learner
+from nbgui.core.models.picture.extraction import PixelRows, Values, extract_all, pictures_at_once
+from nbgui.core.models.picture.model import PictureModel
+from nbgui.core.models.picture.novelty import NoveltyDetector
+from nbgui.core.models.picture.plan import Plan, estimated_seconds
+from nbgui.core.models.picture.preprocessing import Preprocessor, spread_sample
+from nbgui.core.models.picture.spaces import pixel_stride
+from nbgui.core.models.predictions import Predictions
+
+_HELD_OUT = 2500
+_DESCRIBED_FILES = 300
+_DESCRIBED_BYTES = 2**26
+_QUICK_SECONDS = 2.0
+
+
+def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Run:
+    """Every class of `dataset` must have a training picture."""
+    pictures, labels = dataset.train.source, dataset.train.labels
+    assert isinstance(pictures, Pictures)
+    plan = Plan.of(dataset, settings, progress)
+    settings, preprocessor = plan.settings, plan.preprocessor
+    features = plan.kind.fit(preprocessor.frame, partial(_sample, preprocessor, pictures, progress), settings, progress)
+    if len(dataset.classes) * features.width > limits.CURVES:
+        raise NbguiError(
+            f"{len(dataset.classes)} classes of {features.width:,} values a picture need more than the limit of "
+            f"{limits.CURVES:,} curves: choose a smaller size, or other features."
+        )
+    values = training_values(features, preprocessor, pictures, settings, progress)
+
+    learner = Learner(features, len(dataset.classes), settings, progress)
+    validation = _held_out_rows(labels, settings)
+    fitted = learner.fit(values, labels, validation)
+    novelty_features = _novelty_features(features, preprocessor, pictures, values, validation, progress)
+    described = _describe(learner, preprocessor, pictures, values, labels)
+    curves = described.get(features.name, fitted.classifier.curves)
+    model = PictureModel(
+        dataset.classes,
+        settings,
+        features,
+        fitted.classifier,
+        NoveltyDetector.fit(novelty_features, labels[validation], settings.seed, progress),
+        preprocessor.light_on_dark,
+        np.average(curves.mean, axis=0, weights=dataset.counts),
+        described,
+    )
+
+    predictions: Predictions | None
+    if dataset.evaluation == "cross-validation":
+        predictions = _cross_validate(model, learner, pictures, values, labels)
+    else:
+        predictions = model.predict(dataset.test.source, progress) if dataset.test else None
+    kept: dict[str, NDArray] = {}
+    if isinstance(values, np.ndarray) and not isinstance(features, RawPixels):
+        kept[features.name] = values
+    if fitted.projected is not None:
+        kept["lda"] = fitted.projected
+    return Run(dataset, model, predictions, kept, plan.notes)
+
+
+def is_quick(dataset: Dataset, settings: Settings) -> bool:
+    """Whether training should take two seconds or less. No picture is read."""
+    return estimated_seconds(dataset, settings) <= _QUICK_SECONDS
+
+
+def training_values(
+    features: Features, preprocessor: Preprocessor, pictures: Pictures, settings: Settings, progress: Progress
+) -> Values:
+    """Plain pixels are read as they are needed; all else is held in memory."""
+    if settings.lda:
+        check_size(len(pictures), features.width)
+    elif isinstance(features, RawPixels):
+        return PixelRows(preprocessor, pictures, progress)
+    return extract_all(features, preprocessor, pictures, "Measuring the training pictures", progress)
+
+
+def _held_out_rows(labels: Rows, settings: Settings) -> Rows:
+    return spread_sample(labels, max(_HELD_OUT, 5 * labels.max()), settings.seed)
+
+
+def _sample(preprocessor: Preprocessor, pictures: Pictures, progress: Progress, count: int) -> Pixels:
+    """Chosen by content, so that a few more pictures seldom change the choice, nor what was cached because of it."""
+    digests = [pictures.digest(part.start) for part in progress.batches("Choosing a sample", len(pictures), 1)]
+    rows = np.array(sorted(range(len(pictures)), key=digests.__getitem__)[:count])
+    return preprocessor.read(pictures, rows, progress)
+
+
+def _novelty_features(
+    features: Features, preprocessor: Preprocessor, pictures: Pictures, values: Values, rows: Rows, progress: Progress
+) -> Floats32:
+    novelty_features = []
+    for part in progress.batches("Learning what is familiar", len(rows), pictures_at_once(features)):
+        novelty_features.append(
+            features.novelty_features(values[rows[part]], partial(preprocessor.read, pictures, rows[part], progress))
+        )
+    return np.concatenate(novelty_features)
+
+
+def _describe(
+    learner: Learner, preprocessor: Preprocessor, pictures: Pictures, values: Values, labels: Rows
+) -> dict[str, Curves]:
+    """The curves of the spaces that the model does not use. Under other features, the pixels' come from a sample."""
+    features, progress, described = learner.features, learner.progress, {}
+    if learner.settings.lda:
+        described[features.name] = learner.curves(learner.moments(values, labels, np.arange(len(labels))))
+    if not isinstance(features, RawPixels):
+        count = _DESCRIBED_FILES if pictures.native is None else _DESCRIBED_BYTES // math.prod(preprocessor.frame.shape)
+        rows, stride = (
+            spread_sample(labels, count, learner.settings.seed),
+            pixel_stride(preprocessor.frame, learner.classes),
+        )
+        parts = progress.batches("Describing the pixels", len(rows), pictures_at_once(features))
+        batches = (preprocessor.read(pictures, rows[part], progress)[:, ::stride, ::stride] for part in parts)
+        pixels = np.concatenate([batch.reshape(len(batch), -1) for batch in batches])
+        described[RawPixels.name] = learner.curves(Moments.of(pixels, labels[rows], learner.classes, progress))
+    return described
+
+
+def _cross_validate(
+    model: PictureModel, learner: Learner, pictures: Pictures, values: Values, labels: Rows
+) -> Predictions:
+    """Each fold is judged by a classifier, a temperature and a limit of familiarity fitted without it."""
+    settings, progress, everything = learner.settings, learner.progress, np.arange(len(labels))
+    novelty_features = _novelty_features(model.features, model.preprocessor, pictures, values, everything, progress)
+    priors, log_likelihood = np.zeros((2, len(labels), learner.classes))
+    novelty = np.zeros(len(labels))
+    fold = folds(labels, FOLDS, settings.seed)
+    for number in np.unique(fold):
+        held, rest = everything[fold == number], everything[fold != number]
+        priors[held] = np.where(np.bincount(labels[rest], minlength=learner.classes) > 0, 0, -np.inf)
+        if len(np.unique(labels[rest])) < 2:
+            continue
+        validation = _held_out_rows(labels[rest], settings)
+        classifier = learner.fit(values.take(rest, axis=0), labels[rest], validation).classifier
+        # One temperature is stored for all the rows, so each fold's scores are rescaled to keep its probabilities.
+        rescale = model.temperature / classifier.temperature
+        priors[held] = classifier.log_prior * rescale
+        log_likelihood[held] = learner.log_likelihood(classifier, values, held) * rescale
+        novelty_detector = NoveltyDetector.fit(
+            novelty_features[rest[validation]], labels[rest[validation]], settings.seed, progress
+        )
+        novelty[held] = novelty_detector.novelty(novelty_features[held])
+    return Predictions(priors, log_likelihood, model.temperature, novelty)

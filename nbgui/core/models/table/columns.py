@@ -1,0 +1,146 @@
+"""What a model keeps of one column: a curve for each class, or counts of each category."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats, Rows, State
+from nbgui.core.bayes.curves import Curves
+from nbgui.core.bayes.moments import Moments
+from nbgui.core.data.cells import Spelling, category_key, map_cells
+from nbgui.core.data.table import Column, ColumnKind, Table
+
+
+@dataclass(frozen=True, eq=False)
+class NumberModel:
+    """A Gaussian curve for each of K classes."""
+
+    kind: ClassVar[ColumnKind] = "number"
+    name: str
+    curves: Curves
+    """Of this one feature."""
+    spelling: Spelling
+
+    @classmethod
+    def fit(cls, column: Column, labels: Rows, classes: int, settings: Settings) -> "NumberModel":
+        moments = Moments.of(column.numbers[:, None], labels, classes)
+        return cls(column.name, Curves.fit(moments, settings.variance or "mle", settings.min_std), column.spelling)
+
+    @property
+    def mean(self) -> Floats:
+        return self.curves.mean[:, 0]
+
+    @property
+    def std(self) -> Floats:
+        return self.curves.std[:, 0]
+
+    @property
+    def raw_std(self) -> Floats:
+        """Before the floor."""
+        return np.sqrt(self.curves.raw_var[:, 0])
+
+    @property
+    def peak(self) -> float:
+        """The height of the tallest curve."""
+        return float(1 / (self.std.min() * np.sqrt(2 * np.pi)))
+
+    @property
+    def separation(self) -> float:
+        return float(self.curves.separation[0])
+
+    def values(self, table: Table) -> Floats:
+        """This column of any table; NaN where there is no number."""
+        column = table.find(self.name)
+        if column is None:
+            return np.full(len(table), np.nan)
+        column = column.read_like(self.spelling)
+        learnt_shares = column.spelling.unit == "%" != self.spelling.unit and np.abs(self.mean).max() <= 1
+        return column.numbers / 100 if learnt_shares else column.numbers
+
+    def known(self, table: Table) -> NDArray[np.bool_]:
+        return ~np.isnan(self.values(table))
+
+    def log_likelihood(self, table: Table) -> Floats:
+        """N × K; 0 where the factor is dropped."""
+        return self.curves.log_likelihood(self.values(table)[:, None])
+
+    def state(self) -> State:
+        return {"name": self.name, "kind": self.kind, "curves": self.curves.state(), "spelling": asdict(self.spelling)}
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryModel:
+    """How often each of K classes had each of V categories."""
+
+    kind: ClassVar[ColumnKind] = "category"
+    name: str
+    categories: tuple[str, ...]
+    counts: Rows
+    alpha: float
+
+    @classmethod
+    def fit(cls, column: Column, labels: Rows, classes: int, settings: Settings) -> "CategoryModel":
+        categories, codes = column.coded
+        filled = codes >= 0
+        counts = np.bincount(labels[filled] * len(categories) + codes[filled], minlength=classes * len(categories))
+        return cls(column.name, categories, counts.reshape(classes, len(categories)), settings.alpha)
+
+    @cached_property
+    def likelihoods(self) -> Floats:
+        """K × V. A class that has no value in this column finds every category equally likely."""
+        smoothed = np.where(self.counts.any(axis=1, keepdims=True), self.counts + self.alpha, 1.0)
+        return smoothed / smoothed.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def separation(self) -> float:
+        """The between-class share of the variance when the categories are given the numbers that make it largest.
+
+        That is the square of the first canonical correlation, and so means what a number's separation does.
+        """
+        counts = self.counts[self.counts.any(axis=1)]
+        if min(counts.shape) < 2:
+            return 0.0
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+        return min(float(np.linalg.norm((counts - expected) / np.sqrt(expected * counts.sum()), 2) ** 2), 1.0)
+
+    def values(self, table: Table) -> Rows:
+        """This column of any table, as indexes into `categories`; −1 where missing or never seen."""
+        column = table.find(self.name)
+        if column is None:
+            return np.full(len(table), -1)
+        return map_cells(column.cells, lambda cell: self._index.get(category_key(cell), -1)).astype(np.intp)
+
+    def known(self, table: Table) -> NDArray[np.bool_]:
+        return self.values(table) >= 0
+
+    def log_likelihood(self, table: Table) -> Floats:
+        """N × K; 0 where the factor is dropped, and −∞ where it rules the class out."""
+        dropped = np.ones((1, len(self.counts)))
+        with np.errstate(divide="ignore"):
+            return np.log(np.vstack([self.likelihoods.T, dropped]))[self.values(table)]
+
+    def state(self) -> State:
+        return {"name": self.name, "kind": self.kind, "categories": list(self.categories), "counts": self.counts}
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {category_key(category): index for index, category in enumerate(self.categories)}
+
+
+ColumnModel = NumberModel | CategoryModel
+
+
+def column_from_state(state: State, classes: int, alpha: float) -> ColumnModel:
+    if state["kind"] == "number":
+        curves = Curves.from_state(state["curves"])
+        if curves.mean.shape != (classes, 1):
+            raise ValueError("a column's curves do not fit the classes")
+        return NumberModel(str(state["name"]), curves, Spelling(**state["spelling"]))
+    categories, counts = tuple(map(str, state["categories"])), np.asarray(state["counts"], np.intp)
+    if counts.shape != (classes, len(categories)) or (counts < 0).any() or not counts.any(axis=0).all():
+        raise ValueError("a column's counts do not fit its categories")
+    return CategoryModel(str(state["name"]), categories, counts, alpha)

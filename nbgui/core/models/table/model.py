@@ -1,0 +1,149 @@
+"""Naive Bayes over a table's columns."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Floats, Rows, State
+from nbgui.core.base.wording import listed
+from nbgui.core.bayes.curves import log_prior
+from nbgui.core.data.dataset import Source
+from nbgui.core.data.table import Table
+from nbgui.core.models.model import Model
+from nbgui.core.models.predictions import Predictions
+from nbgui.core.models.table import reading
+from nbgui.core.models.table.columns import CategoryModel, ColumnModel, NumberModel, column_from_state
+
+__all__ = ["CategoryModel", "ColumnModel", "NumberModel", "TableModel"]
+
+
+@dataclass(frozen=True, eq=False)
+class TableModel(Model):
+    kind: ClassVar[str] = "table"
+    columns: tuple[ColumnModel, ...]
+    """Those in use."""
+    class_counts: Rows
+    layout: tuple[str, ...]
+    """Every column of the training file in order, the class's as an empty name: for a file without a header."""
+    had_header: bool
+    temperature: float = 1.0
+
+    @cached_property
+    def log_prior(self) -> Floats:
+        return log_prior(self.class_counts, self.settings.priors or "empirical")
+
+    def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
+        """A table from a file should first pass through `accept`."""
+        table = self._named(self.require_table(source))
+        total = np.zeros((len(table), len(self.classes)))
+        for index, column in enumerate(self.columns):
+            progress.step("Classifying", index, len(self.columns))
+            total += column.log_likelihood(table)
+        return Predictions(np.broadcast_to(self.log_prior, total.shape), total, self.temperature)
+
+    def accept(self, source: Source) -> tuple[Source, tuple[str, ...]]:
+        table = self.aligned(self.require_table(source))
+        return table, self.remarks(table)
+
+    @staticmethod
+    def require_table(source: Source) -> Table:
+        if not isinstance(source, Table):
+            raise NbguiError("This model was trained on a table, so it classifies rows and not pictures.")
+        return source
+
+    def aligned(self, table: Table) -> Table:
+        """A file's table under the model's names, or a refusal if the model can use none of it.
+
+        A row of words cannot always be told from a header. If the supposed header holds the model's categories
+        and not its names, it becomes the first row.
+        """
+        if table.named and not self._shares_names(table):
+            first = replace(Table.from_cells(table.names, [table.names]), named=False)
+            if self._orders(first) and self._known_cells(self._named(first)):
+                rows = [table.names, *zip(*(column.cells for column in table.columns), strict=True)]
+                table = replace(Table.from_cells(table.names, rows), named=False)
+        table = self.settled(table)
+        if not self._known_cells(table):
+            raise NbguiError(f"No cell of the table is a value that the model knows for {listed(self._names)}.")
+        return table
+
+    def settled(self, table: Table) -> Table:
+        """The table under the model's names, with numbers that can be read in two ways read as in training."""
+        table = self._named(table)
+        learnt = {table.find(each.name): each for each in self.columns if isinstance(each, NumberModel)}
+        columns = (reading.settled(column, learnt[column]) if column in learnt else column for column in table.columns)
+        return replace(table, columns=tuple(columns))
+
+    def remarks(self, table: Table) -> tuple[str, ...]:
+        """Sentences on this table's absent columns and unknown values, and on what was assumed to read it."""
+        table = self._named(table)
+        absent = [name for name in self._names if table.find(name) is None]
+        remarks = [f"The table has no {listed(absent)}, so the answers do without."] if absent else []
+        return (*remarks, *(remark for column in self.columns for remark in reading.remarks(column, table)))
+
+    def row(self, table: Table, row: int) -> Table:
+        """One row under the model's names."""
+        return self._named(table).take(np.array([row]))
+
+    def state(self) -> State:
+        return {
+            "columns": [column.state() for column in self.columns],
+            "class_counts": self.class_counts,
+            "layout": list(self.layout),
+            "had_header": self.had_header,
+            "temperature": self.temperature,
+        }
+
+    @classmethod
+    def from_state(cls, classes: tuple[str, ...], settings: Settings, state: State) -> Self:
+        columns = tuple(column_from_state(column, len(classes), settings.alpha) for column in state["columns"])
+        counts, temperature = np.asarray(state["class_counts"], np.intp), float(state["temperature"])
+        if not columns or counts.shape != (len(classes),) or (counts <= 0).any() or not 0 < temperature < np.inf:
+            raise ValueError("the table model's counts or temperature are impossible")
+        return cls(
+            classes, settings, columns, counts, tuple(map(str, state["layout"])), bool(state["had_header"]), temperature
+        )
+
+    @property
+    def _names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def _shares_names(self, table: Table) -> bool:
+        return any(table.find(name) for name in self._names)
+
+    def _known_cells(self, table: Table) -> int:
+        return sum(int(column.known(table).sum()) for column in self.columns)
+
+    def _orders(self, table: Table) -> list[list[str]]:
+        """The names that unnamed columns may have: those in use or all of them, with or without the class."""
+        used = {"", *self._names}
+        without_class = [name for name in self.layout if name]
+        orders = without_class, self._names, list(self.layout), [name for name in self.layout if name in used]
+        return [order for order in orders if len(order) == len(table.columns)]
+
+    def _named(self, table: Table) -> Table:
+        """Columns are matched by name, and by place where this table or the training table had no header."""
+        if table.named and self._shares_names(table):
+            return table
+        orders = self._orders(table)
+        if table.named and (self.had_header or not orders):
+            raise NbguiError(f"The model needs the columns {listed(self._names)}, not {listed(table.names)}.")
+        if not orders:
+            raise NbguiError(
+                f"The table has no header and {len(table.columns)} columns, where the model has {len(self.columns)}: "
+                f"add a header that names them ({listed(self._names)})."
+            )
+        if all(order == orders[0] for order in orders):
+            return _renamed(table, orders[0])
+        top = table.take(np.arange(min(len(table), 20)))
+        return _renamed(table, max(orders, key=lambda order: self._known_cells(_renamed(top, order))))
+
+
+def _renamed(table: Table, names: list[str]) -> Table:
+    columns = (replace(column, name=name) for column, name in zip(table.columns, names, strict=True) if name)
+    return Table(tuple(columns), table.origins)

@@ -1,0 +1,101 @@
+"""Training and judging a model of a table."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.data.dataset import Dataset, Samples
+from nbgui.core.data.split import folds
+from nbgui.core.data.table import Table
+from nbgui.core.models.calibration import fit_temperature
+from nbgui.core.models.model import Run
+from nbgui.core.models.predictions import Predictions
+from nbgui.core.models.table.columns import CategoryModel, NumberModel
+from nbgui.core.models.table.model import TableModel
+
+FOLDS = 5
+
+
+def fit_table(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Run:
+    settings = _resolved(settings)
+    model = _calibrated_model(dataset.train, dataset.classes, settings, progress)
+    if dataset.evaluation == "cross-validation":
+        return Run(dataset, model, _cross_validate(dataset.train, model, settings, progress))
+    if dataset.test is None:
+        return Run(dataset, model, None)
+    test, remarks = _table(dataset.test), tuple[str, ...]()
+    if dataset.evaluation == "test":
+        test = model.settled(test)
+        dataset, remarks = replace(dataset, test=replace(dataset.test, source=test)), model.remarks(test)
+    return Run(dataset, model, model.predict(test, progress), notes=remarks)
+
+
+def fit_model(
+    samples: Samples, classes: tuple[str, ...], settings: Settings, progress: Progress = SILENT
+) -> TableModel:
+    """A class without samples gets a prior of 0."""
+    table = _table(samples)
+    used = [column for column in table.columns if column.kind != "off"]
+    if not used:
+        raise NbguiError("Every column is left out, so there is nothing to learn from: turn one on.", Remedy("columns"))
+    columns = []
+    for index, column in enumerate(used):
+        progress.step("Training", index, len(used))
+        fit = NumberModel.fit if column.kind == "number" else CategoryModel.fit
+        columns.append(fit(column, samples.labels, len(classes), settings))
+    layout = list(table.names)
+    layout.insert(len(layout) if table.class_place is None else table.class_place, "")
+    counts = np.bincount(samples.labels, minlength=len(classes))
+    return TableModel(classes, settings, tuple(columns), counts, tuple(layout), table.named)
+
+
+def _table(samples: Samples) -> Table:
+    if not isinstance(samples.source, Table):
+        raise NbguiError("A table cannot be trained or tested together with pictures.")
+    return samples.source
+
+
+def _resolved(settings: Settings) -> Settings:
+    if settings.features not in ("auto", "pixels", "columns"):
+        raise NbguiError(
+            f"The {settings.features} features are for pictures: a table's features are its columns.",
+            Remedy("features", ("auto",)),
+        )
+    if settings.lda:
+        raise NbguiError("LDA is for pictures: a table is modelled column by column.", Remedy("lda", ("off",)))
+    if settings.network:
+        raise NbguiError("A pretrained network is for pictures: a table's features are its columns.")
+    return replace(
+        settings,
+        features="columns",
+        lda=False,
+        variance=settings.variance or "mle",
+        priors=settings.priors or "empirical",
+        calibrate=bool(settings.calibrate),
+    )
+
+
+def _calibrated_model(samples: Samples, classes: tuple[str, ...], settings: Settings, progress: Progress) -> TableModel:
+    """Its temperature, if one is wanted, comes from cross-validation within these samples."""
+    model = fit_model(samples, classes, settings, progress)
+    if not settings.calibrate or len(samples) < 2:
+        return model
+    held_out = _cross_validate(samples, model, replace(settings, calibrate=False), progress)
+    return replace(model, temperature=fit_temperature(held_out.joint, samples.labels))
+
+
+def _cross_validate(samples: Samples, whole: TableModel, settings: Settings, progress: Progress) -> Predictions:
+    """Each row as classified by a model, and at a temperature, fitted to the other folds."""
+    fold = folds(samples.labels, FOLDS, settings.seed)
+    log_prior, log_likelihood = np.empty((2, len(samples), len(whole.classes)))
+    for number in np.unique(fold):
+        held = np.flatnonzero(fold == number)
+        model = _calibrated_model(samples.take(np.flatnonzero(fold != number)), whole.classes, settings, progress)
+        answers = model.predict(samples.source.take(held), progress)
+        # One temperature is stored for all the rows, so each fold's scores are rescaled to keep its probabilities.
+        rescale = whole.temperature / model.temperature
+        log_prior[held], log_likelihood[held] = answers.log_prior * rescale, answers.log_likelihood * rescale
+    return Predictions(log_prior, log_likelihood, whole.temperature)

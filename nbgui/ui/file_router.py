@@ -1,0 +1,76 @@
+"""What becomes of files that the user drops, pastes or chooses."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QWidget
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.explain.explanation import Query
+from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.io.folders import contents, is_picture
+from nbgui.core.io.loading import is_data_file
+from nbgui.core.io.model_file import MODEL_SUFFIX
+from nbgui.ui import dialogs
+from nbgui.ui.drops import DraggedPictures, files_of
+from nbgui.ui.session import Session
+
+
+def kind_of(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "model"]:
+    """One folder with subfolders is "folders": it may be a data set, or just pictures."""
+    if not paths or any(map(is_picture, paths)):
+        return "pictures"
+    if paths[0].suffix.lower() == MODEL_SUFFIX:
+        return "model"
+    if len(paths) > 1 or not paths[0].is_dir():
+        return "data" if is_data_file(paths[0]) else "pictures"
+    try:
+        files, subfolders = contents(paths[0])
+    except NbguiError:
+        return "data"  # Opening it will say what is wrong.
+    return "folders" if subfolders else "pictures" if any(map(is_picture, files)) else "data"
+
+
+class FileRouter:
+    def __init__(self, session: Session, window: QWidget) -> None:
+        self._session, self._window = session, window
+
+    def receive(self, mime: QMimeData, act: Callable[[list[Path]], object] | None = None) -> None:
+        try:
+            (act or self.take)(files_of(mime))
+        except NbguiError as error:
+            self._session.report(error)
+
+    def take(self, paths: Sequence[Path]) -> None:
+        """Pictures are classified, data and model files open, and a folder with subfolders asks."""
+        kind = kind_of(paths)
+        if kind == "folders":
+            choices = {
+                "Open as a data set": lambda: self.open(paths),
+                "Classify its pictures": lambda: self.classify(paths),
+            }
+            text = f"“{paths[0].name}” has subfolders. Is each of them a class to learn?"
+            dialogs.offer_choices(self._window, "Folder", text, choices)
+        elif kind == "pictures":
+            self.classify(paths)
+        else:
+            self.open(paths)
+
+    def teach(self, label: int | None, mime: QMimeData) -> None:
+        """Add what was dropped to that class, or to a new one."""
+        if isinstance(mime, DraggedPictures):
+            self._session.teaching.teach(mime.pictures, mime.rows, mime.own, label)
+        else:
+            self.receive(mime, lambda paths: self._session.teaching.add_files(paths, label))
+
+    def open(self, paths: Sequence[Path]) -> None:
+        self._session.open(str(paths[0]))
+
+    def classify(self, paths: Sequence[Path]) -> None:
+        self._session.told.emit(None)
+        if len(paths) == 1 and not paths[0].is_dir() and not is_data_file(paths[0]):
+            self._session.selection.ask_own(Query(FilePictures(paths), 0))
+        elif paths:
+            self._session.answering.classify(paths)
