@@ -9,7 +9,7 @@ from typing import Any
 from nbgui.cli.remedies import with_flags
 from nbgui.core.base import wording
 from nbgui.core.base.wording import legible
-from nbgui.core.explain.explanation import Explanation, PictureExplanation
+from nbgui.core.explain.explanation import Explanation
 from nbgui.core.export.answers import Answers
 from nbgui.core.models import summaries
 from nbgui.core.models.model import Run
@@ -29,7 +29,7 @@ def show_run(run: Run, as_json: bool) -> None:
         return
     target = f", with the class in “{dataset.class_column}”" if dataset.class_column else ""
     print(f"{dataset.name}: {summaries.data_summary(dataset)}{target}")
-    print(summaries.settings_summary(run.model.settings, dataset.is_table))
+    print(summaries.settings_summary(run.model.settings))
     for line in (*dataset.notes, *run.notes, *(f"Skipped {each.input}: {each.reason}" for each in dataset.skipped)):
         print(with_flags(line))
     print(f"\n{summaries.accuracy_summary(run)}")
@@ -49,13 +49,13 @@ def _run_document(run: Run) -> dict[str, Any]:
     dataset, metrics = run.dataset, run.metrics
     return {
         "classes": dataset.classes,
-        "features": "columns" if dataset.is_table else run.model.settings.features,
+        "features": run.model.settings.features,
         "train_count": len(dataset.train),
         "test_count": metrics.total if metrics else 0,
         "evaluation": dataset.evaluation,
         "accuracy": metrics and metrics.accuracy,
-        "precision": metrics and [_finite(value) for value in metrics.precision.tolist()],
-        "recall": metrics and [_finite(value) for value in metrics.recall.tolist()],
+        "precision": metrics and _finite(metrics.precision.tolist()),
+        "recall": metrics and _finite(metrics.recall.tolist()),
         "confusion": metrics and metrics.confusion.tolist(),
         "calibration_error": metrics and metrics.calibration_error,
         "skipped": [{"input": legible(each.input), "reason": each.reason} for each in dataset.skipped],
@@ -81,23 +81,21 @@ def show_answers(answers: Answers, as_json: bool) -> None:
 def show_explanation(explanation: Explanation, as_json: bool) -> None:
     found, classes = explanation.evidence, explanation.model.classes
     label, versus = classes[found.label], classes[found.versus]
-    evidence: Any
-    if isinstance(explanation, PictureExplanation):
-        evidence, baseline = explanation.evidence.evidence.tolist(), explanation.evidence.baseline_parts
-        parts = {"This picture's places": explanation.evidence.evidence.sum()}
-    else:
-        parts, baseline = explanation.evidence.evidence, {"Prior": found.baseline}
-        evidence = {column: _finite(value) for column, value in parts.items()}
     if as_json:
-        odds = {"log_odds": _finite(found.log_odds), "baseline": _finite(found.baseline)}
-        _dump({"label": label, "versus": versus, **odds, "evidence": evidence})
+        figures = {"log_odds": found.log_odds, "baseline": found.baseline, "evidence": explanation.evidence_values()}
+        _dump({"label": label, "versus": versus, **_finite(figures)})
         return
     print(f"Positive numbers speak for {label}, and negative ones for {versus}.")
-    lines = [*baseline.items(), *parts.items(), ("Log-odds", found.log_odds)]
+    lines = [*explanation.terms(), ("Log-odds", found.log_odds)]
     _table([[title, f"{value:+.4f}"] for title, value in lines])
 
 
-def _finite(value: float) -> float | None:
+def _finite(value: Any) -> Any:
+    """With None for every number that JSON cannot hold."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_finite(each) for each in value]
     return value if math.isfinite(value) else None
 
 

@@ -16,7 +16,7 @@ from nbgui.core.lessons.boundary import boundary
 from nbgui.core.lessons.generated import Recipe, experiment
 from nbgui.core.lessons.pictures import SAMPLE, SETTINGS, SMALLEST_LOG, PixelLesson
 from nbgui.core.lessons.tennis import Forecast
-from nbgui.core.models.table.training import fit_table
+from nbgui.core.models.table.training import fit as fit_table
 from nbgui.core.models.training import train
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import Settings
-from nbgui.core.models.table.training import fit_table
+from nbgui.core.models.table.training import fit as fit_table
 
 FORMATS = ["csv", "tsv", "utf-16", "xlsx", "ods"]
 

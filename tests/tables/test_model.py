@@ -17,7 +17,7 @@ from nbgui.core.data.table import Table, with_kinds
 from nbgui.core.explain.row_evidence import explain_row
 from nbgui.core.explain.working import working
 from nbgui.core.models.table.model import TableModel
-from nbgui.core.models.table.training import fit_table
+from nbgui.core.models.table.training import fit as fit_table
 
 WEATHER = ["Outlook", "Temperature", "Humidity", "Wind"]
 DAY = Table.from_cells(WEATHER, [["Sunny", "Cool", "High", "Strong"]])

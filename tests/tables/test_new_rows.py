@@ -3,7 +3,7 @@
 import pytest
 
 from nbgui.core import NbguiError, ReadOptions, Settings, load_dataset, train
-from nbgui.core.models.table.training import fit_table
+from nbgui.core.models.table.training import fit as fit_table
 
 PERCENTS = ["20%", "30%", "60%", "70%"]
 TRAINING = "score,colour,grade\n20%,red,0.0\n30%,red,0.0\n60%,blue,1.0\n70%,green,1.0\n"

@@ -9,7 +9,7 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import Settings
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.io.tables.datasets import read_table_dataset
-from nbgui.core.models.table.training import fit_table
+from nbgui.core.models.table.training import fit as fit_table
 
 QUERIES = {
     "tennis": "Outlook,Temperature,Humidity,Wind\nSunny,Cool,High,Strong\n",

@@ -1,4 +1,4 @@
-"""A data set: named classes, labelled samples, and the way that accuracy is judged."""
+"""A data set: named classes, labelled samples, and the way that accuracy is measured."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -8,10 +8,11 @@ import numpy as np
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.types import Rows
 from nbgui.core.data.conventions import Conventions
-from nbgui.core.data.pictures import Pictures
+from nbgui.core.data.pictures import Pictures, PictureSubset
 from nbgui.core.data.table import Table
 
 Source = Pictures | Table
+"""Samples without classes. Both kinds have a length, `noun`, `numbers`, `name(row)` and `take(rows)`."""
 Evaluation = Literal["test", "holdout", "cross-validation", "none"]
 
 
@@ -32,6 +33,18 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @property
+    def pictures(self) -> Pictures:
+        """The source, for code that only pictures reach."""
+        assert isinstance(self.source, Pictures)
+        return self.source
+
+    @property
+    def table(self) -> Table:
+        """The source, for code that only tables reach."""
+        assert isinstance(self.source, Table)
+        return self.source
 
     def take(self, rows: Rows) -> "Samples":
         return Samples(self.source.take(rows), self.labels[rows])
@@ -64,8 +77,14 @@ class Dataset:
     @property
     def pictures(self) -> Pictures:
         """The training pictures, for code that only pictures reach."""
-        assert isinstance(self.train.source, Pictures)
-        return self.train.source
+        return self.train.pictures
+
+    @property
+    def all_pictures(self) -> Samples:
+        """The training pictures and then the test pictures, as one list."""
+        splits = [split for split in (self.train, self.test) if split is not None]
+        labels = np.concatenate([split.labels for split in splits])
+        return Samples(PictureSubset([split.pictures for split in splits]), labels)
 
     @property
     def counts(self) -> Rows:

@@ -100,6 +100,8 @@ class Column:
 class Table:
     """Every column but the class's. `origins` gives each row's number, from 0, among the data rows of its file."""
 
+    noun = "row"
+
     columns: tuple[Column, ...]
     origins: Rows
     named: bool = True
@@ -123,6 +125,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.origins)
+
+    @property
+    def numbers(self) -> Rows:
+        """The number by which each row is known."""
+        return self.origins
 
     def name(self, row: int) -> str:
         return f"Row {self.origins[row]}"

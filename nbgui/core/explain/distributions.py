@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, singledispatch
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Pixels, Rows
 from nbgui.core.data.dataset import Samples
-from nbgui.core.data.pictures import Pictures
 from nbgui.core.data.table import Table
 from nbgui.core.explain.heatmap import intensity_map
-from nbgui.core.models.model import Run
+from nbgui.core.models.model import Model, Run
 from nbgui.core.models.picture.extraction import chunk_size
 from nbgui.core.models.picture.model import PictureModel, Space
 from nbgui.core.models.predictions import Predictions
-from nbgui.core.models.table.model import CategoryModel, ColumnModel
+from nbgui.core.models.table.model import CategoryModel, ColumnModel, TableModel
 
 MOST_CLASSES = 12
 _MOST_CATEGORIES = 16
@@ -133,8 +132,8 @@ def column_chart(
             column.name, names, column.likelihoods[:, shown], shown.index(code) if code >= 0 else None
         ), None
     values, labels = None, np.empty(0, np.intp)
-    if training is not None and isinstance(training.source, Table):
-        values, labels = column.values(training.source), training.labels
+    if training is not None:
+        values, labels = column.values(training.table), training.labels
     value = np.nan if row is None else float(column.values(row)[0])
     density_chart = DensityChart.of(column.name, column.mean, column.std, values, labels, np.arange(len(labels)))
     return density_chart, None if np.isnan(value) else value
@@ -206,8 +205,7 @@ class PictureCharts:
 
     def _pixel_values(self, run: Run, index: int, progress: Progress) -> tuple[Rows, NDArray]:
         """An array is read again for each pixel. Files would be too slow, so an even sample of them is kept."""
-        pictures, frame = run.dataset.train.source, self.model.frame
-        assert isinstance(pictures, Pictures)
+        pictures, frame = run.dataset.pictures, self.model.frame
         width = int(np.prod(frame.shape))
 
         def gather(rows: Rows, columns: int | slice, size: int) -> Pixels:
@@ -222,3 +220,21 @@ class PictureCharts:
             rows = np.unique(np.linspace(0, len(pictures) - 1, max(_PIXEL_BUDGET // width, 2)).astype(np.intp))
             self._pixels = rows, gather(rows, slice(None), 32)
         return self._pixels[0], self._pixels[1][:, index]
+
+
+@singledispatch
+def telling_charts(model: Model, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
+    """The charts of the `count` features that separate the classes best, in order."""
+    raise NotImplementedError
+
+
+@telling_charts.register
+def _of_pictures(model: PictureModel, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
+    charts, space = PictureCharts(model, run), model.spaces[-1]
+    return [charts.density_chart(space, index, progress) for index in charts.most_telling(space, count)]
+
+
+@telling_charts.register
+def _of_table(model: TableModel, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
+    best = ranked([column.separation for column in model.columns])[:count]
+    return [column_chart(model.columns[index], run.dataset.train, None)[0] for index in best]

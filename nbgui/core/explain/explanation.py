@@ -1,17 +1,22 @@
-"""All that is shown about one chosen sample."""
+"""One sample's answer and the evidence for it, behind one interface for pictures and rows."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import singledispatch
 
 import numpy as np
 
+from nbgui.core.base.colours import Colour
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import Fit
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.data.table import Table
+from nbgui.core.explain import heatmap
 from nbgui.core.explain.picture_evidence import PictureEvidence, explain_picture
-from nbgui.core.explain.row_evidence import RowEvidence, explain_row
+from nbgui.core.explain.row_evidence import RowEvidence, Step, explain_row
 from nbgui.core.explain.working import Working, working
 from nbgui.core.models.model import Model
 from nbgui.core.models.picture.model import Inspection, PictureModel, Preprocessed
@@ -40,10 +45,34 @@ class Query:
 
 
 @dataclass(frozen=True, eq=False)
-class PictureExplanation:
+class Explanation(ABC):
+    """The model's answer to a query, with the evidence for one class against another."""
+
     query: Query
-    model: PictureModel
+    model: Model
     predictions: Predictions
+    evidence: PictureEvidence | RowEvidence
+
+    @abstractmethod
+    def terms(self) -> list[tuple[str, float]]:
+        """Titles and amounts that add up to the log-odds."""
+
+    @abstractmethod
+    def evidence_values(self) -> list[list[float]] | dict[str, float]:
+        """The evidence at each pixel, or by the name of each column."""
+
+    def illustrations(self, colours: Sequence[Colour], side: int) -> list[Pixels]:
+        """The picture, and the same under its heat map in the two classes' colours. A row has none."""
+        return []
+
+    def steps(self, most: int) -> tuple[Step, ...]:
+        """The bars of a waterfall, with at most that many for columns. A picture has none."""
+        return ()
+
+
+@dataclass(frozen=True, eq=False)
+class PictureExplanation(Explanation):
+    model: PictureModel
     evidence: PictureEvidence
     given: Pixels
     seen: Preprocessed
@@ -51,35 +80,56 @@ class PictureExplanation:
     """What the model saw, but as sharp as the source allows, to lie under the evidence."""
     inspection: Inspection
 
+    def terms(self) -> list[tuple[str, float]]:
+        return [("The map, added up", float(self.evidence.evidence.sum())), *self.evidence.baseline_parts.items()]
+
+    def evidence_values(self) -> list[list[float]]:
+        return self.evidence.evidence.tolist()
+
+    def illustrations(self, colours: Sequence[Colour], side: int) -> list[Pixels]:
+        marked = heatmap.overlaid(self.backdrop, heatmap.evidence_layer(self.evidence.evidence, *colours), side)
+        return [heatmap.enlarged(self.backdrop, *marked.shape[:2]), marked]
+
 
 @dataclass(frozen=True, eq=False)
-class RowExplanation:
-    query: Query
+class RowExplanation(Explanation):
     model: TableModel
-    predictions: Predictions
     evidence: RowEvidence
     row: Table
     working: Working
 
+    def terms(self) -> list[tuple[str, float]]:
+        return [("Prior", self.evidence.baseline), *self.evidence.evidence.items()]
 
-Explanation = PictureExplanation | RowExplanation
+    def evidence_values(self) -> dict[str, float]:
+        return self.evidence.evidence
+
+    def steps(self, most: int) -> tuple[Step, ...]:
+        return self.evidence.largest_steps(most)
 
 
+@singledispatch
 def explain(model: Model, query: Query) -> Explanation:
-    source, row = query.source, query.row
-    if isinstance(model, TableModel) and isinstance(source, Table):
-        table = model.row(source, row)
-        predictions = model.predict(table)
-        steps = explain_row(model, table, 0, *_pair(model, predictions, query))
-        return RowExplanation(query, model, predictions, steps, table, working(model, table, 0))
-    if isinstance(model, PictureModel) and isinstance(source, Pictures):
-        seen = model.see(source, row, fit=query.fit, invert=query.invert)
-        inspection = model.inspect(seen.pixels)
-        evidence = explain_picture(model, inspection, *_pair(model, inspection.predictions, query))
-        given, backdrop = source.view(row, _SHOWN_SIDE), _backdrop(model, source, query, seen)
-        return PictureExplanation(query, model, inspection.predictions, evidence, given, seen, backdrop, inspection)
-    needs = "the rows of a table" if isinstance(model, TableModel) else "pictures"
-    raise NbguiError(f"This model classifies {needs}.")
+    """Classify one sample, and find its evidence. The wrong kind of sample is refused."""
+    raise NotImplementedError
+
+
+@explain.register
+def _explain_row(model: TableModel, query: Query) -> RowExplanation:
+    table = model.row(model.require_table(query.source), query.row)
+    predictions = model.predict(table)
+    evidence = explain_row(model, table, 0, *_pair(model, predictions, query))
+    return RowExplanation(query, model, predictions, evidence, table, working(model, table, 0))
+
+
+@explain.register
+def _explain_picture(model: PictureModel, query: Query) -> PictureExplanation:
+    pictures = model.require_pictures(query.source)
+    seen = model.see(pictures, query.row, fit=query.fit, invert=query.invert)
+    inspection = model.inspect(seen.pixels)
+    evidence = explain_picture(model, inspection, *_pair(model, inspection.predictions, query))
+    given, backdrop = pictures.view(query.row, _SHOWN_SIDE), _backdrop(model, pictures, query, seen)
+    return PictureExplanation(query, model, inspection.predictions, evidence, given, seen, backdrop, inspection)
 
 
 def _backdrop(model: PictureModel, pictures: Pictures, query: Query, seen: Preprocessed) -> Pixels:

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from nbgui.core.base.atomic import replacing
 from nbgui.core.base.colours import Colour, class_colour
-from nbgui.core.explain import heatmap
-from nbgui.core.explain.explanation import Explanation, PictureExplanation
-from nbgui.core.explain.row_evidence import RowEvidence
+from nbgui.core.explain.explanation import Explanation
+from nbgui.core.explain.row_evidence import Step
 
 if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw
@@ -27,13 +26,8 @@ def write_evidence_png(explanation: Explanation, path: Path) -> None:
 
     found = explanation.evidence
     colours = class_colour(found.label), class_colour(found.versus)
-    if isinstance(explanation, PictureExplanation):
-        layer = heatmap.evidence_layer(explanation.evidence.evidence, *colours)
-        marked = heatmap.overlaid(explanation.backdrop, layer, _SIDE)
-        panels = [heatmap.enlarged(explanation.backdrop, *marked.shape[:2]), marked]
-        height = marked.shape[0]
-    else:
-        panels, height = [], _LINE * len(explanation.evidence.largest_steps(_MOST_STEPS))
+    panels, steps = explanation.illustrations(colours, _SIDE), explanation.steps(_MOST_STEPS)
+    height = max([_LINE * len(steps), *map(len, panels)])
     image = Image.new("RGB", (2 * _SIDE + 3 * _MARGIN, height + 3 * _MARGIN + _LINE), "white")
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(16)
 
@@ -43,8 +37,8 @@ def write_evidence_png(explanation: Explanation, path: Path) -> None:
     for index, panel in enumerate(panels):
         picture = Image.fromarray(panel[..., 0] if panel.shape[2] == 1 else panel)
         image.paste(picture, (_MARGIN + index * (_SIDE + _MARGIN), _MARGIN))
-    if isinstance(found, RowEvidence):
-        _waterfall(draw, write, found, colours)
+    if steps:
+        _waterfall(draw, write, steps, colours)
     y = height + 2 * _MARGIN
     write(_MARGIN, y, f"Log-odds {found.log_odds:+.2f}")
     for x, label, colour in zip((220, 560), (found.label, found.versus), colours, strict=True):
@@ -54,8 +48,7 @@ def write_evidence_png(explanation: Explanation, path: Path) -> None:
         image.save(file, "PNG")
 
 
-def _waterfall(draw: "ImageDraw", write: _Write, found: RowEvidence, colours: tuple[Colour, Colour]) -> None:
-    steps = found.largest_steps(_MOST_STEPS)
+def _waterfall(draw: "ImageDraw", write: _Write, steps: tuple[Step, ...], colours: tuple[Colour, Colour]) -> None:
     ends = [end for step in steps for end in (step.start, step.end)]
     low, scale = min(ends), _SIDE / (max(ends) - min(ends) or 1)
     for index, step in enumerate(steps):

@@ -17,7 +17,7 @@ from nbgui.core.models.model import Run
 from nbgui.core.models.predictions import Predictions
 from nbgui.core.models.table.columns import NumberModel
 from nbgui.core.models.table.model import TableModel
-from nbgui.core.models.table.training import fit_table
+from nbgui.core.models.table.training import fit as fit_table
 
 TEST_POINTS = 6000
 DRAWN_POINTS = 250

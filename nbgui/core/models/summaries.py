@@ -12,12 +12,8 @@ from nbgui.core.models.model import Run
 _VARIANCES: dict[str | None, str] = {"mle": "variance over n", "unbiased": "variance over n − 1", "map": "MAP variance"}
 
 
-def sample_noun(dataset: Dataset) -> str:
-    return "row" if dataset.is_table else "picture"
-
-
 def data_summary(dataset: Dataset) -> str:
-    training = count(len(dataset.train), sample_noun(dataset))
+    training = count(len(dataset.train), dataset.train.source.noun)
     if dataset.test is None:
         return training
     return (
@@ -27,14 +23,14 @@ def data_summary(dataset: Dataset) -> str:
 
 def accuracy_summary(run: Run) -> str:
     if run.metrics is None:
-        return f"Trained on {count(len(run.dataset.train), sample_noun(run.dataset))}, and not tested"
+        return f"Trained on {count(len(run.dataset.train), run.dataset.train.source.noun)}, and not tested"
     how = {"cross-validation": ", cross-validated", "holdout": ", held out"}.get(run.dataset.evaluation, "")
     return f"{percent(run.metrics.accuracy)} correct ({run.metrics.correct} of {run.metrics.total}{how})"
 
 
-def settings_summary(settings: Settings, table: bool) -> str:
+def settings_summary(settings: Settings) -> str:
     """A trained model's settings in one line."""
-    kind = KINDS.get(settings.features)
+    kind, table = KINDS.get(settings.features), settings.features == "columns"
     parts = [
         f"Smoothing {settings.alpha:g}" if table else kind.title if kind else settings.features,
         f"{settings.size} px" if settings.size and not table else "",

@@ -61,8 +61,7 @@ class Overlay:
     @cached_property
     def _pictures(self) -> Pictures:
         """Training, then test, then added pictures."""
-        own = [split.source for split in (self.base.train, self.base.test) if split is not None]
-        return PictureSubset([source for source in (*own, *self.extra) if isinstance(source, Pictures)])
+        return PictureSubset([self.base.all_pictures.pictures, *self.extra])
 
     def _locate(self, placed: Mapping[str, str | None]) -> dict[int, str | None]:
         found = {}
@@ -99,10 +98,8 @@ def _labelled(samples: Samples) -> Samples:
 
 def resplit(dataset: Dataset, held_out: Sequence[str]) -> Dataset:
     """Hold out the same files as before, whatever has come into their folders or gone from them since."""
-    splits = [split for split in (dataset.train, dataset.test) if split is not None]
-    pictures = PictureSubset([split.source for split in splits if isinstance(split.source, Pictures)])
-    everything = Samples(pictures, np.concatenate([split.labels for split in splits]))
-    ids = np.array([pictures.id(row) for row in range(len(pictures))])
+    everything = dataset.all_pictures
+    ids = np.array([everything.pictures.id(row) for row in range(len(everything))])
     held = np.isin(ids, held_out)
     if not held.any():
         return dataset

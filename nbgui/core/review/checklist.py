@@ -7,7 +7,7 @@ import numpy as np
 from nbgui.core.base import wording
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
-from nbgui.core.data.pictures import Pictures, PictureSubset
+from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.model import Run
 from nbgui.core.project.edits import Edits
 from nbgui.core.project.overlay import sample_key
@@ -61,9 +61,8 @@ class Checklist:
 def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tuple[Checklist, Checklist]:
     """The doubts and the duplicates of a run on the project as it is now."""
     dataset = run.dataset
-    splits = [split for split in (dataset.train, dataset.test) if split is not None]
-    pictures = PictureSubset([split.source for split in splits if isinstance(split.source, Pictures)])
-    labels = np.concatenate([split.labels for split in splits])
+    samples = dataset.all_pictures
+    pictures, labels = samples.pictures, samples.labels
     keys = [project.class_keys[project.dataset.classes.index(name)] for name in dataset.classes]
 
     def entry(row: int, remark: str, where: str = "", suggested: str | None = None) -> Entry:

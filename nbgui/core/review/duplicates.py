@@ -10,7 +10,7 @@ from nbgui.core.base.threads import in_threads
 from nbgui.core.base.types import Floats32, Pixels, Rows
 from nbgui.core.bayes.tiles import slices
 from nbgui.core.data.dataset import Dataset
-from nbgui.core.data.pictures import Frame, Pictures, PictureSubset
+from nbgui.core.data.pictures import Frame, Pictures
 from nbgui.core.review import likeness
 
 _FILE_FRAME = Frame(32, 32, 3)
@@ -33,10 +33,9 @@ class Duplicates:
 
 def find_duplicates(dataset: Dataset, progress: Progress = SILENT) -> tuple[Duplicates, ...]:
     """The groups that span both sets first, then exact ones before near ones. A table has none."""
-    sets = [each.source for each in (dataset.train, dataset.test) if each and isinstance(each.source, Pictures)]
-    if not sets:
+    if dataset.is_table:
         return ()
-    pictures, first_test = PictureSubset(sets), len(dataset.train)
+    pictures, first_test = dataset.all_pictures.pictures, len(dataset.train)
     thumbs = _read(pictures, progress)
     groups, found = _groups(_links(thumbs, progress)), []
     for done, rows in enumerate(groups):

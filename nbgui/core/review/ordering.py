@@ -6,8 +6,6 @@ from typing import Literal
 import numpy as np
 
 from nbgui.core.base.types import Floats, Rows
-from nbgui.core.data.dataset import Source
-from nbgui.core.data.table import Table
 from nbgui.core.models.predictions import Predictions
 
 Verdict = Literal["all", "right", "wrong", "unfamiliar"]
@@ -38,11 +36,6 @@ def choose(count: int, truth: Rows | None, predictions: Predictions | None, want
     rows = np.flatnonzero(keep)
     keys = _keys(truth, predictions, wanted.order)
     return rows if keys is None else rows[np.argsort(keys[rows], kind="stable")]
-
-
-def numbered(source: Source) -> Rows:
-    """The number by which each sample is known: a row's in its file, a picture's in its array or its list."""
-    return source.origins if isinstance(source, Table) else source.numbers
 
 
 def locate(rows: Rows, row: int) -> int | None:

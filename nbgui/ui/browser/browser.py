@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QWidget
 
 from nbgui.core.base import wording
 from nbgui.core.data.table import Table
-from nbgui.core.review.ordering import Filter, Order, Verdict, choose, locate, numbered
+from nbgui.core.review.ordering import Filter, Order, Verdict, choose, locate
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.listing import Listing
 from nbgui.ui.browser.tiles import Tiles
@@ -95,7 +95,7 @@ class Browser(QWidget):
 
     def _offer(self, listing: Listing, classes_before: Sequence[str]) -> None:
         unsuited = ["right", "wrong", "worst mistake"] * (not self._own) + ["predicted"] * self._own
-        unsuited += ["unfamiliar"] * isinstance(listing.source, Table)
+        unsuited += ["unfamiliar"] * (listing.predictions is None or listing.predictions.novelty is None)
         self.verdict.offer((words, value) for value, words in _VERDICTS.items() if value not in unsuited)
         self.order.offer((words, value) for value, words in _ORDERS.items() if value not in unsuited)
         for choice, title in ((self.true, "True"), (self.predicted, "Predicted")):
@@ -103,7 +103,7 @@ class Browser(QWidget):
             choice.offer([(f"{title}: any", None), *options], [None, *listing.colours])
             if len(classes_before) != len(listing.classes):
                 choice.pick(None)
-        self.number.setMaximum(int(numbered(listing.source).max(initial=0)))
+        self.number.setMaximum(int(listing.source.numbers.max(initial=0)))
 
     def _fill(self) -> None:
         listing = self.listing
@@ -120,7 +120,7 @@ class Browser(QWidget):
             )
         else:
             self.grid.show_tiles(Tiles(source, rows, listing.caption_lines, lambda at: listing.captions(rows[at])))
-        total = wording.count(len(source), "row" if isinstance(source, Table) else "picture")
+        total = wording.count(len(source), source.noun)
         key = " · predicted above, true below" if self._own and listing.caption_lines == 2 and self.grid.tiles else ""
         self.summary.setText((total if len(rows) == len(source) else f"{len(rows):,} of {total}") + key)
         self._follow_selection()
@@ -149,7 +149,7 @@ class Browser(QWidget):
 
     def _go_to_number(self) -> None:
         self.number.interpretText()
-        if self.listing is None or not len(numbers := numbered(self.listing.source)):
+        if self.listing is None or not len(numbers := self.listing.source.numbers):
             return
         wanted = locate(numbers, self.number.value())
         if wanted is None:

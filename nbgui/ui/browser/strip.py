@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from nbgui.core.data.dataset import Dataset
-from nbgui.core.data.pictures import Pictures
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.picture_strip import PictureStrip
 
@@ -23,9 +22,9 @@ class TrainingStrip(PictureStrip):
         self._fetch()
 
     def _fetch(self) -> None:
-        pictures = self._dataset.train.source if self._dataset else None
+        pictures = self._dataset.pictures if self._dataset else None
         get = self._session.thumbnails.get
-        self.show_images([get(pictures, row) for row in self.rows] if isinstance(pictures, Pictures) else [])
+        self.show_images([get(pictures, row) for row in self.rows] if pictures else [])
 
     def _select(self, place: int) -> None:
         if self._dataset is not None:

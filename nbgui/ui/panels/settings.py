@@ -129,7 +129,7 @@ class SettingsPanel(QWidget):
     def _describe(self) -> str:
         session = self._session
         if session.model is not None and (session.dataset is None or session.is_table):
-            return summaries.settings_summary(session.model.settings, session.is_table)
+            return summaries.settings_summary(session.model.settings)
         if session.settings.features in KINDS and not session.is_table:
             return KINDS[session.settings.features].cost
         return " ".join(session.run.notes) if session.run and session.up_to_date else ""

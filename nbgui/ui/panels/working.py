@@ -3,7 +3,6 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.explain.explanation import RowExplanation
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.labels import ElidedLabel, Label, named
 from nbgui.ui.widgets.layouts import column, row
@@ -27,11 +26,11 @@ class WorkingPanel(QWidget):
         return QSize(super().sizeHint().width(), 13 * self.table.verticalHeader().defaultSectionSize())
 
     def _refresh(self) -> None:
-        explanation = self._session.selection.explanation
-        if isinstance(explanation, RowExplanation):
+        explanation = self._session.selection.row
+        if explanation:
             classes = explanation.model.classes
             self.table.show_working(explanation.working, classes, self._session.colours(classes))
         else:
             self.table.cells.clear()
         self._title.setText(explanation.query.title if explanation else "")
-        self.remark.say(explanation.working.remark if isinstance(explanation, RowExplanation) else "")
+        self.remark.say(explanation.working.remark if explanation else "")

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.explain.explanation import Explanation, Query, explain
+from nbgui.core.explain.explanation import Explanation, PictureExplanation, Query, RowExplanation, explain
 from nbgui.core.project.overlay import sample_key
 from nbgui.ui.session.workspace import Workspace
 
@@ -29,14 +29,24 @@ class Selection(QObject):
         workspace.dataset_changed.connect(self._follow_edits)
         workspace.model_changed.connect(self._follow_model)
 
+    @property
+    def picture(self) -> PictureExplanation | None:
+        """The explanation, for the views that only a picture has."""
+        return self.explanation if isinstance(self.explanation, PictureExplanation) else None
+
+    @property
+    def row(self) -> RowExplanation | None:
+        """The explanation, for the views that only a row has."""
+        return self.explanation if isinstance(self.explanation, RowExplanation) else None
+
     def ask(self, query: Query) -> None:
         self.query = query
         model = self._workspace.model
         if model is None:
-            self._workspace.jobs.cancel("examine")
+            self._workspace.jobs.cancel("explain")
             self._show(None)
         else:
-            self._workspace.jobs.start("examine", lambda _: explain(model, query), self._show, failed=self._fail)
+            self._workspace.jobs.start("explain", lambda _: explain(model, query), self._show, failed=self._fail)
 
     def ask_own(self, query: Query) -> None:
         self.ask(query)
@@ -99,5 +109,5 @@ class Selection(QObject):
         elif run is not None:
             self.ask_sample(run.dataset, run.dataset.evaluated or run.dataset.train, 0)
         else:
-            self._workspace.jobs.cancel("examine")
+            self._workspace.jobs.cancel("explain")
             self._show(None)

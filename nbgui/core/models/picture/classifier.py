@@ -1,6 +1,6 @@
 """The part of a picture model that learns from the classes: LDA, the curves, the priors and the temperature."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,14 +11,10 @@ from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows, State
 from nbgui.core.bayes.curves import Curves, log_prior
 from nbgui.core.bayes.moments import Moments
-from nbgui.core.data.split import folds
-from nbgui.core.features.lda import Lda, fit_lda
-from nbgui.core.features.stage import Features
-from nbgui.core.models.calibration import fit_temperature
+from nbgui.core.features.lda import Lda, LdaFit
 from nbgui.core.models.picture.extraction import Values, chunk_size
 from nbgui.core.models.predictions import Predictions
 
-FOLDS = 5
 _CHUNKS_AT_ONCE = 4
 
 
@@ -50,41 +46,14 @@ class Classifier:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    classifier: Classifier
-    held_out: Floats
-    """The log-likelihoods of the rows asked about, each from a model that did not see it."""
-    projected: Floats | None = None
-    """Where along LDA's axes each training picture would lie had it been left out."""
+class CurveFitter:
+    """Turns the features of chosen training pictures into curves and priors. `settings` are filled in."""
 
-
-@dataclass(frozen=True)
-class Learner:
-    """Fits classifiers of one kind, to all the training pictures or to part of them. `settings` are filled in."""
-
-    features: Features
+    values: Values
+    width: int
     classes: int
     settings: Settings
     progress: Progress
-
-    def fit(self, values: Values, labels: Rows, validation: Rows) -> Fitted:
-        """Train on every row, and calibrate on held-out answers for the rows asked about."""
-        fitted = (self._with_lda if self.settings.lda else self._plain)(values, labels, validation)
-        if not self.settings.calibrate:
-            return fitted
-        classifier = fitted.classifier
-        # Holding out the only picture of a class says nothing of a model that has seen it.
-        fair = np.bincount(labels)[labels[validation]] > 1
-        if fair.any():
-            log_likelihood, truth = fitted.held_out[fair], labels[validation[fair]]
-        else:
-            log_likelihood, truth = self.log_likelihood(classifier, values, validation), labels[validation]
-        temperature = fit_temperature(classifier.log_prior + log_likelihood, truth)
-        return replace(fitted, classifier=replace(classifier, temperature=temperature))
-
-    def log_likelihood(self, classifier: Classifier, values: Values, rows: Rows) -> Floats:
-        parts = self.progress.batches("Checking on pictures left out", len(rows), chunk_size(self.features.width))
-        return np.concatenate([classifier.log_likelihood(values[rows[part]]) for part in parts])
 
     def curves(self, moments: Moments) -> Curves:
         assert self.settings.variance
@@ -95,43 +64,20 @@ class Learner:
             min_std = float(np.sqrt(moments.mean[moments.count[:, 0] > 0].var(axis=0).mean())) or None
         return Curves.fit(moments, self.settings.variance, min_std)
 
-    def moments(self, values: Values, labels: Rows, rows: Rows) -> Moments:
-        """Of those rows. They are taken in order of class, so that each chunk touches few classes' moments."""
+    def statistics(self, labels: Rows, rows: Rows) -> Moments:
+        """The mergeable statistics of those rows. Taken in order of class, each chunk touches few classes."""
         rows = rows[np.argsort(labels[rows], kind="stable")]
-        count, (mean, m2) = np.zeros((self.classes, 1)), np.zeros((2, self.classes, self.features.width))
-        for part in self.progress.batches("Training", len(rows), _CHUNKS_AT_ONCE * chunk_size(self.features.width)):
+        count, (mean, m2) = np.zeros((self.classes, 1)), np.zeros((2, self.classes, self.width))
+        for part in self.progress.batches("Training", len(rows), _CHUNKS_AT_ONCE * chunk_size(self.width)):
             present, inverse = np.unique(labels[rows[part]], return_inverse=True)
-            chunk = Moments.of(values[rows[part]], inverse, len(present))
+            chunk = Moments.of(self.values[rows[part]], inverse, len(present))
             both = Moments(count[present], mean[present], m2[present]).merged(chunk)
             count[present], mean[present], m2[present] = both.count, both.mean, both.m2
         return Moments(count, mean, m2)
 
-    def _classifier(self, moments: Moments, lda: Lda | None = None) -> Classifier:
+    def classifier(self, moments: Moments, lda: Lda | None = None) -> Classifier:
         assert self.settings.priors
         return Classifier(lda, self.curves(moments), log_prior(moments.count, self.settings.priors))
 
-    def _plain(self, values: Values, labels: Rows, validation: Rows) -> Fitted:
-        """Each fifth of the rows asked about is judged by the curves of all the other rows."""
-        fold = folds(labels[validation], FOLDS, self.settings.seed)
-        rest = self.moments(values, labels, np.setdiff1d(np.arange(len(labels)), validation, assume_unique=True))
-        held_out = np.zeros((len(validation), self.classes))
-        for number in np.unique(fold):
-            blind = self._classifier(rest.merged(self.moments(values, labels, validation[fold != number])))
-            held_out[fold == number] = self.log_likelihood(blind, values, validation[fold == number])
-        return Fitted(self._classifier(rest.merged(self.moments(values, labels, validation))), held_out)
-
-    def _with_lda(self, values: Values, labels: Rows, validation: Rows) -> Fitted:
-        assert isinstance(values, np.ndarray)
-        fit = fit_lda(
-            values,
-            labels,
-            self.classes,
-            self.features.shared_weight_groups,
-            validation,
-            self.settings.seed,
-            self.progress,
-        )
-        classifier = self._classifier(fit.moments, fit.lda)
-        return Fitted(
-            classifier, classifier.curves.log_likelihood(fit.left_out[validation], self.progress), fit.left_out
-        )
+    def classifier_on_axes(self, fit: LdaFit, labels: Rows) -> Classifier:
+        return self.classifier(fit.moments, fit.lda)

@@ -8,8 +8,8 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats32
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.model import Run
-from nbgui.core.models.picture.classifier import Learner
 from nbgui.core.models.picture.extraction import PixelRows, chunk_size
+from nbgui.core.models.picture.learner import Learner
 from nbgui.core.models.picture.model import Inspection, PictureModel
 from nbgui.core.models.picture.training import training_values
 from nbgui.core.models.predictions import Predictions
@@ -49,5 +49,5 @@ def _origin(model: PictureModel) -> Floats32:
 
 
 def _parts(run: Run) -> tuple[PictureModel, Pictures]:
-    assert isinstance(run.model, PictureModel) and isinstance(run.dataset.train.source, Pictures)
-    return run.model, run.dataset.train.source
+    assert isinstance(run.model, PictureModel)
+    return run.model, run.dataset.pictures

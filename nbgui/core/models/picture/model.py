@@ -87,9 +87,14 @@ class PictureModel(Model):
         inverted = bool(self.preprocessor.inverts(pictures, rows, pixels)[0]) if invert is None else invert
         return Preprocessed(255 - pixels[0] if inverted else pixels[0], inverted)
 
-    def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
+    @staticmethod
+    def require_pictures(source: Source) -> Pictures:
         if not isinstance(source, Pictures):
             raise NbguiError("This model classifies pictures, not the rows of a table.")
+        return source
+
+    def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
+        source = self.require_pictures(source)
         log_likelihood, novelty = np.empty((len(source), len(self.classes))), np.empty(len(source))
         for rows, values in extract(self.features, self.preprocessor, source, "Classifying", progress):
             novelty_features = self.features.novelty_features(

@@ -1,4 +1,4 @@
-"""Training a model of pictures, and judging it."""
+"""Training a model of pictures, and evaluating it."""
 
 import math
 from functools import partial
@@ -20,11 +20,11 @@ from nbgui.core.features.lda import check_size
 from nbgui.core.features.pixels import RawPixels
 from nbgui.core.features.stage import Features
 from nbgui.core.models.model import Run
-from nbgui.core.models.picture.classifier import FOLDS, Learner
 from nbgui.core.models.picture.extraction import PixelRows, Values, extract_all, pictures_at_once
+from nbgui.core.models.picture.learner import FOLDS, Learner
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.picture.novelty import NoveltyDetector
-from nbgui.core.models.picture.plan import Plan, estimated_seconds
+from nbgui.core.models.picture.plan import Plan
 from nbgui.core.models.picture.preprocessing import Preprocessor, spread_sample
 from nbgui.core.models.picture.spaces import pixel_stride
 from nbgui.core.models.predictions import Predictions
@@ -32,13 +32,11 @@ from nbgui.core.models.predictions import Predictions
 _HELD_OUT = 2500
 _DESCRIBED_FILES = 300
 _DESCRIBED_BYTES = 2**26
-_QUICK_SECONDS = 2.0
 
 
 def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Run:
     """Every class of `dataset` must have a training picture."""
-    pictures, labels = dataset.train.source, dataset.train.labels
-    assert isinstance(pictures, Pictures)
+    pictures, labels = dataset.pictures, dataset.train.labels
     plan = Plan.of(dataset, settings, progress)
     settings, preprocessor = plan.settings, plan.preprocessor
     features = plan.kind.fit(preprocessor.frame, partial(_sample, preprocessor, pictures, progress), settings, progress)
@@ -79,11 +77,6 @@ def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILE
     return Run(dataset, model, predictions, kept, plan.notes)
 
 
-def is_quick(dataset: Dataset, settings: Settings) -> bool:
-    """Whether training should take two seconds or less. No picture is read."""
-    return estimated_seconds(dataset, settings) <= _QUICK_SECONDS
-
-
 def training_values(
     features: Features, preprocessor: Preprocessor, pictures: Pictures, settings: Settings, progress: Progress
 ) -> Values:
@@ -122,8 +115,9 @@ def _describe(
 ) -> dict[str, Curves]:
     """The curves of the spaces that the model does not use. Under other features, the pixels' come from a sample."""
     features, progress, described = learner.features, learner.progress, {}
+    fitter = learner.fitter(values)
     if learner.settings.lda:
-        described[features.name] = learner.curves(learner.moments(values, labels, np.arange(len(labels))))
+        described[features.name] = fitter.curves(fitter.statistics(labels, np.arange(len(labels))))
     if not isinstance(features, RawPixels):
         count = _DESCRIBED_FILES if pictures.native is None else _DESCRIBED_BYTES // math.prod(preprocessor.frame.shape)
         rows, stride = (
@@ -133,14 +127,14 @@ def _describe(
         parts = progress.batches("Describing the pixels", len(rows), pictures_at_once(features))
         batches = (preprocessor.read(pictures, rows[part], progress)[:, ::stride, ::stride] for part in parts)
         pixels = np.concatenate([batch.reshape(len(batch), -1) for batch in batches])
-        described[RawPixels.name] = learner.curves(Moments.of(pixels, labels[rows], learner.classes, progress))
+        described[RawPixels.name] = fitter.curves(Moments.of(pixels, labels[rows], learner.classes, progress))
     return described
 
 
 def _cross_validate(
     model: PictureModel, learner: Learner, pictures: Pictures, values: Values, labels: Rows
 ) -> Predictions:
-    """Each fold is judged by a classifier, a temperature and a limit of familiarity fitted without it."""
+    """Each fold is classified by a classifier, a temperature and a limit of familiarity fitted without it."""
     settings, progress, everything = learner.settings, learner.progress, np.arange(len(labels))
     novelty_features = _novelty_features(model.features, model.preprocessor, pictures, values, everything, progress)
     priors, log_likelihood = np.zeros((2, len(labels), learner.classes))

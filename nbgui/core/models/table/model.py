@@ -53,7 +53,7 @@ class TableModel(Model):
     @staticmethod
     def require_table(source: Source) -> Table:
         if not isinstance(source, Table):
-            raise NbguiError("This model was trained on a table, so it classifies rows and not pictures.")
+            raise NbguiError("This model was trained on a table, so it classifies rows of a table and not pictures.")
         return source
 
     def aligned(self, table: Table) -> Table:

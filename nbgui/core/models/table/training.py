@@ -1,4 +1,4 @@
-"""Training and judging a model of a table."""
+"""Training and evaluating a model of a table."""
 
 from dataclasses import replace
 
@@ -9,7 +9,6 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.split import folds
-from nbgui.core.data.table import Table
 from nbgui.core.models.calibration import fit_temperature
 from nbgui.core.models.model import Run
 from nbgui.core.models.predictions import Predictions
@@ -19,43 +18,49 @@ from nbgui.core.models.table.model import TableModel
 FOLDS = 5
 
 
-def fit_table(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Run:
+def fit(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Run:
     settings = _resolved(settings)
     model = _calibrated_model(dataset.train, dataset.classes, settings, progress)
     if dataset.evaluation == "cross-validation":
         return Run(dataset, model, _cross_validate(dataset.train, model, settings, progress))
     if dataset.test is None:
         return Run(dataset, model, None)
-    test, remarks = _table(dataset.test), tuple[str, ...]()
+    test, remarks = dataset.test.table, tuple[str, ...]()
     if dataset.evaluation == "test":
         test = model.settled(test)
         dataset, remarks = replace(dataset, test=replace(dataset.test, source=test)), model.remarks(test)
     return Run(dataset, model, model.predict(test, progress), notes=remarks)
 
 
+def is_quick(dataset: Dataset, settings: Settings) -> bool:
+    return True
+
+
+def stronger_features(run: Run) -> None:
+    """A table's features are always its columns."""
+
+
+def predict_training(run: Run, progress: Progress) -> Predictions:
+    return run.model.predict(run.dataset.train.source, progress)
+
+
 def fit_model(
     samples: Samples, classes: tuple[str, ...], settings: Settings, progress: Progress = SILENT
 ) -> TableModel:
     """A class without samples gets a prior of 0."""
-    table = _table(samples)
+    table = samples.table
     used = [column for column in table.columns if column.kind != "off"]
     if not used:
         raise NbguiError("Every column is left out, so there is nothing to learn from: turn one on.", Remedy("columns"))
     columns = []
     for index, column in enumerate(used):
         progress.step("Training", index, len(used))
-        fit = NumberModel.fit if column.kind == "number" else CategoryModel.fit
-        columns.append(fit(column, samples.labels, len(classes), settings))
+        fit_column = NumberModel.fit if column.kind == "number" else CategoryModel.fit
+        columns.append(fit_column(column, samples.labels, len(classes), settings))
     layout = list(table.names)
     layout.insert(len(layout) if table.class_place is None else table.class_place, "")
     counts = np.bincount(samples.labels, minlength=len(classes))
     return TableModel(classes, settings, tuple(columns), counts, tuple(layout), table.named)
-
-
-def _table(samples: Samples) -> Table:
-    if not isinstance(samples.source, Table):
-        raise NbguiError("A table cannot be trained or tested together with pictures.")
-    return samples.source
 
 
 def _resolved(settings: Settings) -> Settings:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base import wording
 from nbgui.core.explain.distributions import classes_to_show, column_chart, ranked
-from nbgui.core.explain.explanation import RowExplanation
 from nbgui.core.models.table.model import TableModel
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
@@ -73,10 +72,10 @@ class ColumnsView(QWidget):
         self.choice.setCurrentIndex(self._first + card)
 
     def _draw(self) -> None:
-        session, model, explanation = self._session, self._model, self._session.selection.explanation
+        session, model, explanation = self._session, self._model, self._session.selection.row
         if model is None or model is not session.model or len(self.cards) < _SIDE_BY_SIDE:
             return
-        found = explanation if isinstance(explanation, RowExplanation) and explanation.model is model else None
+        found = explanation if explanation and explanation.model is model else None
         labels, colours = (
             classes_to_show(len(model.classes), found.predictions if found else None),
             session.colours(model.classes),

@@ -25,7 +25,7 @@ class PicturesView(QWidget):
         self._session, self._plot = session, plot
         self._charts: PictureCharts | None = None
         self._chosen: dict[tuple[str, int], int] = {}
-        self._bells: tuple[Space, int, DensityChart] | None = None
+        self._drawn: tuple[Space, int, DensityChart] | None = None
         self.space = Choice("Curves of", [], lambda _: self._show_space())
         self.role = ElidedLabel(style="small")
         self.pixels, self.features = PixelChooser(), FeatureList()
@@ -67,13 +67,9 @@ class PicturesView(QWidget):
         return self._charts.spaces[self.space.value]
 
     @property
-    def _findings(self) -> PictureExplanation | None:
-        explanation = self._session.selection.explanation
-        return (
-            explanation
-            if isinstance(explanation, PictureExplanation) and explanation.model is self._session.model
-            else None
-        )
+    def _explanation(self) -> PictureExplanation | None:
+        explanation = self._session.selection.picture
+        return explanation if explanation and explanation.model is self._session.model else None
 
     def _start_afresh(self) -> None:
         self._chosen.clear()
@@ -82,7 +78,7 @@ class PicturesView(QWidget):
     def _drop_stale(self) -> None:
         if self._charts is not None and self._charts.model is not self._session.model:
             self._session.jobs.cancel("curves")
-            self._charts = self._bells = None
+            self._charts = self._drawn = None
             self.scatter.release()
 
     def _adopt(self, model: PictureModel) -> None:
@@ -99,7 +95,7 @@ class PicturesView(QWidget):
         charts = self._charts
         if charts is None:
             return
-        space, index, explanation, classes = self._space, self.index, self._findings, charts.model.classes
+        space, index, explanation, classes = self._space, self.index, self._explanation, charts.model.classes
         labels = classes_to_show(len(classes), explanation.predictions if explanation else None)
         names = [classes[label] for label in labels]
         colours = self._session.colours(names)
@@ -124,23 +120,23 @@ class PicturesView(QWidget):
             self.features.show_feature(space, picture, index)
         if not self.scatter.isHidden():
             self.scatter.show_axes(charts, space, index, explanation)
-        if self._bells and self._bells[:2] == (space, index):
+        if self._drawn and self._drawn[:2] == (space, index):
             self._session.jobs.cancel("curves")
-            self._draw(*self._bells)
+            self._draw(*self._drawn)
         else:
             self._session.jobs.start(
                 "curves", partial(charts.density_chart, space, index), partial(self._draw, space, index)
             )
 
-    def _draw(self, space: Space, index: int, density_chart: DensityChart) -> None:
-        self._bells, explanation, session = (space, index, density_chart), self._findings, self._session
+    def _draw(self, space: Space, index: int, chart: DensityChart) -> None:
+        self._drawn, explanation, session = (space, index, chart), self._explanation, self._session
         assert session.model is not None
         labels = classes_to_show(len(session.model.classes), explanation.predictions if explanation else None)
         value = None if explanation is None else float(explanation.inspection.values[space.name][index])
-        caption = f"{density_chart.title} · separates {wording.percent(space.curves.separation[index], 0)}"
-        self._plot.show_chart(density_chart, labels, session.colours(session.model.classes), value, caption)
-        if density_chart.ends and session.run and not self._ends.isHidden():
-            for strip, rows in zip(self.ends, density_chart.ends, strict=True):
+        caption = f"{chart.title} · separates {wording.percent(space.curves.separation[index], 0)}"
+        self._plot.show_chart(chart, labels, session.colours(session.model.classes), value, caption)
+        if chart.ends and session.run and not self._ends.isHidden():
+            for strip, rows in zip(self.ends, chart.ends, strict=True):
                 strip.show_rows(session.run.dataset, rows.tolist())
 
 

@@ -36,7 +36,7 @@ class RunsTable(TextTable):
 
     def _line(self, run: RunSummary) -> list[Cell]:
         current = self._session.model is not None and run.settings == self._session.model.settings
-        settings = summaries.settings_summary(run.settings, self._session.is_table)
+        settings = summaries.settings_summary(run.settings)
         texts = (
             wording.percent(run.accuracy),
             " to ".join(map(wording.percent, run.interval)),

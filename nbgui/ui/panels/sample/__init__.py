@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from nbgui.core.base import wording
-from nbgui.core.explain.explanation import Explanation, PictureExplanation, RowExplanation
+from nbgui.core.explain.explanation import Explanation
 from nbgui.ui.panels.sample.form import RowForm
 from nbgui.ui.panels.sample.pictures import GivenAndSeen
 from nbgui.ui.panels.sample.scores import ScoresTable
@@ -61,8 +61,8 @@ class SamplePanel(QWidget):
         self._found.setVisible(explanation is not None)
         waiting = "Drop a picture to see its answer." if session.model and not table else _NO_MODEL
         self._waiting.say("" if explanation else waiting)
-        self.pictures.setVisible(isinstance(explanation, PictureExplanation))
-        self.form.setVisible(isinstance(explanation, RowExplanation))
+        self.pictures.setVisible(session.selection.picture is not None)
+        self.form.setVisible(session.selection.row is not None)
         offer_tab(self.tabs, self.similar, not table and session.run is not None)
         offer_tab(self.tabs, self.scores, not table)
         self.tabs.tabBar().setVisible(not table)

@@ -6,13 +6,12 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from nbgui.core.data.table import Table
-from nbgui.core.explain.explanation import Query, RowExplanation
+from nbgui.core.explain.explanation import Query
 from nbgui.core.models.table.model import CategoryModel, ColumnModel, TableModel
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.labels import ElidedLabel, Label
 from nbgui.ui.widgets.layouts import boxed, column, scrolling
 
-_TYPED = "Your own row"
 _MOST_FIELDS = 120
 _FIELDS_IN_VIEW = 6
 
@@ -24,6 +23,7 @@ class RowForm(QWidget):
         self.fields: dict[str, QLineEdit] = {}
         self._columns: tuple[ColumnModel, ...] = ()
         self._cells: dict[str, str] = {}
+        self._typed: Table | None = None
         self._area = scrolling(QWidget())
         self._area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Or it could not anchor the tab order.
         self._more = Label(style="small", wrap=True)
@@ -39,12 +39,12 @@ class RowForm(QWidget):
             selection.ask(Query(Table.from_cells(names, [[""] * len(names)]), 0, name="An empty row"))
 
     def _refresh(self) -> None:
-        explanation = self._session.selection.explanation
-        if not isinstance(explanation, RowExplanation):
+        explanation = self._session.selection.row
+        if explanation is None:
             return
         columns = explanation.model.columns
         rebuilt = [(each.name, each.kind) for each in columns] != [(each.name, each.kind) for each in self._columns]
-        if rebuilt or explanation.query.name != _TYPED:
+        if rebuilt or explanation.query.source is not self._typed:
             if columns is not self._columns:
                 self._build(columns)
             given = {each.name: explanation.row.find(each.name) for each in columns}
@@ -87,5 +87,5 @@ class RowForm(QWidget):
 
     def _classify(self) -> None:
         self._cells |= {name: field.text() for name, field in self.fields.items()}
-        typed = Table.from_cells(list(self._cells), [list(self._cells.values())])
-        self._session.selection.ask(Query(typed, 0, name=_TYPED))
+        self._typed = Table.from_cells(list(self._cells), [list(self._cells.values())])
+        self._session.selection.ask(Query(self._typed, 0, name="Your own row"))

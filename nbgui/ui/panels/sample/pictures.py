@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.explain.explanation import PictureExplanation
 from nbgui.ui.drops import DraggedPictures, start_drag
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
@@ -36,8 +35,8 @@ class GivenAndSeen(QWidget):
         session.selection.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        explanation = self._session.selection.explanation
-        if not isinstance(explanation, PictureExplanation):
+        explanation = self._session.selection.picture
+        if explanation is None:
             return
         query, frame = explanation.query, explanation.model.frame
         self.given.show_picture(explanation.given)

@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base import wording
-from nbgui.core.explain.explanation import PictureExplanation
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.labels import Label, named
 from nbgui.ui.widgets.layouts import column
@@ -30,8 +29,8 @@ class ScoresTable(QWidget):
         session.selection.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        explanation = self._session.selection.explanation
-        if not isinstance(explanation, PictureExplanation):
+        explanation = self._session.selection.picture
+        if explanation is None:
             self.table.cells.clear()
             return
         answer, classes = explanation.predictions, explanation.model.classes

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.explain.explanation import PictureExplanation
 from nbgui.core.review.similar import Neighbours
 from nbgui.ui.browser.strip import TrainingStrip
 from nbgui.ui.session import Session
@@ -40,10 +39,8 @@ class Similar(QWidget):
             strip.show_rows()
 
     def _refresh(self) -> None:
-        session, run, explanation = self._session, self._session.run, self._session.selection.explanation
-        if not (
-            self.isVisible() and run and isinstance(explanation, PictureExplanation) and explanation.model is run.model
-        ):
+        session, run, explanation = self._session, self._session.run, self._session.selection.picture
+        if not (self.isVisible() and run and explanation and explanation.model is run.model):
             return
         if self._index is None:
             if not session.jobs.busy("similar"):

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from nbgui.core.base import wording
 from nbgui.core.explain import heatmap
-from nbgui.core.explain.explanation import PictureExplanation, RowExplanation
 from nbgui.ui.session import Session
 from nbgui.ui.theme import rgb
 from nbgui.ui.widgets.controls import Choice
@@ -66,9 +65,10 @@ class Why(QWidget):
             self._session.selection.adjust(label=label, versus=versus)
 
     def _refresh(self) -> None:
-        explanation = self._session.selection.explanation
-        self._for_picture.setVisible(isinstance(explanation, PictureExplanation))
-        self.waterfall.setVisible(isinstance(explanation, RowExplanation))
+        explanation, picture = self._session.selection.explanation, self._session.selection.picture
+        steps = explanation.steps(_MOST_STEPS) if explanation else ()
+        self._for_picture.setVisible(picture is not None)
+        self.waterfall.setVisible(bool(steps))
         if explanation is None:
             return
         names = [
@@ -77,22 +77,21 @@ class Why(QWidget):
         colours = self._session.colours(names)
         self.label.pick(names[0])
         self.versus.pick(names[1])
-        if isinstance(explanation, RowExplanation):
-            self.waterfall.show_steps(explanation.evidence.largest_steps(_MOST_STEPS), *colours)
+        if picture is None:
+            self.waterfall.show_steps(steps, *colours)
             return
-        found = explanation.evidence
+        found = picture.evidence
         self.map.show_picture(
-            heatmap.faded(explanation.backdrop), heatmap.evidence_layer(found.evidence, *map(rgb, colours))
+            heatmap.faded(picture.backdrop), heatmap.evidence_layer(found.evidence, *map(rgb, colours))
         )
         self.map.mark(None)
         self.scale.show_scale(names, colours, heatmap.evidence_scale(found.evidence))
-        parts = [("The map, added up", float(found.evidence.sum())), *found.baseline_parts.items()]
-        lines = [[Cell(title, tone="muted"), figure(wording.signed(value))] for title, value in parts]
+        lines = [[Cell(title, tone="muted"), figure(wording.signed(value))] for title, value in picture.terms()]
         hint = f"The log of the odds of {names[0]} against {names[1]}: exactly the sum of the lines above"
         lines.append([Cell("Log-odds", hint, bold=True), figure(wording.signed(found.log_odds), hint, True)])
         self.sums.show_rows([Cell(""), Cell("")], lines)
         self.sums.fit_height(len(lines))
 
     def _open_curves(self, y: int, x: int) -> None:
-        if isinstance(explanation := self._session.selection.explanation, PictureExplanation):
+        if explanation := self._session.selection.picture:
             self._session.selection.feature_opened.emit(*explanation.evidence.strongest(y, x))
