@@ -1,9 +1,11 @@
 """Figures as people read them, the same in the window, on the command line and in reports."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-SEPARATION = "Separation: the share of the variance that lies between the classes"
+from nbgui.core.base.language import tr, tr_in, translatable
+
+SEPARATION = translatable("Separation: the share of the variance that lies between the classes")
 
 
 def percent(share: float, digits: int = 1) -> str:
@@ -33,16 +35,21 @@ def count(amount: int, noun: str) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 0.1:
-        return "<0.1 s"
-    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
+        return tr("<0.1 s")
+    return tr("{seconds:.1f} s", seconds=seconds) if seconds < 100 else tr("{minutes:.1f} min", minutes=seconds / 60)
 
 
 def listed(texts: Sequence[str], most: int = 8) -> str:
     """The first few, quoted and kept short, for a message."""
-    shown = ", ".join(f"“{text if len(text) <= 40 else text[:39] + '…'}”" for text in texts[:most])
-    return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
+    shown = joined(f"“{text if len(text) <= 40 else text[:39] + '…'}”" for text in texts[:most])
+    return shown if len(texts) <= most else tr("{first} and {rest:,} more", first=shown, rest=len(texts) - most)
 
 
 def legible(name: str) -> str:
     """A name from the system as text. In an ASCII locale, Python leaves the bytes of other letters undecoded."""
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def joined(items: Iterable[str]) -> str:
+    """The items that are not empty, as a list with the language's own commas."""
+    return tr_in("between the items of a list", ", ").join(filter(None, items))
