@@ -12,16 +12,18 @@ from babel.messages import Catalog, extract, mofile, pofile
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "languages"
 
+_SOURCES = {"nbgui/**/*.py": "python", "resources/*.html": "jinja2.ext:babel_extract"}
 _FUNCTIONS = {"tr": (1,), "tr_count": (1, 2), "tr_in": ((1, "c"), 2), "translatable": (1,)}
 
 
 def extracted() -> Catalog:
     """Every text that the source asks to have translated."""
     template = Catalog()
-    for path in sorted((ROOT / "nbgui").rglob("*.py")):
-        with path.open("rb") as file:
-            for _, text, _, context in extract.extract("python", file, _FUNCTIONS):
-                template.add(text, locations=[(path.relative_to(ROOT).as_posix(), None)], context=context)
+    for pattern, method in _SOURCES.items():
+        for path in sorted(ROOT.glob(pattern)):
+            with path.open("rb") as file:
+                for _, text, _, context in extract.extract(method, file, _FUNCTIONS):
+                    template.add(text, locations=[(path.relative_to(ROOT).as_posix(), None)], context=context)
     return template
 
 

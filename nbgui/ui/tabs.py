@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.ui.panels.answers import AnswersPanel
 from nbgui.ui.panels.distributions import DistributionsPanel
 from nbgui.ui.panels.evaluated import EvaluatedPanel
@@ -28,14 +29,19 @@ class Tabs(QTabWidget):
         self.distributions, self.results = DistributionsPanel(session), ResultsPanel(session)
         self.review, self.answers = ReviewPanel(session), AnswersPanel(session)
         self.learn, self.working = LearnPanel(session, self), WorkingPanel(session)
-        self.addTab(self.evaluated, "Test images")
-        self.addTab(self.training, "Training images")
-        self.addTab(self.distributions, "Distributions")
-        self.addTab(self.results, "Results")
-        self.addTab(self.review, "Check labels")
-        self.addTab(self.answers, "Answers")
-        self.addTab(self.learn, "Learn")
-        self.setAccessibleName("Views")
+        self._named: dict[str, QWidget] = {}
+        for name, panel, title in (
+            ("test", self.evaluated, ""),
+            ("training", self.training, ""),
+            ("distributions", self.distributions, tr("Distributions")),
+            ("results", self.results, tr("Results")),
+            ("review", self.review, tr("Check labels")),
+            ("answers", self.answers, tr("Answers")),
+            ("learn", self.learn, tr("Learn")),
+        ):
+            self._named[name] = panel
+            self.addTab(panel, title)
+        self.setAccessibleName(tr("Views"))
         self.setMinimumHeight(_LEAST_HEIGHT)
         self.with_working = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.with_working.addWidget(self)
@@ -56,6 +62,16 @@ class Tabs(QTabWidget):
     def is_learning(self) -> bool:
         return self.currentWidget() is self.learn
 
+    @property
+    def current_name(self) -> str:
+        """A word for the tab in front that is the same in every language and release."""
+        return next(name for name, panel in self._named.items() if panel is self.currentWidget())
+
+    def show_named(self, name: str) -> None:
+        """Bring that tab to the front, if it applies to what is open."""
+        if (panel := self._named.get(name)) is not None and self.isTabVisible(self.indexOf(panel)):
+            self.setCurrentWidget(panel)
+
     def _greet(self) -> None:
         self._arrange()
         if self._session.dataset is None:
@@ -71,9 +87,9 @@ class Tabs(QTabWidget):
 
     def _arrange(self) -> None:
         session = self._session
-        noun = "rows" if session.is_table else "images"
-        self.setTabText(self.indexOf(self.evaluated), f"Test {noun}")
-        self.setTabText(self.indexOf(self.training), f"Training {noun}")
+        table = session.is_table
+        self.setTabText(self.indexOf(self.evaluated), tr("Test rows") if table else tr("Test images"))
+        self.setTabText(self.indexOf(self.training), tr("Training rows") if table else tr("Training images"))
         self._offer(self.review, session.teaching.takes_pictures)
         self._offer(self.answers, session.answering.answers is not None)
         lists_rows = self.currentWidget() in (self.evaluated, self.training, self.answers)
