@@ -6,6 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Pixels, Rows
+from nbgui.core.data.conventions import Conventions
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.data.pictures import Frame, Pictures
 from nbgui.core.data.resizing import MINIATURE_SIDE, to_frame, working_side
@@ -25,10 +27,26 @@ _MEMO_BYTES = 256 * 2**20
 _Result = TypeVar("_Result")
 
 
+@dataclass(frozen=True)
+class Known:
+    """What the caller knows about picture files already, so that they need not be opened."""
+
+    readable: Callable[[Path], bool] = lambda path: False
+    """Whether to take the file at that absolute path on trust."""
+    conventions: Conventions | None = None
+    """Those of an earlier opening. Without them, a few trusted files are opened to find their intensity scale."""
+
+
+NOTHING_KNOWN = Known()
+
+
 class FilePictures(Pictures):
     """Picture files. A picture's id is its absolute path, or its path under `root` where that is given."""
 
-    def __init__(self, paths: Sequence[Path], root: Path | None = None) -> None:
+    def __init__(
+        self, paths: Sequence[Path], root: Path | None = None, conventions: Conventions = Conventions()
+    ) -> None:
+        self.conventions = conventions
         self._paths = tuple(path.absolute() for path in paths)
         self._root = root and root.absolute()
 
@@ -68,12 +86,13 @@ class FilePictures(Pictures):
 
 
 def open_pictures(
-    paths: Sequence[Path], progress: Progress = SILENT, root: Path | None = None
+    paths: Sequence[Path], progress: Progress = SILENT, root: Path | None = None, known: Known = NOTHING_KNOWN
 ) -> tuple[FilePictures, tuple[Skipped, ...]]:
     """The files that decode, in order, and the reason that each of the others does not."""
-    faults = list(zip(paths, _in_parallel(_fault, paths, progress), strict=True))
-    pictures = FilePictures([path for path, fault in faults if not fault], root)
-    return pictures, tuple(Skipped(str(path), fault) for path, fault in faults if fault)
+    unknown = [path for path in paths if not known.readable(path.absolute())]
+    faults = dict(zip(unknown, _in_parallel(_fault, unknown, progress), strict=True))
+    pictures = FilePictures([path for path in paths if not faults.get(path)], root, known.conventions or Conventions())
+    return pictures, tuple(Skipped(str(path), fault) for path, fault in faults.items() if fault)
 
 
 def _fault(path: Path) -> str | None:

@@ -4,22 +4,27 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.locations import bundled
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.data.dataset import Dataset, Source
+from nbgui.core.data.dataset import Dataset, Samples, Source
 from nbgui.core.data.pictures import Frame
 from nbgui.core.data.split import hold_out
 from nbgui.core.io import picture_folders
 from nbgui.core.io.arrays import datasets
 from nbgui.core.io.arrays.family import Family
 from nbgui.core.io.arrays.formats import ARRAY_SUFFIXES, is_archive, split_name
+from nbgui.core.io.file_pictures import NOTHING_KNOWN, FilePictures, Known, open_pictures
+from nbgui.core.io.folders import walk_pictures
 from nbgui.core.io.locating import Location, is_data_file, locate
+from nbgui.core.io.naming import title
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.part import Part, Parts, join
 from nbgui.core.io.tables.datasets import TABLE_SUFFIXES, read_table, read_table_dataset, read_test_table
 
-__all__ = ["DATA_SUFFIXES", "SAMPLES", "dataset_key", "is_data_file", "load_dataset", "load_source"]
+__all__ = ["DATA_SUFFIXES", "SAMPLES", "dataset_key", "is_data_file", "load_dataset", "load_source", "load_unlabelled"]
 
 SAMPLES = {"fashion": "Fashion-MNIST", "iris": "Iris", "iris15": "Fifteen irises", "tennis": "Play tennis"}
 DATA_SUFFIXES = ARRAY_SUFFIXES | frozenset(TABLE_SUFFIXES)
@@ -27,15 +32,20 @@ DATA_SUFFIXES = ARRAY_SUFFIXES | frozenset(TABLE_SUFFIXES)
 _DEFAULTS = ReadOptions()
 
 
-def load_dataset(data: str | PathLike[str], options: ReadOptions = _DEFAULTS, progress: Progress = SILENT) -> Dataset:
+def load_dataset(
+    data: str | PathLike[str],
+    options: ReadOptions = _DEFAULTS,
+    progress: Progress = SILENT,
+    known: Known = NOTHING_KNOWN,
+) -> Dataset:
     """The data set in a file or a folder, or else the bundled sample of that name."""
     path = _path(data)
     location = locate(path)
-    train, test = _read(location, path, options, progress)
+    train, test = _read(location, path, options, progress, known)
     key = _key(location)
     train = replace(train, dataset=replace(train.dataset, name=SAMPLES.get(key, location.title), key=key))
     if options.test not in (None, "none"):
-        test = _read_test(_path(str(options.test)), train.dataset, options, progress)
+        test = _read_test(_path(str(options.test)), train.dataset, options, progress, known)
     if test:
         dataset = join(train, test)
     else:
@@ -44,6 +54,16 @@ def load_dataset(data: str | PathLike[str], options: ReadOptions = _DEFAULTS, pr
         note = "--class-column is for table files, and is ignored: these classes come from labels or folders."
         dataset = replace(dataset, notes=(*dataset.notes, note))
     return _renamed(dataset, options.class_names, len(train.dataset.classes))
+
+
+def load_unlabelled(data: str | PathLike[str], progress: Progress = SILENT, known: Known = NOTHING_KNOWN) -> Dataset:
+    """Every picture under a folder as `unlabelled`, whatever its subfolder, in a data set with no classes."""
+    root = _path(data)
+    pictures, skipped = open_pictures(list(walk_pictures(root, progress)), progress, root, known)
+    nothing = Samples(FilePictures([]), np.empty(0, np.intp))
+    return Dataset(
+        title(root.name), (), nothing, None, "cross-validation", str(root), skipped=skipped, unlabelled=pictures
+    )
 
 
 def load_source(
@@ -83,9 +103,9 @@ def _key(location: Location) -> str:
     return folder.name if is_sample and location.path.stem in (folder.name, "train_data") else str(location.path)
 
 
-def _read(location: Location, named: Path, options: ReadOptions, progress: Progress) -> Parts:
+def _read(location: Location, named: Path, options: ReadOptions, progress: Progress, known: Known) -> Parts:
     if location.kind == "pictures":
-        return picture_folders.read_parts(location.path, options, progress)
+        return picture_folders.read_parts(location.path, options, progress, known)
     if location.kind == "table":
         return Part(read_table_dataset(location.path, options, progress)), None
     family, opener = _open_arrays(location, progress)
@@ -96,10 +116,10 @@ def _read(location: Location, named: Path, options: ReadOptions, progress: Progr
     return datasets.read_parts(family, opener, options, progress)
 
 
-def _read_test(named: Path, training: Dataset, options: ReadOptions, progress: Progress) -> Part:
+def _read_test(named: Path, training: Dataset, options: ReadOptions, progress: Progress, known: Known) -> Part:
     location = locate(named)
     if location.kind == "pictures":
-        return picture_folders.read_test(location.path, progress)
+        return picture_folders.read_test(location.path, progress, known)
     if location.kind == "table":
         return Part(read_test_table(location.path, training, options, progress))
     family, opener = _open_arrays(location, progress)

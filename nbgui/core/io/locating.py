@@ -10,6 +10,7 @@ from nbgui.core.io.arrays.family import Family, families, family_of, split_of
 from nbgui.core.io.arrays.formats import is_archive, split_name
 from nbgui.core.io.folders import contents, is_picture
 from nbgui.core.io.naming import Name, title
+from nbgui.core.io.options import NoClassesError
 from nbgui.core.io.picture_folders import class_folders
 from nbgui.core.io.tables.datasets import TABLE_SUFFIXES
 
@@ -99,5 +100,5 @@ def _locate_folder(folder: Path) -> Location:
     if len(subfolders) == 1 and not subfolders[0].is_symlink():
         return _locate_folder(subfolders[0])
     if any(map(is_picture, files)):
-        raise NbguiError(f"{folder} holds pictures but no classes: put each class's pictures in a subfolder.")
+        raise NoClassesError(f"{folder} holds pictures but no classes: put each class's pictures in a subfolder.")
     raise NbguiError(f"{folder} holds no data set: no train_data.mat, no IDX files and no subfolders of pictures.")

@@ -46,3 +46,7 @@ class AmbiguousError(NbguiError):
     def __init__(self, message: str, readings: tuple[Reading, ...]) -> None:
         super().__init__(message)
         self.readings = readings
+
+
+class NoClassesError(NbguiError):
+    """A folder or an archive holds pictures, and nothing says which class any of them is in."""

@@ -8,25 +8,25 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
-from nbgui.core.io.file_pictures import open_pictures
+from nbgui.core.io.file_pictures import Known, open_pictures
 from nbgui.core.io.folders import contents, has_pictures, is_picture, walk_pictures
 from nbgui.core.io.naming import Name
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.part import Part, Parts, check_classes
 
 
-def read_parts(root: Path, options: ReadOptions, progress: Progress) -> Parts:
+def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Parts:
     """The training set and, unless the options name another, its test set. Ids are paths under `root`."""
     train, test, unused = _splits(root)
     if options.test is not None:
-        return _part(train, root, progress), None
-    return _part(train, root, progress, unused), _part(test, root, progress) if test else None
+        return _part(train, root, progress, known), None
+    return _part(train, root, progress, known, unused), _part(test, root, progress, known) if test else None
 
 
-def read_test(root: Path, progress: Progress) -> Part:
+def read_test(root: Path, progress: Progress, known: Known) -> Part:
     """The test set or, where there is none, all the pictures. Ids are absolute, lest they be a training picture's."""
     train, test, _ = _splits(root)
-    return _part(test or train, None, progress)
+    return _part(test or train, None, progress, known)
 
 
 def class_folders(folder: Path) -> list[Path]:
@@ -55,11 +55,11 @@ def _unwrapped(folder: Path) -> Path:
     return inner[0] if [each.name for each in inner] == [folder.name] and class_folders(inner[0]) else folder
 
 
-def _part(folder: Path, root: Path | None, progress: Progress, notes: tuple[str, ...] = ()) -> Part:
+def _part(folder: Path, root: Path | None, progress: Progress, known: Known, notes: tuple[str, ...] = ()) -> Part:
     classes = class_folders(folder)
     check_classes(len(classes), folder.name)
     label_of = {path: label for label, each in enumerate(classes) for path in walk_pictures(each, progress)}
-    pictures, skipped = open_pictures(list(label_of), progress, root)
+    pictures, skipped = open_pictures(list(label_of), progress, root, known)
     if not len(pictures):
         cause = f" ({Path(skipped[0].input).name}: {skipped[0].reason})" if skipped else ""
         raise NbguiError(f"No picture in the class folders of {folder} can be read{cause}.")

@@ -15,6 +15,7 @@ from nbgui.core.io.tables.rows import Grid, Row
 
 _SAMPLE_ROWS = 300
 _TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|合计|总计):?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S\.[A-Za-z]\w{1,3}$")
 _SUMMARY = re.compile(rf"({_TOTAL.pattern}|mean|average|avg|count)\b.{{0,12}}", re.IGNORECASE)
 
 
@@ -27,10 +28,11 @@ class TableLayout:
     notes: tuple[str, ...]
 
 
-def find_layout(grid: Grid, name: str, progress: Progress) -> TableLayout:
+def find_layout(grid: Grid, name: str, progress: Progress, headed: bool = False) -> TableLayout:
+    """`headed` says that the first row is known to be the header."""
     if not grid.rows:
         raise NbguiError(f"{name} is empty.")
-    start, has_header = _find_start(grid.rows[:_SAMPLE_ROWS])
+    start, has_header = (0, True) if headed else _find_start(grid.rows[:_SAMPLE_ROWS])
     first = start + has_header
     units = [grid.rows[first]] if has_header and _holds_units(grid.rows[first : first + _SAMPLE_ROWS]) else []
     first += len(units)
@@ -156,6 +158,7 @@ def _find_end(grid: Grid, first: int) -> int:
         index, lead = next((index, cell) for index, cell in enumerate(row) if cell)
         column = _column(sample[: end - 1 - first], index)
         foreign = cells.fold(lead) not in map(cells.fold, column) and not cells.is_value(lead)
+        foreign = foreign and not (_FILE_NAME.search(lead) and all(map(_FILE_NAME.search, column)))
         sparse = 2 * _filled(row) <= width
         apart = any(after - before > 1 for before, after in pairwise(grid.lines[max(end - 4, first) : end]))
         prose = sparse and (apart or _holds_values(column) or re.search(r"[ :#*]", lead))

@@ -133,7 +133,7 @@ def _collect(records: Iterable[tuple[int, Iterable[str]]], progress: Progress) -
     grid, count, reported = Grid([], []), 0, 0
     for line, record in records:
         row = tuple(map(shared, record))
-        count += len(row) + 1
+        count += len(row) or 1
         if count >= reported:
             progress.step("Reading the table")
             reported = count + 10_000

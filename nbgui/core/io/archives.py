@@ -1,0 +1,107 @@
+"""Unpacking a zip file within limits, and never outside the folder meant for it."""
+
+import re
+import stat
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nbgui.core.base import limits
+from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import SILENT, Progress
+
+_CHUNK_BYTES = 2**20
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_LITTER = "__MACOSX"
+
+
+def member_names(archive: Path) -> list[str]:
+    """The paths that `unpack` would write, with `/` between their parts."""
+    with _opened(archive) as opened:
+        return ["/".join(parts) for parts in _members(opened, archive.name)]
+
+
+def unpack(archive: Path, folder: Path, progress: Progress = SILENT) -> None:
+    """Write the archive's files under `folder`, overwriting none. The whole archive is checked before any is written.
+
+    After a refusal or a cancel some files may be there, so give a folder that can be thrown away.
+    """
+    with _opened(archive) as opened:
+        members = _members(opened, archive.name)
+        done, total = 0, sum(member.file_size for member in members.values())
+        text = tr("Unpacking {name}", name=archive.name)
+        for parts, member in members.items():
+            target = folder.joinpath(*parts)
+            with _writing(archive):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                file = target.open("xb", buffering=0)
+            with file, opened.open(member) as packed:
+                progress.step(text, done, total)
+                while chunk := packed.read(_CHUNK_BYTES):  # zipfile stops at the size that the member declares.
+                    with _writing(archive):
+                        file.write(chunk)
+                    done += len(chunk)
+                    progress.step(text, done, total)
+
+
+@contextmanager
+def _opened(archive: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            yield opened
+    except (NbguiError, Cancelled, MemoryError):
+        raise
+    except (FileNotFoundError, PermissionError) as error:
+        raise NbguiError(tr("Cannot open {name}: {reason}.", name=archive.name, reason=error.strerror)) from error
+    except Exception as error:  # zipfile and its codecs report damage by many types of error.
+        raise NbguiError(tr("{name} is damaged or cut short: save or download it again.", name=archive.name)) from error
+
+
+@contextmanager
+def _writing(archive: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise NbguiError(
+            tr("Could not unpack {name}: {reason}.", name=archive.name, reason=error.strerror or error)
+        ) from error
+
+
+def _members(opened: zipfile.ZipFile, name: str) -> dict[tuple[str, ...], zipfile.ZipInfo]:
+    """The plain files, by the parts of their paths. Links are left out."""
+    members = opened.infolist()
+    if len(members) > limits.ARCHIVE_MEMBERS:
+        raise NbguiError(
+            tr("{name} has more than the limit of {limit:,} files.", name=name, limit=limits.ARCHIVE_MEMBERS)
+        )
+    if sum(member.file_size for member in members) > limits.ARCHIVE_BYTES:
+        raise NbguiError(
+            tr(
+                "{name} would unpack to more than the limit of {limit:g} GiB.",
+                name=name,
+                limit=limits.ARCHIVE_BYTES / 2**30,
+            )
+        )
+    if any(member.flag_bits & _ENCRYPTED for member in members):
+        raise NbguiError(tr("{name} is locked with a password: unpack it, and open what comes out.", name=name))
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+        raise NbguiError(tr("{name} is packed by an unusual method: unpack it, and open what comes out.", name=name))
+    paths = {_parts(member, name): member for member in members if not member.filename.endswith(("/", "\\"))}
+    return {
+        parts: member
+        for parts, member in paths.items()
+        if parts and _LITTER not in parts and not stat.S_ISLNK(member.external_attr >> 16)
+    }
+
+
+def _parts(member: zipfile.ZipInfo, name: str) -> tuple[str, ...]:
+    """Some Windows programs separate with backslashes, and macOS writes UTF-8 without saying so."""
+    path = member.filename
+    if not member.flag_bits & _UTF8_NAME:
+        path = path.encode("cp437", "replace").decode(errors="backslashreplace").replace("\\x", "%")
+    parts = tuple(part for part in re.split(r"[/\\]", path) if part not in ("", "."))
+    if path.startswith(("/", "\\")) or any(not part.strip(". ") or re.match(r".:", part) for part in parts):
+        raise NbguiError(tr("{name} is refused, because “{path}” would lie outside its folder.", name=name, path=path))
+    return parts
