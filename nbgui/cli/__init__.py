@@ -1,13 +1,16 @@
 """The `nbgui` command: arguments in, core called, results out."""
 
-import io
-import os
+import importlib
+import pkgutil
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
-from nbgui.cli.arguments import parse
-from nbgui.cli.commands import COMMANDS
+from nbgui import __version__
+from nbgui.cli import commands
+from nbgui.cli.arguments import Parser
 from nbgui.cli.remedies import with_flags
+from nbgui.cli.terminal import PipeClosed, checked_output, warn
 from nbgui.core.base.errors import NbguiError
 
 _REFUSED = 2
@@ -15,19 +18,30 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        arguments = parse(sys.argv[1:] if argv is None else argv)
-        return COMMANDS[arguments.command](arguments)
-    except (NbguiError, MemoryError) as error:
-        cause = (
-            with_flags(error) if isinstance(error, NbguiError) else "There is not enough memory: try a smaller --size."
-        )
-        print("nbgui:", *cause.splitlines(), file=sys.stderr)
+        with checked_output():
+            arguments = parse(sys.argv[1:] if argv is None else argv)
+            return arguments.run(arguments)
+    except NbguiError as error:
+        warn([" ".join(with_flags(error).splitlines())])
+        return _REFUSED
+    except MemoryError:
+        warn(["There is not enough memory. Close other programs, or use fewer samples or a smaller --size."])
         return _REFUSED
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python's last flush would complain.
+    except PipeClosed:
         return 0
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    """The arguments, with `run`, the function that carries the command out."""
+    parser = Parser(prog="nbgui", description="A naive Bayes classifier that explains every answer.")
+    parser.add_argument("--version", action="version", version=f"nbgui {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands.add_commands(subparsers)
+    for module in pkgutil.iter_modules(__path__):
+        if module.name.endswith("_commands"):
+            importlib.import_module(f"{__name__}.{module.name}").add_commands(subparsers)
+    named = bool(argv) and (argv[0] in subparsers.choices or argv[0].startswith("-"))
+    return parser.parse_args(argv if named else ["open", *argv])

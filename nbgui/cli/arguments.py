@@ -1,26 +1,26 @@
-"""The command line's grammar."""
+"""The options that several commands share, and the `Settings` and `ReadOptions` that they stand for."""
 
 import argparse
-from collections.abc import Sequence
+import glob
+import os
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn, TypeAlias, get_args
 
-from nbgui import __version__
 from nbgui.cli.reading_flags import add_labelling, add_reading
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import TEXTBOOK, Fit, LikelihoodName, NetworkSize, Priors, Settings, Variance
-from nbgui.core.base.wording import legible
 from nbgui.core.features import KINDS
-from nbgui.core.io.downloads import DOWNLOADS
-from nbgui.core.io.loading import SAMPLES
-from nbgui.core.io.model_file import MODEL_SUFFIX
 from nbgui.core.io.options import ReadOptions
 
 _SWITCH = argparse.BooleanOptionalAction
+_SHELL_EXPANDS_WILDCARDS = os.name != "nt"
 
 
-class _Parser(argparse.ArgumentParser):
+class Parser(argparse.ArgumentParser):
+    """Raises `NbguiError` where argparse would print its usage and exit."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_abbrev=False, **options)  # A later flag must not break a script's abbreviation.
 
@@ -28,54 +28,58 @@ class _Parser(argparse.ArgumentParser):
         raise NbguiError(f"{message} (see {self.prog} --help)")
 
 
-def parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = _Parser(prog="nbgui", description="A naive Bayes classifier that explains every answer.")
-    parser.add_argument("--version", action="version", version=f"nbgui {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-
-    window = commands.add_parser("open", help="open the window; the word itself may be left out")
-    window.add_argument("path", nargs="?", metavar="PATH", help="a data set, a sample's name or a saved model")
-
-    train = commands.add_parser("train", help="train, evaluate and print a summary")
-    train.add_argument("data", metavar="DATA", help=f"a file, a folder, or one of {', '.join(SAMPLES)}")
-    train.add_argument("--test", metavar="DATA", help="the test set, or none to train on everything")
-    train.add_argument("--out", type=_model_path, metavar="FILE", help=f"save the model as FILE{MODEL_SUFFIX}")
-    train.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
-    _add_settings(train)
-    add_labelling(train)
-
-    predict = commands.add_parser("predict", help="classify pictures, folders, or the rows of a file")
-    predict.add_argument("model", metavar="MODEL")
-    predict.add_argument("inputs", nargs="+", metavar="INPUT")
-    predict.add_argument("--csv", type=Path, metavar="FILE", help="write the answers for a spreadsheet")
-
-    explain = commands.add_parser("explain", help="show the evidence for one class against another")
-    explain.add_argument("model", metavar="MODEL")
-    explain.add_argument("input", metavar="INPUT", help="a picture, or a file whose first row is explained")
-    explain.add_argument("--label", type=legible, metavar="A", help="by default the likeliest class")
-    explain.add_argument("--versus", type=legible, metavar="B", help="by default the likeliest other class")
-    explain.add_argument("--png", type=Path, metavar="FILE", help="draw the evidence")
-
-    for command in (train, predict, explain):
-        command.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
-        command.add_argument("--weights", metavar="FOLDER", help="pretrained weights, in place of the download")
-        add_reading(command)
-
-    fetch = commands.add_parser("fetch", help="download a well-known data set")
-    fetch.add_argument("name", choices=DOWNLOADS)
-    fetch.add_argument("--to", type=Path, default=Path(), metavar="FOLDER", help="where its own folder is made (here)")
-
-    named = bool(argv) and (argv[0] in commands.choices or argv[0].startswith("-"))
-    return parser.parse_args(argv if named else ["open", *argv])
+Subparsers: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 
-def settings_of(arguments: argparse.Namespace) -> Settings:
-    """A flag overrides the preset."""
-    return replace(TEXTBOOK if arguments.preset else Settings(), **_given(arguments, Settings))
+def add_command(
+    subparsers: Subparsers, name: str, run: Callable[[argparse.Namespace], int], purpose: str, *, json: bool = False
+) -> Parser:
+    """The parser of a new command. `run` carries it out and returns the exit status."""
+    parser = subparsers.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+    parser.set_defaults(run=run)
+    if json:
+        parser.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
+    return parser
+
+
+def add_training_options(parser: argparse.ArgumentParser) -> None:
+    """Every option behind `settings_of` and `options_of`."""
+    parser.add_argument("--test", metavar="DATA", help="the test set, or none to train on everything")
+    add_weights(parser)
+    _add_settings(parser)
+    add_labelling(parser)
+    add_reading(parser)
+
+
+def add_weights(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--weights", metavar="FOLDER", help="pretrained weights, in place of the download")
+
+
+def settings_of(arguments: argparse.Namespace, defaults: Settings = Settings()) -> Settings:
+    """A flag overrides the preset, and the preset replaces `defaults`."""
+    return replace(TEXTBOOK if getattr(arguments, "preset", None) else defaults, **_given(arguments, Settings))
 
 
 def options_of(arguments: argparse.Namespace) -> ReadOptions:
     return ReadOptions(**_given(arguments, ReadOptions))
+
+
+def expand_wildcards(names: Iterable[str]) -> list[str]:
+    """With `*` and `?` expanded where the shell leaves that to the program. A pattern that matches nothing stays."""
+    if _SHELL_EXPANDS_WILDCARDS:
+        return list(names)
+    return [match for name in names for match in _matches(name) or [name]]
+
+
+def _matches(pattern: str) -> list[str]:
+    """Brackets are plain characters in a Windows name."""
+    return sorted(glob.glob(pattern.replace("[", "[[]"))) if {"*", "?"} & set(pattern) else []  # noqa: PTH207
+
+
+def protect_inputs(target: Path | None, inputs: Iterable[str | Path]) -> None:
+    """Refuse to write a result over a file that the command reads."""
+    if target and target.is_file() and any(Path(name).is_file() and target.samefile(name) for name in inputs):
+        raise NbguiError(f"{target} is also an input: choose another name for the result.")
 
 
 def _given(arguments: argparse.Namespace, kind: type) -> dict[str, Any]:
@@ -104,9 +108,3 @@ def _seed(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"a seed is a whole number from 0, not {text}")
     return int(text)
-
-
-def _model_path(text: str) -> Path:
-    if not text.lower().endswith(MODEL_SUFFIX):
-        raise argparse.ArgumentTypeError(f"a model's name ends in {MODEL_SUFFIX}")
-    return Path(text)

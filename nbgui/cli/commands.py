@@ -1,29 +1,75 @@
-"""What each command does. Each returns its exit status."""
+"""The commands that need no project: open, train, predict, explain and fetch."""
 
 import gc
-import sys
-from argparse import Namespace
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 
 from nbgui.cli import output
-from nbgui.cli.arguments import options_of, settings_of
+from nbgui.cli.arguments import (
+    Subparsers,
+    add_command,
+    add_training_options,
+    add_weights,
+    expand_wildcards,
+    options_of,
+    protect_inputs,
+    settings_of,
+)
+from nbgui.cli.reading_flags import add_reading
+from nbgui.cli.terminal import SOME_SKIPPED, progress_line, warn
 from nbgui.core import classify, load_dataset, load_model, save_model, train
-from nbgui.core.base.errors import NbguiError
-from nbgui.core.base.progress import SILENT, Progress, Status
+from nbgui.core.base.progress import SILENT
+from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Source
 from nbgui.core.explain.explanation import Query, explain
 from nbgui.core.export.answers_csv import write_csv
 from nbgui.core.export.evidence_png import write_evidence_png
 from nbgui.core.export.report import write_report
-from nbgui.core.io.downloads import fetch
+from nbgui.core.io.downloads import DOWNLOADS, fetch
 from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.io.inputs import read_rows
-from nbgui.core.io.loading import is_data_file
+from nbgui.core.io.loading import SAMPLES, is_data_file
+from nbgui.core.io.model_file import MODEL_SUFFIX
 
-_SOME_SKIPPED = 1
-_CLEAR_LINE = "\r\033[K"
+
+def add_commands(subparsers: Subparsers) -> None:
+    add = add_command(subparsers, "open", _open, "open the window; the word itself may be left out").add_argument
+    add("path", nargs="?", metavar="PATH", help="a data set, a sample's name, a project, a pack or a saved model")
+
+    parser = add_command(subparsers, "train", _train, "train, evaluate and print a summary", json=True)
+    add = parser.add_argument
+    add("data", metavar="DATA", help=f"a file, a folder, a project, a pack, or one of {', '.join(SAMPLES)}")
+    add("--out", type=_model_path, metavar="FILE", help=f"save the model as FILE{MODEL_SUFFIX}")
+    add("--report", type=Path, metavar="FILE", help="write an HTML report")
+    add_training_options(parser)
+
+    parser = add_command(subparsers, "predict", _predict, "classify pictures, folders or the rows of a file", json=True)
+    add = parser.add_argument
+    add("model", metavar="MODEL")
+    add("inputs", nargs="+", metavar="INPUT")
+    add("--csv", type=Path, metavar="FILE", help="write the answers for a spreadsheet")
+    add_weights(parser)
+    add_reading(parser)
+
+    parser = add_command(subparsers, "explain", _explain, "show the evidence for one class against another", json=True)
+    add = parser.add_argument
+    add("model", metavar="MODEL")
+    add("input", metavar="INPUT", help="a picture, or a file whose first row is explained")
+    add("--label", type=legible, metavar="A", help="by default the likeliest class")
+    add("--versus", type=legible, metavar="B", help="by default the likeliest other class")
+    add("--png", type=Path, metavar="FILE", help="draw the evidence")
+    add_weights(parser)
+    add_reading(parser)
+
+    add = add_command(subparsers, "fetch", _fetch, "download a well-known data set").add_argument
+    add("name", choices=DOWNLOADS)
+    add("--to", type=Path, default=Path(), metavar="FOLDER", help="where its own folder is made (here)")
+
+
+def _model_path(text: str) -> Path:
+    if not text.lower().endswith(MODEL_SUFFIX):
+        raise ArgumentTypeError(f"a model's name ends in {MODEL_SUFFIX}")
+    return Path(text)
 
 
 def _open(arguments: Namespace) -> int:
@@ -35,8 +81,8 @@ def _open(arguments: Namespace) -> int:
 
 def _train(arguments: Namespace) -> int:
     settings = settings_of(arguments)
-    _protect(arguments.report, [arguments.data, arguments.test or ""])
-    with _progress() as progress:
+    protect_inputs(arguments.report, [arguments.data, arguments.test or ""])
+    with progress_line() as progress:
         run = train(load_dataset(arguments.data, options_of(arguments), progress), settings, progress)
         if arguments.out:
             save_model(run.model, arguments.out)
@@ -47,24 +93,25 @@ def _train(arguments: Namespace) -> int:
 
 
 def _predict(arguments: Namespace) -> int:
-    _protect(arguments.csv, [arguments.model, *arguments.inputs])
+    inputs = expand_wildcards(arguments.inputs)
+    protect_inputs(arguments.csv, [arguments.model, *inputs])
     model = load_model(arguments.model, arguments.weights)
-    with _progress() as progress:
-        answers = classify(model, arguments.inputs, options_of(arguments), progress)
+    with progress_line() as progress:
+        answers = classify(model, inputs, options_of(arguments), progress)
     if arguments.csv:
         write_csv(answers, arguments.csv)
-    output.warn(f"{batch.title}: {remark}" for batch in answers.batches for remark in batch.remarks)
+    warn(f"{batch.title}: {remark}" for batch in answers.batches for remark in batch.remarks)
     output.show_answers(answers, arguments.json)
-    return _SOME_SKIPPED if answers.skipped else 0
+    return SOME_SKIPPED if answers.skipped else 0
 
 
 def _explain(arguments: Namespace) -> int:
-    _protect(arguments.png, [arguments.model, arguments.input])
+    protect_inputs(arguments.png, [arguments.model, arguments.input])
     model, path = load_model(arguments.model, arguments.weights), Path(arguments.input)
     source: Source = FilePictures([path])
     if is_data_file(path):
         source, remarks = read_rows(model, path, options_of(arguments), SILENT)
-        output.warn(remarks)
+        warn(remarks)
     explanation = explain(model, Query(source, 0, label=arguments.label, versus=arguments.versus))
     if arguments.png:
         write_evidence_png(explanation, arguments.png)
@@ -73,30 +120,7 @@ def _explain(arguments: Namespace) -> int:
 
 
 def _fetch(arguments: Namespace) -> int:
-    with _progress() as progress:
+    with progress_line() as progress:
         path = fetch(arguments.name, arguments.to, progress)
     print(path)
     return 0
-
-
-COMMANDS = {"open": _open, "train": _train, "predict": _predict, "explain": _explain, "fetch": _fetch}
-
-
-def _protect(target: Path | None, inputs: Sequence[str]) -> None:
-    if target and target.is_file() and any(Path(name).is_file() and target.samefile(name) for name in inputs):
-        raise NbguiError(f"{target} is also an input: choose another name for the result.")
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    def show(status: Status) -> None:
-        share = "" if status.fraction is None else f" ({status.fraction:.0%})"
-        print(f"{_CLEAR_LINE}{status}{share}", end="", file=sys.stderr, flush=True)
-
-    if not sys.stderr.isatty():
-        yield SILENT
-        return
-    try:
-        yield Progress(show)
-    finally:
-        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)

@@ -1,12 +1,10 @@
-"""Results on standard output, as text or as JSON."""
+"""The results of train, predict and explain, as text or as JSON."""
 
-import json
 import math
-import sys
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 from nbgui.cli.remedies import with_flags
+from nbgui.cli.terminal import print_json, print_table, warn
 from nbgui.core.base import wording
 from nbgui.core.base.wording import legible
 from nbgui.core.explain.explanation import Explanation
@@ -17,15 +15,10 @@ from nbgui.core.models.model import Run
 _WIDEST_MATRIX = 30
 
 
-def warn(sentences: Iterable[str]) -> None:
-    for sentence in sentences:
-        print("nbgui:", sentence, file=sys.stderr)
-
-
 def show_run(run: Run, as_json: bool) -> None:
     dataset, metrics = run.dataset, run.metrics
     if as_json:
-        _dump(_run_document(run))
+        print_json(_run_document(run))
         return
     target = f", with the class in “{dataset.class_column}”" if dataset.class_column else ""
     print(f"{dataset.name}: {summaries.data_summary(dataset)}{target}")
@@ -38,11 +31,11 @@ def show_run(run: Run, as_json: bool) -> None:
     print(f"Chance is {wording.percent(metrics.chance)}; the calibration error is {metrics.calibration_error:.3f}.\n")
     figures = zip(dataset.classes, metrics.support, metrics.precision, metrics.recall, strict=True)
     rows = [[name, count, wording.percent(precise), wording.percent(found)] for name, count, precise, found in figures]
-    _table([["class", "tested", "precision", "recall"], *rows])
+    print_table([["class", "tested", "precision", "recall"], *rows])
     if len(dataset.classes) <= _WIDEST_MATRIX:
         print()
         rows = [[name, *counts] for name, counts in zip(dataset.classes, metrics.confusion, strict=True)]
-        _table([["true \\ predicted", *dataset.classes], *rows])
+        print_table([["true \\ predicted", *dataset.classes], *rows])
 
 
 def _run_document(run: Run) -> dict[str, Any]:
@@ -65,7 +58,7 @@ def _run_document(run: Run) -> dict[str, Any]:
 
 def show_answers(answers: Answers, as_json: bool) -> None:
     if as_json:
-        _dump(list(answers.records()))
+        print_json(list(answers.records()))
         return
     for record in answers.records():
         name = f"{record['input']} row {record['row']}" if "row" in record else record["input"]
@@ -83,11 +76,11 @@ def show_explanation(explanation: Explanation, as_json: bool) -> None:
     label, versus = classes[found.label], classes[found.versus]
     if as_json:
         figures = {"log_odds": found.log_odds, "baseline": found.baseline, "evidence": explanation.evidence_values()}
-        _dump({"label": label, "versus": versus, **_finite(figures)})
+        print_json({"label": label, "versus": versus, **_finite(figures)})
         return
     print(f"Positive numbers speak for {label}, and negative ones for {versus}.")
     lines = [*explanation.terms(), ("Log-odds", found.log_odds)]
-    _table([[title, f"{value:+.4f}"] for title, value in lines])
+    print_table([[title, f"{value:+.4f}"] for title, value in lines])
 
 
 def _finite(value: Any) -> Any:
@@ -97,14 +90,3 @@ def _finite(value: Any) -> Any:
     if isinstance(value, list):
         return [_finite(each) for each in value]
     return value if math.isfinite(value) else None
-
-
-def _dump(document: object) -> None:
-    print(json.dumps(document, allow_nan=False))
-
-
-def _table(rows: Sequence[Sequence[object]]) -> None:
-    texts = [[str(cell) for cell in row] for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))
-    for name, *cells in texts:
-        print(name.ljust(first), *(cell.rjust(width) for cell, width in zip(cells, widths, strict=True)), sep="  ")

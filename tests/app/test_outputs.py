@@ -9,6 +9,7 @@ from nbgui.core import ReadOptions, load_dataset, train
 from nbgui.core.export.report import write_report
 from nbgui.core.export.sorted_folders import sort_into_folders
 from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.metrics import Metrics
 from nbgui.core.models.predictions import Predictions
 from tests.pictures import write_picture
@@ -39,7 +40,9 @@ def test_sorting_stays_in_its_folder_and_overwrites_nothing(tmp_path):
     target = tmp_path / "sorted"
     before = write_picture(target / "_up" / "a.png", "blue").read_bytes()
     for _ in range(2):
-        sort_into_folders(FilePictures(paths), predictions, ["../up", "unsure", "CON"], target, 0.5)
+        sort_into_folders(
+            FilePictures(paths), FinalLabels.from_model(["../up", "unsure", "CON"], predictions), target, 0.5
+        )
     found = {path.relative_to(target).as_posix(): path.read_bytes() for path in target.rglob("*.png")}
     names = ["_up/a (2).png", "_up/a (3).png", "unsure (2)/a.png", "_CON/a.png", "Unsure/a.png"]
     assert found == {"_up/a.png": before} | {name: path.read_bytes() for name, path in zip(names, paths, strict=True)}

@@ -2,11 +2,13 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from pathlib import Path
 
 from nbgui.core.base.atomic import replacing
 from nbgui.core.export.answers import Answers
-from nbgui.core.io.spreadsheet import inert
+from nbgui.core.io.spreadsheet import inert, write_rows
+from nbgui.core.models.final_labels import FinalLabels
 
 
 def write_csv(answers: Answers, path: Path) -> None:
@@ -26,3 +28,16 @@ def write_csv(answers: Answers, path: Path) -> None:
         writer.writerow([inert(record["input"]), *cells])
     with replacing(path) as file:
         file.write(text.getvalue().encode("utf-8-sig", "backslashreplace"))
+
+
+def write_final_labels(inputs: Iterable[str], final: FinalLabels, path: Path) -> None:
+    """One line for each of `FinalLabels.records`."""
+    lines = (
+        [each["input"], each["label"] or "", each["source"], f"{each['confidence']:.6f}", _yes_no(each["unfamiliar"])]
+        for each in final.records(inputs)
+    )
+    write_rows(path, [["input", "label", "source", "confidence", "unfamiliar"], *lines])
+
+
+def _yes_no(flag: bool) -> str:
+    return "yes" if flag else "no"

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io.images import encode_png
-from nbgui.core.models.predictions import Predictions
+from nbgui.core.models.final_labels import FinalLabels
 
 UNSURE = "Unsure"
 
@@ -21,30 +22,29 @@ _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)", re.IGNORECASE)
 
 
-def count_unsure(predictions: Predictions, least_confidence: float) -> int:
-    return int((predictions.confidence < least_confidence).sum())
-
-
 def sort_into_folders(
-    pictures: Pictures,
-    predictions: Predictions,
-    classes: Sequence[str],
-    target: Path,
-    least_confidence: float,
-    progress: Progress = SILENT,
+    pictures: Pictures, final: FinalLabels, target: Path, least_confidence: float, progress: Progress = SILENT
 ) -> Counter[str]:
-    """Copy each picture under its class, and count them by folder. Nothing is overwritten or copied twice."""
-    folders = _folder_names(classes)
-    sorted_: Counter[str] = Counter()
+    """Copy each picture under its label or `UNSURE`, and count by folder. Nothing is overwritten or copied twice."""
+    folders, unsure = _folder_names(final.classes), final.unsure(least_confidence)
+    counts: Counter[str] = Counter()
     for row in range(len(pictures)):
-        progress.step("Copying pictures", row, len(pictures))
-        folder = folders[predictions.labels[row]] if predictions.confidence[row] >= least_confidence else UNSURE
+        progress.step(tr("Copying pictures"), row, len(pictures))
+        folder = UNSURE if unsure[row] else folders[final.labels[row]]
         try:
             _copy(pictures, row, target / folder)
         except OSError as error:
-            raise NbguiError(f"Stopped after {row} pictures, at {pictures.name(row)}: {error.strerror}.") from error
-        sorted_[folder] += 1
-    return sorted_
+            raise NbguiError(
+                tr_count(
+                    "Stopped after {count:,} picture, at {name}: {reason}.",
+                    "Stopped after {count:,} pictures, at {name}: {reason}.",
+                    row,
+                    name=pictures.name(row),
+                    reason=error.strerror,
+                )
+            ) from error
+        counts[folder] += 1
+    return counts
 
 
 def _folder_names(classes: Sequence[str]) -> list[str]:

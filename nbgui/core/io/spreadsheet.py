@@ -1,10 +1,36 @@
-"""Text that is safe to put in a spreadsheet's cell."""
+"""CSV files that a spreadsheet opens correctly, and in which it takes no text for a formula."""
 
+import codecs
+import csv
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO, cast
+
+from nbgui.core.base.atomic import replacing
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋－＠]|\s*-(?!\d+(\.\d+)?\Z)")
 
 
 def inert(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from taking a name for a formula."""
+    """The text, after an apostrophe if a spreadsheet would take it for a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def undo_inert(text: str) -> str:
+    """The text without the apostrophe that `inert` put before it."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+@contextmanager
+def csv_file(path: Path) -> Iterator[TextIO]:
+    """A file to write CSV text to, in place of `path`. The byte-order mark is what tells Excel that it is UTF-8."""
+    with replacing(path) as file:
+        yield cast(TextIO, codecs.getwriter("utf-8-sig")(file, "backslashreplace"))
+
+
+def write_rows(path: Path, rows: Iterable[Iterable[str]]) -> None:
+    """Write a CSV file, header first, with every cell made `inert`."""
+    with csv_file(path) as file:
+        csv.writer(file).writerows(map(inert, row) for row in rows)

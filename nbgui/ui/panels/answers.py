@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 from nbgui.core.base import wording
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.export.answers import Batch
-from nbgui.core.export.sorted_folders import UNSURE, count_unsure, sort_into_folders
+from nbgui.core.export.sorted_folders import UNSURE, sort_into_folders
+from nbgui.core.models.final_labels import FinalLabels
 from nbgui.ui import dialogs, exports
 from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
@@ -82,7 +83,7 @@ class _SortDialog(QDialog):
         self._least.setValue(60)
 
     def _preview(self) -> None:
-        unsure = count_unsure(self._batch.predictions, self._least.value() / 100)
+        unsure = FinalLabels.from_model(self._classes, self._batch.predictions).unsure(self._least.value() / 100).sum()
         self._effect.setText(f"{unsure:,} of {wording.count(len(self._batch.source), 'picture')} would go there.")
 
     def _sort(self) -> None:
@@ -99,7 +100,9 @@ class _SortDialog(QDialog):
 
         session.jobs.start(
             "save",
-            lambda progress: sort_into_folders(pictures, batch.predictions, classes, target, least, progress),
+            lambda progress: sort_into_folders(
+                pictures, FinalLabels.from_model(classes, batch.predictions), target, least, progress
+            ),
             tell,
             title="Copying pictures",
             queue=True,

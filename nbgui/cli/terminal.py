@@ -1,0 +1,116 @@
+"""Standard output and standard error: JSON, tables, warnings and progress."""
+
+import errno
+import io
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import TextIO, TypeVar, cast
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import SILENT, Progress, Status
+
+SOME_SKIPPED = 1
+"""The exit status of a command that did its work for all but some of its inputs."""
+
+_CLOSED = (errno.EPIPE, errno.EINVAL)  # Windows reports a closed pipe as EINVAL.
+_Result = TypeVar("_Result")
+
+
+class PipeClosed(Exception):
+    """The program that was reading standard output has stopped, as `head` does."""
+
+
+def warn(sentences: Iterable[str]) -> None:
+    """Print each on standard error. If that fails there is nowhere left to say so, and the work goes on."""
+    for sentence in sentences:
+        _to_standard_error(f"nbgui: {sentence}\n")
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    """In columns, the first aligned left and the others right."""
+    texts = [[str(cell) for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))
+    for name, *cells in texts:
+        print(name.ljust(first), *(cell.rjust(width) for cell, width in zip(cells, widths, strict=True)), sep="  ")
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """Progress on one line of standard error, if that is a terminal. It needs no escape codes, for Windows' sake."""
+    width = 0
+
+    def replace_line(text: str) -> None:
+        nonlocal width
+        _to_standard_error(f"\r{text:{width}}\r")
+        width = len(text)
+
+    def show(status: Status) -> None:
+        replace_line(str(status) if status.fraction is None else f"{status} ({status.fraction:.0%})")
+
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield SILENT
+        return
+    try:
+        yield Progress(show)
+    finally:
+        replace_line("")
+
+
+@contextmanager
+def checked_output() -> Iterator[None]:
+    """Make `print` raise `PipeClosed` or `NbguiError` when it fails, and escape what the encoding cannot hold."""
+    if sys.stdout is None:  # As under pythonw, where `print` does nothing.
+        yield
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with redirect_stdout(cast(TextIO, _CheckedStream(sys.stdout))) as stream:
+        try:
+            yield
+        finally:
+            stream.flush()
+
+
+class _CheckedStream:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._checked(self._stream.write, text)
+
+    def flush(self) -> None:
+        self._checked(self._stream.flush)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stream, name)
+
+    def _checked(self, act: Callable[..., _Result], *arguments: str) -> _Result:
+        try:
+            return act(*arguments)
+        except OSError as error:
+            _discard(self._stream)
+            if error.errno in _CLOSED:
+                raise PipeClosed from error
+            raise NbguiError(f"Could not write to standard output: {error.strerror}.") from error
+
+
+def _to_standard_error(text: str) -> None:
+    if sys.stderr is not None:
+        try:
+            sys.stderr.write(text)
+            sys.stderr.flush()
+        except OSError:
+            _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Point a failed stream at the null device, or Python's last flush would fail too and change the exit status."""
+    with suppress(io.UnsupportedOperation), open(os.devnull, "wb") as null:  # noqa: PTH123
+        os.dup2(null.fileno(), stream.fileno())

@@ -1,0 +1,64 @@
+"""The label that each sample is exported with: the user's where there is one, and else the model's."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.types import Floats, Rows
+from nbgui.core.base.wording import legible
+from nbgui.core.models.predictions import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class FinalLabels:
+    """Each array has one value for each sample."""
+
+    classes: tuple[str, ...]
+    labels: Rows
+    """Indexes into `classes`; −1 where there is no answer."""
+    confidence: Floats
+    """1 for the user's labels, and 0 where there is no answer."""
+    unfamiliar: NDArray[np.bool_]
+    from_user: NDArray[np.bool_]
+
+    @classmethod
+    def from_model(cls, classes: Sequence[str], predictions: Predictions) -> Self:
+        confidence = np.where(predictions.labels < 0, 0.0, predictions.confidence)
+        from_user = np.zeros(len(predictions), bool)
+        return cls(tuple(classes), predictions.labels, confidence, predictions.unfamiliar, from_user)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def with_user_labels(self, names: Sequence[str | None]) -> "FinalLabels":
+        """With the user's label wherever `names` has one. It may be a class that the model does not know."""
+        classes = tuple(dict.fromkeys([*self.classes, *(name for name in names if name is not None)]))
+        index = {name: number for number, name in enumerate(classes)}
+        given = np.array([-1 if name is None else index[name] for name in names], np.intp)
+        labelled = given >= 0
+        return FinalLabels(
+            classes,
+            np.where(labelled, given, self.labels),
+            np.where(labelled, 1.0, self.confidence),
+            self.unfamiliar & ~labelled,
+            self.from_user | labelled,
+        )
+
+    def unsure(self, least_confidence: float) -> NDArray[np.bool_]:
+        """Which samples have no answer, or one of the model's below that confidence."""
+        return ~self.from_user & ((self.labels < 0) | (self.confidence < least_confidence))
+
+    def records(self, inputs: Iterable[str]) -> Iterator[dict[str, Any]]:
+        """The answers as `nbgui sort --json` prints them. `inputs` names the samples."""
+        columns = self.labels, self.from_user, self.confidence, self.unfamiliar
+        for name, label, from_user, confidence, unfamiliar in zip(inputs, *(c.tolist() for c in columns), strict=True):
+            yield {
+                "input": legible(name),
+                "label": self.classes[label] if label >= 0 else None,
+                "source": "user" if from_user else "model",
+                "confidence": confidence,
+                "unfamiliar": unfamiliar,
+            }
