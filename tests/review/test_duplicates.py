@@ -8,11 +8,11 @@ from sklearn.datasets import load_digits
 
 from nbgui.core.base.errors import Cancelled
 from nbgui.core.base.progress import Progress
+from nbgui.core.data import copies
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.io.loading import load_dataset
-from nbgui.core.review import duplicates
 from nbgui.core.review.duplicates import Duplicates, find_duplicates
 
 
@@ -62,11 +62,11 @@ def test_a_file_is_found_among_an_arrays_rows(tmp_path):
 
 
 def test_copies_are_found_in_a_set_larger_than_the_window(monkeypatch):
-    monkeypatch.setattr(duplicates, "_WINDOW", 100)
+    monkeypatch.setattr(copies, "_WINDOW", 100)
     pictures = scenes(1000)
     noise = np.random.default_rng(0).integers(-3, 4, pictures[::100].shape)
-    copies = np.clip(pictures[::100] + noise, 0, 255).astype(np.uint8)
-    found = find_duplicates(dataset_of(pictures, copies))
+    noisy = np.clip(pictures[::100] + noise, 0, 255).astype(np.uint8)
+    found = find_duplicates(dataset_of(pictures, noisy))
     assert found == tuple(Duplicates((100 * row,), (row,), exact=False) for row in range(10))
 
 

@@ -4,9 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
+from nbgui.core.base.wording import joined
 from nbgui.core.data.conventions import Conventions
 from nbgui.core.data.pictures import Pictures, PictureSubset
 from nbgui.core.data.table import Table
@@ -30,6 +33,13 @@ class Samples:
 
     source: Source
     labels: Rows
+    groups: Rows | None = None
+    """Samples with the same number, such as the frames of one recording, stay on one side of every split and fold.
+
+    −1 stands alone. A data set's training and test samples share one numbering. Copies are found without this.
+    """
+    guessed: NDArray[np.bool_] | None = None
+    """Where a model suggested the label, or chose the picture. Such a sample is trained on, and never scored."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -47,7 +57,23 @@ class Samples:
         return self.source
 
     def take(self, rows: Rows) -> "Samples":
-        return Samples(self.source.take(rows), self.labels[rows])
+        groups = None if self.groups is None else self.groups[rows]
+        guessed = None if self.guessed is None else self.guessed[rows]
+        return Samples(self.source.take(rows), self.labels[rows], groups, guessed)
+
+    @property
+    def scorable(self) -> NDArray[np.bool_]:
+        return np.ones(len(self), bool) if self.guessed is None else ~self.guessed
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """The training samples as they were before any was relabelled or removed on a model's advice."""
+
+    before: Samples
+    """A label of −1 is of a class that the data set no longer has."""
+    kept: Rows
+    """For each present training sample, its row in `before`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +95,10 @@ class Dataset:
     unlabelled: Pictures | None = None
     """Pictures that came with the data and have no class."""
     conventions: Conventions = Conventions()
+    advice: Advice | None = None
+    """Set by `advised`."""
+    taken_from_test: int = 0
+    """How many test samples the user has removed, or moved into training."""
 
     @property
     def is_table(self) -> bool:
@@ -84,7 +114,9 @@ class Dataset:
         """The training pictures and then the test pictures, as one list."""
         splits = [split for split in (self.train, self.test) if split is not None]
         labels = np.concatenate([split.labels for split in splits])
-        return Samples(PictureSubset([split.pictures for split in splits]), labels)
+        groups = np.concatenate([np.full(len(each), -1) if each.groups is None else each.groups for each in splits])
+        guessed = ~np.concatenate([split.scorable for split in splits])
+        return Samples(PictureSubset([split.pictures for split in splits]), labels, groups, guessed)
 
     @property
     def counts(self) -> Rows:
@@ -100,24 +132,45 @@ class Dataset:
         """The samples on which accuracy is measured."""
         return self.train if self.evaluation == "cross-validation" else self.test
 
+    def advised(self, labels: Rows) -> "Dataset":
+        """With the training labels that a model's advice led to; −1 removes a sample. Make every other edit first.
+
+        Cross-validation still scores every sample against the label that it had, so agreeing with the model is not
+        counted as the model being right.
+        """
+        if np.array_equal(labels, self.train.labels):
+            return self
+        kept = np.flatnonzero(labels >= 0)
+        return replace(self, train=replace(self.train, labels=labels).take(kept), advice=Advice(self.train, kept))
+
     def trainable(self) -> "Dataset":
         """Without the classes that have no training sample, so that every class of a model has one."""
         if not self.can_train:
-            raise NbguiError("Training needs at least two classes with a sample in each.")
+            raise NbguiError(tr("Training needs at least two classes with a sample in each."))
         filled = self.counts > 0
         if filled.all():
             return self
-        index = np.cumsum(filled) - 1
+        index = np.where(filled, np.cumsum(filled) - 1, -1)
         test, notes = self.test, self.notes
         if test is not None:
             known = filled[test.labels]
             if not known.all():
-                names = ", ".join(self.classes[label] for label in np.unique(test.labels[~known]))
-                notes += (f"Left out of the test, having nothing to learn from: {np.sum(~known)} of {names}.",)
+                names = joined(self.classes[label] for label in np.unique(test.labels[~known]))
+                notes += (
+                    tr(
+                        "Left out of the test, having nothing to learn from: {count} of {classes}.",
+                        count=np.sum(~known),
+                        classes=names,
+                    ),
+                )
                 test = test.take(np.flatnonzero(known))
             if not len(test):
-                raise NbguiError("No class of the test set is in the training set: check that they share their labels.")
-            test = Samples(test.source, index[test.labels])
+                raise NbguiError(
+                    tr("No class of the test set is in the training set: check that they share their labels.")
+                )
+            test = replace(test, labels=index[test.labels])
         classes = tuple(name for name, keep in zip(self.classes, filled, strict=True) if keep)
-        train = Samples(self.train.source, index[self.train.labels])
-        return replace(self, classes=classes, train=train, test=test, notes=notes)
+        train = replace(self.train, labels=index[self.train.labels])
+        if advice := self.advice:
+            advice = replace(advice, before=replace(advice.before, labels=index[advice.before.labels]))
+        return replace(self, classes=classes, train=train, test=test, notes=notes, advice=advice)

@@ -1,19 +1,28 @@
-"""Seeded, stratified splits that do not depend on how the classes are numbered."""
+"""Seeded, stratified splits that keep groups together, and do not depend on how the classes are numbered."""
 
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
-from nbgui.core.data.dataset import Dataset
+from nbgui.core.data.copies import find_groups
+from nbgui.core.data.dataset import Dataset, Samples
+from nbgui.core.data.groups import leaders
 
+FOLDS = 5
 FEWEST_SAMPLES = 50
 FEWEST_IN_A_CLASS = 5
 
+Mask = NDArray[np.bool_]
 
-def folds(labels: Rows, count: int, seed: int) -> Rows:
-    """Each sample's fold, from 0. Every class is dealt round the folds, and so is the whole."""
+
+def folds(labels: Rows, count: int, seed: int, groups: Rows | None = None) -> Rows:
+    """Each sample's fold, from 0. Every class is dealt round the folds, and so is the whole. A group is one card."""
+    if groups is not None:
+        first, group = np.unique(leaders(groups), return_inverse=True)
+        return folds(labels[first], count, seed)[group]
     shuffled = np.random.default_rng(seed).permutation(len(labels))
     _, first_seen, inverse = np.unique(labels[shuffled], return_index=True, return_inverse=True)
     dealt = shuffled[np.argsort(first_seen[inverse], kind="stable")]
@@ -24,9 +33,61 @@ def folds(labels: Rows, count: int, seed: int) -> Rows:
 
 def hold_out(dataset: Dataset, seed: int, progress: Progress = SILENT) -> Dataset:
     """Set a fifth of the training samples aside as the test set or, where they are too few, cross-validate."""
-    counts = dataset.counts
-    if len(dataset.train) < FEWEST_SAMPLES or counts[counts > 0].min() < FEWEST_IN_A_CLASS:
-        return replace(dataset, test=None, evaluation="cross-validation")
-    held = folds(dataset.train.labels, 5, seed) == 0
-    train, test = dataset.train.take(np.flatnonzero(~held)), dataset.train.take(np.flatnonzero(held))
+    samples, present = dataset.train, dataset.counts > 0
+
+    def too_few(rows: Rows) -> bool:
+        counts = np.bincount(samples.labels[rows], minlength=len(present))
+        return len(rows) < FEWEST_SAMPLES or counts[present].min() < FEWEST_IN_A_CLASS
+
+    if not too_few(np.arange(len(samples))):
+        groups = find_groups(samples, progress)
+        free = np.flatnonzero(~np.isin(groups, groups[~samples.scorable]))
+        if not too_few(np.unique(groups[free])):
+            held = np.zeros(len(samples), bool)
+            held[free] = folds(samples.labels[free], FOLDS, seed, groups[free]) == 0
+            return with_held_out(dataset, samples, held)
+    return replace(dataset, test=None, evaluation="cross-validation")
+
+
+def with_held_out(dataset: Dataset, samples: Samples, held: Mask) -> Dataset:
+    """The data set of these samples, with those held as its test set. With none held, it is cross-validated."""
+    if not held.any():
+        return replace(dataset, train=samples, test=None, evaluation="cross-validation")
+    train, test = samples.take(np.flatnonzero(~held)), samples.take(np.flatnonzero(held))
     return replace(dataset, train=train, test=test, evaluation="holdout")
+
+
+def extend_split(
+    samples: Samples, held: Mask, pinned: Mask, seed: int, progress: Progress = SILENT, *, seen: Mask | None = None
+) -> Mask:
+    """Which samples to hold out, given that the `pinned` ones already have a side, which `held` tells.
+
+    A new sample joins its copies and its group. The others fill each class's test set up to a fifth, and the rest
+    train. A class that would still go untested draws on its pinned training samples, but never on those `seen` by a
+    model that is to be kept: by default, all of them. Nothing is read where there is nothing to decide.
+    """
+    labels, held = samples.labels, held & pinned
+    training = pinned & ~held
+    fixed = ~samples.scorable | (training if seen is None else training & seen)
+    untested = (np.bincount(labels, held) == 0) & (np.bincount(labels) >= FEWEST_IN_A_CLASS)
+    if pinned.all() and not (untested[labels] & ~fixed).any():
+        return held
+    groups = find_groups(samples, progress)
+
+    def spread(mask: Mask) -> Mask:
+        return np.isin(groups, groups[mask])
+
+    held = held | (spread(held) & ~pinned & samples.scorable & ~spread(training))
+    taken, stays = spread(held), spread(training)
+    movable = ~taken & ~spread(fixed)
+    first = np.random.default_rng(seed).permutation(np.unique(groups))
+    chosen: list[int] = []
+    for label in np.unique(labels[first]):
+        mine = first[labels[first] == label]
+        enough = len(mine) > 1 and np.count_nonzero(labels == label) >= FEWEST_IN_A_CLASS
+        wanted = max(len(mine) // FOLDS, int(enough)) - np.count_nonzero(taken[mine])
+        candidates = mine[movable[mine] & ~stays[mine]]
+        if not len(candidates) and not taken[mine].any():
+            candidates = mine[movable[mine]]
+        chosen.extend(candidates[: max(wanted, 0)])
+    return held | np.isin(groups, chosen)

@@ -1,0 +1,42 @@
+"""Groups of samples that stay on one side of every split: copies, the frames of a burst, a recording.
+
+A grouping is an array with a number for each sample. Those with the same number are one group; −1 stands alone.
+"""
+
+import numpy as np
+
+from nbgui.core.base.types import Rows
+
+
+def leaders(groups: Rows) -> Rows:
+    """For each sample, the first row of its group."""
+    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    return np.where(groups < 0, np.arange(len(groups)), first[inverse])
+
+
+def connected(count: int, rows: Rows, others: Rows) -> Rows:
+    """The grouping, as `leaders` gives it, in which each of `rows` is together with its partner in `others`."""
+    leader = np.arange(count)
+    while len(apart := np.flatnonzero(leader[rows] != leader[others])):
+        ends = leader[rows[apart]], leader[others[apart]]
+        np.minimum.at(leader, np.maximum(*ends), np.minimum(*ends))
+        while not np.array_equal(leader, leader[leader]):
+            leader = leader[leader]
+    return leader
+
+
+def merged(first: Rows, second: Rows) -> Rows:
+    """The grouping that keeps together whatever either of these does."""
+    rows = np.arange(len(first))
+    return connected(len(rows), np.tile(rows, 2), np.concatenate([leaders(first), leaders(second)]))
+
+
+def sizes(groups: Rows) -> Rows:
+    """For each sample, how many are in its group."""
+    leader = leaders(groups)
+    return np.bincount(leader)[leader]
+
+
+def count_by_class(groups: Rows, labels: Rows, classes: int) -> Rows:
+    """How many groups each class has a sample in."""
+    return np.bincount(np.unique(leaders(groups) * classes + labels) % classes, minlength=classes)
