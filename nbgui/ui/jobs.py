@@ -66,11 +66,18 @@ class Jobs(QObject):
         title: str = "",
         failed: Callable[[Exception], object] | None = None,
         queue: bool = False,
+        latest: bool = False,
     ) -> None:
-        """Replace the channel's job or, with `queue`, follow it. A job with a title shows progress and Cancel."""
+        """Replace the channel's job. A job with a title shows progress and Cancel.
+
+        With `queue`, follow every earlier job instead. With `latest`, let the running job finish and deliver its
+        result, and replace only those that wait: however fast requests come, results keep coming, and none piles up.
+        """
         if self._closed:
             return
-        if not queue:
+        if latest:
+            self._drop_waiting(channel)
+        elif not queue:
             self._drop(channel)
         job = _Job(self, work, done, failed or self.failed.emit, title)
         job.setObjectName(channel)
@@ -119,6 +126,9 @@ class Jobs(QObject):
     def _drop(self, channel: str) -> None:
         if channel in self._running:
             self._running[channel].stop.set()
+        self._drop_waiting(channel)
+
+    def _drop_waiting(self, channel: str) -> None:
         while self._waiting[channel]:
             self._waiting[channel].pop().deleteLater()
 

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap, qGray
 from PySide6.QtWidgets import QApplication
 
 from nbgui.core.base import colours
@@ -24,6 +24,7 @@ _TONES: dict[Tone, tuple[str, str]] = {
     "bad": ("#c0311c", "#ff8a75"),
     "warning": ("#946200", "#f0c05a"),
 }
+_DARK_INK_FROM = 125
 _Role = QPalette.ColorRole
 _ROLES: dict[Tone, tuple[QPalette.ColorRole, ...]] = {
     "ink": (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText),
@@ -44,6 +45,16 @@ def tone(name: Tone, alpha: int = 255) -> QColor:
 
 def class_colour(index: int, alpha: int = 255) -> QColor:
     return QColor(*colours.class_colour(index), alpha)
+
+
+def evidence_colours(in_favour: QColor, against: QColor) -> list[QColor]:
+    """The colours for the two sides of a comparison of classes that have those colours."""
+    return [QColor(*colour) for colour in colours.evidence_colours(rgb(in_favour), rgb(against))]
+
+
+def ink_on(background: QColor) -> QColor:
+    """Black or white, whichever is easier to read on that colour."""
+    return QColor("black" if qGray(background.rgb()) > _DARK_INK_FROM else "white")
 
 
 def faint(colour: QColor, alpha: int) -> QColor:

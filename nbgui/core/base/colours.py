@@ -8,6 +8,9 @@ Colour = tuple[int, int, int]
 # None is grey, which would vanish on an evidence map.
 _SAFE = ("1f83c4", "e69f00", "009e73", "cc79a7", "c23b0e", "56b4e9", "999933", "8a6fd1", "a8506b", "e3cd1e")
 _GOLDEN_TURN = 0.381966
+_YELLOW, _BLUE = (255, 196, 0), (24, 72, 224)
+_LEAST_YELLOWNESS_GAP = 170
+_LEAST_HUE_GAP = 0.3
 
 
 def class_colour(index: int) -> Colour:
@@ -17,3 +20,23 @@ def class_colour(index: int) -> Colour:
         shade = colorsys.hls_to_rgb(index * _GOLDEN_TURN % 1, 0.42 + 0.1 * (index % 3), 0.55)
         red, green, blue = (round(255 * part) for part in shade)
     return red, green, blue
+
+
+def evidence_colours(in_favour: Colour, against: Colour) -> tuple[Colour, Colour]:
+    """Colours for the two sides of a comparison, given the two classes' own.
+
+    The side in favour keeps its colour. So does the other, if it has another hue and lies at the other end of the axis
+    from blue to yellow, which red-green colour-blind readers also see. Otherwise it borrows yellow or blue.
+    """
+    hues = [colorsys.rgb_to_hsv(*colour)[0] for colour in (in_favour, against)]
+    turn = abs(hues[0] - hues[1])
+    first, second = _yellowness(in_favour), _yellowness(against)
+    if first * second < 0 and abs(first - second) >= _LEAST_YELLOWNESS_GAP and min(turn, 1 - turn) >= _LEAST_HUE_GAP:
+        return in_favour, against
+    return in_favour, _BLUE if first > 0 else _YELLOW
+
+
+def _yellowness(colour: Colour) -> float:
+    """Positive for yellowish colours, and negative for bluish ones."""
+    red, green, blue = colour
+    return (red + green) / 2 - blue

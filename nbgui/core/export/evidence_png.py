@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nbgui.core.base.atomic import replacing
-from nbgui.core.base.colours import Colour, class_colour
+from nbgui.core.base.colours import Colour, class_colour, evidence_colours
 from nbgui.core.explain.explanation import Explanation
 from nbgui.core.explain.row_evidence import Step
 
@@ -25,7 +25,7 @@ def write_evidence_png(explanation: Explanation, path: Path) -> None:
     from PIL import Image, ImageDraw, ImageFont
 
     found = explanation.evidence
-    colours = class_colour(found.label), class_colour(found.versus)
+    colours = evidence_colours(class_colour(found.label), class_colour(found.versus))
     panels, steps = explanation.illustrations(colours, _SIDE), explanation.steps(_MOST_STEPS)
     height = max([_LINE * len(steps), *map(len, panels)])
     image = Image.new("RGB", (2 * _SIDE + 3 * _MARGIN, height + 3 * _MARGIN + _LINE), "white")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QWidget
 
@@ -56,8 +56,7 @@ class Browser(QWidget):
 
         self.number.lineEdit().returnPressed.connect(self._go_to_number)
         self.grid.picked.connect(self._pick)
-        self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.grid.customContextMenuRequested.connect(self._show_menu)
+        self.grid.menu_opening.connect(self._add_to_menu)
         self._remove = action(
             self.grid,
             "Remove from the data set",
@@ -163,12 +162,10 @@ class Browser(QWidget):
         if self._own and (dragged := self.grid.dragged()):
             self._session.teaching.place(dragged.pictures, dragged.rows, None)
 
-    def _show_menu(self, point: QPoint) -> None:
+    def _add_to_menu(self, menu: QMenu) -> None:
         dragged, session = self.grid.dragged(), self._session
         if dragged is None or not session.teaching.takes_pictures:
             return
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         teach = partial(session.teaching.teach, dragged.pictures, dragged.rows, self._own)
         classes = menu.addMenu("Train as")
         for label, (name, colour) in enumerate(zip(session.classes, session.colours(session.classes), strict=True)):
@@ -177,4 +174,3 @@ class Browser(QWidget):
         classes.addAction(action(menu, "A new class", partial(teach, None)))
         if self._own:
             menu.addAction(self._remove)
-        menu.popup(self.grid.viewport().mapToGlobal(point))

@@ -4,37 +4,50 @@ It is a table whose column count follows its width, because a list in icon mode 
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QHeaderView,
+    QMenu,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
 )
 
+from nbgui.core.base import wording
+from nbgui.core.base.language import tr
+from nbgui.ui.browser.large_view import LargeView
 from nbgui.ui.browser.tiles import PADDING, Tiles, paint_captions, paint_selected
 from nbgui.ui.drops import DraggedPictures, start_drag
-from nbgui.ui.session.thumbnails import SIDE, Thumbnails
+from nbgui.ui.session.thumbnails import Thumbnails
+from nbgui.ui.widgets.controls import action, show_in_folder
 from nbgui.ui.widgets.labels import styled
 from nbgui.ui.widgets.picture_view import paint_thumbnail
 from nbgui.ui.widgets.text_table import Cell, Index, TextTable
 
 _Move = QAbstractItemView.CursorAction
 _Select = QItemSelectionModel.SelectionFlag
-_TILE_WIDTH = SIDE + 2 * PADDING + 2
+_AROUND_TILE = 2 * PADDING + 2
+_WHEEL_NOTCH = 120
 
 
 class SampleGrid(TextTable):
-    """Samples go by position: their place in reading order among those shown."""
+    """Samples go by position: their place in reading order among those shown.
+
+    Among tiles, keys that do not move or select, such as digits and Enter, go on to the parent.
+    """
 
     picked = Signal(int)
+    menu_opening = Signal(QMenu)
+    """The menu of the selected tiles is about to open, and items may be added to it."""
 
     # Qt calls the overrides below while the base class is still being built.
     tiles: Tiles | None = None
+    large: LargeView | None = None
     _quiet = False
 
     def __init__(self, name: str, thumbnails: Thumbnails, own: bool) -> None:
@@ -45,21 +58,41 @@ class SampleGrid(TextTable):
         self._pressed: QPoint | None = None
         self._row_height = self.verticalHeader().defaultSectionSize()
         self._tile_painter, self._cell_painter = _TilePainter(self), self.itemDelegate()
+        self._wheel = 0
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._show_menu)
+        self.doubleClicked.connect(self.show_large)
         thumbnails.ready.connect(self.viewport().update)
+        thumbnails.resized.connect(self._rearrange)
 
     def show_tiles(self, tiles: Tiles) -> None:
         self.tiles, self.count = tiles, len(tiles.rows)
-        self._set_mode(SIDE + 2 * PADDING + 2 + tiles.lines * self.fontMetrics().height())
         self._lay_out()
+        self._follow_soon()
 
     def show_table(self, headers: Sequence[Cell], count: int, cell: Callable[[int, int], Cell]) -> None:
         self.tiles, self.count, self._across = None, count, 1
         self._set_mode(self._row_height)
         self.show_cells(headers, count, cell, stretch=None)
+        self._follow_soon()
 
     def show_nothing(self) -> None:
         self.tiles, self.count = None, 0
         self.cells.clear()
+        self._follow_soon()
+
+    def show_large(self) -> None:
+        """Cover the grid with its current picture."""
+        if self.tiles is None or self.current is None:
+            return
+        if self.large is None:
+            self.large = LargeView(self, self.thumbnails)
+            self.large.stepped.connect(lambda step: self.go_to((self.current or 0) + step))
+        self.large.setGeometry(self.rect())
+        self.large.show()
+        self.large.setFocus()
+        self.go_to(self.current)
+        self._follow_in_large()
 
     def index_of(self, position: int) -> QModelIndex:
         return self.cells.index(*divmod(position, self._across))
@@ -98,6 +131,41 @@ class SampleGrid(TextTable):
         # Taking the focus makes the first item current, which is no choice of the user's.
         if not self._quiet and previous.isValid() and (position := self.position_of(current)) is not None:
             self.picked.emit(position)
+        if self.current is not None:
+            self._follow_in_large()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.tiles is None:
+            super().keyPressEvent(event)
+        elif event.key() == Qt.Key.Key_Space and not event.modifiers():
+            if event.isAutoRepeat():
+                return
+            if self.large and self.large.isVisible():
+                self.large.hide()
+            else:
+                self.show_large()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or (
+            event.text().strip()
+            and event.text().isprintable()
+            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        ):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if self.large and self.large.isVisible():
+            self.large.setFocus()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.tiles and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._wheel += event.angleDelta().y()
+            steps = int(self._wheel / _WHEEL_NOTCH)
+            self._wheel -= steps * _WHEEL_NOTCH
+            self.thumbnails.resize_by(steps)
+        else:
+            super().wheelEvent(event)
 
     def moveCursor(self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         if self.tiles is None or self.current is None:
@@ -148,19 +216,56 @@ class SampleGrid(TextTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        if self.large:
+            self.large.setGeometry(self.rect())
         if self.tiles and self._fits_across() != self._across:
+            self._rearrange()
+
+    def _rearrange(self) -> None:
+        """Lay the tiles out again, keeping the current one and the one at the top."""
+        if self.tiles:
             current, top = self.current, max(self.rowAt(0), 0) * self._across
             self._lay_out()
             if current is not None:
                 self.go_to(current, quietly=True)
             self.scrollTo(self.index_of(top), QAbstractItemView.ScrollHint.PositionAtTop)
 
+    def _follow_soon(self) -> None:
+        """Whoever fills the grid then chooses its current picture, so the large view waits for that."""
+        if self.large:
+            QTimer.singleShot(0, self, self._follow_in_large)
+
+    def _follow_in_large(self) -> None:
+        if self.large is None or self.large.isHidden():
+            return
+        tiles, position = self.tiles, self.current
+        if tiles is None or position is None:
+            self.large.hide()
+        else:
+            self.large.show_picture(
+                tiles.pictures, int(tiles.rows[position]), tiles.captions(position), position, self.count
+            )
+
+    def _show_menu(self, point: QPoint) -> None:
+        if self.tiles is None or self.current is None:
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(action(menu, tr("Show large"), self.show_large))
+        if path := self.tiles.pictures.path(int(self.tiles.rows[self.current])):
+            menu.addAction(action(menu, tr("Show in folder"), partial(show_in_folder, path)))
+        menu.addAction(action(menu, tr("Larger tiles"), partial(self.thumbnails.resize_by, 1)))
+        menu.addAction(action(menu, tr("Smaller tiles"), partial(self.thumbnails.resize_by, -1)))
+        menu.addSeparator()
+        self.menu_opening.emit(menu)
+        menu.popup(self.viewport().mapToGlobal(point))
+
     def _position_near(self, point: QPoint) -> int:
         position = self.position_of(self.indexAt(point))
         return self.count - 1 if position is None else position
 
     def _fits_across(self) -> int:
-        return max(1, self.viewport().width() // _TILE_WIDTH)
+        return max(1, self.viewport().width() // (self.thumbnails.side + _AROUND_TILE))
 
     def _set_mode(self, row_height: int) -> None:
         tiled, behaviour, bar = self.tiles is not None, QAbstractItemView.SelectionBehavior, Qt.ScrollBarPolicy
@@ -174,6 +279,8 @@ class SampleGrid(TextTable):
             self.verticalHeader().setDefaultSectionSize(row_height)
 
     def _lay_out(self) -> None:
+        assert self.tiles is not None
+        self._set_mode(self.thumbnails.side + _AROUND_TILE + self.tiles.lines * self.fontMetrics().height())
         self._across = self._fits_across()
         self.cells.fill([Cell("")] * self._across, -(-self.count // self._across), self._describe)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -185,7 +292,7 @@ class SampleGrid(TextTable):
             return Cell("")
         lines = [self.tiles.pictures.name(int(self.tiles.rows[position]))]
         lines += [caption.hint or caption.text for caption in self.tiles.captions(position)]
-        return Cell(", ".join(dict.fromkeys(lines)), "\n".join(dict.fromkeys(lines)))
+        return Cell(wording.joined(dict.fromkeys(lines)), "\n".join(dict.fromkeys(lines)))
 
 
 class _TilePainter(QStyledItemDelegate):
@@ -201,8 +308,9 @@ class _TilePainter(QStyledItemDelegate):
         area, state = option.rect, option.state
         if state & QStyle.StateFlag.State_Selected:
             paint_selected(painter, area, bool(state & QStyle.StateFlag.State_HasFocus))
-        frame = QRect(area.center().x() + 1 - SIDE // 2, area.top() + PADDING + 1, SIDE, SIDE)
+        side = self._grid.thumbnails.side
+        frame = QRect(area.center().x() + 1 - side // 2, area.top() + PADDING + 1, side, side)
         painter.setFont(self._font)
         paint_thumbnail(painter, frame, self._grid.thumbnails.get(tiles.pictures, int(tiles.rows[position])))
-        below = QRect(frame.left(), frame.bottom() + 4, area.right() - frame.left() - 2, 0)
+        below = QRect(frame.left(), frame.bottom() + 4, side, 0)
         paint_captions(painter, below, tiles.captions(position))

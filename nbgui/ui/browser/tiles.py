@@ -1,18 +1,23 @@
-"""Painting one picture with its captions."""
+"""Painting one picture's tile and its captions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
 
+from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
-from nbgui.ui.theme import swatch, tone
+from nbgui.ui.theme import ink_on, swatch, tone
 from nbgui.ui.widgets.text_table import Cell
 
 PADDING = 5
 _ICON = 13
+_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,23 +30,87 @@ class Tiles:
     captions: Callable[[int], Sequence[Cell]]
 
 
+@dataclass(frozen=True)
+class _ClassCaption(Cell):
+    source: Literal["user", "model"] = "user"
+
+
+def user_label(name: str, colour: QColor) -> Cell:
+    """A caption for a label that the user gave: bold, on a solid band of the class's colour."""
+    return _ClassCaption(name, tr("Labelled by you: {name}", name=name), colour, source="user")
+
+
+def model_guess(name: str, colour: QColor, confidence: float | None = None) -> Cell:
+    """A caption for the model's guess: in italics, after a hollow ring and before a question mark."""
+    if confidence is None:
+        hint = tr("The model's guess: {name}", name=name)
+    else:
+        hint = tr("The model's guess: {name}, {sure} sure", name=name, sure=wording.probability(confidence))
+    return _ClassCaption(tr("{name}?", name=name), hint, colour, source="model")
+
+
 def paint_selected(painter: QPainter, area: QRect, focused: bool) -> None:
     painter.save()
     painter.setPen(QPen(tone("accent"), 2 if focused else 1))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setBrush(tone("accent", 36))
     painter.drawRect(QRectF(area).adjusted(1, 1, -1, -1))
     painter.restore()
 
 
 def paint_captions(painter: QPainter, area: QRect, captions: Sequence[Cell]) -> None:
-    metrics = painter.fontMetrics()
-    line = QRect(area.left(), area.top(), area.width(), metrics.height())
+    """One under the other, from the top of the area."""
+    line = QRect(area.left(), area.top(), area.width(), painter.fontMetrics().height())
     for caption in captions:
-        words = line
-        if caption.swatch is not None:
-            swatch(caption.swatch).paint(painter, QRect(line.left() - 1, line.top(), _ICON, line.height()))
-            words = line.adjusted(_ICON, 0, 0, 0)
-        painter.setPen(tone(caption.tone or "ink"))
-        text = metrics.elidedText(caption.text, Qt.TextElideMode.ElideMiddle, words.width())
-        painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+        _paint_caption(painter, line, caption)
         line.translate(0, line.height())
+
+
+def _paint_caption(painter: QPainter, line: QRect, caption: Cell) -> None:
+    source = caption.source if isinstance(caption, _ClassCaption) else None
+    font, ink, words = QFont(painter.font()), tone(caption.tone or "ink"), line
+    font.setBold(source == "user")
+    font.setItalic(source == "model")
+    painter.save()
+    painter.setFont(font)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if caption.swatch is not None:
+        words = line.adjusted(_ICON, 0, 0, 0)
+        if source == "user":
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(caption.swatch)
+            painter.drawRoundedRect(line, 3, 3)
+            ink, words = ink_on(caption.swatch), line.adjusted(4, 0, -2, 0)
+        elif source == "model":
+            painter.setPen(QPen(caption.swatch, 1.8))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(QRectF(line.left() + 1, QRectF(line).center().y() - 4, 8, 8))
+        else:
+            swatch(caption.swatch).paint(painter, QRect(line.left() - 1, line.top(), _ICON, line.height()))
+    painter.setPen(ink)
+    painter.drawText(
+        words, _LINE, painter.fontMetrics().elidedText(caption.text, Qt.TextElideMode.ElideMiddle, words.width())
+    )
+    painter.restore()
+
+
+class CaptionRow(QWidget):
+    """A tile's captions side by side."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.captions: Sequence[Cell] = ()
+        self.setFixedHeight(self.fontMetrics().height() + 2)
+
+    def show_captions(self, captions: Sequence[Cell]) -> None:
+        self.captions = captions
+        self.setAccessibleName(wording.joined(caption.hint or caption.text for caption in captions))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        left = 0
+        with QPainter(self) as painter:
+            for caption in self.captions:
+                wanted = self.fontMetrics().horizontalAdvance(caption.text) * 8 // 7 + _ICON
+                width = min(wanted, self.width() // len(self.captions))
+                _paint_caption(painter, QRect(left, 0, width, self.height()), caption)
+                left += width + PADDING

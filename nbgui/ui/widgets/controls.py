@@ -1,10 +1,11 @@
 """Buttons, lists of choices and number boxes, set up the same way everywhere."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QKeySequence, QWheelEvent
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QAction, QColor, QDesktopServices, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QPushButton, QSpinBox, QTabWidget, QWidget
 
 from nbgui.ui.theme import swatch
@@ -37,6 +38,11 @@ def action(
         made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         owner.addAction(made)
     return made
+
+
+def show_in_folder(file: Path) -> None:
+    """Open the file's folder in the system's file manager."""
+    QDesktopServices.openUrl(QUrl.fromLocalFile(file.parent))
 
 
 def number_box(name: str, least: int, most: int, suffix: str = "") -> QSpinBox:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from nbgui.core.base import wording
 from nbgui.core.explain import heatmap
 from nbgui.ui.session import Session
-from nbgui.ui.theme import rgb
+from nbgui.ui.theme import evidence_colours, rgb
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.labels import ElidedLabel, Label, named, tip
 from nbgui.ui.widgets.layouts import boxed, column, row
@@ -74,7 +74,7 @@ class Why(QWidget):
         names = [
             explanation.model.classes[index] for index in (explanation.evidence.label, explanation.evidence.versus)
         ]
-        colours = self._session.colours(names)
+        colours = evidence_colours(*self._session.colours(names))
         self.label.pick(names[0])
         self.versus.pick(names[1])
         if picture is None:

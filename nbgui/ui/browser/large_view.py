@@ -1,0 +1,108 @@
+"""One picture of a grid, as large as the grid's area."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QFrame, QToolButton, QWidget
+
+from nbgui.core.base.language import tr
+from nbgui.core.data.pictures import Pictures
+from nbgui.ui.browser.tiles import CaptionRow
+from nbgui.ui.session.thumbnails import Thumbnails
+from nbgui.ui.widgets.controls import button, show_in_folder
+from nbgui.ui.widgets.labels import ElidedLabel, Label, tip
+from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text_table import Cell
+from nbgui.ui.widgets.zoom_view import ZoomView
+
+_Key = Qt.Key
+
+
+class LargeView(QFrame):
+    """Lies over its parent. Keys that it does not use, such as the arrows, go on to the parent."""
+
+    stepped = Signal(int)
+    """The user wants the previous (−1) or the next (1) picture."""
+
+    def __init__(self, parent: QWidget, thumbnails: Thumbnails) -> None:
+        super().__init__(parent)
+        self._thumbnails = thumbnails
+        self._shown: tuple[Pictures, int] | None = None
+        self.setObjectName("largeView")
+        self.setAccessibleName(tr("Large view"))
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setAutoFillBackground(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.picture, self.captions = ZoomView(), CaptionRow()
+        self.title, self.place = ElidedLabel(style="strong"), Label(style="small")
+        self.previous, self.next = _tool("‹", tr("Previous picture (←)")), _tool("›", tr("Next picture (→)"))
+        self.zoom_out, self.zoom_in = _tool("−", tr("Zoom out (−)")), _tool("+", tr("Zoom in (+)"))
+        self._folder = button(tr("Show in folder"), self._show_in_folder)
+        top = row((self.title, 1), self._folder, button(tr("Back to the grid"), self.hide, tr("Space or Esc")))
+        bottom = row((self.captions, 1), self.zoom_out, self.zoom_in, self.previous, self.place, self.next)
+        self.setLayout(column(top, (self.picture, 1), bottom, margin=6))
+        self.previous.clicked.connect(lambda: self.stepped.emit(-1))
+        self.next.clicked.connect(lambda: self.stepped.emit(1))
+        self.zoom_out.clicked.connect(lambda: self.picture.zoom_by(-1))
+        self.zoom_in.clicked.connect(lambda: self.picture.zoom_by(1))
+        self.hide()
+
+    def show_picture(self, pictures: Pictures, row: int, captions: Sequence[Cell], position: int, count: int) -> None:
+        """Show the thumbnail at once, and the whole picture when it has been read."""
+        self.title.setText(pictures.name(row))
+        self.captions.show_captions(captions)
+        self.place.setText(tr("{position:,} of {count:,}", position=position + 1, count=count))
+        self.previous.setEnabled(position > 0)
+        self.next.setEnabled(position < count - 1)
+        self._folder.setVisible(pictures.path(row) is not None)
+        if self._shown != (pictures, row):
+            self._shown = pictures, row
+            self.picture.show_image(self._thumbnails.get(pictures, row))
+            self._thumbnails.read_large(pictures, row, lambda image: self._sharpen((pictures, row), image))
+
+    def hide(self) -> None:
+        """Hand the focus back to the parent."""
+        had_focus = self.isAncestorOf(self.window().focusWidget() or self)
+        self.clearFocus()
+        super().hide()
+        if had_focus and self._shown and (parent := self.parentWidget()):
+            parent.setFocus()
+        self._shown = None
+        self.picture.show_image(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (_Key.Key_Space, _Key.Key_Escape):
+            if not event.isAutoRepeat():
+                self.hide()
+        elif event.key() in (_Key.Key_Plus, _Key.Key_Equal, _Key.Key_Minus):
+            self.picture.zoom_by(-1 if event.key() == _Key.Key_Minus else 1)
+        else:
+            event.ignore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Keep clicks from the grid underneath."""
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.hide()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Keep the wheel from the grid underneath."""
+
+    def _sharpen(self, read: tuple[Pictures, int], image: QImage) -> None:
+        if read == self._shown:
+            self.picture.show_image(image, keep_zoom=True)
+
+    def _show_in_folder(self) -> None:
+        if self._shown and (path := self._shown[0].path(self._shown[1])):
+            show_in_folder(path)
+
+
+def _tool(sign: str, name: str) -> QToolButton:
+    made = QToolButton()
+    made.setText(sign)
+    made.setAccessibleName(name)
+    made.setToolTip(tip(name))
+    made.setMinimumWidth(28)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return made
