@@ -1,0 +1,94 @@
+"""An answer for every picture of a pile: the user's label where there is one, and else the model's guess."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Floats, Rows
+from nbgui.core.bayes.posterior import log_normalise
+from nbgui.core.data.split import folds
+from nbgui.core.models.calibration import fit_temperature
+from nbgui.core.pile.index import PileIndex
+from nbgui.core.pile.labels import NONE, UNLABELLED
+from nbgui.core.pile.learning import Learnt
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Guesses:
+    """Every array has one entry for each row of the pile."""
+
+    index: PileIndex
+    labels: Rows
+    """The user's labels, from which these guesses were made."""
+    answers: Rows
+    """The user's label, or else the guess: a class, `NONE`, or `UNLABELLED` where there is no guess."""
+    confidence: Floats
+    """The chance that the answer is right: 1 for the user's, and NaN where there is no answer."""
+    probabilities: Floats
+    """The model's, with a column for each class; all 0 where it has no guess."""
+    held_out: Rows
+    """For a picture that the user labelled, the guess of a model that never saw that label; else `UNLABELLED`."""
+    learnt: Learnt | None = None
+    temperature: float = 1.0
+
+    @cached_property
+    def by_user(self) -> NDArray[np.bool_]:
+        return (self.labels >= 0) | (self.labels == NONE)
+
+    @cached_property
+    def by_model(self) -> NDArray[np.bool_]:
+        return (self.labels == UNLABELLED) & (self.answers != UNLABELLED)
+
+    def counts(self, label: int) -> tuple[int, int]:
+        """How many pictures the user gave a class or `NONE`, and how many more the model did."""
+        given = self.answers == label
+        return int(np.count_nonzero(given & self.by_user)), int(np.count_nonzero(given & self.by_model))
+
+    def rows_of(self, label: int) -> Rows:
+        """The pictures with that answer: the model's, least sure first, and then the user's."""
+        rows = np.flatnonzero(self.answers == label)
+        return rows[np.lexsort((self.confidence[rows], self.by_user[rows]))]
+
+
+def guess(index: PileIndex, labels: Rows, classes: int, progress: Progress = SILENT) -> Guesses:
+    """Learn from `labels`, which has an entry for each row of the pile, and answer for every picture of the index."""
+    labels = np.array(labels, np.intp)
+    answers, held_out = labels.copy(), np.full(len(labels), UNLABELLED)
+    confidence = np.where((labels >= 0) | (labels == NONE), 1.0, np.nan)
+    probabilities = np.zeros((len(labels), classes))
+    known = labels[index.rows]
+    if not (known >= 0).any():
+        return Guesses(index, labels, answers, confidence, probabilities, held_out)
+    learnt = Learnt.of(index, known)
+    held_out[index.rows], temperature = _cross_validated(index, known, learnt.classes, progress)
+    joint = learnt.joint(index, slice(None))
+    guessed, shares = learnt.answers(joint, slice(None)), np.exp(log_normalise(joint / temperature))
+    none = learnt.shares[:, -1]
+    sure = np.where(guessed == NONE, none, shares.max(axis=1) * (1 - none))
+    probabilities[np.ix_(index.rows, learnt.classes)] = shares
+    free = known == UNLABELLED
+    answers[index.rows[free]], confidence[index.rows[free]] = guessed[free], sure[free]
+    return Guesses(index, labels, answers, confidence, probabilities, held_out, learnt, temperature)
+
+
+def _cross_validated(index: PileIndex, labels: Rows, classes: Rows, progress: Progress) -> tuple[Rows, float]:
+    """By place, the guesses for labelled pictures with a fifth of the labels hidden at a time; and the temperature."""
+    places = np.flatnonzero((labels >= 0) | (labels == NONE))
+    fold = folds(labels[places], _FOLDS, index.features.settings.seed)
+    answers, joint = np.full(len(labels), UNLABELLED), np.full((len(labels), len(classes)), -np.inf)
+    for number in np.unique(fold):
+        progress.step(tr("Learning from your labels"), number, _FOLDS)
+        hidden, rest = places[fold == number], labels.copy()
+        rest[hidden] = UNLABELLED
+        if (rest >= 0).any():
+            blind = Learnt.of(index, rest)
+            joint[np.ix_(hidden, np.searchsorted(classes, blind.classes))] = scores = blind.joint(index, hidden)
+            answers[hidden] = blind.answers(scores, hidden)
+    scored = np.flatnonzero((labels >= 0) & (answers != UNLABELLED))
+    return answers, fit_temperature(joint[scored], np.searchsorted(classes, labels[scored]))
