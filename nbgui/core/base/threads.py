@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -53,18 +53,19 @@ def in_threads(
             waiting.clear()
 
 
-_lock = threading.Lock()
-_limit = ExitStack()
+_lock = threading.RLock()  # The garbage collector may close an abandoned `in_threads` while this is held.
 _users = 0
+_original_limits: Any = None
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Keep BLAS's own threads from fighting ours. The setting is the whole process's, so the last user restores it."""
-    global _users
+    global _users, _original_limits
     with _lock:
         if not _users:
-            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            _original_limits = _shared_pools().info()
+            _set_limits(1)
         _users += 1
     try:
         yield
@@ -72,11 +73,22 @@ def single_threaded_blas() -> Iterator[None]:
         with _lock:
             _users -= 1
             if not _users:
-                _limit.close()
+                _set_limits(_original_limits)
+
+
+def _set_limits(limits: Any) -> None:
+    """Set them for good, in a way that another thread can undo.
+
+    threadpoolctl 3.8 ignores every thread but the one that last set OpenBLAS's limit, until that one leaves a `with`.
+    """
+    _shared_pools().limit(limits=limits)
+    with _shared_pools().limit():
+        pass
 
 
 @cache
-def _libraries() -> Any:
+def _shared_pools() -> Any:
+    """The BLAS of NumPy's and SciPy's wheels. Others keep a limit for each thread, which no other could restore."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(threading_layer="pthreads")
