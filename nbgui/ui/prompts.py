@@ -6,7 +6,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QDialog, QWidget
 
 from nbgui import __version__
-from nbgui.core.features.weights import REPOSITORY, WEIGHTS_MEGABYTES, weights_ready
+from nbgui.core.features.networks import SMALL
+from nbgui.core.features.weights import weights_ready
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
 
@@ -15,16 +16,16 @@ _CRASH_DIALOG = "errorDialog"
 
 def ask_for_weights(session: Session, window: QWidget) -> None:
     def use_folder() -> None:
-        if (folder := dialogs.ask_folder(window, f"A folder with the weights of {REPOSITORY}")) is None:
+        if (folder := dialogs.ask_folder(window, f"A folder with the weights of {SMALL.repository}")) is None:
             return
         if weights_ready(str(folder)):
             session.preferences.set("weights", str(folder))
             session.bring_back(replace(session.settings, weights=str(folder)))
         else:
-            session.told.emit(Notice(f"{folder} does not hold the model.safetensors of {REPOSITORY}.", "bad"))
+            session.told.emit(Notice(f"{folder} does not hold the model.safetensors of {SMALL.repository}.", "bad"))
 
     text = (
-        f"Pretrained features need the weights of {REPOSITORY}: one download of {WEIGHTS_MEGABYTES} MB from "
+        f"Pretrained features need the weights of {SMALL.repository}: one download of {SMALL.megabytes} MB from "
         "huggingface.co. After that they work offline. Your pictures never leave this computer."
     )
     choices = {"Download": lambda: session.train(may_download=True), "Use a folder…": use_folder}

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 import transformers
 
-from nbgui.core.features.weights import REPOSITORY, REVISION
+from nbgui.core.features.networks import SMALL
 from tests.models.making import drawing
 
 # The one deliberate difference: the position embeddings are resampled with antialiasing.
 torch.nn.functional.interpolate = partial(torch.nn.functional.interpolate, antialias=True)
 
-network = transformers.AutoModel.from_pretrained(REPOSITORY, revision=REVISION).eval()
+network = transformers.AutoModel.from_pretrained(SMALL.repository, revision=SMALL.revision).eval()
 outputs = {}
 for height, width in ((112, 112), (224, 224), (56, 98)):
     colours = (drawing(height, width) / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)

@@ -10,7 +10,9 @@ from nbgui.core import load_dataset, load_model, save_model
 from nbgui.core.base.errors import Cancelled, NbguiError
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
-from nbgui.core.features.weights import download_weights, load_network, weights_file, weights_ready
+from nbgui.core.features.encoder import load_encoder
+from nbgui.core.features.networks import SMALL, Variant
+from nbgui.core.features.weights import download_weights, weights_file, weights_ready
 from nbgui.core.models.picture.training import fit_pictures
 from tests.models.making import drawing, striped
 
@@ -18,7 +20,7 @@ from tests.models.making import drawing, striped
 @pytest.mark.parametrize(("height", "width"), [(112, 112), (224, 224), (56, 98)])
 def test_the_forward_pass_matches_the_reference_implementation(weights, height, width):
     picture = drawing(height, width)
-    tokens = load_network(weights)(np.stack([picture[::-1], picture]))[1]
+    tokens = load_encoder(Variant(SMALL, "float32"), weights)(picture)[-1]
     with np.load(Path(__file__).with_name("dinov2_reference.npz")) as reference:
         expected = reference[f"{height}x{width}"]
     assert expected.std() > 2
@@ -34,7 +36,7 @@ def test_three_pictures_a_class_of_the_bundled_sample_are_enough(weights):
 
     few = replace(fashion, train=some(fashion.train, 3), test=some(fashion.test, 7)).trainable()
     run = fit_pictures(few, Settings(features="pretrained", weights=weights))
-    assert run.model.frame.shape == (112, 112, 1)
+    assert run.model.frame.shape == (168, 168, 1)
     assert run.metrics.accuracy > 0.9
 
 
@@ -42,7 +44,7 @@ def test_a_saved_model_without_its_weights_opens_and_says_how_to_get_them(weight
     run = fit_pictures(striped((2, 2)), Settings(features="pretrained", weights=weights, size=28))
     save_model(run.model, tmp_path / "m.nbmodel")
     model = load_model(tmp_path / "m.nbmodel")
-    with pytest.raises(NbguiError, match="--features pretrained"):
+    with pytest.raises(NbguiError, match="training once"):
         model.predict(run.dataset.test.source)
 
 
@@ -61,7 +63,7 @@ def test_the_download_reports_progress_and_happens_once(monkeypatch):
     def hub(repository, name, *, tqdm_class, **options):
         calls.append(options["revision"])
         with tqdm_class(total=88 * 10**6, initial=0) as bar:
-            bar.update(44 * 10**6)
+            bar.update(SMALL.file_size // 2)
         assert reported.wait(10)
         weights_file().parent.mkdir(parents=True)
         weights_file().touch()

@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from types import TracebackType
@@ -19,12 +20,25 @@ _SCHEMA = """
     CREATE INDEX IF NOT EXISTS uses_by_time ON uses (time);
 """
 _EVICTED_AT_ONCE = 64
+_CHECKSUM_BYTES = 4
+
+
+def checksum(key: bytes, value: bytes) -> bytes:
+    """To store in front of a cached value. It covers the key, so a whole value in the wrong place is noticed too."""
+    return zlib.crc32(value, zlib.crc32(key)).to_bytes(_CHECKSUM_BYTES)
+
+
+def verified(key: bytes, stored: bytes) -> bytes | None:
+    """The value that follows its checksum, or None if either is damaged."""
+    value = stored[_CHECKSUM_BYTES:]
+    return value if stored[:_CHECKSUM_BYTES] == checksum(key, value) else None
 
 
 class FeatureCache:
     """The entries least recently used go once it passes `limits.CACHE_BYTES`. Several programs may share it.
 
-    It is only a saving, so it never raises: a full or read-only disk means misses, and a damaged file is replaced.
+    It is only a saving, so it never raises: a full or read-only disk means misses, and so does a damaged value.
+    A damaged file is replaced.
     """
 
     def __init__(self) -> None:
@@ -43,13 +57,14 @@ class FeatureCache:
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         marks = ", ".join("?" * len(keys))
         self._run(f"UPDATE uses SET time = ? WHERE key IN ({marks})", time.time(), *keys)
-        return dict(self._run(f"SELECT key, value FROM features WHERE key IN ({marks})", *keys))
+        found = self._run(f"SELECT key, CAST(value AS BLOB) FROM features WHERE key IN ({marks})", *keys)
+        return {key: value for key, stored in found if (value := verified(key, stored or b"")) is not None}
 
     def put(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
         self._run("BEGIN IMMEDIATE")
         for key, value in entries:
             self._run("REPLACE INTO uses VALUES (?, ?)", key, time.time())
-            self._run("REPLACE INTO features VALUES (?, ?)", key, value)
+            self._run("REPLACE INTO features VALUES (?, ?)", key, checksum(key, value) + value)
         while self._bytes() > limits.CACHE_BYTES and self._evict():
             pass
         self._run("COMMIT")

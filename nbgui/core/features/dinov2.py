@@ -1,135 +1,109 @@
-"""The forward pass of DINOv2-small (Oquab et al., 2023), a vision transformer, in NumPy."""
+"""DINOv2's forward pass as ONNX operators, written from the tensors of its Hugging Face checkpoint."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from onnx import ModelProto
+from safetensors import safe_open
 
-from nbgui.core.base.types import Pixels
+from nbgui.core.base.types import Floats32
+from nbgui.core.features.graph import Graph, Operand, declare
+from nbgui.core.features.networks import LAYERS, PATCH, POSITIONS, Precision, Variant
 
-Floats32 = NDArray[np.float32]
-
-PATCH = 14
-WIDTH = 384
-_LAYERS = 12
-_HEADS = 6
+_HEAD_WIDTH = 64
 _EPSILON = 1e-6
-_PIXEL_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)
-_PIXEL_STD = 255 * np.array([0.229, 0.224, 0.225], np.float32)
-_CACHED_ROWS = 32
-_A, _B, _C = 8.453171, 632.7045, 92.25232
-"""A least-squares fit: the logit of Φ(x) is close to x (A − B / (x² + C))."""
+_PIXEL_MEAN = np.tile(255 * np.array([0.485, 0.456, 0.406], np.float32), PATCH**2)
+_PIXEL_STD = np.tile(255 * np.array([0.229, 0.224, 0.225], np.float32), PATCH**2)
+_LARGEST_WEIGHT = 64
+"""Processors without VNNI add pairs of products in 16 bits, and 2 × 255 × 64 is the most that fits."""
+
+
+def encoder_graph(variant: Variant, weights: Path) -> ModelProto:
+    """The network for a picture of any size. Its inputs and outputs are those of `Dinov2.tokens`."""
+    graph = Graph("dinov2")
+    outputs = Dinov2(graph, variant, weights).tokens("patches", "rows", "columns")
+    inputs = [
+        declare("patches", np.uint8, ["patches", 3 * PATCH**2]),
+        *(declare(name, np.float32, [name, POSITIONS]) for name in ("rows", "columns")),
+    ]
+    return graph.model(inputs, [declare(name, np.float32, ["tokens", variant.network.width]) for name in outputs])
 
 
 @dataclass(frozen=True, eq=False)
-class _Linear:
-    weight: Floats32
-    """Inputs × outputs."""
-    bias: Floats32
+class Dinov2:
+    """Adds the network to `graph`. It takes one picture, because eight bits are scaled to the whole of each input."""
 
-    def __call__(self, x: Floats32) -> Floats32:
-        y = x @ self.weight
-        y += self.bias
-        return y
+    graph: Graph
+    variant: Variant
+    weights: Path
 
-    def after(self, scale: Floats32, shift: Floats32) -> "_Linear":
-        """The same as scaling and shifting the input first."""
-        return _Linear(scale[:, None] * self.weight, shift @ self.weight + self.bias)
+    def tokens(self, patches: Operand, rows: Operand, columns: Operand) -> list[str]:
+        """The normalised tokens after each of the variant's layers: (1 + patches) × width, class token first.
 
-    def times(self, scale: Floats32) -> "_Linear":
-        return _Linear(self.weight * scale, self.bias * scale)
+        `patches` holds one patch's bytes in each row. `rows` and `columns` resample the position embeddings.
+        """
+        tokens, outputs = self._embed(patches, rows, columns), []
+        for number in range(1, LAYERS + 1):
+            layer = f"encoder.layer.{number - 1}"
+            tokens = self.graph.add("Add", tokens, self._attention(tokens, layer))
+            last = "float32" if number in self.variant.network.float_layers else self.variant.precision
+            tokens = self.graph.add("Add", tokens, self._perceptron(tokens, layer, last))
+            if number in self.variant.layers:
+                outputs.append(self._normalise(tokens, "layernorm"))
+        return outputs
 
+    def _embed(self, patches: Operand, rows: Operand, columns: Operand) -> str:
+        graph, width = self.graph, self.variant.network.width
+        kernel, bias = self._parameters("embeddings.patch_embeddings.projection")
+        centred = graph.add("Sub", graph.cast(patches, np.float32), _PIXEL_MEAN)
+        embedded = self._linear(centred, kernel.transpose(0, 2, 3, 1).reshape(width, -1) / _PIXEL_STD, bias, "float32")
+        table = self._tensor("embeddings.position_embeddings")[0]
+        positions = graph.reshape(graph.add("MatMul", rows, table[1:].reshape(POSITIONS, -1)), -1, POSITIONS, width)
+        positions = graph.reshape(graph.add("MatMul", columns, positions), -1, width)
+        class_token = self._tensor("embeddings.cls_token")[0] + table[:1]
+        return graph.add("Concat", class_token, graph.add("Add", embedded, positions), axis=0)
 
-class _Layer:
-    """One block, with its norms' gains and its layer scales folded into the neighbouring matrices."""
+    def _attention(self, tokens: str, layer: str) -> str:
+        graph, width = self.graph, self.variant.network.width
+        parts = (self._parameters(f"{layer}.attention.attention.{part}") for part in ("query", "key", "value"))
+        weight, bias = map(np.concatenate, zip(*parts, strict=True))
+        scale = np.repeat(np.array([_HEAD_WIDTH**-0.5, 1, 1], np.float32), width)
+        normalised = self._normalise(tokens, f"{layer}.norm1")
+        joined = self._linear(normalised, weight * scale[:, None], bias * scale, self.variant.precision)
+        heads = graph.add("Transpose", graph.reshape(joined, -1, 3 * width // _HEAD_WIDTH, _HEAD_WIDTH), perm=[1, 0, 2])
+        query, key, value = graph.add_several("Split", 3, heads, axis=0, num_outputs=3)
+        shares = graph.add("Softmax", graph.add("MatMul", query, graph.add("Transpose", key, perm=[0, 2, 1])), axis=-1)
+        mixed = graph.reshape(graph.add("Transpose", graph.add("MatMul", shares, value), perm=[1, 0, 2]), -1, width)
+        return self._scaled(mixed, f"{layer}.attention.output.dense", f"{layer}.layer_scale1", self.variant.precision)
 
-    def __init__(self, tensors: Mapping[str, Floats32], number: int) -> None:
-        def get(name: str) -> Floats32:
-            return tensors[f"encoder.layer.{number}.{name}"]
+    def _perceptron(self, tokens: str, layer: str, last: Precision) -> str:
+        normalised = self._normalise(tokens, f"{layer}.norm2")
+        hidden = self.graph.add("Gelu", self._linear(normalised, *self._parameters(f"{layer}.mlp.fc1"), self.variant.precision))
+        return self._scaled(hidden, f"{layer}.mlp.fc2", f"{layer}.layer_scale2", last)
 
-        def linear(*names: str) -> _Linear:
-            weight = np.concatenate([get(f"{name}.weight") for name in names])
-            return _Linear(weight.T, np.concatenate([get(f"{name}.bias") for name in names]))
+    def _scaled(self, values: str, linear: str, layer_scale: str, precision: Precision) -> str:
+        """A linear map with the scale that follows it folded in."""
+        (weight, bias), scale = self._parameters(linear), self._tensor(f"{layer_scale}.lambda1")
+        return self._linear(values, weight * scale[:, None], bias * scale, precision)
 
-        query_scale = np.repeat(np.array([(WIDTH / _HEADS) ** -0.5, 1, 1], np.float32), WIDTH)
-        qkv = linear(*(f"attention.attention.{part}" for part in ("query", "key", "value")))
-        self._qkv = qkv.after(get("norm1.weight"), get("norm1.bias")).times(query_scale)
-        self._merge = linear("attention.output.dense").times(get("layer_scale1.lambda1"))
-        self._widen = linear("mlp.fc1").after(get("norm2.weight"), get("norm2.bias"))
-        self._narrow = linear("mlp.fc2").times(get("layer_scale2.lambda1"))
+    def _linear(self, values: str, weight: Floats32, bias: Floats32, precision: Precision) -> str:
+        """`weight` is outputs × inputs. ONNX Runtime fuses the 8-bit operators into one."""
+        graph = self.graph
+        if precision == "float32":
+            return graph.add("Add", graph.add("MatMul", values, weight.T), bias)
+        steps = np.maximum(np.abs(weight).max(axis=1) / _LARGEST_WEIGHT, np.finfo(np.float32).tiny)
+        rounded, step, zero = graph.add_several("DynamicQuantizeLinear", 3, values)
+        products = graph.add("MatMulInteger", rounded, np.rint(weight.T / steps).astype(np.int8), zero)
+        return graph.add("Add", graph.add("Mul", graph.cast(products, np.float32), graph.add("Mul", step, steps)), bias)
 
-    def __call__(self, x: Floats32, pictures: int) -> None:
-        """Update the tokens of all the pictures, one a row, in place."""
-        heads = self._qkv(_standardise(x)).reshape(pictures, -1, 3, _HEADS, WIDTH // _HEADS)
-        mixed = np.empty_like(heads[:, :, 0], order="C")
-        for (query, key, value), out in zip(heads.transpose(0, 2, 3, 1, 4), mixed, strict=True):
-            # Keys run down the columns, because NumPy reduces across rows much faster than along them.
-            attention = key @ query.mT
-            attention -= attention.max(axis=1, keepdims=True)
-            np.exp(attention, out=attention)
-            np.divide(attention.mT @ value, attention.sum(axis=1)[..., None], out=out.swapaxes(0, 1))
-        x += self._merge(mixed.reshape(x.shape))
-        x += self._narrow(_gelu(self._widen(_standardise(x))))
+    def _normalise(self, tokens: str, name: str) -> str:
+        return self.graph.add("LayerNormalization", tokens, *self._parameters(name), epsilon=_EPSILON)
 
+    def _parameters(self, name: str) -> tuple[Floats32, Floats32]:
+        return self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
 
-class Network:
-    """Built from the tensors of the Hugging Face checkpoint. Safe to call from several threads at once."""
-
-    def __init__(self, tensors: Mapping[str, Floats32]) -> None:
-        kernel = tensors["embeddings.patch_embeddings.projection.weight"].transpose(2, 3, 1, 0).reshape(-1, WIDTH)
-        self._embed = _Linear(kernel, tensors["embeddings.patch_embeddings.projection.bias"])
-        positions = tensors["embeddings.position_embeddings"][0]
-        side = round((len(positions) - 1) ** 0.5)
-        self._class_token = tensors["embeddings.cls_token"][0, 0] + positions[0]
-        self._positions = positions[1:].reshape(side, side * WIDTH)
-        self._layers = [_Layer(tensors, number) for number in range(_LAYERS)]
-        self._gain, self._shift = tensors["layernorm.weight"], tensors["layernorm.bias"]
-
-    def __call__(self, pixels: Pixels) -> Floats32:
-        """N × (1 + patches) × WIDTH tokens, the class token first. Sides are whole numbers of patches."""
-        count, rows, columns = len(pixels), pixels.shape[1] // PATCH, pixels.shape[2] // PATCH
-        colours = (pixels - _PIXEL_MEAN) / _PIXEL_STD
-        patches = colours.reshape(count, rows, PATCH, columns, PATCH * 3).swapaxes(2, 3)
-        side = len(self._positions)
-        positions = (_resampling(rows, side) @ self._positions).reshape(rows, side, WIDTH)
-        positions = _resampling(columns, side) @ positions
-        tokens = np.empty((count, 1 + rows * columns, WIDTH), np.float32)
-        tokens[:, 0] = self._class_token
-        tokens[:, 1:] = self._embed(patches.reshape(count, rows * columns, -1)) + positions.reshape(-1, WIDTH)
-        for layer in self._layers:
-            layer(tokens.reshape(-1, WIDTH), count)
-        return _standardise(tokens) * self._gain + self._shift
-
-
-def _standardise(x: Floats32) -> Floats32:
-    centred = x - x.mean(axis=-1, keepdims=True)
-    centred *= (np.vecdot(centred, centred)[..., None] / WIDTH + _EPSILON) ** -0.5
-    return centred
-
-
-def _gelu(x: Floats32) -> Floats32:
-    """x Φ(x) in place, to within 0.00004, a few rows at a time so that they stay in the processor's cache."""
-    for start in range(0, len(x), _CACHED_ROWS):
-        rows = x[start : start + _CACHED_ROWS]
-        gate = rows * rows
-        gate += _C
-        np.divide(_B, gate, out=gate)
-        gate -= _A
-        gate *= rows
-        with np.errstate(over="ignore"):
-            np.exp(gate, out=gate)
-        gate += 1
-        rows /= gate
-    return x
-
-
-def _resampling(new: int, old: int) -> Floats32:
-    """The new × old matrix that resamples a line of position embeddings, bicubically and with antialiasing.
-
-    The embeddings vary sharply from patch to patch. Without antialiasing, as Hugging Face's model resamples them,
-    they turn to noise on a small grid, which costs about seven points of accuracy at 112 pixels.
-    """
-    from PIL import Image
-
-    return np.asarray(Image.fromarray(np.eye(old, dtype=np.float32)).resize((old, new), Image.Resampling.BICUBIC))
+    def _tensor(self, name: str) -> Floats32:
+        """The file is opened for each, so that only one tensor at a time is in memory."""
+        with safe_open(self.weights, "numpy") as file:
+            return file.get_tensor(name)

@@ -86,6 +86,11 @@ class Features(Stage):
         """Roughly what one picture takes on one core."""
 
     @classmethod
+    def seconds_with(cls, frame: Frame, settings: Settings) -> float:
+        """As `seconds`, for a kind whose cost depends on the settings."""
+        return cls.seconds(frame)
+
+    @classmethod
     def fit(cls, frame: Frame, sample: Callable[[int], Pixels], settings: Settings, progress: Progress) -> Self:
         """`sample(n)` reads up to n training pictures."""
         return cls(frame)

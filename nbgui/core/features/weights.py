@@ -3,112 +3,138 @@
 import hashlib
 import os
 import threading
-from concurrent.futures import Future, wait
-from functools import lru_cache
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.errors import Cancelled, NbguiError, Remedy
+from nbgui.core.base.language import tr
 from nbgui.core.base.locations import cache_folder
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.features.dinov2 import Network
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.transfer import Transfer
+from nbgui.core.features.networks import NETWORKS, SMALL, Network, chosen_network
 
-REPOSITORY = "facebook/dinov2-small"
-REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-WEIGHTS_MEGABYTES = 88
-
-_FILE = "model.safetensors"
-_TASK = f"Downloading the pretrained weights ({WEIGHTS_MEGABYTES} MB)"
+WEIGHTS_FILE = "model.safetensors"
 
 
-def weights_ready(folder: str | None = None) -> bool:
-    """Whether the weights are in that folder or, given none, have been downloaded."""
-    return weights_file(folder).is_file()
+def needs_download(settings: Settings) -> bool:
+    """Whether these settings ask for a network whose weights are neither in their folder nor downloaded."""
+    network = chosen_network(settings)
+    pretrained = settings.features == "pretrained" or (settings.features == "auto" and settings.network is not None)
+    return pretrained and not (weights_ready(settings.weights, network) or weights_ready(None, network))
 
 
-def weights_file(folder: str | None = None) -> Path:
+def weights_ready(folder: str | None = None, network: Network = SMALL) -> bool:
+    """Whether the weights are in that folder or, given none, have been downloaded. Another network's do not count."""
+    path, others = weights_file(folder, network), {each.file_size for each in NETWORKS.values() if each != network}
+    return os.path.isfile(path) and path.stat().st_size not in others
+
+
+def weights_file(folder: str | None = None, network: Network = SMALL) -> Path:
     if folder:
-        return Path(folder).expanduser() / _FILE
-    return _hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION / _FILE
+        return Path(folder).expanduser() / WEIGHTS_FILE
+    return _repository_folder(network) / "snapshots" / network.revision / WEIGHTS_FILE
 
 
-def download_weights(progress: Progress = SILENT) -> None:
-    """Fetch the weights unless they are here already. Cancelling does not wait for the network."""
-    if weights_ready():
-        return
-    received = [0]
-    outcome: Future[None] = Future()
-
-    def work() -> None:
-        try:
-            _download(received, progress)
-            outcome.set_result(None)
-        except Exception as error:  # The hub's client, its HTTP library and the disk each have their own kinds.
-            outcome.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    while not wait([outcome], timeout=0.1).done:
-        progress.step(_TASK, received[0] // 10**6, WEIGHTS_MEGABYTES)
-    error = outcome.exception()
-    if isinstance(error, Cancelled):
-        raise error
-    if error:
-        raise NbguiError(
-            f"Could not download {REPOSITORY} ({type(error).__name__}): check the connection and the free space, "
-            f"or give --weights a folder that holds its {_FILE}."
-        ) from error
+def find_weights(folder: str | None, network: Network) -> Path:
+    """The file in that folder or else the downloaded one. It is refused if absent, and never downloaded here."""
+    for place in (folder, None):
+        if weights_ready(place, network):
+            return weights_file(place, network)
+    message = tr(
+        "This model needs the weights of {repository} ({megabytes} MB), which are not on this computer: "
+        "training once with that network downloads them.",
+        repository=network.repository,
+        megabytes=network.megabytes,
+    )
+    raise NbguiError(message, Remedy("weights"))
 
 
-def load_network(folder: str | None) -> Network:
-    """From that folder or, if it has no weights, from the download. Never uses the network."""
-    path = weights_file(folder) if weights_ready(folder) else weights_file()
+def check_weights(path: Path, network: Network) -> None:
+    """Refuse a file that is not exactly the published one."""
     try:
-        return _load(path, path.stat().st_mtime_ns)
-    except FileNotFoundError as error:
-        raise NbguiError(
-            f"This model needs the weights of {REPOSITORY} ({WEIGHTS_MEGABYTES} MB), which are not on this computer: "
-            "train once with --features pretrained to download them, or give --weights their folder."
-        ) from error
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise NbguiError(f"Could not read {path}: {error.strerror}.") from error
-
-
-@lru_cache(maxsize=1)
-def _load(path: Path, _modified: int) -> Network:
-    from safetensors.numpy import load_file
-
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != SHA256:
-            raise NbguiError(
-                f"{path.resolve()} is damaged, or is not the weights of {REPOSITORY}: replace or delete it."
+        raise NbguiError(tr("Could not read {path}: {reason}.", path=path, reason=error.strerror)) from error
+    if digest != network.sha256:
+        raise NbguiError(
+            tr(
+                "{path} is damaged, or is not the weights of {repository}: replace or delete it.",
+                path=path.resolve(),
+                repository=network.repository,
             )
-    return Network(load_file(path))
+        )
 
 
-def _hub_cache() -> Path:
-    """The cache that all of the user's Hugging Face programs share, unless NBGUI_HOME keeps nbgui apart."""
+def download_weights(progress: Progress = SILENT, network: Network = SMALL) -> None:
+    """Fetch the weights unless they are here already. Cancelling does not wait for the server."""
+    if weights_ready(None, network):
+        return
+    from huggingface_hub import constants
+
+    if constants.HF_HUB_OFFLINE:
+        message = tr(
+            "Could not download {repository}, because the environment variable HF_HUB_OFFLINE forbids it.",
+            repository=network.repository,
+        )
+        raise NbguiError(message, Remedy("weights"))
+    title = tr("Downloading the pretrained weights ({megabytes} MB)", megabytes=network.megabytes)
+    transfer, receiving = Transfer(title, network.file_size), threading.Event()
+    try:
+        transfer.run(partial(_download, network, transfer, receiving), progress)
+    except Cancelled:
+        raise
+    except Exception as error:  # The hub's client, its HTTP library and the disk each have their own kinds.
+        message = tr(
+            "Could not download {repository} ({reason}): check the connection and the free space.",
+            repository=network.repository,
+            reason=type(error).__name__,
+        )
+        raise NbguiError(message, Remedy("weights")) from error
+    finally:
+        _remove_partial_files(network, received=receiving.is_set())
+
+
+def _repository_folder(network: Network) -> Path:
+    """In the cache that all of the user's Hugging Face programs share, unless NBGUI_HOME keeps nbgui apart."""
     # The hub reads this once, on import. Its Xet transfers run outside Python, where Cancel cannot stop them.
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+    name = f"models--{network.repository.replace('/', '--')}"
     if os.environ.get("NBGUI_HOME"):
-        return cache_folder() / "hub"
+        return cache_folder() / "hub" / name
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    return Path(HF_HUB_CACHE)
+    return Path(HF_HUB_CACHE, name)
 
 
-def _download(received: list[int], progress: Progress) -> None:
-    cache = _hub_cache()
+def _download(network: Network, transfer: Transfer, receiving: threading.Event) -> None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
     class Counter(tqdm):
         def __init__(self, **options: Any) -> None:
             super().__init__(**options | {"disable": True})
-            received[0] = options.get("initial", 0)
+            receiving.set()
+            transfer.count(options.get("initial", 0))
 
         def update(self, n: float | None = 1) -> None:
-            received[0] += int(n or 0)
-            progress.check()
+            transfer.count(int(n or 0))
 
-    hf_hub_download(REPOSITORY, _FILE, revision=REVISION, cache_dir=cache, token=False, tqdm_class=Counter)
+    cache = _repository_folder(network).parent
+    hf_hub_download(
+        network.repository, WEIGHTS_FILE, revision=network.revision, cache_dir=cache, token=False, tqdm_class=Counter
+    )
+
+
+def _remove_partial_files(network: Network, *, received: bool) -> None:
+    """Remove what this download left, and what earlier ones did whose program was killed.
+
+    The hub lets one program at a time receive a file. Until it was our turn, one that holds data may be another's.
+    """
+    for path in (_repository_folder(network) / "blobs").glob("*.incomplete"):
+        with suppress(OSError):
+            if received or not path.stat().st_size:
+                path.unlink()

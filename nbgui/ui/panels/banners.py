@@ -7,7 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from nbgui.core.features import KINDS
-from nbgui.core.features.weights import WEIGHTS_MEGABYTES, download_weights, weights_ready
+from nbgui.core.features.networks import SMALL
+from nbgui.core.features.weights import download_weights, weights_ready
 from nbgui.core.models.training import stronger_features
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
@@ -103,7 +104,7 @@ class AdviceBanner(Banner):
         self.show_notice(None if notice and notice.text in self._declined else notice)
 
     def _advice(self) -> Notice | None:
-        session, size = self._session, f"{WEIGHTS_MEGABYTES} MB"
+        session, size = self._session, f"{SMALL.megabytes} MB"
         if session.dataset is None:
             if session.model and session.settings.features == "pretrained" and not self._has_weights:
                 return Notice(

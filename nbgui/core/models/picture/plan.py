@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.threads import THREADS
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.features import KINDS, Kind
-from nbgui.core.features.weights import WEIGHTS_MEGABYTES, weights_ready
+from nbgui.core.features.networks import SMALL
+from nbgui.core.features.weights import needs_download
 from nbgui.core.models.picture.preprocessing import Preprocessor, Survey
 
 _SECONDS_A_FILE = 2e-4
@@ -44,14 +46,14 @@ def estimated_seconds(dataset: Dataset, settings: Settings) -> float:
     pictures = dataset.train.source
     assert isinstance(pictures, Pictures)
     settings, _ = _fill_in(pictures, settings)
-    if settings.features == "pretrained" and not (weights_ready(settings.weights) or weights_ready()):
+    if needs_download(settings):
         return math.inf
     kind, native = KINDS[settings.features], pictures.native
     frame = kind.choose_frame(native, native.channels if native else 3, settings)
     count, evaluated, width = len(pictures), len(dataset.evaluated or ()), math.prod(frame.shape)
     reading = _SECONDS_A_VALUE * math.prod(native.shape) if native else _SECONDS_A_FILE
     # Up to 2500 pictures are read several times more, for the temperature and the limit of familiarity.
-    measuring = (count + evaluated) * (kind.seconds(frame) + reading) + 8 * min(count, 2500) * reading
+    measuring = (count + evaluated) * (kind.seconds_with(frame, settings) + reading) + 8 * min(count, 2500) * reading
     if settings.lda:
         # The other kinds make about as many features as a colour thumbnail has values.
         width = width if settings.features == "pixels" else _USUAL_WIDTH
@@ -65,11 +67,11 @@ def estimated_seconds(dataset: Dataset, settings: Settings) -> float:
 def _fill_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
     """The settings with every choice made but the size, and why `auto` chose as it did."""
     if settings.network and settings.features not in ("auto", "pretrained"):
-        raise NbguiError("A network is for pretrained features only.", Remedy("features", ("pretrained",)))
+        raise NbguiError(tr("A network is for pretrained features only."), Remedy("features", ("pretrained",)))
     settings = replace(settings, features="pretrained") if settings.network else settings
     name, notes = _auto(pictures, settings) if settings.features == "auto" else (settings.features, ())
     if name not in KINDS:
-        raise NbguiError(f"There are no features called {name!r}: choose from auto, {', '.join(KINDS)}.")
+        raise NbguiError(tr("There are no features called {name!r}: choose from {kinds}.", name=name, kinds=", ".join(["auto", *KINDS])))
     plain = name == "pixels"
     filled = replace(
         settings,
@@ -85,9 +87,11 @@ def _fill_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[st
 
 def _auto(pictures: Pictures, settings: Settings) -> tuple[str, tuple[str, ...]]:
     if pictures.native is not None:
-        name, why = "pixels", "the quickest kind"
-    elif settings.weights or weights_ready():
-        name, why = "pretrained", "the most accurate kind"
-    else:
-        name, why = "patches", f"the best kind that needs no download; pretrained needs {WEIGHTS_MEGABYTES} MB"
-    return name, (f"Chose {name}: {why}.",)
+        return "pixels", (tr("Chose pixels: the quickest kind."),)
+    if settings.weights or not needs_download(replace(settings, features="pretrained")):
+        return "pretrained", (tr("Chose pretrained: the most accurate kind."),)
+    note = tr(
+        "Chose patches: the best kind that needs no download; pretrained needs {megabytes} MB.",
+        megabytes=SMALL.megabytes,
+    )
+    return "patches", (note,)
