@@ -36,7 +36,7 @@ def test_three_pictures_a_class_of_the_bundled_sample_are_enough(weights):
 
     few = replace(fashion, train=some(fashion.train, 3), test=some(fashion.test, 7)).trainable()
     run = fit_pictures(few, Settings(features="pretrained", weights=weights))
-    assert run.model.frame.shape == (168, 168, 1)
+    assert run.model.frame.shape == (196, 196, 1)
     assert run.metrics.accuracy > 0.9
 
 

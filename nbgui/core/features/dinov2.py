@@ -79,7 +79,9 @@ class Dinov2:
 
     def _perceptron(self, tokens: str, layer: str, last: Precision) -> str:
         normalised = self._normalise(tokens, f"{layer}.norm2")
-        hidden = self.graph.add("Gelu", self._linear(normalised, *self._parameters(f"{layer}.mlp.fc1"), self.variant.precision))
+        hidden = self.graph.add(
+            "Gelu", self._linear(normalised, *self._parameters(f"{layer}.mlp.fc1"), self.variant.precision)
+        )
         return self._scaled(hidden, f"{layer}.mlp.fc2", f"{layer}.layer_scale2", last)
 
     def _scaled(self, values: str, linear: str, layer_scale: str, precision: Precision) -> str:

@@ -72,7 +72,7 @@ SMALL = Network(
     sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
     file_size=88_249_960,
     width=384,
-    small_side=168,
+    small_side=196,
     seconds_a_patch=2.6e-4,
     earlier_layers=(3, 6, 9),
 )

@@ -29,7 +29,7 @@ def needs_download(settings: Settings) -> bool:
 def weights_ready(folder: str | None = None, network: Network = SMALL) -> bool:
     """Whether the weights are in that folder or, given none, have been downloaded. Another network's do not count."""
     path, others = weights_file(folder, network), {each.file_size for each in NETWORKS.values() if each != network}
-    return os.path.isfile(path) and path.stat().st_size not in others
+    return path.is_file() and path.stat().st_size not in others
 
 
 def weights_file(folder: str | None = None, network: Network = SMALL) -> Path:

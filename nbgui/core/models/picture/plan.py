@@ -71,7 +71,13 @@ def _fill_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[st
     settings = replace(settings, features="pretrained") if settings.network else settings
     name, notes = _auto(pictures, settings) if settings.features == "auto" else (settings.features, ())
     if name not in KINDS:
-        raise NbguiError(tr("There are no features called {name!r}: choose from {kinds}.", name=name, kinds=", ".join(["auto", *KINDS])))
+        raise NbguiError(
+            tr(
+                "There are no features called {name!r}: choose from {kinds}.",
+                name=name,
+                kinds=", ".join(["auto", *KINDS]),
+            )
+        )
     plain = name == "pixels"
     filled = replace(
         settings,

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Pixels, Rows
 from nbgui.core.data.pictures import Frame, Pictures
@@ -47,9 +48,13 @@ class Preprocessor:
     def inverts(self, pictures: Pictures, rows: Rows, pixels: Pixels) -> NDArray[np.bool_]:
         inverted = np.zeros(len(rows), bool)
         if self.light_on_dark and (files := _files(pictures, rows)).any():
-            ground, whole = _ground_and_whole(pixels[files])
-            inverted[files] = (ground > _LIGHT_GROUND) & (whole < ground)
+            inverted[files] = self.needs_inverting(pixels[files])
         return inverted
+
+    def needs_inverting(self, pixels: Pixels) -> NDArray[np.bool_]:
+        """Which of these pictures would be inverted, were they files."""
+        ground, whole = _ground_and_whole(pixels)
+        return self.light_on_dark & (ground > _LIGHT_GROUND) & (whole < ground)
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Survey:
         if native is not None and not (files := _files(pictures, rows)).all():
             rows = rows[~files]
         frame = native if native and max(native.shape) <= _THUMBNAIL else Frame(32, 32, 3)
-        parts = progress.batches("Looking at the pictures", len(rows), _READ_AT_ONCE)
+        parts = progress.batches(tr("Looking at the pictures"), len(rows), _READ_AT_ONCE)
         pixels = np.concatenate([pictures.read(rows[part], frame) for part in parts])
         ground, whole = _ground_and_whole(pixels)
         lit = (ground < _DARK_GROUND) & (whole > ground)
