@@ -98,8 +98,8 @@ def _predict(arguments: Namespace) -> int:
     model = load_model(arguments.model, arguments.weights)
     with progress_line() as progress:
         answers = classify(model, inputs, options_of(arguments), progress)
-    if arguments.csv:
-        write_csv(answers, arguments.csv)
+        if arguments.csv:
+            write_csv(answers, arguments.csv, progress)
     warn(f"{batch.title}: {remark}" for batch in answers.batches for remark in batch.remarks)
     output.show_answers(answers, arguments.json)
     return SOME_SKIPPED if answers.skipped else 0

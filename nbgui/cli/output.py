@@ -1,14 +1,16 @@
 """The results of train, predict and explain, as text or as JSON."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from nbgui.cli.remedies import with_flags
-from nbgui.cli.terminal import print_json, print_table, warn
+from nbgui.cli.terminal import print_json, print_json_list, print_table, warn
 from nbgui.core.base import wording
 from nbgui.core.base.wording import legible
+from nbgui.core.data.dataset import Skipped
 from nbgui.core.explain.explanation import Explanation
-from nbgui.core.export.answers import Answers
+from nbgui.core.export.answers import Answers, Chunk
 from nbgui.core.models import summaries
 from nbgui.core.models.model import Run
 
@@ -58,17 +60,23 @@ def _run_document(run: Run) -> dict[str, Any]:
 
 def show_answers(answers: Answers, as_json: bool) -> None:
     if as_json:
-        print_json(list(answers.records()))
+        print_json_list(answers.records())
         return
-    for record in answers.records():
-        name = f"{record['input']} row {record['row']}" if "row" in record else record["input"]
-        if "error" in record:
-            warn([f"skipped {name}: {record['error']}"])
-        elif record["label"] is None:
-            print(f"{name}: no answer, because every class rules it out")
+    for chunk in answers.chunks():
+        if isinstance(chunk, Skipped):
+            warn([f"skipped {legible(chunk.input)}: {chunk.reason}"])
         else:
-            doubt = "; it looks like none of the classes" if record["unfamiliar"] else ""
-            print(f"{name}: {record['label']} (P = {record['probabilities'][record['label']]:.6f}){doubt}")
+            print("\n".join(_answer_lines(chunk)))
+
+
+def _answer_lines(chunk: Chunk) -> Iterator[str]:
+    for index, answer in enumerate(chunk.final.records(chunk.inputs)):
+        name = answer["input"] if chunk.rows is None else f"{answer['input']} row {chunk.rows[index]}"
+        if answer["label"] is None:
+            yield f"{name}: no answer, because every class rules it out"
+        else:
+            doubt = "; it looks like none of the classes" if answer["unfamiliar"] else ""
+            yield f"{name}: {answer['label']} (P = {answer['confidence']:.6f}){doubt}"
 
 
 def show_explanation(explanation: Explanation, as_json: bool) -> None:

@@ -33,6 +33,14 @@ def print_json(document: object) -> None:
     print(json.dumps(document, allow_nan=False))
 
 
+def print_json_list(items: Iterable[object]) -> None:
+    """As `print_json` of their list, holding only one at a time."""
+    print("[", end="")
+    for index, item in enumerate(items):
+        print(", " * bool(index) + json.dumps(item, allow_nan=False), end="")
+    print("]")
+
+
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     """In columns, the first aligned left and the others right."""
     texts = [[str(cell) for cell in row] for row in rows]

@@ -3,7 +3,7 @@
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import Settings
 from nbgui.core.bayes.estimator import GaussianNB
-from nbgui.core.export.answers import classify
+from nbgui.core.export.classifying import classify
 from nbgui.core.io.loading import load_dataset
 from nbgui.core.io.model_file import load_model, save_model
 from nbgui.core.io.options import ReadOptions

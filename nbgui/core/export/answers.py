@@ -1,115 +1,125 @@
-"""Classifying the user's files: pictures, folders, and the rows of arrays and tables."""
+"""A model's answers for many inputs, handed out in chunks so that their number need not fit in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from nbgui.core.base.errors import NbguiError
+import numpy as np
+
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped, Source
-from nbgui.core.io.folders import find_pictures
-from nbgui.core.io.inputs import read_pictures, read_rows
-from nbgui.core.io.loading import is_data_file
-from nbgui.core.io.options import ReadOptions
+from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
 from nbgui.core.models.predictions import Predictions
+
+_CHUNK_PROBABILITIES = 2**19
+_CHUNK_ROWS = 2**14
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """The rows of one data file or, where `file` is None, all the picture files."""
+    """The rows of one data file or, where `file` is None, all the pictures."""
 
     file: str | None
     source: Source
-    predictions: Predictions
+    predictions: Predictions | None
+    """None for a file with too many to hold; they are computed a chunk at a time."""
     inputs: tuple[str, ...] = ()
-    """Each picture file's name, as it was given."""
+    """Each picture's name, as it was given."""
     remarks: tuple[str, ...] = ()
+    user_labels: Sequence[str | None] = ()
+    """Empty, or for each sample the class that the user gave it, if any."""
 
     @property
     def title(self) -> str:
-        return "Picture files" if self.file is None else Path(self.file).name
+        return tr("Picture files") if self.file is None else Path(self.file).name
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """The answers for some consecutive samples."""
+
+    inputs: Sequence[str]
+    rows: Rows | None
+    """Each sample's row in its data file; None for pictures that are files."""
+    predictions: Predictions
+    final: FinalLabels
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    classes: tuple[str, ...]
+    model: Model
     inputs: tuple[str, ...]
-    """Every file in the order given, with folders opened out."""
+    """Every input in the order given, with a folder's pictures in its place."""
     batches: tuple[Batch, ...]
     skipped: tuple[Skipped, ...]
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.model.classes
+
     def records(self) -> Iterator[dict[str, Any]]:
         """What `nbgui predict --json` prints: one record for each picture, row or failure, in input order."""
-        reasons = {skipped.input: skipped.reason for skipped in self.skipped}
-        files = {batch.file: batch for batch in self.batches}
-        pictures = {name: row for row, name in enumerate(files[None].inputs)} if None in files else {}
-        for name in self.inputs:
-            given = {"input": legible(name)}
-            if name in reasons:
-                yield {**given, "error": reasons[name]}
-            elif name in pictures:
-                yield {**given, **self._answer(files[None].predictions, pictures[name])}
+        for chunk in self.chunks():
+            if isinstance(chunk, Skipped):
+                yield {"input": legible(chunk.input), "error": chunk.reason}
+                continue
+            for index, answer in enumerate(chunk.final.records(chunk.inputs)):
+                shares = chunk.predictions.probabilities[index].tolist()
+                yield {
+                    "input": answer["input"],
+                    **({} if chunk.rows is None else {"row": int(chunk.rows[index])}),
+                    "label": answer["label"],
+                    "probabilities": dict(zip(self.classes, shares, strict=True)),
+                    "unfamiliar": answer["unfamiliar"],
+                }
+
+    def chunks(self, progress: Progress = SILENT) -> Iterator[Chunk | Skipped]:
+        """The answers and the failures, in input order."""
+        failures = {skipped.input: skipped for skipped in self.skipped}
+        batches = {batch.file: batch for batch in self.batches}
+        pictures = {name: row for row, name in enumerate(batches[None].inputs)} if None in batches else {}
+        for are_pictures, names in groupby(self.inputs, pictures.__contains__):
+            if are_pictures:
+                yield from self._chunks(batches[None], np.array([pictures[name] for name in names]), progress)
+                continue
+            for name in names:
+                if name in failures:
+                    yield failures[name]
+                else:
+                    yield from self._chunks(batches[name], np.arange(len(batches[name].source)), progress)
+
+    def in_memory(self, progress: Progress = SILENT) -> "Answers":
+        """With every batch's predictions computed."""
+        batches = (replace(batch, predictions=self._all_predictions(batch, progress)) for batch in self.batches)
+        return replace(self, batches=tuple(batches))
+
+    def with_user_labels(self, labels_of: Callable[[Source], Sequence[str | None]]) -> "Answers":
+        """With the user's own labels, which take the place of the model's."""
+        return replace(self, batches=tuple(replace(each, user_labels=labels_of(each.source)) for each in self.batches))
+
+    def final_labels(self, batch: Batch) -> FinalLabels:
+        return self._final(batch, np.arange(len(batch.source)), self._all_predictions(batch, SILENT))
+
+    def _all_predictions(self, batch: Batch, progress: Progress) -> Predictions:
+        return self.model.predict(batch.source, progress) if batch.predictions is None else batch.predictions
+
+    def _chunks(self, batch: Batch, all_rows: Rows, progress: Progress) -> Iterator[Chunk]:
+        size = min(_CHUNK_ROWS, _CHUNK_PROBABILITIES // len(self.classes))
+        for part in progress.batches(tr("Writing the answers"), len(all_rows), size):
+            rows, held = all_rows[part], batch.predictions
+            predictions = self.model.predict(batch.source.take(rows)) if held is None else held.take(rows)
+            final = self._final(batch, rows, predictions)
+            if batch.file is None:
+                yield Chunk([batch.inputs[row] for row in rows], None, predictions, final)
             else:
-                for row in range(len(files[name].source)):
-                    yield {**given, "row": row, **self._answer(files[name].predictions, row)}
+                yield Chunk([batch.file] * len(rows), rows, predictions, final)
 
-    def _answer(self, predictions: Predictions, row: int) -> dict[str, Any]:
-        label = predictions.labels[row]
-        return {
-            "label": self.classes[label] if label >= 0 else None,
-            "probabilities": dict(zip(self.classes, predictions.probabilities[row].tolist(), strict=True)),
-            "unfamiliar": bool(predictions.unfamiliar[row]),
-        }
-
-
-def classify(
-    model: Model,
-    inputs: Sequence[str | PathLike[str]],
-    options: ReadOptions = ReadOptions(),
-    progress: Progress = SILENT,
-) -> Answers:
-    """Classify every picture, folder and data file.
-
-    One that cannot be read is skipped, with its reason; but a data file given alone is refused.
-    """
-    names, skipped = _open_folders(inputs, progress) if model.input_frame else ([*map(str, inputs)], [])
-    unusable = {failure.input for failure in skipped}
-    batches, picture_names = [], []
-    for name in dict.fromkeys(names):
-        if name in unusable:
-            continue
-        if is_data_file(Path(name)):
-            try:
-                source, remarks = read_rows(model, Path(name), options, progress)
-                batches.append(Batch(name, source, model.predict(source, progress), remarks=remarks))
-            except NbguiError as error:
-                if len(names) == 1:
-                    raise
-                skipped.append(Skipped(name, str(error)))
-        elif model.input_frame:
-            picture_names.append(name)
-        else:
-            skipped.append(Skipped(name, "This model classifies the rows of a table, and this is not a table file."))
-    if picture_names:
-        pictures, failures = read_pictures(model, [Path(name) for name in picture_names], progress)
-        failed = {failure.input: failure for failure in failures}
-        skipped += [replace(failed[str(Path(name))], input=name) for name in picture_names if str(Path(name)) in failed]
-        read = tuple(name for name in picture_names if str(Path(name)) not in failed)
-        if read:
-            batches.insert(0, Batch(None, pictures, model.predict(pictures, progress), read))
-    return Answers(model.classes, tuple(names), tuple(batches), tuple(skipped))
-
-
-def _open_folders(inputs: Sequence[str | PathLike[str]], progress: Progress) -> tuple[list[str], list[Skipped]]:
-    names: list[str] = []
-    skipped = []
-    for name in map(str, inputs):
-        found = [str(path) for path in find_pictures([Path(name)], progress)] if Path(name).is_dir() else [name]
-        if not found:
-            skipped.append(Skipped(name, "The folder holds no pictures."))
-        names += found or [name]
-    return names, skipped
+    def _final(self, batch: Batch, rows: Rows, predictions: Predictions) -> FinalLabels:
+        final = FinalLabels.from_model(self.classes, predictions)
+        return final.with_user_labels([batch.user_labels[row] for row in rows]) if batch.user_labels else final

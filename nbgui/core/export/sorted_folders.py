@@ -3,6 +3,7 @@
 import itertools
 import re
 import shutil
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,16 +18,19 @@ from nbgui.core.io.images import encode_png
 from nbgui.core.models.final_labels import FinalLabels
 
 UNSURE = "Unsure"
+NONE_OF_THESE = "None of these"
+"""For pictures that the user said are in no class."""
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)", re.IGNORECASE)
+_WINDOWS_DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|\Z)", re.IGNORECASE)
+_LONGEST_FOLDER = 60
 
 
 def sort_into_folders(
     pictures: Pictures, final: FinalLabels, target: Path, least_confidence: float, progress: Progress = SILENT
 ) -> Counter[str]:
     """Copy each picture under its label or `UNSURE`, and count by folder. Nothing is overwritten or copied twice."""
-    folders, unsure = _folder_names(final.classes), final.unsure(least_confidence)
+    folders, unsure = [*_folder_names(final.classes), NONE_OF_THESE], final.unsure(least_confidence)
     counts: Counter[str] = Counter()
     for row in range(len(pictures)):
         progress.step(tr("Copying pictures"), row, len(pictures))
@@ -48,15 +52,24 @@ def sort_into_folders(
 
 
 def _folder_names(classes: Sequence[str]) -> list[str]:
-    """Names that every file system takes, and that differ even where it ignores letter case."""
-    taken = {UNSURE.casefold()}
+    """Names that differ even on a file system that ignores letter case, and how accents are composed."""
+    taken = {_compared(UNSURE), _compared(NONE_OF_THESE)}
     folders = []
     for name in classes:
-        plain = _FORBIDDEN.sub("_", name)[:60].strip(" .") or "_"
-        plain = f"_{plain}" if _WINDOWS_DEVICE.match(plain) else plain
-        folders.append(next(choice for choice in _numbered(plain) if choice.casefold() not in taken))
-        taken.add(folders[-1].casefold())
+        choices = _numbered(_portable(name[:_LONGEST_FOLDER]))
+        folders.append(next(choice for choice in choices if _compared(choice) not in taken))
+        taken.add(_compared(folders[-1]))
     return folders
+
+
+def _compared(name: str) -> str:
+    return unicodedata.normalize("NFC", name.casefold())
+
+
+def _portable(name: str) -> str:
+    """A name that every file system takes, and that no system hides."""
+    plain = _FORBIDDEN.sub("_", name).strip(" .") or "_"
+    return f"_{plain}" if _WINDOWS_DEVICE.match(plain) else plain
 
 
 def _numbered(stem: str, suffix: str = "") -> Iterator[str]:
@@ -67,7 +80,7 @@ def _numbered(stem: str, suffix: str = "") -> Iterator[str]:
 def _copy(pictures: Pictures, row: int, folder: Path) -> None:
     source = pictures.path(row)
     content = source.read_bytes() if source else encode_png(pictures.view(row, limits.PICTURE_PIXELS))
-    original = source or Path(f"{pictures.name(row)}.png")
+    original = Path(_portable(source.name if source else f"{pictures.name(row)}.png"))
     folder.mkdir(parents=True, exist_ok=True)
     for name in _numbered(original.stem, original.suffix):
         copy = folder / name

@@ -18,7 +18,7 @@ class FinalLabels:
 
     classes: tuple[str, ...]
     labels: Rows
-    """Indexes into `classes`; −1 where there is no answer."""
+    """Indexes into `classes`; −1 where the model has no answer, or the user said that it is none of them."""
     confidence: Floats
     """1 for the user's labels, and 0 where there is no answer."""
     unfamiliar: NDArray[np.bool_]
@@ -34,11 +34,11 @@ class FinalLabels:
         return len(self.labels)
 
     def with_user_labels(self, names: Sequence[str | None]) -> "FinalLabels":
-        """With the user's label wherever `names` has one. It may be a class that the model does not know."""
-        classes = tuple(dict.fromkeys([*self.classes, *(name for name in names if name is not None)]))
+        """With the user's label wherever `names` is not None: a class, known to the model or not, or "" for none."""
+        classes = tuple(dict.fromkeys([*self.classes, *filter(None, names)]))
         index = {name: number for number, name in enumerate(classes)}
-        given = np.array([-1 if name is None else index[name] for name in names], np.intp)
-        labelled = given >= 0
+        given = np.array([index[name] if name else -1 for name in names], np.intp)
+        labelled = np.array([name is not None for name in names], bool)
         return FinalLabels(
             classes,
             np.where(labelled, given, self.labels),

@@ -1,41 +1,61 @@
 """The answers for many of the user's files, and the ways to take them away."""
 
-from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QWidget
 
-from nbgui.core.base import wording
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.export.answers import Batch
-from nbgui.core.export.sorted_folders import UNSURE, sort_into_folders
 from nbgui.core.models.final_labels import FinalLabels
-from nbgui.ui import dialogs, exports
+from nbgui.ui import exports
 from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
-from nbgui.ui.session import Notice, Session
-from nbgui.ui.widgets.controls import Choice, button, number_box
+from nbgui.ui.browser.tiles import model_guess, user_label
+from nbgui.ui.session import Session
+from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text_table import Cell
+
+
+@dataclass(frozen=True, eq=False)
+class _AnswerListing(Listing):
+    """A picture that the user has labelled shows that label, as its export will."""
+
+    user_labels: Sequence[str | None] = field(kw_only=True)
+    user_colours: Mapping[str, QColor] = field(kw_only=True)
+
+    def captions(self, row: int) -> list[Cell]:
+        assert self.predictions is not None
+        answer, remark, name = super().captions(row)
+        if self.user_labels and (given := self.user_labels[row]) is not None:
+            answer = user_label(given or tr("None of these"), self.user_colours[given])
+            remark = Cell(tr("your label"), tone="muted")
+        elif (label := self.predictions.labels[row]) >= 0:
+            answer = model_guess(self.classes[label], self.colours[label], self.predictions.confidence[row])
+        return [answer, remark, name]
 
 
 class AnswersPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.browser = Browser(session, "answersGrid", "Answers", own=False)
-        self._file = Choice("File", [], lambda _: self._show_batch(), 16)
+        self._shown: Batch | None = None
+        self.browser = Browser(session, "answersGrid", tr("Answers"), own=False)
+        self._file = Choice(tr("File"), [], lambda _: self._show_batch(), 16)
         self._remarks = Label(style="small", wrap=True)
-        self.sort_button = button("Sort into folders…", self._ask_to_sort, "Copy each picture under its answer")
-        self.csv_button = button("Export CSV…", lambda: exports.export_answers(session, self))
-        bar = row(self.sort_button, self.csv_button, self._file, None, button("Close", session.answering.clear))
+        self.sort_button = button(tr("Sort into folders…"), self._ask_to_sort, tr("Copy each picture under its label"))
+        self.csv_button = button(tr("Export CSV…"), lambda: exports.export_answers(session, self))
+        bar = row(self.sort_button, self.csv_button, self._file, None, button(tr("Close"), session.answering.clear))
         self.setLayout(column(bar, self._remarks, self.browser, margin=8))
         session.answering.changed.connect(self._refresh)
         session.answering.arrived.connect(self._select_first)
-
-    @property
-    def _batch(self) -> Batch | None:
-        answers = self._session.answering.answers
-        return answers.batches[self._file.value] if answers else None
 
     def _refresh(self) -> None:
         batches = self._session.answering.answers.batches if self._session.answering.answers else ()
@@ -44,67 +64,48 @@ class AnswersPanel(QWidget):
         self._show_batch()
 
     def _show_batch(self) -> None:
-        answers, batch = self._session.answering.answers, self._batch
-        if answers is None or batch is None:
+        answers, colours = self._session.answering.answers, self._session.colours
+        if answers is None:
+            self._shown = None
             self.browser.show_listing(None)
             return
-        colours = self._session.colours(answers.classes)
-        self.browser.show_listing(Listing(batch.source, answers.classes, colours, None, batch.predictions))
+        batch = self._shown = answers.batches[self._file.value]
+        given = [name for name in set(batch.user_labels) if name is not None]
+        self.browser.show_listing(
+            _AnswerListing(
+                batch.source,
+                answers.classes,
+                colours(answers.classes),
+                None,
+                batch.predictions,
+                user_labels=batch.user_labels,
+                user_colours=dict(zip(given, colours(given), strict=True)),
+            )
+        )
         self._remarks.say(" ".join(batch.remarks))
         self.sort_button.setVisible(isinstance(batch.source, Pictures))
+        for dialog in self.findChildren(exports.SortDialog):
+            dialog.show_labels(answers.final_labels(batch))
 
     def _select_first(self) -> None:
         self.browser.reset_filter()
         self.browser.grid.go_to(0)
 
     def _ask_to_sort(self) -> None:
-        answers, batch = self._session.answering.answers, self._batch
-        if answers and batch:
-            _SortDialog(self, self._session, answers.classes, batch).open()
-
-
-class _SortDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session, classes: tuple[str, ...], batch: Batch) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Sort into folders")
-        self._session, self._classes, self._batch = session, classes, batch
-        self._least = number_box("Least confidence", 0, 100, "%")
-        self._least.setKeyboardTracking(True)
-        self._effect = Label(style="muted")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Choose a folder…", QDialogButtonBox.ButtonRole.AcceptRole)
-        intro = Label("Each picture is copied into a folder named after its answer.\nNothing is moved or overwritten.")
-        threshold = row(Label(f"Put it in “{UNSURE}” below a confidence of"), self._least, None)
-        self.setLayout(column(intro, threshold, self._effect, buttons, margin=16, spacing=12))
-        buttons.accepted.connect(self._sort)
-        buttons.rejected.connect(self.reject)
-        self.finished.connect(self.deleteLater)
-        self._least.valueChanged.connect(self._preview)
-        self._least.setValue(60)
-
-    def _preview(self) -> None:
-        unsure = FinalLabels.from_model(self._classes, self._batch.predictions).unsure(self._least.value() / 100).sum()
-        self._effect.setText(f"{unsure:,} of {wording.count(len(self._batch.source), 'picture')} would go there.")
-
-    def _sort(self) -> None:
-        session, batch, classes, least = self._session, self._batch, self._classes, self._least.value() / 100
-        pictures, target = batch.source, dialogs.ask_folder(self, "Where to make the folders")
-        if target is None or not isinstance(pictures, Pictures):
+        answering, shown = self._session.answering, self._shown
+        if answering.answers is None or shown is None:
             return
 
-        def tell(counts: Counter[str]) -> None:
-            text = (
-                f"Sorted {wording.count(counts.total(), 'picture')} into {target}, {counts[UNSURE]:,} of them unsure."
-            )
-            session.told.emit(Notice(text, "good"))
+        def sort(target: Path, least_confidence: float) -> None:
+            current = answering.current()
 
-        session.jobs.start(
-            "save",
-            lambda progress: sort_into_folders(
-                pictures, FinalLabels.from_model(classes, batch.predictions), target, least, progress
-            ),
-            tell,
-            title="Copying pictures",
-            queue=True,
-        )
-        self.accept()
+            def labelled(progress: Progress) -> tuple[Pictures, FinalLabels]:
+                answers = current(progress)
+                for batch in answers.batches:
+                    if batch.file == shown.file and isinstance(batch.source, Pictures):
+                        return batch.source, answers.final_labels(batch)
+                raise NbguiError(tr("Those pictures can no longer be read."))
+
+            exports.copy_into_folders(self._session, labelled, target, least_confidence)
+
+        exports.SortDialog(self, answering.answers.final_labels(shown), sort).open()

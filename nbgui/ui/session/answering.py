@@ -1,13 +1,16 @@
 """Classifying many of the user's files at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from nbgui.core.export.answers import Answers, classify
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import Progress
+from nbgui.core.export.answers import Answers
+from nbgui.core.export.classifying import classify
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.models.model import Model
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.workspace import Workspace
 
@@ -25,7 +28,6 @@ class Answering(QObject):
         self._paths: Sequence[Path] = ()
         self._options = ReadOptions()
         self._is_new = False
-        self._model: Model | None = None
         self.answers: Answers | None = None
         workspace.opened.connect(self.clear)
         workspace.model_changed.connect(self._classify)
@@ -35,13 +37,24 @@ class Answering(QObject):
     def classify(self, paths: Sequence[Path], options: ReadOptions = ReadOptions()) -> None:
         self._paths, self._options, self._is_new = paths, options, True
         if self._workspace.model is None:
-            self._workspace.told.emit(Notice("These will be classified as soon as there is a trained model."))
+            self._workspace.told.emit(Notice(tr("These will be classified as soon as there is a trained model.")))
         self._classify()
 
     def clear(self) -> None:
         self._paths, self.answers = (), None
         self._workspace.jobs.cancel("classify")
         self.changed.emit()
+
+    def current(self) -> Callable[[Progress], Answers]:
+        """A job's work that gives the present model's answers, whether or not they have been computed yet."""
+        model, paths, options, shown = self._workspace.model, self._paths, self._options, self.answers
+
+        def work(progress: Progress) -> Answers:
+            if model is None or not paths:
+                raise NbguiError(tr("There are no answers, because there is no trained model."))
+            return shown if shown and shown.model is model else classify(model, paths, options, progress)
+
+        return work
 
     def _classify(self) -> None:
         model, paths, options = self._workspace.model, self._paths, self._options
@@ -50,15 +63,15 @@ class Answering(QObject):
             return
         self._workspace.jobs.start(
             "classify",
-            lambda progress: classify(model, paths, options, progress),
-            lambda answers: self._show(model, answers),
-            title="Classifying",
+            lambda progress: classify(model, paths, options, progress).in_memory(progress),
+            self._show,
+            title=tr("Classifying"),
             failed=self._fail,
         )
 
-    def _show(self, model: Model, answers: Answers) -> None:
+    def _show(self, answers: Answers) -> None:
         is_new, self._is_new = self._is_new, False
-        self._model, self.answers = model, answers if answers.batches else None
+        self.answers = answers if answers.batches else None
         self.changed.emit()
         if is_new:
             self._workspace.told.emit(Notice.of_skipped(answers.skipped) if answers.skipped else None)
@@ -71,6 +84,10 @@ class Answering(QObject):
 
     def _drop_stale(self) -> None:
         """For when classifying again was cancelled, or there is no model left to do it."""
-        if self.answers and self._model is not self._workspace.model and not self._workspace.jobs.busy("classify"):
-            self.answers = self._model = None
+        if (
+            self.answers
+            and self.answers.model is not self._workspace.model
+            and not self._workspace.jobs.busy("classify")
+        ):
+            self.answers = None
             self.changed.emit()
