@@ -3,10 +3,12 @@
 import traceback
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from nbgui import __version__
-from nbgui.core.features.networks import SMALL
+from nbgui.core.base.language import tr
+from nbgui.core.features.networks import SMALL, chosen_network
 from nbgui.core.features.weights import weights_ready
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
@@ -15,26 +17,59 @@ _CRASH_DIALOG = "errorDialog"
 
 
 def ask_for_weights(session: Session, window: QWidget) -> None:
+    """Offer to download the network that the settings name, or to take it from a folder, and then train."""
+    network = chosen_network(session.settings)
+    names = {"repository": network.repository, "megabytes": network.megabytes}
+
     def use_folder() -> None:
-        if (folder := dialogs.ask_folder(window, f"A folder with the weights of {SMALL.repository}")) is None:
+        if (folder := dialogs.ask_folder(window, tr("A folder with the weights of {repository}", **names))) is None:
             return
-        if weights_ready(str(folder)):
+        if weights_ready(str(folder), network):
             session.preferences.set("weights", str(folder))
             session.bring_back(replace(session.settings, weights=str(folder)))
         else:
-            session.told.emit(Notice(f"{folder} does not hold the model.safetensors of {SMALL.repository}.", "bad"))
+            refusal = tr("{folder} does not hold the model.safetensors of {repository}.", folder=folder, **names)
+            session.told.emit(Notice(refusal, "bad"))
 
-    text = (
-        f"Pretrained features need the weights of {SMALL.repository}: one download of {SMALL.megabytes} MB from "
-        "huggingface.co. After that they work offline. Your pictures never leave this computer."
+    text = tr(
+        "Pretrained features need the weights of {repository}: one download of {megabytes} MB from huggingface.co. "
+        "After that they work offline. Your pictures never leave this computer.",
+        **names,
     )
-    choices = {"Download": lambda: session.train(may_download=True), "Use a folder…": use_folder}
-    dialogs.offer_choices(window, "Pretrained features", text, choices)
+    choices = {tr("Download"): lambda: session.train(may_download=True), tr("Use a folder…"): use_folder}
+    dialogs.offer_choices(window, tr("Pretrained features"), text, choices)
+
+
+def ask_for_pile_weights(parent: QWidget) -> bool:
+    """Ask whether to download the small network for sorting a pile, and wait for the answer. It downloads nothing."""
+    box = QMessageBox(parent)
+    box.setObjectName("pileWeightsQuestion")
+    box.setWindowTitle(tr("Sort with the pretrained network?"))
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(
+        tr(
+            "A pretrained network already knows what things look like, so a few dozen labels can sort most of a pile. "
+            "Without it, the same labels often get fewer than half of the photos right."
+        )
+    )
+    box.setInformativeText(
+        tr(
+            "It is one download of {megabytes} MB from huggingface.co, and then works offline. "
+            "Your pictures never leave this computer.",
+            megabytes=SMALL.megabytes,
+        )
+    )
+    download = box.addButton(tr("Download"), QMessageBox.ButtonRole.AcceptRole)
+    box.addButton(tr("Sort without it"), QMessageBox.ButtonRole.RejectRole)
+    box.setDefaultButton(download)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is download
 
 
 def show_crash(window: QWidget, error: BaseException) -> None:
     """One dialog at a time, because an error in painting comes again with every frame."""
     details = f"nbgui {__version__}\n{''.join(traceback.format_exception(error))}"
     if window.findChild(QDialog, _CRASH_DIALOG) is None:
-        text = "Something went wrong that should not have. Your edits are saved, and you can carry on."
+        text = tr("Something went wrong that should not have. Your edits are saved, and you can carry on.")
         dialogs.show_list(window, text, details).setObjectName(_CRASH_DIALOG)
