@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
@@ -9,11 +10,12 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.export.answers_csv import write_csv
+from nbgui.core.export.answers_csv import write_csv, write_final_labels
 from nbgui.core.export.report import write_report
 from nbgui.core.export.sorted_folders import UNSURE, sort_into_folders
 from nbgui.core.io.model_file import MODEL_SUFFIX, save_model
 from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core.models.model import Model
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import rgb
@@ -23,12 +25,23 @@ from nbgui.ui.widgets.layouts import column, row
 
 _LEAST_CONFIDENCE_PERCENT = 60
 
+Labelled = Callable[[Progress], tuple[Pictures, FinalLabels]]
+"""A job's work that gives pictures and their labels."""
+
 
 def export_model(session: Session, parent: QWidget) -> None:
-    name = session.title + MODEL_SUFFIX
-    path = session.model and dialogs.ask_save_path(parent, tr("Save model"), name, tr("nbgui model"))
-    if path and (model := session.model):
-        save(session, path, lambda _: save_model(model, path), lambda: session.preferences.remember(str(path)))
+    if session.model and (path := ask_model_path(session, parent)) and (model := session.model):
+        save_trained(session, path, lambda _: model)
+
+
+def ask_model_path(session: Session, parent: QWidget) -> Path | None:
+    return dialogs.ask_save_path(parent, tr("Save model"), session.title + MODEL_SUFFIX, tr("nbgui model"))
+
+
+def save_trained(session: Session, path: Path, model: Callable[[Progress], Model]) -> None:
+    """Save a model, which may be trained in the background first, and list it among the recent files."""
+    remember = partial(session.preferences.remember, str(path))
+    save(session, path, lambda progress: save_model(model(progress), path), remember)
 
 
 def export_report(session: Session, parent: QWidget) -> None:
@@ -40,10 +53,31 @@ def export_report(session: Session, parent: QWidget) -> None:
 
 def export_answers(session: Session, parent: QWidget) -> None:
     answering = session.answering
-    path = answering.answers and dialogs.ask_save_path(parent, tr("Export answers"), "answers.csv", tr("CSV table"))
-    if path:
+    if answering.answers and (path := _ask_csv_path(parent)):
         current = answering.current()
         save(session, path, lambda progress: write_csv(current(progress), path, progress, with_source=True))
+
+
+def export_final_labels(session: Session, parent: QWidget, current: Callable[[], Labelled]) -> None:
+    """Write the CSV file of `nbgui sort`. `current` is called once the file has been named."""
+
+    def write(path: Path, labelled: Labelled, progress: Progress) -> None:
+        pictures, final = labelled(progress)
+        write_final_labels((str(pictures.path(row) or pictures.id(row)) for row in range(len(pictures))), final, path)
+
+    if path := _ask_csv_path(parent):
+        save(session, path, partial(write, path, current()))
+
+
+def _ask_csv_path(parent: QWidget) -> Path | None:
+    return dialogs.ask_save_path(parent, tr("Export answers"), "answers.csv", tr("CSV table"))
+
+
+def ask_to_sort(session: Session, parent: QWidget, shown: FinalLabels, current: Callable[[], Labelled]) -> "SortDialog":
+    """Open the dialog that copies pictures into folders. `current` is called once the folder has been chosen."""
+    dialog = SortDialog(parent, shown, lambda target, least: _copy_into_folders(session, current(), target, least))
+    dialog.open()
+    return dialog
 
 
 def save(
@@ -58,14 +92,7 @@ def save(
     session.jobs.start("save", write, saved, title=tr("Saving"), queue=True)
 
 
-def copy_into_folders(
-    session: Session,
-    labelled: Callable[[Progress], tuple[Pictures, FinalLabels]],
-    target: Path,
-    least_confidence: float,
-) -> None:
-    """Sort pictures into folders in the background, in turn with `save`. `labelled` is called there."""
-
+def _copy_into_folders(session: Session, labelled: Labelled, target: Path, least_confidence: float) -> None:
     def tell(counts: Counter[str]) -> None:
         text = tr_count(
             "Sorted {count:,} picture into {folder}, {unsure:,} of them unsure.",

@@ -1,4 +1,4 @@
-"""How long work says where it is, and learns that it should stop."""
+"""Progress reports from long work, and cancelling it."""
 
 import threading
 import time
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from nbgui.core.base.errors import Cancelled
+from nbgui.core.base.language import tr
 
 _REPORT_EVERY = 0.05
 _ESTIMATE_AFTER = 2.0
@@ -21,9 +22,10 @@ class Status:
 
     def __str__(self) -> str:
         if self.seconds_left is None:
-            return f"{self.text}…"
-        left = f"{self.seconds_left / 60:.0f} min" if self.seconds_left > 90 else f"{self.seconds_left + 0.5:.0f} s"
-        return f"{self.text}… about {left} left"
+            return tr("{task}…", task=self.text)
+        if self.seconds_left > 90:
+            return tr("{task}… about {minutes:.0f} min left", task=self.text, minutes=self.seconds_left / 60)
+        return tr("{task}… about {seconds:.0f} s left", task=self.text, seconds=self.seconds_left + 0.5)
 
 
 class Progress:

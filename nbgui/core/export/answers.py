@@ -1,6 +1,6 @@
 """A model's answers for many inputs, handed out in chunks so that their number need not fit in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +12,8 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import legible
-from nbgui.core.data.dataset import Skipped, Source
+from nbgui.core.data.dataset import Dataset, Skipped, Source
+from nbgui.core.export.user_labels import user_labels
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
 from nbgui.core.models.predictions import Predictions
@@ -99,9 +100,15 @@ class Answers:
         batches = (replace(batch, predictions=self._all_predictions(batch, progress)) for batch in self.batches)
         return replace(self, batches=tuple(batches))
 
-    def with_user_labels(self, labels_of: Callable[[Source], Sequence[str | None]]) -> "Answers":
-        """With the user's own labels, which take the place of the model's."""
-        return replace(self, batches=tuple(replace(each, user_labels=labels_of(each.source)) for each in self.batches))
+    def with_user_labels(self, dataset: Dataset | None, progress: Progress = SILENT) -> "Answers":
+        """With the classes that pictures have in the user's data set, which take the place of the model's."""
+        batches = (replace(each, user_labels=user_labels(dataset, each.source, progress)) for each in self.batches)
+        return replace(self, batches=tuple(batches))
+
+    def for_model(self, model: Model, progress: Progress = SILENT) -> "Answers":
+        """Another model's answers for the same pictures, which stay the same objects. Every batch must be of them."""
+        batches = (replace(batch, predictions=model.predict(batch.source, progress)) for batch in self.batches)
+        return replace(self, model=model, batches=tuple(batches))
 
     def final_labels(self, batch: Batch) -> FinalLabels:
         return self._final(batch, np.arange(len(batch.source)), self._all_predictions(batch, SILENT))

@@ -1,8 +1,8 @@
 """The answers for many of the user's files, and the ways to take them away."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
@@ -11,7 +11,7 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.export.answers import Batch
+from nbgui.core.export.answers import Answers, Batch
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.ui import exports
 from nbgui.ui.browser.browser import Browser
@@ -26,7 +26,7 @@ from nbgui.ui.widgets.text_table import Cell
 
 @dataclass(frozen=True, eq=False)
 class _AnswerListing(Listing):
-    """A picture that the user has labelled shows that label, as its export will."""
+    """A picture that the user has labelled shows that label, as its export will, above a guess that differs."""
 
     user_labels: Sequence[str | None] = field(kw_only=True)
     user_colours: Mapping[str, QColor] = field(kw_only=True)
@@ -34,11 +34,12 @@ class _AnswerListing(Listing):
     def captions(self, row: int) -> list[Cell]:
         assert self.predictions is not None
         answer, remark, name = super().captions(row)
-        if self.user_labels and (given := self.user_labels[row]) is not None:
-            answer = user_label(given or tr("None of these"), self.user_colours[given])
-            remark = Cell(tr("your label"), tone="muted")
-        elif (label := self.predictions.labels[row]) >= 0:
+        if (label := self.predictions.labels[row]) >= 0:
             answer = model_guess(self.classes[label], self.colours[label], self.predictions.confidence[row])
+        if self.user_labels and (given := self.user_labels[row]):
+            agrees = label < 0 or self.classes[label] == given
+            remark = Cell(tr("your label"), tone="muted") if agrees else answer
+            answer = user_label(given, self.user_colours[given])
         return [answer, remark, name]
 
 
@@ -96,16 +97,12 @@ class AnswersPanel(QWidget):
         if answering.answers is None or shown is None:
             return
 
-        def sort(target: Path, least_confidence: float) -> None:
-            current = answering.current()
+        def labelled(current: Callable[[Progress], Answers], progress: Progress) -> tuple[Pictures, FinalLabels]:
+            answers = current(progress)
+            for batch in answers.batches:
+                if batch.file == shown.file and isinstance(batch.source, Pictures):
+                    return batch.source, answers.final_labels(batch)
+            raise NbguiError(tr("Those pictures can no longer be read."))
 
-            def labelled(progress: Progress) -> tuple[Pictures, FinalLabels]:
-                answers = current(progress)
-                for batch in answers.batches:
-                    if batch.file == shown.file and isinstance(batch.source, Pictures):
-                        return batch.source, answers.final_labels(batch)
-                raise NbguiError(tr("Those pictures can no longer be read."))
-
-            exports.copy_into_folders(self._session, labelled, target, least_confidence)
-
-        exports.SortDialog(self, answering.answers.final_labels(shown), sort).open()
+        final = answering.answers.final_labels(shown)
+        exports.ask_to_sort(self._session, self, final, lambda: partial(labelled, answering.current()))

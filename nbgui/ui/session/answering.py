@@ -1,6 +1,7 @@
 """Classifying many of the user's files at once."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -10,13 +11,14 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.export.answers import Answers
 from nbgui.core.export.classifying import classify
+from nbgui.core.io.images import PictureError
 from nbgui.core.io.options import ReadOptions
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.workspace import Workspace
 
 
 class Answering(QObject):
-    """The answers follow the model: a new one classifies the same files again."""
+    """The answers follow the model and the user's labels: a new model classifies the same files again."""
 
     changed = Signal()
     arrived = Signal()
@@ -31,6 +33,7 @@ class Answering(QObject):
         self.answers: Answers | None = None
         workspace.opened.connect(self.clear)
         workspace.model_changed.connect(self._classify)
+        workspace.dataset_changed.connect(self._classify)
         # Queued, because a new model starts other jobs before it starts to classify again.
         workspace.jobs.changed.connect(self._drop_stale, Qt.ConnectionType.QueuedConnection)
 
@@ -46,28 +49,29 @@ class Answering(QObject):
         self.changed.emit()
 
     def current(self) -> Callable[[Progress], Answers]:
-        """A job's work that gives the present model's answers, whether or not they have been computed yet."""
-        model, paths, options, shown = self._workspace.model, self._paths, self._options, self.answers
+        """A job's work that gives the present model's answers under the present labels, shown yet or not."""
+        model, dataset = self._workspace.model, self._workspace.dataset
+        paths, options, shown = self._paths, self._options, None if self._is_new else self.answers
 
-        def work(progress: Progress) -> Answers:
+        def answers(progress: Progress) -> Answers:
             if model is None or not paths:
                 raise NbguiError(tr("There are no answers, because there is no trained model."))
-            return shown if shown and shown.model is model else classify(model, paths, options, progress)
+            if shown and shown.model is model:
+                return shown
+            if shown and model.input_frame:
+                with suppress(PictureError):  # Then a file has gone, and classifying afresh skips it.
+                    return shown.for_model(model, progress)
+            return classify(model, paths, options, progress).in_memory(progress)
 
-        return work
+        return lambda progress: answers(progress).with_user_labels(dataset, progress)
 
     def _classify(self) -> None:
-        model, paths, options = self._workspace.model, self._paths, self._options
-        if model is None or not paths:
+        if self._workspace.model is None or not self._paths:
             self._workspace.jobs.cancel("classify")
-            return
-        self._workspace.jobs.start(
-            "classify",
-            lambda progress: classify(model, paths, options, progress).in_memory(progress),
-            self._show,
-            title=tr("Classifying"),
-            failed=self._fail,
-        )
+        else:
+            self._workspace.jobs.start(
+                "classify", self.current(), self._show, title=tr("Classifying"), failed=self._fail
+            )
 
     def _show(self, answers: Answers) -> None:
         is_new, self._is_new = self._is_new, False
@@ -79,7 +83,8 @@ class Answering(QObject):
                 self.arrived.emit()
 
     def _fail(self, error: Exception) -> None:
-        self._paths = ()
+        """The answers on screen stay, and go on following the model."""
+        self._paths, self._is_new = [*map(Path, self.answers.inputs)] if self.answers else (), False
         self._workspace.report(error)
 
     def _drop_stale(self) -> None:

@@ -1,0 +1,102 @@
+import csv
+import threading
+
+import pytest
+
+from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.models.final_labels import FinalLabels
+from nbgui.ui import exports
+from tests.pictures import write_picture, write_pictures
+from tests.ui.driver import files
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    """Two blue pictures, then three red."""
+    write_pictures(tmp_path / "inbox", "red", 3, 50)
+    write_pictures(tmp_path / "inbox", "blue", 2, 50)
+    return tmp_path / "inbox"
+
+
+def columns(path, *names):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return [tuple(row[name] for name in names) for row in csv.DictReader(file)]
+
+
+def sorted_names(folder):
+    return {each.name: sorted(path.stem for path in each.iterdir()) for each in folder.iterdir()}
+
+
+def test_the_users_label_wins_in_both_exports(start, mats, inbox, tmp_path, answer_dialogs):
+    app = start(mats)
+    app.drop(files(inbox))
+    app.session.teaching.add_files([inbox / "red50.png"], app.session.classes.index("blue"))
+    app.settle()
+    assert [each.text for each in app.find("answersGrid").tiles.captions(2)] == ["blue", "red?", "red50.png"]
+    answer_dialogs(tmp_path / "out.csv")
+    app.press("Export CSV…")
+    expected = [("blue", "model")] * 2 + [("blue", "user")] + [("red", "model")] * 2
+    assert columns(tmp_path / "out.csv", "label", "source") == expected
+    answer_dialogs(tmp_path / "sorted")
+    app.press("Sort into folders…")
+    app.press("Choose a folder…", app.dialog)
+    assert sorted_names(tmp_path / "sorted") == {"blue": ["blue50", "blue51", "red50"], "red": ["red51", "red52"]}
+    app.session.teaching.history.undo()
+    app.settle()
+    assert app.find("answersGrid").tiles.captions(2)[0].text == "red?"
+
+
+def test_an_export_during_classifying_is_of_the_new_model(start, mats, inbox, tmp_path, answer_dialogs):
+    app, release = start(mats), threading.Event()
+    app.drop(files(inbox))
+    session, old = app.session, app.session.model
+    session.jobs.start("classify", lambda _: release.wait(30), lambda _: None)
+    try:
+        session.teaching.merge([session.classes.index("blue")], session.classes.index("green"))
+        app.qtbot.waitUntil(lambda: session.model.classes == ("red", "green"), timeout=30_000)
+        assert session.answering.answers.model is old
+        answer_dialogs(tmp_path / "out.csv")
+        app.tabs.answers.csv_button.click()
+        app.qtbot.waitUntil((tmp_path / "out.csv").exists, timeout=30_000)
+    finally:
+        release.set()
+    app.settle()
+    assert columns(tmp_path / "out.csv", "label") == [("green",)] * 2 + [("red",)] * 3
+    assert "P(blue)" not in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_a_new_model_answers_the_same_pictures_and_skips_those_that_have_gone(start, mats, inbox):
+    app = start(mats)
+    app.drop(files(inbox))
+    write_picture(inbox / "a late one.png", "green")
+    app.session.teaching.rename(0, "rouge")
+    app.settle()
+    grid = app.find("answersGrid")
+    assert grid.count == 5 and grid.tiles.captions(4)[0].text == "rouge?" and grid.current == 0
+    app.click_sample(grid, 3)
+    for name in ("blue50.png", "blue51.png"):
+        (inbox / name).unlink()
+    app.session.teaching.rename(0, "rot")
+    app.settle()
+    assert grid.count == 4
+
+
+def test_a_pile_is_exported_as_it_is_once_the_file_is_named(start, mats, inbox, tmp_path, answer_dialogs):
+    app, pictures = start(mats), FilePictures(sorted(inbox.iterdir()))
+    shown = FinalLabels.from_model(app.session.classes, app.session.model.predict(pictures))
+    final = shown.with_user_labels([None, "", "=new", None, None])
+    answer_dialogs(tmp_path / "out.csv")
+    exports.export_final_labels(app.session, app.window, lambda: lambda _: (pictures, final))
+    app.settle()
+    lines = columns(tmp_path / "out.csv", "input", "label", "source")
+    assert lines[:3] == [
+        (str(inbox / "blue50.png"), "blue", "model"),
+        (str(inbox / "blue51.png"), "", "user"),
+        (str(inbox / "red50.png"), "'=new", "user"),
+    ]
+    answer_dialogs(tmp_path / "sorted")
+    app.press(
+        "Choose a folder…", exports.ask_to_sort(app.session, app.window, shown, lambda: lambda _: (pictures, final))
+    )
+    expected = {"blue": ["blue50"], "None of these": ["blue51"], "=new": ["red50"], "red": ["red51", "red52"]}
+    assert sorted_names(tmp_path / "sorted") == expected and "5 pictures" in app.message
