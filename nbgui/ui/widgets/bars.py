@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.ui.theme import tone
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -17,12 +18,13 @@ _ROOMY = 6
 class ProbabilityBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Probability of each class")
-        self.bars: list[tuple[str, float, QColor]] = []
+        self.setAccessibleName(tr("Probability of each class"))
+        self.bars: list[tuple[str, float | None, QColor]] = []
 
-    def show_bars(self, names: Sequence[str], probabilities: Sequence[float], colours: Sequence[QColor]) -> None:
+    def show_bars(self, names: Sequence[str], probabilities: Sequence[float | None], colours: Sequence[QColor]) -> None:
+        """A probability of None leaves its bar empty."""
         self.bars = list(zip(names, probabilities, colours, strict=True))
-        self.setAccessibleDescription(", ".join(f"{name} {wording.probability(p)}" for name, p, _ in self.bars))
+        self.setAccessibleDescription(wording.joined(f"{name} {_figure(share)}" for name, share, _ in self.bars))
         self.setFixedHeight(len(self.bars) * self._pitch)
         self.update()
 
@@ -42,11 +44,15 @@ class ProbabilityBars(QWidget):
                     continue
                 painter.setPen(tone("ink"))
                 painter.drawText(line, _LEFT, metrics.elidedText(name, Qt.TextElideMode.ElideRight, names))
-                painter.drawText(line, _RIGHT, wording.probability(probability))
+                painter.drawText(line, _RIGHT, _figure(probability))
                 track = line.adjusted(names + 8, pitch / 2 - 5, -figures, 5 - pitch / 2)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(tone("track"))
                 painter.drawRoundedRect(track, 3, 3)
-                track.setWidth(track.width() * probability)
+                track.setWidth(track.width() * (probability or 0))
                 painter.setBrush(colour)
                 painter.drawRoundedRect(track, 3, 3)
+
+
+def _figure(probability: float | None) -> str:
+    return "–" if probability is None else wording.probability(probability)

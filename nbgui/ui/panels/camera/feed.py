@@ -1,0 +1,166 @@
+"""Frames from a camera or a video file. This is the one module that needs Qt Multimedia."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QCameraPermission, QCoreApplication, QObject, QPermission, Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QImage, QTransform
+from PySide6.QtMultimedia import (
+    QCamera,
+    QMediaCaptureSession,
+    QMediaDevices,
+    QMediaPlayer,
+    QVideoFrame,
+    QVideoSink,
+)
+
+from nbgui.core.base.language import tr
+
+_SILENCE_MS = 8000
+
+
+class Feed(QObject):
+    """One source at a time. Cameras go by the id that the system gives them."""
+
+    arrived = Signal(QImage)
+    """The newest frame. Those that came while the window was busy are dropped."""
+    failed = Signal(str)
+    """The source has been turned off, for this reason."""
+    cameras_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._devices = QMediaDevices(self)
+        self._source: QObject | None = None
+        self._camera: QCamera | None = None
+        self._player: QMediaPlayer | None = None
+        self._camera_id: bytes | None = None
+        self._newest = QVideoFrame()
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._silence = QTimer(self, singleShot=True, interval=_SILENCE_MS)
+        self._soon.timeout.connect(self._deliver)
+        self._silence.timeout.connect(self._give_up)
+        self._devices.videoInputsChanged.connect(self._follow_devices)
+
+    @property
+    def cameras(self) -> dict[bytes, str]:
+        """Each camera's name, by its id."""
+        return {bytes(each.id().data()): each.description() for each in self._devices.videoInputs()}
+
+    def start_camera(self, camera_id: bytes) -> None:
+        """Where the system wants the user's consent, it is asked for first."""
+        self.stop()
+        self._camera_id = camera_id
+        application = QCoreApplication.instance()
+        assert application is not None
+        application.requestPermission(QCameraPermission(), self, self._open_camera)
+
+    def play_video(self, path: Path) -> None:
+        """Play it over and over, without sound."""
+        sink = self._new_sink()
+        player = self._player = QMediaPlayer(self._source)
+        player.setObjectName(path.name)
+        player.setVideoSink(sink)
+        player.setLoops(QMediaPlayer.Loops.Infinite)
+        player.errorOccurred.connect(self._give_up)
+        player.mediaStatusChanged.connect(self._check_for_pictures)
+        player.setSource(QUrl.fromLocalFile(path))
+        player.play()
+
+    def pause_video(self, paused: bool) -> None:
+        if self._player is not None and paused:
+            self._silence.stop()
+            self._player.pause()
+        elif self._player is not None:
+            self._player.play()
+
+    def stop(self) -> None:
+        """Release the camera or the file."""
+        source, camera, player = self._source, self._camera, self._player
+        self._source = self._camera = self._player = self._camera_id = None
+        self._soon.stop()
+        self._silence.stop()
+        self._newest = QVideoFrame()
+        if source is not None:
+            for part in source.children():
+                part.blockSignals(True)
+            if running := camera or player:
+                running.stop()
+            source.deleteLater()
+
+    def _new_sink(self) -> QVideoSink:
+        """Each source has a sink of its own, so that a late frame of the last one can be told apart."""
+        self.stop()
+        self._source = QObject(self)
+        sink = QVideoSink(self._source)
+        sink.videoFrameChanged.connect(self._take)
+        self._silence.start()
+        return sink
+
+    def _open_camera(self, permission: QPermission) -> None:
+        wanted = self._camera_id
+        if wanted is None:
+            return
+        device = next((each for each in self._devices.videoInputs() if each.id().data() == wanted), None)
+        if permission.status() != Qt.PermissionStatus.Granted:
+            self._fail(tr("nbgui is not allowed to use the camera. Allow it in the system's privacy settings."))
+        elif device is None:
+            self._fail(_unplugged())
+        else:
+            sink = self._new_sink()
+            self._camera_id, self._camera = wanted, QCamera(device, self._source)
+            capture = QMediaCaptureSession(self._source)
+            capture.setCamera(self._camera)
+            capture.setVideoSink(sink)
+            self._camera.errorOccurred.connect(self._give_up)
+            self._camera.start()
+
+    def _take(self, frame: QVideoFrame) -> None:
+        sink = self.sender()
+        if frame.isValid() and sink is not None and sink.parent() is self._source:
+            self._newest = QVideoFrame(frame)
+            if not self._soon.isActive():
+                self._soon.start()
+
+    def _deliver(self) -> None:
+        frame, self._newest = self._newest, QVideoFrame()
+        image = frame.toImage()
+        if image.isNull():
+            return
+        if self._camera is None:
+            self._silence.stop()  # A video may rightly hold one frame for long.
+        else:
+            self._silence.start()
+        # A phone stores its video lying down, with a note on how to turn it, which `toImage` leaves out.
+        turn = QTransform().scale(-1 if frame.mirrored() else 1, 1).rotate(frame.rotation().value)
+        self.arrived.emit(image.transformed(turn))
+
+    def _check_for_pictures(self, status: QMediaPlayer.MediaStatus) -> None:
+        if self._player and status == QMediaPlayer.MediaStatus.LoadedMedia and not self._player.hasVideo():
+            self._give_up()
+
+    def _follow_devices(self) -> None:
+        if self._camera is not None and self._camera_id not in self.cameras:
+            self._give_up()
+        self.cameras_changed.emit()
+
+    def _give_up(self) -> None:
+        if self._player is not None:
+            name = self._player.objectName()
+            self._fail(tr("Could not play {name}: it is damaged, or not a video that can be read.", name=name))
+        elif self._camera_id in self.cameras:
+            self._fail(
+                tr(
+                    "The camera gives no picture. Another program may be using it, "
+                    "or the system's privacy settings may forbid it."
+                )
+            )
+        elif self._camera is not None:
+            self._fail(_unplugged())
+
+    def _fail(self, reason: str) -> None:
+        self.stop()
+        self.failed.emit(reason)
+
+
+def _unplugged() -> str:
+    return tr("The camera has been unplugged. Plug it in again, or choose another.")
