@@ -25,7 +25,9 @@ class CameraPanel(QWidget):
         self.answer, self.recorder = LiveAnswerPanel(session), Recorder(session, self)
         self.record_buttons = RecordButtons(session, self.recorder)
         self.mirror_box = QCheckBox(tr("Mirror"))
-        self.mirror_box.setToolTip(tip(tr("Only the view is mirrored. The model and the recordings get the true picture")))
+        self.mirror_box.setToolTip(
+            tip(tr("Only the view is mirrored. The model and the recordings get the true picture"))
+        )
         side = scrolling(boxed(column(self.record_buttons, self.answer, None, spacing=16)))
         side.setFixedWidth(_SIDE_WIDTH)
         switches = row(self.answer.evidence_box, (self.answer.legend, 1), self.mirror_box, spacing=12)

@@ -82,7 +82,9 @@ class Preview(QWidget):
         if self.evidence.isNull():
             draw_picture(painter, self.image, target)
         else:
-            painter.drawImage(target, self.image.scaled(target.size().toSize()).convertToFormat(QImage.Format.Format_Grayscale8))
+            painter.drawImage(
+                target, self.image.scaled(target.size().toSize()).convertToFormat(QImage.Format.Format_Grayscale8)
+            )
             painter.fillRect(target, _WASH)
 
     def _paint_seen(self, painter: QPainter, target: QRectF, frame: Frame) -> None:

@@ -84,7 +84,9 @@ class RecordButtons(QWidget):
                 short = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
                 each.setText(literal(f"{digit}  {short}"))
                 each.setIcon(swatch(colours[label]))
-                each.setToolTip(tip(tr("Hold this button, or the key {digit}, to record {name}", digit=digit, name=name)))
+                each.setToolTip(
+                    tip(tr("Hold this button, or the key {digit}, to record {name}", digit=digit, name=name))
+                )
         self.others.offer([(name, label) for label, name in enumerate(names)][len(_DIGITS) :], colours[len(_DIGITS) :])
         self._more.setVisible(len(names) > len(_DIGITS))
         if had_classes != bool(names):
@@ -103,7 +105,9 @@ class RecordButtons(QWidget):
             self.status.setText(tr("This recording is full. Let go, and start another."))
         else:
             self.status.setText(
-                tr_count("Recording {name}: {count:,} frame", "Recording {name}: {count:,} frames", len(recording), name=name)
+                tr_count(
+                    "Recording {name}: {count:,} frame", "Recording {name}: {count:,} frames", len(recording), name=name
+                )
             )
 
     def _advise(self) -> None:

@@ -38,7 +38,11 @@ class Recorder(QObject):
         before, self._image = self.can_record, image
         if image.isNull():
             self.finish()
-        elif self.recording is not None and self._since_offer.hasExpired(_LEAST_GAP_MS) and not self._session.jobs.busy(_CHANNEL):
+        elif (
+            self.recording is not None
+            and self._since_offer.hasExpired(_LEAST_GAP_MS)
+            and not self._session.jobs.busy(_CHANNEL)
+        ):
             self._offer(self.recording)
         if before != self.can_record:
             self.changed.emit()
@@ -71,7 +75,9 @@ class Recorder(QObject):
             session.teaching.add_files(paths, session.classes.index(name), group=group)
             self.added.emit(name, len(paths))
         elif paths:
-            text = tr("There is no longer a class “{name}”. The frames are in {folder}.", name=name, folder=paths[0].parent)
+            text = tr(
+                "There is no longer a class “{name}”. The frames are in {folder}.", name=name, folder=paths[0].parent
+            )
             session.told.emit(Notice(text, "warning"))
 
     def _abandon(self) -> None:

@@ -52,7 +52,10 @@ class SourceBar(QWidget):
         if self._feed is None:
             # Loading Qt Multimedia takes longer than the window may stand still.
             self._jobs.start(
-                "multimedia", lambda _: import_module(f"{__package__}.feed"), self._connect, failed=self._explain_absence
+                "multimedia",
+                lambda _: import_module(f"{__package__}.feed"),
+                self._connect,
+                failed=self._explain_absence,
             )
         elif isinstance(self.source, bytes):
             self._use(self.source)
