@@ -5,7 +5,9 @@ import pytest
 from PySide6.QtCore import QEvent, QThread
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from nbgui.core.base.locations import user_folder
 from nbgui.ui.app import launch
+from nbgui.ui.preferences import Preferences
 from tests.ui.driver import Driver
 
 
@@ -25,8 +27,11 @@ def start(qtbot, tmp_path, monkeypatch):
             driver.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def begin(path=None, wait=True):
+    def begin(path=None, wait=True, file_order=True):
+        """In file order, a picture's position in a grid is its row."""
         stop()
+        if file_order:
+            Preferences(user_folder() / "preferences.ini").set("grid_order", "number")
         running.append(Driver(qtbot, launch(path and str(path))))
         if wait:
             running[0].settle()

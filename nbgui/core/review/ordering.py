@@ -1,15 +1,20 @@
 """Which samples a grid shows, and in what order."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from nbgui.core.base.types import Floats, Rows
+from nbgui.core.data.dataset import Source
+from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.predictions import Predictions
 
 Verdict = Literal["all", "right", "wrong", "unfamiliar"]
-Order = Literal["number", "most confident", "least confident", "worst mistake", "unfamiliar", "predicted"]
+Order = Literal["number", "mixed", "most confident", "least confident", "worst mistake", "unfamiliar", "predicted"]
+
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -19,9 +24,16 @@ class Filter:
     predicted: int | None = None
     order: Order = "number"
 
+    @property
+    def sorts_by_answers(self) -> bool:
+        return self.order not in ("number", "mixed")
+
 
 def choose(count: int, truth: Rows | None, predictions: Predictions | None, wanted: Filter) -> Rows:
-    """The rows that pass the filter, in its order. What needs labels or predictions that are absent is ignored."""
+    """The rows that pass the filter, in its order, except that mixing is left to `mixed`.
+
+    Conditions on labels or predictions that are absent are ignored.
+    """
     keep = np.ones(count, bool)
     if truth is not None and wanted.true is not None:
         keep &= truth == wanted.true
@@ -36,6 +48,25 @@ def choose(count: int, truth: Rows | None, predictions: Predictions | None, want
     rows = np.flatnonzero(keep)
     keys = _keys(truth, predictions, wanted.order)
     return rows if keys is None else rows[np.argsort(keys[rows], kind="stable")]
+
+
+def mixed(source: Source, rows: Rows) -> Rows:
+    """The rows in an order that mixes the classes of a file that lists them one after another.
+
+    A sample's place depends only on its own number or name, so relabelling or removing one never reshuffles the rest.
+    """
+    if isinstance(source, Pictures) and source.native is None:
+        numbers = np.array([zlib.crc32(source.name(row).encode(errors="replace")) for row in rows.tolist()])
+    else:
+        numbers = source.numbers[rows]
+    return rows[np.argsort(numbers * _GOLDEN_RATIO % 1, kind="stable")]
+
+
+def first_right(rows: Rows, truth: Rows, predictions: Predictions | None) -> int:
+    """The first of the rows whose answer is right and familiar, or else simply the first."""
+    if predictions is None:
+        return int(rows[0])
+    return int(rows[np.argmax(((predictions.labels == truth) & ~predictions.unfamiliar)[rows])])
 
 
 def locate(rows: Rows, row: int) -> int | None:

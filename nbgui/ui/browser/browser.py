@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QWidget
 
-from nbgui.core.base import wording
+from nbgui.core.base.language import tr, tr_count, translatable
 from nbgui.core.data.table import Table
-from nbgui.core.review.ordering import Filter, Order, Verdict, choose, locate
+from nbgui.core.review.ordering import Filter, Order, Verdict, choose, locate, mixed
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.listing import Listing
 from nbgui.ui.browser.tiles import Tiles
@@ -19,14 +19,20 @@ from nbgui.ui.widgets.controls import Choice, action, number_box
 from nbgui.ui.widgets.labels import ElidedLabel, Label, literal, named
 from nbgui.ui.widgets.layouts import column, row
 
-_VERDICTS: dict[Verdict, str] = {"all": "Show all", "right": "Right", "wrong": "Wrong", "unfamiliar": "Unfamiliar"}
+_VERDICTS: dict[Verdict, str] = {
+    "all": translatable("Show all"),
+    "right": translatable("Right"),
+    "wrong": translatable("Wrong"),
+    "unfamiliar": translatable("Unfamiliar"),
+}
 _ORDERS: dict[Order, str] = {
-    "number": "In order",
-    "predicted": "By predicted class",
-    "most confident": "Surest first",
-    "least confident": "Least sure first",
-    "worst mistake": "Worst mistake first",
-    "unfamiliar": "Least familiar first",
+    "number": translatable("In file order"),
+    "mixed": translatable("Classes mixed"),
+    "predicted": translatable("By predicted class"),
+    "most confident": translatable("Surest first"),
+    "least confident": translatable("Least sure first"),
+    "worst mistake": translatable("Worst mistake first"),
+    "unfamiliar": translatable("Least familiar first"),
 }
 
 
@@ -38,28 +44,31 @@ class Browser(QWidget):
     def __init__(self, session: Session, object_name: str, name: str, *, own: bool, predicted: bool = True) -> None:
         super().__init__()
         self._session, self._own = session, own
+        self._kept_rows = False
         self.listing: Listing | None = None
         self.rows = choose(0, None, None, Filter())
         self.grid = named(SampleGrid(name, session.thumbnails, own), object_name, name)
-        self.verdict = Choice("Show", [], self._refilter, 7)
-        self.true = Choice("True class", [], self._refilter, 8)
-        self.predicted = Choice("Predicted class", [], self._refilter, 10)
-        self.order = Choice("Sort", [], self._refilter, 11)
-        self.number = number_box("Go to number", 0, 0)
+        self.verdict = Choice(tr("Show"), [], self._refilter, 7)
+        self.true = Choice(tr("True class"), [], self._refilter, 8)
+        self.predicted = Choice(tr("Predicted class"), [], self._refilter, 10)
+        self.order = Choice(tr("Order"), [], self._reorder, 11)
+        self.number = number_box(tr("Go to number"), 0, 0)
         self.number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.number.setMinimumWidth(60)
         self.summary = ElidedLabel(style="small")
         choices = [self.verdict] * predicted + [self.true] * own + [self.predicted] * predicted + [self.order]
         bar = row(*((choice, 3) for choice in choices), *[None] * (0 if predicted and own else 4))
-        self.footer = row((self.summary, 1), Label("Go to number", "small"), self.number)
+        self.footer = row((self.summary, 1), Label(tr("Go to number"), "small"), self.number)
         self.setLayout(column(bar, self.grid, self.footer))
 
+        for choice in choices:
+            choice.activated.connect(self._catch_up)
         self.number.lineEdit().returnPressed.connect(self._go_to_number)
         self.grid.picked.connect(self._pick)
         self.grid.menu_opening.connect(self._add_to_menu)
         self._remove = action(
             self.grid,
-            "Remove from the data set",
+            tr("Remove from the data set"),
             self._remove_selected,
             QKeySequence.StandardKey.Delete,
             "Backspace",
@@ -76,30 +85,46 @@ class Browser(QWidget):
         self.verdict.pick(wanted.verdict)
         self.true.pick(wanted.true)
         self.predicted.pick(wanted.predicted)
-        self.order.pick(wanted.order)
+        self.order.pick(wanted.order if wanted.sorts_by_answers else self._plain_order)
         self._refilter()
 
     def reset_filter(self) -> None:
         self.set_filter(Filter())
 
-    def show_listing(self, listing: Listing | None) -> None:
-        """Keeps the filters and the scroll position."""
+    def show_listing(self, listing: Listing | None, keep_rows: bool = False) -> None:
+        """Keeps the filters and the scroll position.
+
+        With `keep_rows`, for new answers about the same samples, only the captions change: no sample moves or leaves
+        the selection until the user touches a filter.
+        """
         before, self.listing = self.listing, listing
         if listing is not None:
             self._offer(listing, before.classes if before else ())
-        scrolled = self.grid.verticalScrollBar().value()
+            if before is None:
+                self.order.pick(self._plain_order)
+        scrolled, selected = self.grid.verticalScrollBar().value(), self.grid.selected() if keep_rows else []
+        self._kept_rows = keep_rows and before is not None
         self._fill()
+        if self._kept_rows and listing is not None:
+            self.grid.select(selected)
         self.grid.updateGeometries()
         self.grid.verticalScrollBar().setValue(scrolled)
 
+    @property
+    def _plain_order(self) -> Order:
+        return "mixed" if self._own and self._session.selection.mixes_classes else "number"
+
     def _offer(self, listing: Listing, classes_before: Sequence[str]) -> None:
-        unsuited = ["right", "wrong", "worst mistake"] * (not self._own) + ["predicted"] * self._own
+        unsuited = ["right", "wrong", "worst mistake", "mixed"] * (not self._own) + ["predicted"] * self._own
         unsuited += ["unfamiliar"] * (listing.predictions is None or listing.predictions.novelty is None)
-        self.verdict.offer((words, value) for value, words in _VERDICTS.items() if value not in unsuited)
-        self.order.offer((words, value) for value, words in _ORDERS.items() if value not in unsuited)
-        for choice, title in ((self.true, "True"), (self.predicted, "Predicted")):
-            options = ((f"{title}: {name}", label) for label, name in enumerate(listing.classes))
-            choice.offer([(f"{title}: any", None), *options], [None, *listing.colours])
+        self.verdict.offer((tr(words), value) for value, words in _VERDICTS.items() if value not in unsuited)
+        self.order.offer((tr(words), value) for value, words in _ORDERS.items() if value not in unsuited)
+        for choice, any_class, one_class in (
+            (self.true, tr("True: any"), translatable("True: {name}")),
+            (self.predicted, tr("Predicted: any"), translatable("Predicted: {name}")),
+        ):
+            options = ((tr(one_class, name=name), label) for label, name in enumerate(listing.classes))
+            choice.offer([(any_class, None), *options], [None, *listing.colours])
             if len(classes_before) != len(listing.classes):
                 choice.pick(None)
         self.number.setMaximum(int(listing.source.numbers.max(initial=0)))
@@ -110,8 +135,10 @@ class Browser(QWidget):
             self.rows = self.rows[:0]
             self.grid.show_nothing()
             return
-        source = listing.source
-        rows = self.rows = choose(len(source), listing.truth, listing.predictions, self.filter)
+        source, rows = listing.source, self.rows
+        if not self._kept_rows:
+            rows = choose(len(source), listing.truth, listing.predictions, self.filter)
+            rows = self.rows = mixed(source, rows) if self.filter.order == "mixed" else rows
         if isinstance(source, Table):
             table = source
             self.grid.show_table(
@@ -119,12 +146,26 @@ class Browser(QWidget):
             )
         else:
             self.grid.show_tiles(Tiles(source, rows, listing.caption_lines, lambda at: listing.captions(rows[at])))
-        total = wording.count(len(source), source.noun)
-        key = " · predicted above, true below" if self._own and listing.caption_lines == 2 and self.grid.tiles else ""
-        self.summary.setText((total if len(rows) == len(source) else f"{len(rows):,} of {total}") + key)
+        parts = [_how_many(len(rows), len(source), isinstance(source, Table))]
+        if self._own and listing.caption_lines == 2 and self.grid.tiles:
+            parts.append(tr("predicted above, true below"))
+        elif listing.predictions is None and self.filter.sorts_by_answers:
+            parts.append(tr("sorted as soon as the model has answered them"))
+        self.summary.setText(" · ".join(parts))
         self._follow_selection()
 
+    def _reorder(self, order: Order) -> None:
+        if self._own and not self._session.is_table and not self.filter.sorts_by_answers:
+            self._session.preferences.set("grid_order", order)
+        self._refilter()
+
+    def _catch_up(self) -> None:
+        """Choosing the same entry again applies it to the newest answers."""
+        if self._kept_rows:
+            self._refilter()
+
     def _refilter(self, _: object = None) -> None:
+        self._kept_rows = False
         self._fill()
         self.grid.scrollToTop()
         self.filtered.emit()
@@ -152,7 +193,7 @@ class Browser(QWidget):
             return
         wanted = locate(numbers, self.number.value())
         if wanted is None:
-            self.summary.setText(f"Number {self.number.value()} is not in this set.")
+            self.summary.setText(tr("Number {number} is not in this set.", number=self.number.value()))
             return
         if locate(self.rows, wanted) is None:
             self.set_filter(Filter(order=self.filter.order))
@@ -167,10 +208,20 @@ class Browser(QWidget):
         if dragged is None or not session.teaching.takes_pictures:
             return
         teach = partial(session.teaching.teach, dragged.pictures, dragged.rows, self._own)
-        classes = menu.addMenu("Train as")
+        classes = menu.addMenu(tr("Train as"))
         for label, (name, colour) in enumerate(zip(session.classes, session.colours(session.classes), strict=True)):
             classes.addAction(item := action(menu, literal(name), partial(teach, label)))
             item.setIcon(swatch(colour))
-        classes.addAction(action(menu, "A new class", partial(teach, None)))
+        classes.addAction(action(menu, tr("A new class"), partial(teach, None)))
         if self._own:
             menu.addAction(self._remove)
+
+
+def _how_many(shown: int, total: int, is_table: bool) -> str:
+    if is_table and shown == total:
+        return tr_count("{count:,} row", "{count:,} rows", total)
+    if is_table:
+        return tr_count("{shown:,} of {count:,} row", "{shown:,} of {count:,} rows", total, shown=shown)
+    if shown == total:
+        return tr_count("{count:,} picture", "{count:,} pictures", total)
+    return tr_count("{shown:,} of {count:,} picture", "{shown:,} of {count:,} pictures", total, shown=shown)

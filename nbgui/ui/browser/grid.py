@@ -3,7 +3,7 @@
 It is a table whose column count follows its width, because a list in icon mode lays out every item.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt, QTimer, Signal
@@ -114,6 +114,13 @@ class SampleGrid(TextTable):
             positions.update(row * self._across + column for row in rows for column in columns)
         return sorted(position for position in positions if position < self.count)
 
+    def select(self, positions: Sequence[int]) -> None:
+        """Highlight just those positions, given in rising order. The current sample stays, and nothing is picked."""
+        chosen = set(positions)
+        firsts, lasts = ([at for at in positions if at + step not in chosen] for step in (-1, 1))
+        whole = _Select.Rows if self.tiles is None else _Select.NoUpdate
+        self.selectionModel().select(self._ranges(zip(firsts, lasts, strict=True)), _Select.ClearAndSelect | whole)
+
     def go_to(self, position: int, *, quietly: bool = False) -> None:
         """Select one sample and scroll to it or, `quietly`, only highlight it."""
         self._quiet = True
@@ -181,17 +188,18 @@ class SampleGrid(TextTable):
         if self.tiles is None or not self.count:
             super().setSelection(rect, command)
             return
-        selection, (first, last) = QItemSelection(), sorted(ends)
-        while first <= last:
-            whole_rows = (last - first + 1) // self._across if first % self._across == 0 else 0
-            end = (
-                first + whole_rows * self._across - 1
-                if whole_rows
-                else min(last, first - first % self._across + self._across - 1)
-            )
-            selection.select(self.index_of(first), self.index_of(end))
-            first = end + 1
-        self.selectionModel().select(selection, command)
+        self.selectionModel().select(self._ranges([(min(ends), max(ends))]), command)
+
+    def _ranges(self, runs: Iterable[tuple[int, int]]) -> QItemSelection:
+        """The cells from each run's first position to its last, as a few rectangles."""
+        selection, across = QItemSelection(), self._across
+        for first, last in runs:
+            while first <= last:
+                whole_rows = (last - first + 1) // across if first % across == 0 else 0
+                end = first + whole_rows * across - 1 if whole_rows else min(last, first - first % across + across - 1)
+                selection.select(self.index_of(first), self.index_of(end))
+                first = end + 1
+        return selection
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         before = self.currentIndex()
@@ -222,12 +230,13 @@ class SampleGrid(TextTable):
             self._rearrange()
 
     def _rearrange(self) -> None:
-        """Lay the tiles out again, keeping the current one and the one at the top."""
+        """Lay the tiles out again, keeping the selection and the tile at the top."""
         if self.tiles:
-            current, top = self.current, max(self.rowAt(0), 0) * self._across
+            current, selected, top = self.current, self.selected(), max(self.rowAt(0), 0) * self._across
             self._lay_out()
             if current is not None:
                 self.go_to(current, quietly=True)
+            self.select(selected)
             self.scrollTo(self.index_of(top), QAbstractItemView.ScrollHint.PositionAtTop)
 
     def _follow_soon(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Source
 from nbgui.core.data.table import Table
@@ -38,15 +39,19 @@ class Listing:
         if self.truth is not None:
             return [self._predicted(row), self._true(row, quiet=True)]
         confidence = wording.probability(self.predictions.confidence[row])
-        remark = Cell(confidence, f"{confidence} sure")
+        remark = Cell(confidence, tr("{confidence} sure", confidence=confidence))
         if self.predictions.unfamiliar[row]:
-            remark = Cell("⚠ unfamiliar", "Looks like none of the classes", tone="warning")
+            remark = Cell(tr("⚠ unfamiliar"), tr("Looks like none of the classes"), tone="warning")
         return [self._predicted(row), remark, Cell(self.source.name(row), tone="muted")]
 
     def headers(self, table: Table) -> list[Cell]:
-        verdicts = ["Predicted", "Sure"] * (self.predictions is not None) + ["True"] * (self.truth is not None)
-        columns = (f"{column.name} (off)" if column.kind == "off" else column.name for column in table.columns)
-        return [Cell(title, align=Qt.AlignmentFlag.AlignHCenter) for title in ("Row", *verdicts, *columns)]
+        verdicts = [tr("Predicted"), tr("Sure")] * (self.predictions is not None) + [tr("True")] * (
+            self.truth is not None
+        )
+        columns = (
+            tr("{name} (off)", name=column.name) if column.kind == "off" else column.name for column in table.columns
+        )
+        return [Cell(title, align=Qt.AlignmentFlag.AlignHCenter) for title in (tr("Row"), *verdicts, *columns)]
 
     def cell(self, table: Table, row: int, place: int) -> Cell:
         leading = [Cell(str(table.origins[row]), tone="muted", align=Qt.AlignmentFlag.AlignRight)]
@@ -64,15 +69,15 @@ class Listing:
     def _true(self, row: int, quiet: bool = False) -> Cell:
         assert self.truth is not None
         name, colour = self.classes[self.truth[row]], self.colours[self.truth[row]]
-        return Cell(name, f"True: {name}", colour, tone="muted" if quiet else None)
+        return Cell(name, tr("True: {name}", name=name), colour, tone="muted" if quiet else None)
 
     def _predicted(self, row: int) -> Cell:
         assert self.predictions is not None
         label = self.predictions.labels[row]
         if label < 0:
-            return Cell("✗ no answer", "Every class rules it out", tone="bad")
+            return Cell(tr("✗ no answer"), tr("Every class rules it out"), tone="bad")
         name = self.classes[label]
-        hint = f"Predicted: {name}, {wording.probability(self.predictions.confidence[row])}"
+        hint = tr("Predicted: {name}, {sure}", name=name, sure=wording.probability(self.predictions.confidence[row]))
         if self.truth is None:
             return Cell(name, hint, self.colours[label])
         return Cell(f"✓ {name}", hint, tone="good") if label == self.truth[row] else Cell(f"✗ {name}", hint, tone="bad")

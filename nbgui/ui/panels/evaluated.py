@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
 from nbgui.ui.session import Session
@@ -13,7 +14,7 @@ class EvaluatedPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.browser = Browser(session, "testGrid", "Test samples", own=True)
+        self.browser = Browser(session, "testGrid", tr("Test samples"), own=True)
         self._placeholder = Placeholder(self, column(self.browser, margin=8))
         session.model_changed.connect(self._refresh)
         session.dataset_changed.connect(self._refresh)

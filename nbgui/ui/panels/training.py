@@ -1,17 +1,15 @@
 """The samples that the model learns from."""
 
+from nbgui.core.base.language import tr
 from nbgui.core.models.model import Run
 from nbgui.core.models.predictions import Predictions
 from nbgui.core.models.training import predict_training
-from nbgui.core.review.ordering import Filter
 from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.layouts import column
 from nbgui.ui.widgets.lazy import LazyPanel
 from nbgui.ui.widgets.placeholder import Placeholder
-
-_EMPTY = "Drop a folder of pictures here for each class.\n\nOr press “Add class”, and drag pictures onto its name."
 
 
 class TrainingPanel(LazyPanel):
@@ -21,7 +19,7 @@ class TrainingPanel(LazyPanel):
         super().__init__()
         self._session = session
         self._answered: tuple[Run, Predictions] | None = None
-        self.browser = Browser(session, "trainingGrid", "Training samples", own=True, predicted=False)
+        self.browser = Browser(session, "trainingGrid", tr("Training samples"), own=True, predicted=False)
         self._placeholder = Placeholder(self, column(self.browser, margin=8))
         self.browser.filtered.connect(self.invalidate)
         session.dataset_changed.connect(self.invalidate)
@@ -34,10 +32,13 @@ class TrainingPanel(LazyPanel):
         run = session.run if session.data_is_trained else None
         if self._answered and self._answered[0] is not run:
             self._answered = None
-        sorting = self.browser.filter.order != Filter().order
+        sorting = self.browser.filter.sorts_by_answers
         if run and sorting and self._answered is None:
             session.jobs.start(
-                "training answers", lambda progress: (run, predict_training(run, progress)), self._take, title="Sorting"
+                "training answers",
+                lambda progress: (run, predict_training(run, progress)),
+                self._take,
+                title=tr("Sorting"),
             )
         else:
             session.jobs.cancel("training answers")
@@ -48,7 +49,6 @@ class TrainingPanel(LazyPanel):
         if dataset and len(dataset.train):
             colours = session.colours(dataset.classes)
             listing = Listing(dataset.train.source, dataset.classes, colours, dataset.train.labels, predictions)
-        self.browser.order.setEnabled(run is not None)
         self.browser.show_listing(listing)
         self._explain()
 
@@ -62,6 +62,9 @@ class TrainingPanel(LazyPanel):
 
     def _explain(self) -> None:
         session = self._session
+        empty = tr(
+            "Drop a folder of pictures here for each class.\n\nOr press “Add class”, and drag pictures onto its name."
+        )
         self._placeholder.explain(
-            "" if self.browser.listing else _EMPTY if session.dataset else session.why_no_results()
+            "" if self.browser.listing else empty if session.dataset else session.why_no_results()
         )

@@ -3,13 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.types import Pixels
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.explain.explanation import Explanation, PictureExplanation, Query, RowExplanation, explain
 from nbgui.core.project.overlay import sample_key
+from nbgui.core.review.ordering import first_right, mixed
 from nbgui.ui.session.workspace import Workspace
+
+_SHOWN_SIDE = 640
 
 
 class Selection(QObject):
@@ -24,6 +30,9 @@ class Selection(QObject):
         self._workspace = workspace
         self.query: Query | None = None
         self.explanation: Explanation | None = None
+        self.unanswered: Pixels | None = None
+        """The selected picture itself, while there is no model or its answer is withheld."""
+        self.withheld = False
         self._classes: tuple[str, ...] = ()
         workspace.opened.connect(self._forget)
         workspace.dataset_changed.connect(self._follow_edits)
@@ -39,14 +48,20 @@ class Selection(QObject):
         """The explanation, for the views that only a row has."""
         return self.explanation if isinstance(self.explanation, RowExplanation) else None
 
-    def ask(self, query: Query) -> None:
-        self.query = query
-        model = self._workspace.model
-        if model is None:
-            self._workspace.jobs.cancel("explain")
-            self._show(None)
+    @property
+    def mixes_classes(self) -> bool:
+        """Whether grids of the data set's pictures open mixed, or in the files' order."""
+        return not self._workspace.is_table and self._workspace.preferences.get("grid_order") != "number"
+
+    def ask(self, query: Query, *, withheld: bool = False) -> None:
+        """Select a sample. With `withheld` it is shown without an answer, which would sway a spot check."""
+        self.query, self.withheld = query, withheld
+        model, jobs = self._workspace.model, self._workspace.jobs
+        if model is None or withheld:
+            jobs.start("explain", lambda _: _picture_of(query), lambda pixels: self._show(None, pixels))
+            self._show(None, self.unanswered)
         else:
-            self._workspace.jobs.start("explain", lambda _: explain(model, query), self._show, failed=self._fail)
+            jobs.start("explain", lambda _: explain(model, query), self._show, failed=self._fail)
 
     def ask_own(self, query: Query) -> None:
         self.ask(query)
@@ -58,17 +73,17 @@ class Selection(QObject):
     def adjust(self, **changes: Any) -> None:
         """Look at the same sample in another way."""
         if self.query is not None:
-            self.ask(replace(self.query, **changes))
+            self.ask(replace(self.query, **changes), withheld=self.withheld)
 
-    def _show(self, explanation: Explanation | None) -> None:
-        self.explanation = explanation
+    def _show(self, explanation: Explanation | None, unanswered: Pixels | None = None) -> None:
+        self.explanation, self.unanswered = explanation, unanswered
         self.changed.emit()
 
     def _fail(self, error: Exception) -> None:
         if self.explanation is not None and self.explanation.model is not self._workspace.model:
             self.explanation = None
         self.query = None if self.explanation is None else self.explanation.query
-        self.changed.emit()
+        self._show(self.explanation)
         self._workspace.report(error)
 
     def _forget(self) -> None:
@@ -76,7 +91,7 @@ class Selection(QObject):
         query, is_table = self.query, self._workspace.is_table
         own = query and query.truth is None and isinstance(query.source, Pictures) and not is_table
         self.query = Query(query.source, query.row) if query and own else None
-        self.explanation = None
+        self.explanation, self.unanswered, self.withheld = None, None, False
 
     def _follow_edits(self) -> None:
         truth = self._edited_truth()
@@ -105,9 +120,19 @@ class Selection(QObject):
                 renamed = dict(zip(before, self._classes, strict=True)) if len(before) == len(self._classes) else {}
                 truth = self._edited_truth() or (query.truth and renamed.get(query.truth, query.truth))
                 query = replace(query, truth=truth, label=None, versus=None)
-            self.ask(query)
+            self.ask(query, withheld=self.withheld)
         elif run is not None:
-            self.ask_sample(run.dataset, run.dataset.evaluated or run.dataset.train, 0)
+            samples = run.dataset.evaluated or run.dataset.train
+            rows = np.arange(len(samples))
+            rows = mixed(samples.source, rows) if self.mixes_classes else rows
+            self.ask_sample(run.dataset, samples, first_right(rows, samples.labels, run.predictions))
         else:
             self._workspace.jobs.cancel("explain")
             self._show(None)
+
+
+def _picture_of(query: Query) -> Pixels | None:
+    try:
+        return query.source.view(query.row, _SHOWN_SIDE) if isinstance(query.source, Pictures) else None
+    except NbguiError:
+        return None

@@ -6,6 +6,8 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.ui.theme import faint, swatch
 from nbgui.ui.widgets.labels import styled, tip
 
@@ -25,7 +27,7 @@ class Legend(QWidget):
 
     def show_entries(self, names: Sequence[str], colours: Sequence[QColor]) -> None:
         self.entries = list(zip(names, colours, strict=True))
-        self.setAccessibleName("Legend: " + ", ".join(names))
+        self.setAccessibleName(tr("Legend: {names}", names=wording.joined(names)))
         self.updateGeometry()
         self.update()
 
@@ -62,9 +64,11 @@ class EvidenceScale(QWidget):
         self._ends: list[tuple[str, QColor]] = []
 
     def show_scale(self, names: Sequence[str], colours: Sequence[QColor], full: float) -> None:
-        self._ends = [(f"for {name}", colour) for name, colour in zip(names, colours, strict=True)]
-        self.setAccessibleName(f"Legend: {self._ends[0][0]}, {self._ends[1][0]}")
-        self.setToolTip(tip(f"The full colour stands for {full:.2g} or more of log-odds in one pixel"))
+        self._ends = [(tr("for {name}", name=name), colour) for name, colour in zip(names, colours, strict=True)]
+        self.setAccessibleName(tr("Legend: {names}", names=wording.joined(words for words, _ in self._ends)))
+        self.setToolTip(
+            tip(tr("The full colour stands for {amount:.2g} or more of log-odds in one pixel", amount=full))
+        )
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.theme import tone
@@ -32,7 +33,7 @@ def paint_thumbnail(painter: QPainter, frame: QRect, image: QImage | None) -> No
     painter.fillRect(frame, tone("track"))
     if image is not None:
         painter.setPen(tone("muted"))
-        painter.drawText(frame, Qt.AlignmentFlag.AlignCenter, "missing")
+        painter.drawText(frame, Qt.AlignmentFlag.AlignCenter, tr("missing"))
 
 
 class PictureView(QWidget):

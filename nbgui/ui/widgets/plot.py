@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from nbgui.core.base.atomic import replacing
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.ui import dialogs
 from nbgui.ui.qimage import png_bytes
 from nbgui.ui.theme import tone
@@ -66,18 +67,19 @@ class Plot(pg.PlotWidget):
 def show_export_menu(chart: QWidget, event: QContextMenuEvent) -> None:
     menu = QMenu(chart)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    menu.addAction(action(menu, "Save as PNG…", lambda: ask_export(chart, ".png")))
-    menu.addAction(action(menu, "Save as SVG…", lambda: ask_export(chart, ".svg")))
+    menu.addAction(action(menu, tr("Save as PNG…"), lambda: ask_export(chart, ".png")))
+    menu.addAction(action(menu, tr("Save as SVG…"), lambda: ask_export(chart, ".svg")))
     menu.popup(event.globalPos())
 
 
 def ask_export(chart: QWidget, suffix: str) -> None:
-    path = dialogs.ask_save_path(chart, "Save plot", chart.accessibleName() + suffix, f"{suffix[1:].upper()} picture")
+    kind = tr("{format} picture", format=suffix[1:].upper())
+    path = dialogs.ask_save_path(chart, tr("Save plot"), chart.accessibleName() + suffix, kind)
     try:
         if path is not None:
             export(chart, path)
     except NbguiError as error:
-        dialogs.offer_choices(chart, "Save plot", str(error), {})
+        dialogs.offer_choices(chart, tr("Save plot"), str(error), {})
 
 
 def export(chart: QWidget, path: Path) -> None:

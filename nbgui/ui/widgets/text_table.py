@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor, QFont, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
+from nbgui.core.base.language import tr
 from nbgui.core.io.spreadsheet import inert
 from nbgui.ui.theme import Tone, swatch, tone
 from nbgui.ui.widgets.controls import action
@@ -108,7 +109,7 @@ class TextTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setMaximumSectionSize(420)
-        action(self, "Copy", self._copy, QKeySequence.StandardKey.Copy, local=True)
+        action(self, tr("Copy"), self._copy, QKeySequence.StandardKey.Copy, local=True)
 
     def show_rows(self, headers: Sequence[Cell], rows: Sequence[Sequence[Cell]], stretch: int | None = 0) -> None:
         self.show_cells(headers, len(rows), lambda row, column: rows[row][column], stretch)

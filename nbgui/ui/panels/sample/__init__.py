@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.explain.explanation import Explanation
 from nbgui.ui.panels.sample.form import RowForm
 from nbgui.ui.panels.sample.pictures import GivenAndSeen
@@ -17,9 +18,10 @@ from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.controls import button, offer_tab
 from nbgui.ui.widgets.labels import ElidedLabel, Label, named, tip
 from nbgui.ui.widgets.layouts import boxed, column, row, scrolling
+from nbgui.ui.widgets.picture_view import PictureView
 
 _BARS = 10
-_NO_MODEL = "The answer appears here once there is a trained model."
+_ALONE_SIDE = 270
 
 
 class SamplePanel(QWidget):
@@ -29,7 +31,8 @@ class SamplePanel(QWidget):
         self._heading, self._title = Label(style="heading"), ElidedLabel(style="small")
         self._title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.pictures, self.form = GivenAndSeen(session), RowForm(session)
-        self.prediction = named(ElidedLabel(style="title"), "predictionLabel", "Prediction")
+        self.alone = PictureView(tr("The picture as given"), _ALONE_SIDE)
+        self.prediction = named(ElidedLabel(style="title"), "predictionLabel", tr("Prediction"))
         self.verdict = ElidedLabel()
         self.caution = Label(style="small", wrap=True)
         self.caution.set_tone("warning")
@@ -37,15 +40,16 @@ class SamplePanel(QWidget):
         self.why, self.similar, self.scores = Why(session), Similar(session), ScoresTable(session)
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
-        pages = {"Why": self.why, "Similar": self.similar, "Working": self.scores}
+        pages = {tr("Why"): self.why, tr("Similar"): self.similar, tr("Working"): self.scores}
         for title, page in pages.items():
             self.tabs.addTab(page, title)
         answer = row((self.prediction, 1), self.verdict)
         self._found = boxed(column(answer, self.caution, self.bars, (self.tabs, 1), spacing=4))
         self._waiting = Label(style="muted", wrap=True)
         self._hint = ElidedLabel(style="small")
-        parts = row(self._heading, (self._title, 1)), self.pictures, self.form, (self._found, 100), self._waiting, None
-        footer = row((self._hint, 1), button("Classify…", choose_files))
+        top = row(self._heading, (self._title, 1))
+        parts = top, row(None, self.alone, None), self.pictures, self.form, (self._found, 100), self._waiting, None
+        footer = row((self._hint, 1), button(tr("Classify…"), choose_files))
         footer.setContentsMargins(8, 0, 8, 4)
         self.setLayout(column(scrolling(boxed(column(*parts, margin=8))), footer, spacing=2))
         self.setMinimumWidth(290)
@@ -55,12 +59,13 @@ class SamplePanel(QWidget):
     def _refresh(self) -> None:
         session = self._session
         explanation, query, table = session.selection.explanation, session.selection.query, session.is_table
-        self._heading.setText("This row" if table else "This picture")
+        self._heading.setText(tr("This row") if table else tr("This picture"))
         self._title.setText(query.title if query else "")
-        self._hint.setText("Type a row, or choose a file" if table else "Drop or paste a picture")
+        self._hint.setText(tr("Type a row, or choose a file") if table else tr("Drop or paste a picture"))
         self._found.setVisible(explanation is not None)
-        waiting = "Drop a picture to see its answer." if session.model and not table else _NO_MODEL
-        self._waiting.say("" if explanation else waiting)
+        self._waiting.say("" if explanation else self._why_no_answer())
+        self.alone.setVisible(session.selection.unanswered is not None)
+        self.alone.show_picture(session.selection.unanswered)
         self.pictures.setVisible(session.selection.picture is not None)
         self.form.setVisible(session.selection.row is not None)
         offer_tab(self.tabs, self.similar, not table and session.run is not None)
@@ -73,13 +78,26 @@ class SamplePanel(QWidget):
         else:
             self._show_answer(explanation)
 
+    def _why_no_answer(self) -> str:
+        if self._session.selection.withheld:
+            return tr(
+                "The model's guess stays hidden until you have labelled this picture, so that it cannot sway you."
+            )
+        if self._session.model and not self._session.is_table:
+            return tr("Drop a picture to see its answer.")
+        return tr("The answer appears here once there is a trained model.")
+
     def _show_answer(self, explanation: Explanation) -> None:
         predictions, classes, truth = explanation.predictions, explanation.model.classes, explanation.query.truth
         label = predictions.labels[0]
-        answer = classes[label] if label >= 0 else "No answer"
+        answer = classes[label] if label >= 0 else tr("No answer")
         self.prediction.setText(answer)
-        self.prediction.setToolTip(tip(f"{answer}, {wording.probability(predictions.confidence[0])} sure"))
-        self.verdict.say("" if truth is None else "✓ right" if truth == answer else f"✗ truly {truth}")
+        self.prediction.setToolTip(
+            tip(tr("{name}, {sure} sure", name=answer, sure=wording.probability(predictions.confidence[0])))
+        )
+        self.verdict.say(
+            "" if truth is None else tr("✓ right") if truth == answer else tr("✗ truly {name}", name=truth)
+        )
         self.verdict.set_tone("good" if truth == answer else "bad")
         self.caution.say(self._cautions(explanation))
         shown = predictions.ranking(0)[:_BARS]
@@ -89,9 +107,9 @@ class SamplePanel(QWidget):
     def _cautions(self, explanation: Explanation) -> str:
         run, query = self._session.run, explanation.query
         if explanation.predictions.labels[0] < 0:
-            return "Every class rules this row out."
+            return tr("Every class rules this row out.")
         if explanation.predictions.unfamiliar[0]:
-            return "⚠ This looks like none of my classes."
+            return tr("⚠ This looks like none of my classes.")
         if run and run.predictions and run.dataset.test is None and query.source is run.dataset.train.source:
             unseen = run.predictions.labels[query.row]
             if unseen != explanation.predictions.labels[0]:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.core.data.table import Table
 from nbgui.core.explain.explanation import Query
 from nbgui.core.models.table.model import CategoryModel, ColumnModel, TableModel
@@ -36,7 +37,7 @@ class RowForm(QWidget):
         model, selection = self._session.model, self._session.selection
         if isinstance(model, TableModel) and selection.query is None:
             names = [each.name for each in model.columns]
-            selection.ask(Query(Table.from_cells(names, [[""] * len(names)]), 0, name="An empty row"))
+            selection.ask(Query(Table.from_cells(names, [[""] * len(names)]), 0, name=tr("An empty row")))
 
     def _refresh(self) -> None:
         explanation = self._session.selection.row
@@ -62,7 +63,7 @@ class RowForm(QWidget):
             field = widget = QLineEdit()
             if isinstance(each, CategoryModel):
                 widget = self._category_box(each, field)  # type: ignore[assignment]
-            field.setPlaceholderText("unknown")
+            field.setPlaceholderText(tr("unknown"))
             field.setAcceptDrops(False)
             field.textChanged.connect(self._classify)  # Not textEdited, which misses what is completed or picked.
             widget.setAccessibleName(each.name)
@@ -76,7 +77,11 @@ class RowForm(QWidget):
         for earlier, later in pairwise([self._area, *boxes]):
             QWidget.setTabOrder(earlier, later)
         self._area.setFixedHeight(form.sizeHint().height() * min(len(self.fields), _FIELDS_IN_VIEW) // len(self.fields))
-        self._more.say(f"The first {_MOST_FIELDS} columns can be typed over." if len(columns) > _MOST_FIELDS else "")
+        self._more.say(
+            tr("The first {count} columns can be typed over.", count=_MOST_FIELDS)
+            if len(columns) > _MOST_FIELDS
+            else ""
+        )
 
     def _category_box(self, model: CategoryModel, field: QLineEdit) -> QComboBox:
         box = QComboBox(insertPolicy=QComboBox.InsertPolicy.NoInsert, minimumContentsLength=6)
@@ -88,4 +93,4 @@ class RowForm(QWidget):
     def _classify(self) -> None:
         self._cells |= {name: field.text() for name, field in self.fields.items()}
         self._typed = Table.from_cells(list(self._cells), [list(self._cells.values())])
-        self._session.selection.ask(Query(self._typed, 0, name="Your own row"))
+        self._session.selection.ask(Query(self._typed, 0, name=tr("Your own row")))

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.core.review.similar import Neighbours
 from nbgui.ui.browser.strip import TrainingStrip
 from nbgui.ui.session import Session
@@ -22,7 +23,7 @@ class Similar(QWidget):
         self._session = session
         self._index: Neighbours | None = None
         self._legends = Legend(), Legend()
-        self.strips = [TrainingStrip(session, "Similar training pictures", _COUNT, 80) for _ in self._legends]
+        self.strips = [TrainingStrip(session, tr("Similar training pictures"), _COUNT, 80) for _ in self._legends]
         layout = column(self._legends[0], self.strips[0], self._legends[1], self.strips[1], None, spacing=4)
         layout.setContentsMargins(0, 8, 0, 0)
         self.setLayout(layout)
@@ -44,14 +45,14 @@ class Similar(QWidget):
             return
         if self._index is None:
             if not session.jobs.busy("similar"):
-                session.jobs.start("similar", partial(Neighbours.of, run), self._take, title="Comparing")
+                session.jobs.start("similar", partial(Neighbours.of, run), self._take, title=tr("Comparing"))
             return
         query = explanation.query
         itself = query.row if query.source is run.dataset.train.source else None
         pair = explanation.evidence.label, explanation.evidence.versus
         for label, legend, strip in zip(pair, self._legends, self.strips, strict=True):
             name = run.model.classes[label]
-            legend.show_entries([f"Most like it in {name}"], session.colours([name]))
+            legend.show_entries([tr("Most like it in {name}", name=name)], session.colours([name]))
             rows = self._index.nearest(explanation.inspection, label, _COUNT + 1).tolist()
             strip.show_rows(run.dataset, [row for row in rows if row != itself][:_COUNT])
 

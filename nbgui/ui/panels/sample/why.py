@@ -1,9 +1,12 @@
 """The evidence for one class against another: a heat map for a picture, a waterfall for a row."""
 
+from itertools import chain, repeat
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.explain import heatmap
 from nbgui.ui.session import Session
 from nbgui.ui.theme import evidence_colours, rgb
@@ -23,22 +26,22 @@ class Why(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.label = Choice("Evidence for", [], lambda name: self._compare(name, None), 5)
-        self.versus = Choice("Evidence against", [], lambda name: self._compare(None, name), 5)
-        self.map = named(PictureView("", _MAP_SIDE, pointable=True), "evidenceMap", "Evidence map")
+        self.label = Choice(tr("Evidence for"), [], lambda name: self._compare(name, None), 5)
+        self.versus = Choice(tr("Evidence against"), [], lambda name: self._compare(None, name), 5)
+        self.map = named(PictureView("", _MAP_SIDE, pointable=True), "evidenceMap", tr("Evidence map"))
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setMaximum(100)
         self.opacity.setValue(85)
-        self.opacity.setAccessibleName("Opacity of the map")
+        self.opacity.setAccessibleName(tr("Opacity of the map"))
         self.scale = EvidenceScale()
-        hint = Label("Click a place to see its curves.", "small", wrap=True)
-        side = column(self.scale, None, hint, None, ElidedLabel("Opacity", "small"), self.opacity, spacing=0)
-        self.sums = TextTable("How the evidence adds up")
+        hint = Label(tr("Click a place to see its curves."), "small", wrap=True)
+        side = column(self.scale, None, hint, None, ElidedLabel(tr("Opacity"), "small"), self.opacity, spacing=0)
+        self.sums = TextTable(tr("How the evidence adds up"))
         self.sums.make_plain()
         self._for_picture = boxed(column(row(self.map, (side, 1)), self.sums, spacing=4))
         self.waterfall = Waterfall()
-        self.waterfall.setToolTip(tip("Log-odds: each bar starts where the last one ended"))
-        pair = row((self.label, 1), Label("against", "small"), (self.versus, 1))
+        self.waterfall.setToolTip(tip(tr("Log-odds: each bar starts where the last one ended")))
+        pair = row((self.label, 1), Label(tr("against"), "small"), (self.versus, 1))
         layout = column(pair, self._for_picture, self.waterfall, None)
         layout.setContentsMargins(0, 6, 0, 0)
         self.setLayout(layout)
@@ -86,12 +89,31 @@ class Why(QWidget):
         )
         self.map.mark(None)
         self.scale.show_scale(names, colours, heatmap.evidence_scale(found.evidence))
-        lines = [[Cell(title, tone="muted"), figure(wording.signed(value))] for title, value in picture.terms()]
-        hint = f"The log of the odds of {names[0]} against {names[1]}: exactly the sum of the lines above"
-        lines.append([Cell("Log-odds", hint, bold=True), figure(wording.signed(found.log_odds), hint, True)])
+        lines = [
+            [Cell(title, hint, tone="muted"), figure(wording.signed(value), hint)]
+            for (title, value), hint in zip(picture.terms(), chain(_hints(*names), repeat("")), strict=False)
+        ]
+        hint = tr(
+            "The log of the odds of {label} against {versus}: exactly the sum of the lines above",
+            label=names[0],
+            versus=names[1],
+        )
+        lines.append([Cell(tr("Log-odds"), hint, bold=True), figure(wording.signed(found.log_odds), hint, True)])
         self.sums.show_rows([Cell(""), Cell("")], lines)
         self.sums.fit_height(len(lines))
 
     def _open_curves(self, y: int, x: int) -> None:
         if explanation := self._session.selection.picture:
             self._session.selection.feature_opened.emit(*explanation.evidence.strongest(y, x))
+
+
+def _hints(label: str, versus: str) -> list[str]:
+    """What the first terms of a picture's log-odds mean, in their order."""
+    return [
+        tr("Above zero speaks for {label}, and below zero for {versus}", label=label, versus=versus),
+        tr("The prior: a class with more training pictures starts ahead"),
+        tr(
+            "What the model would make of the average training picture. It is the same for every picture, "
+            "and the map shows how this one differs from that average"
+        ),
+    ]
