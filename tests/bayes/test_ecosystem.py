@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn import base, calibration, datasets, model_selection, naive_bayes, pipeline, preprocessing
+from sklearn import base, calibration, config_context, datasets, model_selection, naive_bayes, pipeline, preprocessing
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from nbgui.core.base.errors import NbguiError
@@ -41,6 +41,32 @@ def test_grid_search_finds_the_floor_that_does_no_harm():
     search = model_selection.GridSearchCV(GaussianNB(), grid, scoring="neg_log_loss").fit(X, Y)
     assert search.best_params_["min_std"] == 0.01
     assert search.best_estimator_.score(X, Y) > 0.95
+
+
+def test_no_priors_means_those_of_the_data_as_in_scikit_learn():
+    ours, theirs = (kind(priors=None).fit(X[20:], Y[20:]) for kind in (GaussianNB, naive_bayes.GaussianNB))
+    np.testing.assert_allclose(ours.class_prior_, theirs.class_prior_)
+    assert base.clone(ours).priors is None
+
+
+def test_with_metadata_routing_it_scores_and_takes_weights_as_scikit_learns():
+    def scores(model, **params):
+        steps = pipeline.make_pipeline(preprocessing.Normalizer(), model)
+        return model_selection.cross_val_score(steps, X, Y, params=params, error_score="raise")
+
+    weights = np.random.default_rng(0).exponential(size=len(Y)) * (1 + 30 * (Y == 1))
+    with config_context(enable_metadata_routing=True):
+        assert np.array_equal(scores(GaussianNB()), scores(naive_bayes.GaussianNB()))
+        ours, theirs = (
+            scores(
+                kind().set_fit_request(sample_weight=True).set_score_request(sample_weight=True), sample_weight=weights
+            )
+            for kind in (GaussianNB, naive_bayes.GaussianNB)
+        )
+        np.testing.assert_allclose(ours, theirs)
+        assert not np.allclose(ours, scores(GaussianNB()))
+        with pytest.raises(ValueError, match="not explicitly set as requested"):
+            scores(GaussianNB(), sample_weight=weights)
 
 
 def test_it_can_be_calibrated():

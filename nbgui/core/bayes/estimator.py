@@ -3,6 +3,7 @@
 import inspect
 import math
 import sys
+from copy import deepcopy
 from numbers import Real
 from typing import Any, Self, get_args
 
@@ -22,8 +23,8 @@ class GaussianNB:
     """Gaussian naive Bayes. NaN is a missing value, and a feature that never varies contributes nothing.
 
     `variance` divides each class's sum of squares by n ("mle") or n − 1 ("unbiased"), or shrinks it toward the
-    pooled variance ("map"). `priors` is "empirical", "equal", or one probability for each of `classes_`. `min_std` is
-    the smallest deviation; without it, no variance is below 0.001 of its feature's overall variance.
+    pooled variance ("map"). `priors` is "empirical" (or None), "equal", or one probability for each of `classes_`.
+    `min_std` is the smallest deviation; without it, no variance is below 0.001 of its feature's overall variance.
     """
 
     classes_: NDArray
@@ -34,9 +35,10 @@ class GaussianNB:
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
     _moments: Moments
+    _metadata_request: Any
 
     def __init__(
-        self, variance: Variance = "mle", priors: Priors | ArrayLike = "empirical", min_std: float | None = None
+        self, variance: Variance = "mle", priors: Priors | ArrayLike | None = "empirical", min_std: float | None = None
     ) -> None:
         self.variance = variance
         self.priors = priors
@@ -97,6 +99,26 @@ class GaussianNB:
         vars(self).update(params)
         return self
 
+    def get_metadata_routing(self) -> Any:
+        """Which methods want `sample_weight`, for scikit-learn's metadata routing."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        if hasattr(self, "_metadata_request"):  # scikit-learn's `clone` copies an attribute of this name.
+            return deepcopy(self._metadata_request)
+        request = MetadataRequest(owner=type(self).__name__)
+        for method in (request.fit, request.partial_fit, request.score):
+            method.add_request(param="sample_weight", alias=None)
+        return request
+
+    def set_fit_request(self, *, sample_weight: bool | str | None) -> Self:
+        return self._request_weights("fit", sample_weight)
+
+    def set_partial_fit_request(self, *, sample_weight: bool | str | None) -> Self:
+        return self._request_weights("partial_fit", sample_weight)
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        return self._request_weights("score", sample_weight)
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.get_params().items())})"
 
@@ -113,6 +135,12 @@ class GaussianNB:
             input_tags=InputTags(allow_nan=True),
         )
 
+    def _request_weights(self, method: str, alias: bool | str | None) -> Self:
+        request = self.get_metadata_routing()
+        getattr(request, method).add_request(param="sample_weight", alias=alias)
+        self._metadata_request = request
+        return self
+
     def _start(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike, sample_weight: ArrayLike | None) -> Self:
         matrix = inputs.as_matrix(X)
         labels = inputs.as_labels(y, len(matrix))
@@ -127,7 +155,8 @@ class GaussianNB:
     def _adopt(self, moments: Moments, sizes: Floats) -> None:
         """Whatever can be refused comes first, so that a refusal leaves the model as it was."""
         self._check_parameters()
-        self._log_prior, self._curves = log_prior(sizes, self.priors), Curves.fit(moments, self.variance, self.min_std)
+        priors = "empirical" if self.priors is None else self.priors
+        self._log_prior, self._curves = log_prior(sizes, priors), Curves.fit(moments, self.variance, self.min_std)
         self._moments = moments
         self.class_count_, self.class_prior_ = sizes, np.exp(self._log_prior)
         self.theta_, self.var_ = self._curves.mean, self._curves.var
@@ -135,7 +164,7 @@ class GaussianNB:
     def _check_parameters(self) -> None:
         if self.variance not in get_args(Variance):
             raise InvalidInput(f"variance must be one of {get_args(Variance)}, not {self.variance!r}.")
-        if np.ndim(self.priors) != 1 and self.priors not in get_args(Priors):
+        if np.ndim(self.priors) != 1 and self.priors not in (*get_args(Priors), None):
             raise InvalidInput(f"priors must be one of {get_args(Priors)} or a list, not {self.priors!r}.")
         if self.min_std is not None and not (isinstance(self.min_std, Real) and 0 < self.min_std < math.inf):
             raise InvalidInput(f"min_std must be above 0, or None, not {self.min_std!r}.")
