@@ -36,7 +36,9 @@ def test_baseline_and_evidence_add_up_to_the_log_odds_of_predict(model, seed, co
 
 def test_the_baseline_is_the_priors_and_the_reference_whatever_the_picture(model):
     dark, light = (np.full(model.frame.shape, level, np.uint8) for level in (20, 220))
-    first, second = (explain_picture(model, model.inspect(pixels), 0, 2).baseline_parts for pixels in (dark, light))
+    first, second = (
+        dict(explain_picture(model, model.inspect(pixels), 0, 2).baseline_parts) for pixels in (dark, light)
+    )
     assert first["How common the classes are"] == pytest.approx(np.log(9 / 4) / model.temperature)
     varying = {name for name in first if first[name] != second[name]}
     assert varying == ({"The picture as a whole"} if model.settings.features == "pretrained" else set())

@@ -230,7 +230,7 @@ def test_the_state_restores_the_model():
 
 def test_what_is_for_pictures_is_refused(tennis):
     for settings in (Settings(lda=True), Settings(features="hog")):
-        with pytest.raises(NbguiError, match="is for pictures"):
+        with pytest.raises(NbguiError, match="for pictures"):
             fit_table(mixed(0)[0], settings)
     with pytest.raises(NbguiError, match="trained on a table"):
         tennis.predict(ArrayPictures(np.zeros((1, 8, 8, 1), np.uint8), "blank"))

@@ -1,1 +1,1 @@
-"""Gaussian naive Bayes over a matrix of numbers."""
+"""Naive Bayes over a matrix of numbers, with bell curves or kernel densities."""

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.base.settings import Priors, Variance
+from nbgui.core.base.settings import LikelihoodName, Priors, Variance
 from nbgui.core.base.threads import THREADS, in_threads
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.inputs import InvalidInput
@@ -31,13 +32,19 @@ RELATIVE_FLOOR = 1e-3
 _CONSTANT_VARIANCE = 1e-12  # Stands in for 0, so that a constant feature's curve can still be drawn.
 _FEW_TERMS = 2**15
 _FEWEST_ROWS = 64
-_TASK = "Classifying"
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """For K classes and D features."""
+    """A `Likelihood` of bell curves, for K classes and D features."""
 
+    name: ClassVar[LikelihoodName] = "gaussian"
+    title: ClassVar[str] = translatable("Bell curves")
+    hint: ClassVar[str] = translatable(
+        "The likelihood, p({column} | class): the density of the class's Gaussian, of mean μ, deviation σ"
+    )
+    statistics: ClassVar[type[Moments]] = Moments
+    follows_samples: ClassVar[bool] = False
     mean: Floats
     var: Floats
     """With the floor applied, so always above 0."""
@@ -61,7 +68,7 @@ class Curves:
         between = (count * np.where(seen, mean - centre, 0) ** 2).sum(axis=0) / total
         overall = within + between
         if not np.isfinite(overall).all():
-            raise InvalidInput("The data hold a value that is infinite, or too large to square.")
+            raise InvalidInput(tr("The data hold a value that is infinite, or too large to square."))
         active = overall * RELATIVE_FLOOR >= np.finfo(float).tiny
 
         if variance == "map":
@@ -77,6 +84,13 @@ class Curves:
         separation = between / np.where(active, overall, np.inf)
         return cls(np.where(seen, mean, centre), np.maximum(raw_var, floor), raw_var, active, separation)
 
+    def take(self, features: slice) -> "Curves":
+        return Curves(*(getattr(self, field.name)[..., features] for field in fields(self)))
+
+    @property
+    def bells(self) -> "Curves":
+        return self
+
     @cached_property
     def std(self) -> Floats:
         return np.sqrt(self.var)
@@ -85,8 +99,8 @@ class Curves:
         """The log-density of each of N rows under each class, N × K, in float64. A NaN drops that one factor."""
         if self._is_small(X):
             return self._terms(X, slice(None)).sum(axis=2)
-        result = np.empty((len(X), len(self.mean)))
-        for rows, values in in_threads(lambda rows: self._sum(X[rows], progress), self._bands(X, 8), progress, _TASK):
+        result, text = np.empty((len(X), len(self.mean))), tr("Classifying")
+        for rows, values in in_threads(lambda rows: self._sum(X[rows], progress), self._bands(X, 8), progress, text):
             result[rows] = values
         return result
 
@@ -95,7 +109,7 @@ class Curves:
         if self._is_small(X):
             return _best(log_prior + self.log_likelihood(X))
         labels, screen = np.empty(len(X), np.intp), self._expansion.clear_winners
-        for rows, winners in in_threads(lambda rows: screen(X[rows], log_prior), self._bands(X, 4), SILENT, _TASK):
+        for rows, winners in in_threads(lambda rows: screen(X[rows], log_prior), self._bands(X, 4), SILENT, ""):
             labels[rows] = winners
         close = np.flatnonzero(labels < 0)
         for part in slices(len(close), 2 * TILE_BYTES // max(X[0].nbytes, 8 * len(log_prior))):
@@ -105,6 +119,25 @@ class Curves:
     def log_densities(self, x: NDArray) -> Floats:
         """The terms of one row's log-likelihood, K × D; 0 where a value is missing or a feature is not active."""
         return self._terms(x, slice(None))
+
+    def slopes(self, start: Floats, end: Floats, labels: list[int]) -> Floats:
+        """Each term is quadratic, so its secant is its slope midway."""
+        return np.where(self.active, (self.mean[labels] - (start + end) / 2) / self.var[labels], 0)
+
+    def extent(self, feature: int) -> tuple[float, float]:
+        mean, reach = self.mean[:, feature], 3.2 * self.std[:, feature]
+        return float((mean - reach).min()), float((mean + reach).max())
+
+    def outline(self, label: int, feature: int) -> Floats:
+        return self.mean[label, feature] + np.sqrt(self.var[label, feature]) * np.linspace(-4, 4, 65)
+
+    def density(self, label: int, feature: int, values: Floats) -> Floats:
+        mean, var = self.mean[label, feature], self.var[label, feature]
+        return np.exp(-0.5 * (values - mean) ** 2 / var) / np.sqrt(2 * np.pi * var)
+
+    def parameters(self, label: int, feature: int) -> dict[str, tuple[float, float]]:
+        at = label, feature
+        return {"μ": (self.mean[at], self.mean[at]), "σ": (np.sqrt(self.raw_var[at]), np.sqrt(self.var[at]))}
 
     def _terms(self, values: NDArray, columns: Rows | slice) -> Floats:
         """The textbook formula, for values of those features. It adds an axis of classes before the last."""

@@ -1,10 +1,12 @@
 """Each class's count, mean and centred sum of squares: all that Gaussian naive Bayes keeps of its data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.threads import in_threads, threads_for
 from nbgui.core.base.types import Floats, Rows
@@ -12,7 +14,7 @@ from nbgui.core.bayes.byte_sums import byte_sums
 from nbgui.core.bayes.tiles import TILE_BYTES, Tile, class_tiles, gather
 
 _SAFE_SHARE = 0.01  # Centring a raw sum of squares that leaves this much of it costs at most two digits.
-_TASK = "Measuring the classes"
+_TASK = translatable("Measuring the classes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,24 @@ class Moments:
             return _of_bytes(X, labels, classes, progress)
         return _of_floats(X, labels, classes, weights, progress)
 
+    @classmethod
+    def of_batches(cls, batches: Iterable[tuple[NDArray, Rows]], classes: int, width: int) -> "Moments":
+        """From batches of values and labels, with no value missing. Each costs only as much as the classes in it."""
+        count, (mean, m2) = np.zeros((classes, 1)), np.zeros((2, classes, width))
+        for X, labels in batches:
+            present, inverse = np.unique(labels, return_inverse=True)
+            both = cls(count[present], mean[present], m2[present]).merged(cls.of(X, inverse, len(present)))
+            count[present], mean[present], m2[present] = both.count, both.mean, both.m2
+        return cls(count, mean, m2)
+
+    @classmethod
+    def matching(cls, moments: "Moments", X: Floats, labels: Rows) -> "Moments":
+        return moments
+
+    @property
+    def moments(self) -> "Moments":
+        return self
+
     @np.errstate(over="ignore", invalid="ignore")  # Curves.fit refuses what is not finite.
     def merged(self, other: "Moments") -> "Moments":
         """The moments of both sets of rows together, by the pairwise rule of Chan, Golub and LeVeque."""
@@ -44,7 +64,7 @@ class Moments:
 
 
 def _of_bytes(X: NDArray[np.uint8], labels: Rows, classes: int, progress: Progress) -> Moments:
-    sums, squares = byte_sums(X, labels, classes, progress, _TASK)
+    sums, squares = byte_sums(X, labels, classes, progress, tr(_TASK))
     count = np.bincount(labels, minlength=classes)[:, None].astype(np.float64)
     divisor = np.maximum(count, 1)
     mean = sums / divisor
@@ -61,7 +81,7 @@ def _of_floats(X: NDArray, labels: Rows, classes: int, weights: Floats | None, p
 
     count, mean, m2 = np.zeros((3, classes, X.shape[1]))
     tiles = class_tiles(X, labels, classes, TILE_BYTES // 8)
-    for tile, part in in_threads(measure, tiles, progress, _TASK, threads_for(X.size)):
+    for tile, part in in_threads(measure, tiles, progress, tr(_TASK), threads_for(X.size)):
         at = tile.label, tile.columns
         both = Moments(count[at], mean[at], m2[at]).merged(part)
         count[at], mean[at], m2[at] = both.count, both.mean, both.m2

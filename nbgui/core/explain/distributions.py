@@ -1,14 +1,20 @@
 """Each class's curve for one feature, over the values that it was fitted to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, singledispatch
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Pixels, Rows
+from nbgui.core.bayes.curves import Curves
+from nbgui.core.bayes.histograms import Histograms
+from nbgui.core.bayes.kernels import Kernels
+from nbgui.core.bayes.likelihood import Likelihood
 from nbgui.core.data.dataset import Samples
 from nbgui.core.data.table import Table
 from nbgui.core.explain.heatmap import intensity_map
@@ -27,34 +33,63 @@ _SCATTERED = 2500
 
 @dataclass(frozen=True, eq=False)
 class DensityChart:
-    """K Gaussian curves, and the histograms of the classes' real values where those are known."""
+    """K classes' curves of one feature, and the histograms of their real values where those are known."""
 
     title: str
-    mean: Floats
-    std: Floats
+    curves: Likelihood
     low: float
     high: float
     edges: Floats | None = None
     histograms: Floats | None = None
     ends: tuple[Rows, Rows] | None = None
     """The training samples with the lowest values, and those with the highest."""
+    _fit_kernels: Callable[[], Likelihood] | None = None
 
     @classmethod
     def of(
-        cls, title: str, mean: Floats, std: Floats, values: NDArray | None, labels: Rows, rows: Rows
+        cls, title: str, curves: Likelihood, settings: Settings, values: NDArray | None, labels: Rows, rows: Rows
     ) -> "DensityChart":
-        """`values` and `labels` belong to those `rows` of the training samples."""
-        low, high = float((mean - 3.2 * std).min()), float((mean + 3.2 * std).max())
+        """`curves` are of this one feature. `values` and `labels` belong to those `rows` of the training samples."""
+        classes = len(curves.mean)
+        low, high = curves.extent(0)
         if values is None or not (known := ~np.isnan(values)).any():
-            return cls(title, mean, std, low, high)
+            return cls(title, curves, low, high)
         values, labels, rows = values[known], labels[known], rows[known]
-        edges = _edges(values, len(mean), low, high)
-        counts = np.histogram2d(labels, values, (np.arange(len(mean) + 1), edges))[0]
-        histograms = counts / np.maximum(np.bincount(labels, minlength=len(mean)), 1)[:, None] / np.diff(edges)
+        edges = _edges(values, classes, low, high)
+        counts = np.histogram2d(labels, values, (np.arange(classes + 1), edges))[0]
+        histograms = counts / np.maximum(np.bincount(labels, minlength=classes), 1)[:, None] / np.diff(edges)
         order = rows[np.argsort(values, kind="stable")]
         if values.dtype == np.uint8:
             low, high = -8.0, 263.0
-        return cls(title, mean, std, low, high, edges, histograms, (order[:_ENDS], order[-_ENDS:]))
+
+        def fit_kernels() -> Likelihood:
+            counted = Histograms.of(values[:, None], labels, classes)
+            return Kernels.fit(counted, settings.variance or "mle", settings.min_std)
+
+        return cls(title, curves, low, high, edges, histograms, (order[:_ENDS], order[-_ENDS:]), fit_kernels)
+
+    @property
+    def mean(self) -> Floats:
+        return self.curves.mean[:, 0]
+
+    @property
+    def std(self) -> Floats:
+        return self.curves.std[:, 0]
+
+    @property
+    def other_kind(self) -> type[Likelihood]:
+        return Kernels if self.curves is self.curves.bells else Curves
+
+    @property
+    def has_other(self) -> bool:
+        """Kernels keep their bells, but kernels cannot be had from bells without the training values."""
+        return self.other_kind is Curves or self._fit_kernels is not None
+
+    @cached_property
+    def other(self) -> "DensityChart":
+        """The same chart with the other kind of curves, if it `has_other`."""
+        fit = self._fit_kernels if self.other_kind is Kernels else None
+        return replace(self, curves=fit() if fit else self.curves.bells)
 
     def span(self, value: float | None) -> tuple[float, float]:
         """The range to show, widened to take in a marked value."""
@@ -65,16 +100,16 @@ class DensityChart:
 
     def curve(self, label: int, low: float, high: float) -> tuple[Floats, Floats]:
         """Points across the range, closer together where the curve is narrow."""
-        x = np.union1d(np.linspace(low, high, 90), self.mean[label] + self.std[label] * np.linspace(-4, 4, 65))
+        x = np.union1d(np.linspace(low, high, 90), self.curves.outline(label, 0))
         x = x[(low <= x) & (x <= high)]
         return x, self.density(label, x)
 
     def density(self, label: int, x: Floats) -> Floats:
-        return np.exp(-0.5 * ((x - self.mean[label]) / self.std[label]) ** 2) / (self.std[label] * np.sqrt(2 * np.pi))
+        return self.curves.density(label, 0, x)
 
     def top(self, labels: Sequence[int]) -> float:
         """A height that fits those curves, unless one is so narrow that it would flatten the others."""
-        peaks = 1 / (self.std[list(labels)] * np.sqrt(2 * np.pi))
+        peaks = np.array([self.density(label, self.curves.outline(label, 0)).max() for label in labels])
         top = min(peaks.max(), 6 * np.median(peaks))
         if self.histograms is not None:
             top = max(top, min(self.histograms[list(labels)].max(), 1.5 * top))
@@ -120,7 +155,7 @@ def classes_to_show(count: int, predictions: Predictions | None) -> list[int]:
 
 
 def column_chart(
-    column: ColumnModel, training: Samples | None, row: Table | None
+    column: ColumnModel, settings: Settings, training: Samples | None, row: Table | None
 ) -> tuple[DensityChart | CategoryChart, float | None]:
     """A table column's chart, and the row's value if it is a number."""
     if isinstance(column, CategoryModel):
@@ -135,7 +170,7 @@ def column_chart(
     if training is not None:
         values, labels = column.values(training.table), training.labels
     value = np.nan if row is None else float(column.values(row)[0])
-    density_chart = DensityChart.of(column.name, column.mean, column.std, values, labels, np.arange(len(labels)))
+    density_chart = DensityChart.of(column.name, column.curves, settings, values, labels, np.arange(len(labels)))
     return density_chart, None if np.isnan(value) else value
 
 
@@ -155,9 +190,8 @@ class PictureCharts:
             values = self.run.train_values[space.name][:, index].astype(np.float64)
             rows = np.arange(len(values))
         labels = rows if self.run is None else self.run.dataset.train.labels[rows]
-        return DensityChart.of(
-            space.describe(index), space.curves.mean[:, index], space.curves.std[:, index], values, labels, rows
-        )
+        curves = space.curves.take(slice(index, index + 1))
+        return DensityChart.of(space.describe(index), curves, self.model.settings, values, labels, rows)
 
     def most_telling(self, space: Space, count: int) -> list[int]:
         """The features that separate best. Neighbouring pixels say the same, so those near a chosen one are skipped."""
@@ -209,7 +243,7 @@ class PictureCharts:
         width = int(np.prod(frame.shape))
 
         def gather(rows: Rows, columns: int | slice, size: int) -> Pixels:
-            parts = progress.batches("Reading pictures", len(rows), size)
+            parts = progress.batches(tr("Reading pictures"), len(rows), size)
             read = (self.model.preprocessor.read(pictures, rows[part]).reshape(-1, width) for part in parts)
             return np.concatenate([batch[:, columns].copy() for batch in read])
 
@@ -237,4 +271,4 @@ def _of_pictures(model: PictureModel, run: Run, count: int, progress: Progress) 
 @telling_charts.register
 def _of_table(model: TableModel, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
     best = ranked([column.separation for column in model.columns])[:count]
-    return [column_chart(model.columns[index], run.dataset.train, None)[0] for index in best]
+    return [column_chart(model.columns[index], model.settings, run.dataset.train, None)[0] for index in best]

@@ -9,8 +9,10 @@ import numpy as np
 
 from nbgui.core.base.colours import Colour
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.settings import Fit
 from nbgui.core.base.types import Pixels
+from nbgui.core.base.wording import joined
 from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.data.table import Table
@@ -81,7 +83,7 @@ class PictureExplanation(Explanation):
     inspection: Inspection
 
     def terms(self) -> list[tuple[str, float]]:
-        return [("The map, added up", float(self.evidence.evidence.sum())), *self.evidence.baseline_parts.items()]
+        return [(tr("The map, added up"), float(self.evidence.evidence.sum())), *self.evidence.baseline_parts]
 
     def evidence_values(self) -> list[list[float]]:
         return self.evidence.evidence.tolist()
@@ -99,7 +101,7 @@ class RowExplanation(Explanation):
     working: Working
 
     def terms(self) -> list[tuple[str, float]]:
-        return [("Prior", self.evidence.baseline), *self.evidence.evidence.items()]
+        return [(tr("Prior"), self.evidence.baseline), *self.evidence.evidence.items()]
 
     def evidence_values(self) -> dict[str, float]:
         return self.evidence.evidence
@@ -145,7 +147,7 @@ def _pair(model: Model, predictions: Predictions, query: Query) -> tuple[int, in
     """The classes asked for; else the best two or, for a mistake, the predicted against the true."""
     label, versus = (None if name is None else _index(model, name) for name in (query.label, query.versus))
     if label is not None and label == versus:
-        raise NbguiError("Choose two different classes to compare.")
+        raise NbguiError(tr("Choose two different classes to compare."))
     ranking = predictions.ranking(0)
     if label is None:
         label = next(index for index in ranking if index != versus)
@@ -161,4 +163,6 @@ def _index(model: Model, name: str) -> int:
     for index, known in enumerate(model.classes):
         if known.casefold() == name.strip().casefold():
             return index
-    raise NbguiError(f"The model has no class called “{name}”; it has {', '.join(model.classes)}.")
+    raise NbguiError(
+        tr("The model has no class called “{name}”; it has {classes}.", name=name, classes=joined(model.classes))
+    )

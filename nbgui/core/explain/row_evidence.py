@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.types import Floats
 from nbgui.core.data.table import Table
 from nbgui.core.models.table.model import TableModel
@@ -39,7 +40,8 @@ class RowEvidence:
         if len(moves) <= most:
             return self.steps
         moves.sort(key=lambda step: -abs(step.end - step.start))
-        rest = (f"{len(moves) - most + 1} other columns", sum(step.value for step in moves[most - 1 :]))
+        title = tr_count("{count} other column", "{count} other columns", len(moves) - most + 1)
+        rest = (title, sum(step.value for step in moves[most - 1 :]))
         return _waterfall([*((step.title, step.value) for step in (prior, *moves[: most - 1])), rest], self.log_odds)
 
 
@@ -48,12 +50,13 @@ def explain_row(model: TableModel, table: Table, row: int, label: int, versus: i
         return (float(logarithms[label]) - float(logarithms[versus])) / model.temperature
 
     one = model.row(table, row)
-    evidence, moves = {}, [("Prior", odds(model.log_prior))]
+    evidence, moves = {}, [(tr("Prior"), odds(model.log_prior))]
     for column in model.columns:
         evidence[column.name] = odds(column.log_likelihood(one)[0])
         given = one.find(column.name)
         cell = given.cell(0) if given else ""
-        moves.append((f"{column.name} = {cell}" if cell else f"{column.name} (missing)", evidence[column.name]))
+        title = f"{column.name} = {cell}" if cell else tr("{column} (missing)", column=column.name)
+        moves.append((title, evidence[column.name]))
     log_odds = odds(model.predict(one).joint[0])
     return RowEvidence(label, versus, log_odds, moves[0][1], evidence, _waterfall(moves, log_odds))
 
@@ -66,4 +69,4 @@ def _waterfall(moves: list[tuple[str, float]], log_odds: float) -> tuple[Step, .
         length = 0.0 if math.isnan(value) else max(-endless, min(value, endless))
         steps.append(Step(title, position, position + length, value))
         position += length
-    return (*steps, Step("Answer", 0.0, 0.0 if math.isnan(log_odds) else position, log_odds))
+    return (*steps, Step(tr("Answer"), 0.0, 0.0 if math.isnan(log_odds) else position, log_odds))

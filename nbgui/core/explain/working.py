@@ -7,7 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Floats
+from nbgui.core.base.wording import joined
 from nbgui.core.data.cells import is_blank
 from nbgui.core.data.table import Table
 from nbgui.core.explain.figures import figure, figure_from_log, floored
@@ -58,27 +60,35 @@ def working(model: TableModel, table: Table, row: int, digits: int = 6) -> Worki
     lines = [
         prior,
         *factors,
-        WorkingLine("Columns multiplied", likelihood, "The likelihood of the whole row, P(row | class)", "product"),
         WorkingLine(
-            "Times the prior", product, "Prior × likelihood: the joint probability of class and row", "product"
+            tr("Columns multiplied"), likelihood, tr("The likelihood of the whole row, P(row | class)"), "product"
         ),
         WorkingLine(
-            "Sum over classes", (evidence,) * classes, "The evidence, P(row): the same for every class", "evidence"
+            tr("Times the prior"), product, tr("Prior × likelihood: the joint probability of class and row"), "product"
+        ),
+        WorkingLine(
+            tr("Sum over classes"),
+            (evidence,) * classes,
+            tr("The evidence, P(row): the same for every class"),
+            "evidence",
         ),
     ]
     if answer.labels[0] < 0:
-        lines.append(WorkingLine("Probability", ("0/0",) * classes, "The posterior is undefined", "posterior"))
-        return Working(tuple(lines), "Every class rules this row out, so there is no answer. Smoothing would give one.")
+        lines.append(WorkingLine(tr("Probability"), ("0/0",) * classes, tr("The posterior is undefined"), "posterior"))
+        return Working(
+            tuple(lines), tr("Every class rules this row out, so there is no answer. Smoothing would give one.")
+        )
 
     posterior = _written(answer.uncalibrated().log_probabilities[0], digits)
     lines.append(
-        WorkingLine("Probability", posterior, "The posterior, P(class | row): product ÷ evidence", "posterior")
+        WorkingLine(tr("Probability"), posterior, tr("The posterior, P(class | row): product ÷ evidence"), "posterior")
     )
     if model.temperature != 1:
-        hint = f"The posterior at a temperature of {figure(model.temperature, 3)}"
-        lines.append(WorkingLine("Calibrated", _written(answer.log_probabilities[0], digits), hint, "posterior"))
-    ruled_out = ", ".join(name for name, value in zip(model.classes, joint, strict=True) if value == -np.inf)
-    return Working(tuple(lines), ruled_out and f"A count of 0 rules out {ruled_out}, whatever the other columns say.")
+        hint = tr("The posterior at a temperature of {temperature}", temperature=figure(model.temperature, 3))
+        lines.append(WorkingLine(tr("Calibrated"), _written(answer.log_probabilities[0], digits), hint, "posterior"))
+    ruled_out = joined(name for name, value in zip(model.classes, joint, strict=True) if value == -np.inf)
+    remark = tr("A count of 0 rules out {classes}, whatever the other columns say.", classes=ruled_out)
+    return Working(tuple(lines), remark if ruled_out else "")
 
 
 def _written(logarithms: Floats, digits: int) -> tuple[str, ...]:
@@ -98,15 +108,13 @@ def _prior(model: TableModel, digits: int) -> tuple[WorkingLine, list[Fraction]]
     counts = [1] * len(model.classes) if model.settings.priors == "equal" else model.class_counts.tolist()
     total = sum(counts)
     cells = tuple(f"{count}/{total} = {figure(count / total, digits)}" for count in counts)
-    line = WorkingLine("Prior", cells, "P(class): how likely the class is before looking at the row", "prior")
+    line = WorkingLine(tr("Prior"), cells, tr("P(class): how likely the class is before looking at the row"), "prior")
     return line, [Fraction(count, total) for count in counts]
 
 
 def _dropped(name: str, cell: str, reason: str, classes: int) -> tuple[WorkingLine, list[Fraction]]:
-    title, reason = (name, "missing") if is_blank(cell) else (f"{name} = {cell}", reason)
-    line = WorkingLine(
-        title, (f"left out: {reason}",) * classes, "This factor is dropped for every class alike", "factor"
-    )
+    title, reason = (name, tr("left out: missing")) if is_blank(cell) else (f"{name} = {cell}", reason)
+    line = WorkingLine(title, (reason,) * classes, tr("This factor is dropped for every class alike"), "factor")
     return line, [Fraction(1)] * classes
 
 
@@ -114,20 +122,21 @@ def _density(column: NumberModel, one: Table, cell: str, digits: int) -> tuple[W
     """A density is no fraction, so none are returned."""
     values = column.values(one)
     if np.isnan(values[0]) or not column.curves.active[0]:
-        reason = "not a number" if np.isnan(values[0]) else "constant in training"
+        reason = tr("left out: not a number") if np.isnan(values[0]) else tr("left out: constant in training")
         return _dropped(column.name, cell, reason, len(column.mean))
     cells = []
-    for log, mean, std, raw in zip(column.log_likelihood(one)[0], column.mean, column.std, column.raw_std, strict=True):
-        deviation = floored(raw, std, digits)
-        cells.append(f"{figure_from_log(log, digits)} (μ {figure(mean, digits)}, σ {deviation})")
-    hint = f"The likelihood, p({column.name} | class): the density of the class's Gaussian, of mean μ, deviation σ"
+    for label, log in enumerate(column.log_likelihood(one)[0]):
+        parameters = column.curves.parameters(label, 0).items()
+        shape = ", ".join(f"{symbol} {floored(raw, used, digits)}" for symbol, (raw, used) in parameters)
+        cells.append(f"{figure_from_log(log, digits)} ({shape})")
+    hint = tr(column.curves.hint, column=column.name)
     return WorkingLine(f"{column.name} = {cell}", tuple(cells), hint, "factor"), []
 
 
 def _count(column: CategoryModel, one: Table, cell: str, digits: int) -> tuple[WorkingLine, list[Fraction]]:
     value = int(column.values(one)[0])
     if value < 0:
-        return _dropped(column.name, cell, "never seen", len(column.counts))
+        return _dropped(column.name, cell, tr("left out: never seen"), len(column.counts))
     alpha, kinds = Fraction(str(column.alpha)), len(column.categories)
     cells, fractions = [], []
     for count, total in zip(column.counts[:, value].tolist(), column.counts.sum(axis=1).tolist(), strict=True):
@@ -138,4 +147,4 @@ def _count(column: CategoryModel, one: Table, cell: str, digits: int) -> tuple[W
             written = f"{count}/{total}" if total else f"1/{kinds}"
         cells.append(f"{written} = {figure(float(fractions[-1]), digits)}")
     title = f"{column.name} = {column.categories[value]}"
-    return WorkingLine(title, tuple(cells), f"The likelihood, P({title} | class)", "factor"), fractions
+    return WorkingLine(title, tuple(cells), tr("The likelihood, P({event} | class)", event=title), "factor"), fractions

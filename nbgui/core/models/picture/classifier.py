@@ -1,21 +1,26 @@
 """The part of a picture model that learns from the classes: LDA, the curves, the priors and the temperature."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows, State
 from nbgui.core.bayes.curves import Curves, log_prior
-from nbgui.core.bayes.moments import Moments
+from nbgui.core.bayes.likelihood import LIKELIHOODS, Likelihood, Statistics
+from nbgui.core.data.split import folds
 from nbgui.core.features.lda import Lda, LdaFit
 from nbgui.core.models.picture.extraction import Values, chunk_size
 from nbgui.core.models.predictions import Predictions
 
+Kind = TypeVar("Kind", bound=Likelihood)
+
 _CHUNKS_AT_ONCE = 4
+_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +28,7 @@ class Classifier:
     """From features to predictions. `curves` are over LDA's axes if it has them, else over the features."""
 
     lda: Lda | None
-    curves: Curves
+    curves: Likelihood
     log_prior: Floats
     temperature: float = 1.0
 
@@ -38,11 +43,11 @@ class Classifier:
         return {"curves": self.curves.state(), "log_prior": self.log_prior, "temperature": self.temperature}
 
     @classmethod
-    def from_state(cls, lda: Lda | None, state: State) -> Self:
+    def from_state(cls, lda: Lda | None, kind: type[Likelihood], state: State) -> Self:
         if not state["temperature"] > 0:
             raise ValueError("the temperature is not above 0")
         priors = np.asarray(state["log_prior"], np.float64)
-        return cls(lda, Curves.from_state(state["curves"]), priors, state["temperature"])
+        return cls(lda, kind.from_state(state["curves"]), priors, state["temperature"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,29 +60,54 @@ class CurveFitter:
     settings: Settings
     progress: Progress
 
-    def curves(self, moments: Moments) -> Curves:
+    def statistics(self, labels: Rows, rows: Rows) -> Statistics:
+        """The mergeable statistics of those rows. Taken in order of class, each chunk touches few classes."""
+        rows = rows[np.argsort(labels[rows], kind="stable")]
+        parts = self.progress.batches(tr("Training"), len(rows), _CHUNKS_AT_ONCE * chunk_size(self.width))
+        batches = ((self.values[rows[part]], labels[rows[part]]) for part in parts)
+        # Under LDA the features' own curves only describe, and those are always bells.
+        kind = Curves if self.settings.lda else self._kind
+        return kind.statistics.of_batches(batches, self.classes, self.width)
+
+    def curves(self, statistics: Statistics) -> Curves:
+        """Bells, for a space that is described and not used."""
+        return self._fit(Curves, statistics.moments)
+
+    def classifier(self, statistics: Statistics, lda: Lda | None = None) -> Classifier:
+        assert self.settings.priors
+        priors = log_prior(statistics.moments.count, self.settings.priors)
+        return Classifier(lda, self._fit(self._kind, statistics), priors)
+
+    def classifier_on_axes(self, fit: LdaFit, labels: Rows) -> Classifier:
+        """The curves are those that new pictures are expected to follow."""
+        return self.classifier(self._kind.statistics.matching(fit.moments, fit.left_out, labels), fit.lda)
+
+    def held_out_on_axes(self, fit: LdaFit, labels: Rows, rows: Rows, fold: Rows | None = None) -> Floats:
+        """The log-likelihoods of those training pictures, each where it lies when left out of LDA.
+
+        A curve that follows single samples is also fitted without the picture's `fold`, a number for every picture.
+        """
+        if not self._kind.follows_samples:
+            return self.classifier_on_axes(fit, labels).curves.log_likelihood(fit.left_out[rows], self.progress)
+        fold = folds(labels, _FOLDS, self.settings.seed) if fold is None else fold
+        result = np.zeros((len(rows), self.classes))
+        for number in np.unique(fold[rows]):
+            rest, held = fold != number, fold[rows] == number
+            curves = self._fit(
+                self._kind, self._kind.statistics.matching(fit.moments, fit.left_out[rest], labels[rest])
+            )
+            result[held] = curves.log_likelihood(fit.left_out[rows[held]], self.progress)
+        return result
+
+    @property
+    def _kind(self) -> type[Likelihood]:
+        return LIKELIHOODS[self.settings.likelihood]
+
+    def _fit(self, kind: type[Kind], statistics: Statistics) -> Kind:
         assert self.settings.variance
-        min_std = self.settings.min_std
+        moments, min_std = statistics.moments, self.settings.min_std
         if min_std is None and not moments.m2.any():
             # With one picture a class the floor is the whole variance, and one that is relative to each feature would
             # trust most the features in which the pictures happen to be nearly alike.
             min_std = float(np.sqrt(moments.mean[moments.count[:, 0] > 0].var(axis=0).mean())) or None
-        return Curves.fit(moments, self.settings.variance, min_std)
-
-    def statistics(self, labels: Rows, rows: Rows) -> Moments:
-        """The mergeable statistics of those rows. Taken in order of class, each chunk touches few classes."""
-        rows = rows[np.argsort(labels[rows], kind="stable")]
-        count, (mean, m2) = np.zeros((self.classes, 1)), np.zeros((2, self.classes, self.width))
-        for part in self.progress.batches("Training", len(rows), _CHUNKS_AT_ONCE * chunk_size(self.width)):
-            present, inverse = np.unique(labels[rows[part]], return_inverse=True)
-            chunk = Moments.of(self.values[rows[part]], inverse, len(present))
-            both = Moments(count[present], mean[present], m2[present]).merged(chunk)
-            count[present], mean[present], m2[present] = both.count, both.mean, both.m2
-        return Moments(count, mean, m2)
-
-    def classifier(self, moments: Moments, lda: Lda | None = None) -> Classifier:
-        assert self.settings.priors
-        return Classifier(lda, self.curves(moments), log_prior(moments.count, self.settings.priors))
-
-    def classifier_on_axes(self, fit: LdaFit, labels: Rows) -> Classifier:
-        return self.classifier(fit.moments, fit.lda)
+        return kind.fit(statistics, self.settings.variance, min_std)

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Fit, Settings
 from nbgui.core.base.types import Floats, Pixels, State
 from nbgui.core.bayes.curves import Curves
+from nbgui.core.bayes.likelihood import LIKELIHOODS
 from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Frame, Pictures
 from nbgui.core.features import KINDS
@@ -29,7 +31,7 @@ from nbgui.core.models.predictions import Predictions
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """One picture's way through a model."""
+    """What each stage of a model made of one picture."""
 
     predictions: Predictions
     values: dict[str, NDArray]
@@ -90,13 +92,13 @@ class PictureModel(Model):
     @staticmethod
     def require_pictures(source: Source) -> Pictures:
         if not isinstance(source, Pictures):
-            raise NbguiError("This model classifies pictures, not the rows of a table.")
+            raise NbguiError(tr("This model classifies pictures, not the rows of a table."))
         return source
 
     def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
         source = self.require_pictures(source)
         log_likelihood, novelty = np.empty((len(source), len(self.classes))), np.empty(len(source))
-        for rows, values in extract(self.features, self.preprocessor, source, "Classifying", progress):
+        for rows, values in extract(self.features, self.preprocessor, source, tr("Classifying"), progress):
             novelty_features = self.features.novelty_features(
                 values, partial(self.preprocessor.read, source, rows, progress)
             )
@@ -136,7 +138,9 @@ class PictureModel(Model):
             classes,
             settings,
             KINDS[first["name"]].from_state(frame, settings, first),
-            Classifier.from_state(Lda.from_state(*others) if others else None, state["classifier"]),
+            Classifier.from_state(
+                Lda.from_state(*others) if others else None, LIKELIHOODS[settings.likelihood], state["classifier"]
+            ),
             NoveltyDetector.from_state(state["familiarity"]),
             bool(state["light_on_dark"]),
             np.asarray(state["reference"], np.float64),

@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
 from nbgui.core.bayes.curves import Curves
+from nbgui.core.bayes.likelihood import Likelihood
 from nbgui.core.data.pictures import Frame
 from nbgui.core.features.stage import Features, Place, Stage
 
@@ -19,7 +21,7 @@ class Space:
     """The values that one stage makes, with each class's curves over them."""
 
     stage: Stage
-    kept: Curves
+    kept: Likelihood
     used: bool
     """The model multiplies these curves; those of the other spaces only describe its inputs."""
 
@@ -29,14 +31,14 @@ class Space:
 
     @property
     def title(self) -> str:
-        return self.stage.title
+        return tr(self.stage.title)
 
     @property
     def kept_width(self) -> int:
         return self.stage.width
 
     @cached_property
-    def curves(self) -> Curves:
+    def curves(self) -> Likelihood:
         return self.kept
 
     def describe(self, index: int) -> str:
@@ -59,10 +61,10 @@ class InputPixels(Space):
         return int(self._sources.max()) + 1
 
     @cached_property
-    def curves(self) -> Curves:
+    def curves(self) -> Likelihood:
         if self.kept_width == self.stage.width:
             return self.kept
-        mean, var = (each.astype(np.float32)[:, self._sources] for each in (self.kept.mean, self.kept.var))
+        mean, var = (each.astype(np.float32)[:, self._sources] for each in (self.kept.mean, self.kept.bells.var))
         return Curves(mean, var, var, self.kept.active[self._sources], self.kept.separation[self._sources])  # type: ignore[arg-type]
 
     @cached_property

@@ -1,5 +1,6 @@
 """What a model keeps of one column: a curve for each class, or counts of each category."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -7,28 +8,29 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows, State
-from nbgui.core.bayes.curves import Curves
-from nbgui.core.bayes.moments import Moments
+from nbgui.core.bayes.likelihood import LIKELIHOODS, Likelihood
 from nbgui.core.data.cells import Spelling, category_key, map_cells
 from nbgui.core.data.table import Column, ColumnKind, Table
 
 
 @dataclass(frozen=True, eq=False)
 class NumberModel:
-    """A Gaussian curve for each of K classes."""
+    """A curve for each of K classes."""
 
     kind: ClassVar[ColumnKind] = "number"
     name: str
-    curves: Curves
+    curves: Likelihood
     """Of this one feature."""
     spelling: Spelling
 
     @classmethod
     def fit(cls, column: Column, labels: Rows, classes: int, settings: Settings) -> "NumberModel":
-        moments = Moments.of(column.numbers[:, None], labels, classes)
-        return cls(column.name, Curves.fit(moments, settings.variance or "mle", settings.min_std), column.spelling)
+        curves = _fit_curves([column], labels, classes, settings, SILENT)
+        return cls(column.name, curves, column.spelling)
 
     @property
     def mean(self) -> Floats:
@@ -41,11 +43,11 @@ class NumberModel:
     @property
     def raw_std(self) -> Floats:
         """Before the floor."""
-        return np.sqrt(self.curves.raw_var[:, 0])
+        return np.sqrt(self.curves.bells.raw_var[:, 0])
 
     @property
     def peak(self) -> float:
-        """The height of the tallest curve."""
+        """The height of the tallest bell curve."""
         return float(1 / (self.std.min() * np.sqrt(2 * np.pi)))
 
     @property
@@ -134,13 +136,37 @@ class CategoryModel:
 ColumnModel = NumberModel | CategoryModel
 
 
-def column_from_state(state: State, classes: int, alpha: float) -> ColumnModel:
+def fit_columns(
+    columns: Sequence[Column], labels: Rows, classes: int, settings: Settings, progress: Progress
+) -> tuple[ColumnModel, ...]:
+    """A model of each column, in order. The numbers are fitted together, so that limits apply to them as a whole."""
+    numbers = [column for column in columns if column.kind == "number"]
+    models: dict[Column, ColumnModel] = {}
+    if numbers:
+        curves = _fit_curves(numbers, labels, classes, settings, progress)
+        for index, column in enumerate(numbers):
+            models[column] = NumberModel(column.name, curves.take(slice(index, index + 1)), column.spelling)
+    for index, column in enumerate(columns):
+        progress.step(tr("Training"), index, len(columns))
+        if column not in models:
+            models[column] = CategoryModel.fit(column, labels, classes, settings)
+    return tuple(models[column] for column in columns)
+
+
+def _fit_curves(
+    columns: Sequence[Column], labels: Rows, classes: int, settings: Settings, progress: Progress
+) -> Likelihood:
+    kind, values = LIKELIHOODS[settings.likelihood], np.array([column.numbers for column in columns]).T
+    return kind.fit(kind.statistics.of(values, labels, classes, progress), settings.variance or "mle", settings.min_std)
+
+
+def column_from_state(state: State, classes: int, settings: Settings) -> ColumnModel:
     if state["kind"] == "number":
-        curves = Curves.from_state(state["curves"])
+        curves = LIKELIHOODS[settings.likelihood].from_state(state["curves"])
         if curves.mean.shape != (classes, 1):
             raise ValueError("a column's curves do not fit the classes")
         return NumberModel(str(state["name"]), curves, Spelling(**state["spelling"]))
     categories, counts = tuple(map(str, state["categories"])), np.asarray(state["counts"], np.intp)
     if counts.shape != (classes, len(categories)) or (counts < 0).any() or not counts.any(axis=0).all():
         raise ValueError("a column's counts do not fit its categories")
-    return CategoryModel(str(state["name"]), categories, counts, alpha)
+    return CategoryModel(str(state["name"]), categories, counts, settings.alpha)

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows, State
@@ -42,7 +43,7 @@ class TableModel(Model):
         table = self._named(self.require_table(source))
         total = np.zeros((len(table), len(self.classes)))
         for index, column in enumerate(self.columns):
-            progress.step("Classifying", index, len(self.columns))
+            progress.step(tr("Classifying"), index, len(self.columns))
             total += column.log_likelihood(table)
         return Predictions(np.broadcast_to(self.log_prior, total.shape), total, self.temperature)
 
@@ -53,7 +54,9 @@ class TableModel(Model):
     @staticmethod
     def require_table(source: Source) -> Table:
         if not isinstance(source, Table):
-            raise NbguiError("This model was trained on a table, so it classifies rows of a table and not pictures.")
+            raise NbguiError(
+                tr("This model was trained on a table, so it classifies rows of a table and not pictures.")
+            )
         return source
 
     def aligned(self, table: Table) -> Table:
@@ -69,7 +72,9 @@ class TableModel(Model):
                 table = replace(Table.from_cells(table.names, rows), named=False)
         table = self.settled(table)
         if not self._known_cells(table):
-            raise NbguiError(f"No cell of the table is a value that the model knows for {listed(self._names)}.")
+            raise NbguiError(
+                tr("No cell of the table is a value that the model knows for {names}.", names=listed(self._names))
+            )
         return table
 
     def settled(self, table: Table) -> Table:
@@ -83,7 +88,7 @@ class TableModel(Model):
         """Sentences on this table's absent columns and unknown values, and on what was assumed to read it."""
         table = self._named(table)
         absent = [name for name in self._names if table.find(name) is None]
-        remarks = [f"The table has no {listed(absent)}, so the answers do without."] if absent else []
+        remarks = [tr("The table has no {names}, so the answers do without.", names=listed(absent))] if absent else []
         return (*remarks, *(remark for column in self.columns for remark in reading.remarks(column, table)))
 
     def row(self, table: Table, row: int) -> Table:
@@ -101,7 +106,7 @@ class TableModel(Model):
 
     @classmethod
     def from_state(cls, classes: tuple[str, ...], settings: Settings, state: State) -> Self:
-        columns = tuple(column_from_state(column, len(classes), settings.alpha) for column in state["columns"])
+        columns = tuple(column_from_state(column, len(classes), settings) for column in state["columns"])
         counts, temperature = np.asarray(state["class_counts"], np.intp), float(state["temperature"])
         if not columns or counts.shape != (len(classes),) or (counts <= 0).any() or not 0 < temperature < np.inf:
             raise ValueError("the table model's counts or temperature are impossible")
@@ -132,11 +137,24 @@ class TableModel(Model):
             return table
         orders = self._orders(table)
         if table.named and (self.had_header or not orders):
-            raise NbguiError(f"The model needs the columns {listed(self._names)}, not {listed(table.names)}.")
+            raise NbguiError(
+                tr(
+                    "The model needs the columns {needed}, not {found}.",
+                    needed=listed(self._names),
+                    found=listed(table.names),
+                )
+            )
         if not orders:
             raise NbguiError(
-                f"The table has no header and {len(table.columns)} columns, where the model has {len(self.columns)}: "
-                f"add a header that names them ({listed(self._names)})."
+                tr_count(
+                    "The table has no header and {count} column, where the model has {needed}: "
+                    "add a header that names them ({names}).",
+                    "The table has no header and {count} columns, where the model has {needed}: "
+                    "add a header that names them ({names}).",
+                    len(table.columns),
+                    needed=len(self.columns),
+                    names=listed(self._names),
+                )
             )
         if all(order == orders[0] for order in orders):
             return _renamed(table, orders[0])

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Floats
 from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
@@ -31,13 +32,20 @@ def remarks(learnt: ColumnModel, table: Table) -> Iterator[str]:
     known = learnt.known(table)
     dropped = dict.fromkeys(column.cell(int(row)) for row in np.flatnonzero(~known))
     if unknown := [cell for cell in dropped if not cells.is_blank(cell)]:
-        reason = "no number" if learnt.kind == "number" else "never seen in training"
-        yield f"Taken as missing in “{learnt.name}” ({reason}): {listed(unknown, 3)}."
+        fields = {"column": learnt.name, "cells": listed(unknown, 3)}
+        if learnt.kind == "number":
+            yield tr("Taken as missing in “{column}” (no number): {cells}.", **fields)
+        else:
+            yield tr("Taken as missing in “{column}” (never seen in training): {cells}.", **fields)
     if isinstance(learnt, NumberModel) and learnt.curves.active[0]:
         values, reach = learnt.values(table), _FAR_DEVIATIONS * learnt.std
         far = np.flatnonzero((values < min(learnt.mean - reach)) | (values > max(learnt.mean + reach)))
         if 2 * len(far) > known.sum():
-            yield f"In “{learnt.name}”, {column.cell(int(far[0]))} is far from the training values: check its unit."
+            yield tr(
+                "In “{column}”, {cell} is far from the training values: check its unit.",
+                column=learnt.name,
+                cell=column.cell(int(far[0])),
+            )
 
 
 def _with_decimal_mark(column: Column, learnt: NumberModel) -> Column:
@@ -66,7 +74,12 @@ def _with_percent_signs(column: Column, learnt: NumberModel) -> Column:
     if _distance(numbers * 100, learnt) < _distance(numbers, learnt):
         numbers = numbers * 100
     text = [cell if np.isnan(number) else f"{number:.12g}%" for cell, number in zip(column.cells, numbers, strict=True)]
-    note = f"In “{column.name}”, {column.cell(row)} is read as {text[row]}; check that it is."
+    note = tr(
+        "In “{column}”, {cell} is read as {value}; check that it is.",
+        column=column.name,
+        cell=column.cell(row),
+        value=text[row],
+    )
     return replace(column, numbers=numbers, text=np.array(text, object), spelling=cells.Spelling(".", "%"), note=note)
 
 

@@ -86,7 +86,7 @@ class ColumnsView(QWidget):
             card.setVisible(rank < len(self._order))
             if rank < len(self._order):
                 each, enlarged = model.columns[self._order[rank]], rank == self.choice.currentIndex()
-                chart, value = column_chart(each, training, found.row if found else None)
+                chart, value = column_chart(each, model.settings, training, found.row if found else None)
                 card.title.setText(f"{rank + 1}. {each.name}")
                 card.title.setToolTip(tip(each.name))
                 card.title.set_tone("accent" if enlarged else "ink")

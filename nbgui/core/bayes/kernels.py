@@ -1,0 +1,199 @@
+"""One kernel density, a smoothed histogram, for each class and feature."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.language import tr, translatable
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import LikelihoodName, Variance
+from nbgui.core.base.threads import in_threads, threads_for
+from nbgui.core.base.types import Floats, Floats32, State
+from nbgui.core.bayes.curves import Curves
+from nbgui.core.bayes.histograms import Histograms
+from nbgui.core.bayes.smoothing import Smoother
+from nbgui.core.bayes.tiles import TILE_BYTES, slices
+
+_KNOTS_AT_ONCE = 2**16
+_VALUES_AT_ONCE = 2**16
+_FEW_ROWS = 8
+_TAIL = 0.0007  # As much as a bell has beyond 3.2 deviations.
+_NARROWEST_STRIPE = 8
+_TALLEST_BAND = 8192
+_BYTES = np.arange(256)
+_ARRAYS = "bandwidth", "start", "step", "table"
+
+
+@dataclass(frozen=True, eq=False)
+class Kernels:
+    """A `Likelihood` whose log-densities are known at evenly spaced knots, and run straight between them.
+
+    Beyond the knots every class's density falls with the square of the distance, so that no value has a density of 0.
+    """
+
+    name: ClassVar[LikelihoodName] = "kernel"
+    title: ClassVar[str] = translatable("Smoothed histograms")
+    hint: ClassVar[str] = translatable(
+        "The likelihood, p({column} | class): the class's kernel density, of bandwidth h"
+    )
+    statistics: ClassVar[type[Histograms]] = Histograms
+    follows_samples: ClassVar[bool] = True
+    bells: Curves
+    bandwidth: Floats
+    """The deviation of each feature's kernel, which all the classes share."""
+    start: Floats
+    """Each feature's value at its first knot."""
+    step: Floats
+    table: Floats32
+    """The log-densities, features × knots × classes; 0 for a feature that is not active."""
+
+    @classmethod
+    def fit(cls, histograms: Histograms, variance: Variance, min_std: float | None) -> "Kernels":
+        """`min_std` is also the smallest bandwidth. A class with no value of a feature takes all the classes' curve."""
+        bells = Curves.fit(histograms.moments, variance, min_std)
+        smoother = Smoother(histograms, bells, min_std)
+        classes, features = bells.mean.shape
+        start, table = np.empty(features), np.empty((features, smoother.grid.bins, classes), np.float32)
+        stripes = slices(features, _KNOTS_AT_ONCE // table[0].size)
+        for stripe, part in in_threads(smoother.table, stripes, SILENT, "", threads_for(table.size)):
+            start[stripe], table[stripe] = part
+        table[~bells.active] = 0
+        return cls(bells, smoother.bandwidth, start, smoother.grid.step, table)
+
+    def take(self, features: slice) -> "Kernels":
+        return Kernels(self.bells.take(features), *(getattr(self, name)[features] for name in _ARRAYS))
+
+    @property
+    def mean(self) -> Floats:
+        return self.bells.mean
+
+    @property
+    def std(self) -> Floats:
+        return self.bells.std
+
+    @property
+    def active(self) -> NDArray[np.bool_]:
+        return self.bells.active
+
+    @property
+    def separation(self) -> Floats:
+        return self.bells.separation
+
+    def log_likelihood(self, X: NDArray, progress: Progress = SILENT) -> Floats:
+        """The log-density of each of N rows under each class, N × K, in float64. A NaN drops that one factor."""
+        result = np.zeros((len(X), len(self.mean)))
+        if len(X) <= _FEW_ROWS:
+            for row, x in enumerate(X):
+                result[row] = self.log_densities(x).sum(axis=1)
+            return result
+        # A stripe of the table stays in the processor's cache while all the rows pass through it.
+        stripes = slices(X.shape[1], max(_KNOTS_AT_ONCE // self.table[0].size, _NARROWEST_STRIPE))
+        bands = slices(len(X), min(TILE_BYTES // 2 // len(self.mean), _TALLEST_BAND))
+        tiles = list(product(bands, stripes))
+        sums = in_threads(
+            lambda at: self._sum(X[at], at[1]), tiles, progress, tr("Classifying"), threads_for(X.size * len(self.mean))
+        )
+        for (rows, _), part in sums:
+            result[rows] += part
+        return result
+
+    def log_densities(self, x: NDArray) -> Floats:
+        """The terms of one row's log-likelihood, K × D; 0 where a value is missing or a feature is not active."""
+        knots, weights, tails = self._locate(x, slice(None))
+        heights = self.table.reshape(-1, len(self.mean))[knots]
+        return np.einsum("dj,djk->kd", weights, heights) + tails
+
+    def slopes(self, start: Floats, end: Floats, labels: list[int]) -> Floats:
+        """Secants; 0 where a feature does not change."""
+        rise = self.log_densities(end)[labels] - self.log_densities(start)[labels]
+        return rise / np.where(end == start, np.inf, end - start)
+
+    def extent(self, feature: int) -> tuple[float, float]:
+        if not self.active[feature]:
+            return self.bells.extent(feature)
+        shares = np.cumsum(np.exp(self.table[feature], dtype=np.float64) * self.step[feature], axis=0)
+        knots = np.flatnonzero(((shares > _TAIL) & (shares < shares[-1] - _TAIL)).any(axis=1))
+        low, high = self.start[feature] + self.step[feature] * (knots[[0, -1]] + [-1, 1])
+        return float(low), float(high)
+
+    def outline(self, label: int, feature: int) -> Floats:
+        if not self.active[feature]:
+            return self.bells.outline(label, feature)
+        every = max(int(self.bandwidth[feature] / self.step[feature] / 4), 1)
+        return self.start[feature] + self.step[feature] * np.arange(0, self.table.shape[1], every)
+
+    def density(self, label: int, feature: int, values: Floats) -> Floats:
+        if not self.active[feature]:
+            return self.bells.density(label, feature, values)
+        knots, weights, tails = self._locate(values[:, None], slice(feature, feature + 1))
+        return np.exp((self.table[feature, knots, label] * weights).sum(axis=2) + tails)[:, 0]
+
+    def parameters(self, label: int, feature: int) -> dict[str, tuple[float, float]]:
+        return {"h": (self.bandwidth[feature], self.bandwidth[feature])}
+
+    def _locate(self, values: NDArray, features: slice) -> tuple[NDArray[np.int32], Floats, Floats | float]:
+        """The two knots around each value, their weights, and how far the density has fallen beyond the table.
+
+        The last axis of `values` is the features. Knots are counted on through all of those features' tables.
+        """
+        last = self.table.shape[1] - 1
+        with np.errstate(over="ignore", invalid="ignore"):
+            position = values - self.start[features]
+            position *= self.active[features] / self.step[features]
+        known: NDArray[np.bool_] | int = 1
+        tails: Floats | float = 0.0
+        if not 0 <= position.min(initial=0) <= position.max(initial=0) < last:
+            known = ~np.isnan(position)
+            position[~known] = 0
+            tails = -2 * np.log1p(np.abs(position - position.clip(0, last)) / last)
+            position = position.clip(0, np.nextafter(last, 0))
+        knots, weights = np.empty((*position.shape, 2), np.int32), np.empty((*position.shape, 2))
+        below = position.astype(np.int32)
+        position -= below
+        below += np.arange(values.shape[-1], dtype=np.int32) * (last + 1)
+        knots[..., 0], knots[..., 1] = below, below + 1
+        weights[..., 0], weights[..., 1] = known - position, position
+        return knots, weights, tails
+
+    def _sum(self, X: NDArray, features: slice) -> Floats:
+        """The log-likelihoods of those features alone."""
+        table = self.table[features].reshape(-1, len(self.mean)).astype(np.float64)
+        width = X.shape[1]
+        if X.dtype == np.uint8 and len(X) > len(_BYTES):  # It pays to look up every byte's term once.
+            knots, weights, tails = self._locate(np.repeat(_BYTES[:, None], width, axis=1), features)
+            terms = _weighted_sums(table, knots.reshape(-1, 2), weights) + np.reshape(tails, (-1, 1))
+            lines = X.astype(np.int32, order="C")
+            lines *= width
+            lines += np.arange(width, dtype=np.int32)
+            return _weighted_sums(terms, lines, np.ones(lines.size))
+        sums = np.empty((len(X), len(self.mean)))
+        for rows in slices(len(X), _VALUES_AT_ONCE // width):
+            knots, weights, tails = self._locate(np.ascontiguousarray(X[rows]), features)
+            sums[rows] = _weighted_sums(table, knots, weights) + np.atleast_2d(tails).sum(axis=1, keepdims=True)
+        return sums
+
+    def state(self) -> State:
+        return {"bells": self.bells.state(), **{name: getattr(self, name) for name in _ARRAYS}}
+
+    @classmethod
+    def from_state(cls, state: State) -> "Kernels":
+        bells, table = Curves.from_state(state["bells"]), np.asarray(state["table"], np.float32)
+        bandwidth, start, step = (np.asarray(state[name], np.float64) for name in ("bandwidth", "start", "step"))
+        if table.ndim != 3 or table.shape[::-2] != bells.mean.shape or table.shape[1] < 2:
+            raise ValueError("the table of densities does not fit the classes and the features")
+        if not bandwidth.shape == start.shape == step.shape == bells.active.shape:
+            raise ValueError("the kernels disagree on the number of features")
+        if not (all(np.isfinite(each).all() for each in (bandwidth, start, step, table)) and (step > 0).all()):
+            raise ValueError("a kernel density is impossible")
+        return cls(bells, bandwidth, start, step, table)
+
+
+def _weighted_sums(table: Floats, lines: NDArray[np.int32], weights: Floats) -> Floats:
+    """For each row of `lines`, the weighted sum of those lines of the table. It is a sparse matrix product."""
+    from scipy.sparse import csr_array
+
+    starts = np.arange(0, lines.size + 1, lines[0].size, dtype=np.int32)
+    return csr_array((weights.ravel(), lines.ravel(), starts), (len(lines), len(table))) @ table
