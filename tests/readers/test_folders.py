@@ -77,7 +77,7 @@ def test_a_class_may_be_called_train(tmp_path, names):
 
 
 def test_a_fifth_is_held_out_by_the_seed(tmp_path):
-    tree(tmp_path, *(f"{name}/{number}.png" for name in "ab" for number in range(25)))
+    write(tmp_path, {f"{'ab'[row % 2]}/{row}.png": picture_bytes(each) for row, each in enumerate(photos(50))})
     first, again, other = (load_dataset(tmp_path, ReadOptions(seed=seed)) for seed in (0, 0, 1))
     assert (first.evaluation, len(first.train), len(first.test)) == ("holdout", 40, 10)
     assert ids(first.test) == ids(again.test) != ids(other.test)

@@ -1,5 +1,6 @@
 """Opening whatever the user names as a data set."""
 
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.locations import bundled
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.data.conventions import Conventions
 from nbgui.core.data.dataset import Dataset, Samples, Source
 from nbgui.core.data.pictures import Frame
 from nbgui.core.data.split import hold_out
@@ -20,7 +22,7 @@ from nbgui.core.io.file_pictures import NOTHING_KNOWN, FilePictures, Known, open
 from nbgui.core.io.folders import walk_pictures
 from nbgui.core.io.locating import Location, is_data_file, locate
 from nbgui.core.io.naming import title
-from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.io.part import Part, Parts, join
 from nbgui.core.io.tables.datasets import TABLE_SUFFIXES, read_table, read_table_dataset, read_test_table
 
@@ -39,6 +41,39 @@ def load_dataset(
     known: Known = NOTHING_KNOWN,
 ) -> Dataset:
     """The data set in a file or a folder, or else the bundled sample of that name."""
+    dataset = read_dataset(data, options, progress, known)
+    return dataset if dataset.test is not None or options.test == "none" else hold_out(dataset, options.seed, progress)
+
+
+def load_or_unlabelled(
+    data: str | PathLike[str],
+    options: ReadOptions = _DEFAULTS,
+    progress: Progress = SILENT,
+    known: Known = NOTHING_KNOWN,
+) -> Dataset:
+    """As `read_dataset`; but pictures that have no classes come as `unlabelled`, at once and without being decoded."""
+    with suppress(NoClassesError):
+        if options.labels_from != "none":
+            return read_dataset(data, options, progress, known)
+    return load_unlabelled(data, progress, replace(known, readable=lambda path: True))
+
+
+def data_files(data: str | PathLike[str]) -> list[Path]:
+    """The files that an array, a table or an archive is read from; none for a folder of pictures."""
+    location = locate(_path(data))
+    if family := location.family:
+        names = (name for each in (family.train, family.test) if each for name in (*each.data, each.labels, each.names))
+        return [location.path.with_name(name) for name in dict.fromkeys(names) if name]
+    return [] if location.kind == "pictures" else [location.path]
+
+
+def read_dataset(
+    data: str | PathLike[str],
+    options: ReadOptions = _DEFAULTS,
+    progress: Progress = SILENT,
+    known: Known = NOTHING_KNOWN,
+) -> Dataset:
+    """As `load_dataset`, with nothing held out: the evaluation is "none" unless a test set came with the data."""
     path = _path(data)
     location = locate(path)
     train, test = _read(location, path, options, progress, known)
@@ -46,10 +81,7 @@ def load_dataset(
     train = replace(train, dataset=replace(train.dataset, name=SAMPLES.get(key, location.title), key=key))
     if options.test not in (None, "none"):
         test = _read_test(_path(str(options.test)), train.dataset, options, progress, known)
-    if test:
-        dataset = join(train, test)
-    else:
-        dataset = train.dataset if options.test == "none" else hold_out(train.dataset, options.seed, progress)
+    dataset = join(train, test) if test else train.dataset
     if options.class_column and location.kind != "table" and options.test in (None, "none"):
         note = "--class-column is for table files, and is ignored: these classes come from labels or folders."
         dataset = replace(dataset, notes=(*dataset.notes, note))
@@ -67,7 +99,11 @@ def load_unlabelled(data: str | PathLike[str], progress: Progress = SILENT, know
 
 
 def load_source(
-    data: str | PathLike[str], options: ReadOptions = _DEFAULTS, progress: Progress = SILENT, frame: Frame | None = None
+    data: str | PathLike[str],
+    options: ReadOptions = _DEFAULTS,
+    progress: Progress = SILENT,
+    frame: Frame | None = None,
+    conventions: Conventions = Conventions(),
 ) -> Source:
     """The samples of one array or table file, which needs no labels. `frame` is the shape of picture to expect."""
     path = _path(data)
@@ -79,9 +115,9 @@ def load_source(
     return read_table(path, options, progress)
 
 
-def dataset_key(data: str | PathLike[str]) -> str:
+def dataset_key(data: str | PathLike[str], options: ReadOptions = _DEFAULTS) -> str:
     """The `key` that the data set will have, found without reading it. It can be opened by that text, too."""
-    return _key(locate(_path(data)))
+    return str(_path(data)) if options.labels_from == "none" else _key(locate(_path(data)))
 
 
 def _path(data: str | PathLike[str]) -> Path:

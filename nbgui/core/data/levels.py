@@ -1,0 +1,87 @@
+"""The stored values that stand for black and white, and scaling by them to 8 bits."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.errors import Note, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.base.types import Pixels
+
+_USUAL = ((0, 1), (0, 255), (-1, 1), (-128, 127), (0, 1023), (0, 4095), (0, 16383), (0, 65535))
+_OVERSHOOT = 0.15  # Of the range. Bicubic resizing leaves values a little past black and white.
+_FAINT = 1 / 8  # Values that span no more of a range than this would be one flat grey in it.
+_HUGE = 1e15
+
+
+class Levels(NamedTuple):
+    black: float
+    white: float
+
+    @classmethod
+    def holding(cls, low: float, high: float, *, floats: bool) -> "Levels":
+        """The first usual range that holds values from `low` to `high`, or else their own."""
+        low, high = (float(np.clip(each, -_HUGE, _HUGE)) for each in (low, high))
+        for black, white in _USUAL:
+            slack = min(_OVERSHOOT * (white - black), 40) if floats else 0
+            held = black - slack <= low and high <= white + slack
+            if held and (white == 1 or high > white / 4 or (low >= 0 and high.is_integer())):
+                return cls(black, white)
+        return cls(low, high if high > low else low + max(1, abs(low)))
+
+    @classmethod
+    def of_data_set(cls, low: float, high: float, *, floats: bool) -> "Levels":
+        """As `holding`, but values that would all look alike in a usual range are stretched over their own."""
+        levels = cls.holding(low, high, floats=floats)
+        return cls(float(low), float(high)) if 0 < high - low <= _FAINT * (levels.white - levels.black) else levels
+
+    def after(self, training: "Levels") -> "Levels":
+        """For new arrays: the training set's levels, unless these are plainly another way to write 8 bits."""
+        if not self.is_usual:
+            return training
+        if training.is_usual:
+            return self if min(self.white, training.white) <= 255 else training
+        return self if self.white == 255 and not 64 < training.white - min(training.black, 0) < 65536 else training
+
+    @property
+    def is_usual(self) -> bool:
+        return self in _USUAL
+
+    @property
+    def is_eight_bit(self) -> bool:
+        """Whether this is one of the common ways to write an ordinary picture."""
+        return self in _USUAL[:4]
+
+    @property
+    def note(self) -> Note:
+        text = tr(
+            "Pixel values from {black:.5g} to {white:.5g} were scaled to run from black to white.",
+            black=self.black,
+            white=self.white,
+        )
+        return Note(text, Remedy("levels"))
+
+    def to_pixels(self, values: NDArray) -> Pixels:
+        """Values with channels last, in 8 bits. A second or fourth channel is opacity, and is laid on white."""
+        has_opacity = values.shape[-1] in (2, 4)
+        if self == (0, 255) and values.dtype == np.uint8 and not has_opacity:
+            return values
+        shares = ((finite(values) - self.black) / (self.white - self.black)).clip(0, 1)
+        if has_opacity:
+            shares = 1 - shares[..., -1:] * (1 - shares[..., :-1])
+        return np.rint(shares * 255).astype(np.uint8)
+
+
+def checked_levels(black: float, white: float) -> Levels:
+    """Raises `ValueError` unless both are finite and black is the lower."""
+    if not -math.inf < float(black) < float(white) < math.inf:
+        raise ValueError("black must lie below white")
+    return Levels(float(black), float(white))
+
+
+def finite(values: NDArray) -> NDArray[np.float32]:
+    """The values as floats, with 0 for those that are missing."""
+    with np.errstate(all="ignore"):
+        return np.nan_to_num(values.astype(np.float32).clip(-_HUGE, _HUGE), copy=False)
