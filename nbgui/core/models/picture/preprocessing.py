@@ -17,7 +17,8 @@ _SURVEYED = 200
 _MEASURED = 8
 _READ_AT_ONCE = 16
 _DARK_GROUND = 48
-_LIGHT_GROUND = 160
+LIGHT_GROUND = 160
+"""A picture whose edge is brighter than this, and than the picture as a whole, is dark on light."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class Preprocessor:
     def needs_inverting(self, pixels: Pixels) -> NDArray[np.bool_]:
         """Which of these pictures would be inverted, were they files."""
         ground, whole = _ground_and_whole(pixels)
-        return self.light_on_dark & (ground > _LIGHT_GROUND) & (whole < ground)
+        return self.light_on_dark & (ground > LIGHT_GROUND) & (whole < ground)
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,11 @@ def _files(pictures: Pictures, rows: Rows) -> NDArray[np.bool_]:
     return np.array([pictures.path(row) is not None for row in rows.tolist()], bool)
 
 
+def edges(pictures: NDArray) -> NDArray:
+    """Each picture's top and bottom rows and its outer columns, end to end."""
+    return np.concatenate([pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]], axis=1)
+
+
 def _ground_and_whole(pixels: Pixels) -> tuple[NDArray, NDArray]:
     """Each picture's usual brightness along its edge, and its mean brightness."""
-    edge = np.concatenate([pixels[:, 0], pixels[:, -1], pixels[:, :, 0], pixels[:, :, -1]], axis=1)
-    return np.median(edge.mean(axis=2), axis=1), pixels.reshape(len(pixels), -1).mean(axis=1)
+    return np.median(edges(pixels).mean(axis=2), axis=1), pixels.reshape(len(pixels), -1).mean(axis=1)

@@ -1,0 +1,14 @@
+"""`nbgui export MODEL --onnx FILE`."""
+
+from argparse import Namespace
+
+from nbgui.cli.arguments import protect_inputs
+from nbgui.core import load_model
+from nbgui.core.export.onnx_model import export_onnx
+
+
+def run(arguments: Namespace) -> int:
+    protect_inputs(arguments.onnx, [arguments.path])
+    export_onnx(load_model(arguments.path, arguments.weights), arguments.onnx)
+    print(f"Wrote {arguments.onnx}")
+    return 0

@@ -1,0 +1,85 @@
+"""A picture model in standard ONNX operators. Importing this loads the `onnx` package.
+
+The graph scans the batch one picture at a time, so that no answer depends on the picture's neighbours. Everything after
+the network is in float64, as in nbgui.
+"""
+
+import json
+
+import numpy as np
+from onnx import GraphProto, ModelProto, helper
+
+from nbgui.core.bayes.curves import Curves
+from nbgui.core.data.pictures import Frame
+from nbgui.core.features.dinov2 import Dinov2
+from nbgui.core.features.encoder import resampling
+from nbgui.core.features.graph import Graph, declare, integers
+from nbgui.core.features.networks import PATCH
+from nbgui.core.features.pretrained import Pretrained
+from nbgui.core.features.weights import check_weights, find_weights
+from nbgui.core.models.picture.model import PictureModel
+from nbgui.core.models.picture.preprocessing import LIGHT_GROUND, edges
+
+
+def model_graph(model: PictureModel) -> ModelProto:
+    """The whole file's content, for a model with pixel or pretrained features."""
+    graph = Graph("batch")
+    graph.add("Scan", "pictures", output="probabilities", body=_one_picture(model), num_scan_inputs=1)
+    content = graph.model(
+        [declare("pictures", np.uint8, ["N", *model.frame.shape])],
+        [declare("probabilities", np.float32, ["N", len(model.classes)])],
+    )
+    helper.set_model_props(content, {"classes": json.dumps(model.classes), "fit": model.frame.fit})
+    return content
+
+
+def _one_picture(model: PictureModel) -> GraphProto:
+    graph, classifier = Graph("picture"), model.classifier
+    pixels = _light_on_dark(graph, "picture", model.frame) if model.light_on_dark else "picture"
+    if isinstance(model.features, Pretrained):
+        values = _pretrained(graph, pixels, model.features)
+    else:
+        values = graph.cast(graph.reshape(pixels, 1, -1), np.float64)
+    if lda := classifier.lda:
+        values = graph.add("MatMul", graph.add("Sub", values, lda.mean), lda.axes)
+    joint = graph.add("Add", _bells(graph, values, classifier.curves), classifier.log_prior)
+    posterior = graph.add("Softmax", graph.add("Div", joint, np.array(classifier.temperature, np.float64)))
+    return graph.finish(
+        [declare("picture", np.uint8, model.frame.shape)],
+        [declare(graph.cast(posterior, np.float32), np.float32, [len(model.classes)])],
+    )
+
+
+def _light_on_dark(graph: Graph, pixels: str, frame: Frame) -> str:
+    """The picture, inverted where `Preprocessor.needs_inverting` would have it so."""
+    values = graph.cast(pixels, np.float64)
+    brightness = graph.reshape(graph.add("ReduceMean", values, integers(2)), -1)
+    places = edges(np.arange(frame.height * frame.width, dtype=np.int64).reshape(1, frame.height, frame.width))[0]
+    # An edge has an even length, so its median lies between the last two of its brighter half and one more.
+    brighter, _ = graph.add_several("TopK", 2, graph.add("Gather", brightness, places), integers(len(places) // 2 + 1))
+    ground = graph.add("ReduceMean", graph.add("Gather", brighter, integers(-2, -1)))
+    threshold = graph.add("Max", graph.add("ReduceMean", brightness), np.array(LIGHT_GROUND, np.float64))
+    return graph.add("Where", graph.add("Greater", ground, threshold), graph.add("BitwiseNot", pixels), pixels)
+
+
+def _pretrained(graph: Graph, pixels: str, features: Pretrained) -> str:
+    """The features, 1 × width. The network's operators are those that nbgui runs, so eight bits round alike."""
+    frame, network = features.frame, features.variant.network
+    weights = find_weights(features.folder, network)
+    check_weights(weights, network)
+    rows, columns = frame.height // PATCH, frame.width // PATCH
+    colours = graph.reshape(graph.add("Expand", pixels, integers(1, 1, 3)), rows, PATCH, columns, PATCH * 3)
+    patches = graph.reshape(graph.add("Transpose", colours, perm=[0, 2, 1, 3]), rows * columns, -1)
+    tokens = Dinov2(graph, features.variant, weights).tokens(patches, resampling(rows), resampling(columns))
+    layers = [graph.cast(layer, np.float64) for layer in tokens]
+    means = [graph.add("MatMul", np.append(0, window)[None], layers[place]) for place, window in features.means]
+    return graph.add("Concat", graph.add("Gather", layers[-1], integers(0)), *means, axis=1)
+
+
+def _bells(graph: Graph, values: str, curves: Curves) -> str:
+    """Each class's log-likelihood under its Gaussian curves."""
+    deviations = graph.add("Mul", graph.add("Sub", values, curves.mean), curves.active / np.sqrt(2 * curves.var))
+    peaks = (curves.active * -0.5 * np.log(2 * np.pi * curves.var)).sum(axis=1)
+    return graph.add(
+        "Sub", peaks, graph.add("ReduceSum", graph.add("Mul", deviations, deviations), integers(1), keepdims=0)
+    )

@@ -1,0 +1,29 @@
+"""A picture model as an ONNX file, which runs without nbgui."""
+
+from pathlib import Path
+
+from nbgui.core.base.atomic import replacing
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.models.model import Model
+from nbgui.core.models.picture.model import PictureModel
+
+ONNX_SUFFIX = ".onnx"
+_KINDS = ("pixels", "pretrained")
+
+
+def require_exportable(model: Model) -> PictureModel:
+    """The model, if ONNX's standard operators can compute its features. Any other is refused."""
+    if isinstance(model, PictureModel) and model.features.name in _KINDS:
+        return model
+    message = tr("Only a model of pictures with “pixels” or “pretrained” features can be exported as ONNX.")
+    raise NbguiError(message, *([Remedy("features", _KINDS)] if isinstance(model, PictureModel) else []))
+
+
+def export_onnx(model: Model, path: str | Path) -> None:
+    """Write one file that turns `pictures`, at the model's size, into calibrated `probabilities`."""
+    from nbgui.core.export.onnx_graph import model_graph
+
+    content = model_graph(require_exportable(model)).SerializeToString()
+    with replacing(Path(path)) as file:
+        file.write(content)
