@@ -1,11 +1,12 @@
 """The choices that decide how a model is trained."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal, get_args
+from dataclasses import dataclass, replace
+from typing import Literal, Self, get_args
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 
 Variance = Literal["mle", "unbiased", "map"]
 Priors = Literal["empirical", "equal"]
@@ -19,7 +20,8 @@ SMALLEST_SIZE = 8
 def check_word(option: str, value: object, allowed: tuple[object, ...]) -> None:
     """Refuse a value that is not one of those allowed."""
     if value not in allowed:
-        raise NbguiError(f"{option} must be one of {', '.join(map(repr, allowed))}, not {value!r}.")
+        words = ", ".join(map(repr, allowed))
+        raise NbguiError(tr("{option} must be one of {words}, not {value!r}.", option=option, words=words, value=value))
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,24 @@ class Settings:
         for switch in ("lda", "calibrate"):
             check_word(switch, getattr(self, switch), (True, False, None))
         if self.min_std is not None and not 0 < self.min_std < math.inf:
-            raise NbguiError(f"The smallest deviation must be above 0, not {self.min_std}.")
+            raise NbguiError(tr("The smallest deviation must be above 0, not {value}.", value=self.min_std))
         if not 0 <= self.alpha < math.inf:
-            raise NbguiError(f"The smoothing must be 0 or more, not {self.alpha}.")
+            raise NbguiError(tr("The smoothing must be 0 or more, not {value}.", value=self.alpha))
         if self.size is not None and not SMALLEST_SIZE <= self.size <= limits.WORKING_SIZE:
-            raise NbguiError(f"The size must be from {SMALLEST_SIZE} to {limits.WORKING_SIZE} pixels, not {self.size}.")
+            raise NbguiError(
+                tr(
+                    "The size must be from {least} to {most} pixels, not {value}.",
+                    least=SMALLEST_SIZE,
+                    most=limits.WORKING_SIZE,
+                    value=self.size,
+                )
+            )
         if self.seed < 0:
-            raise NbguiError(f"The seed must be 0 or more, not {self.seed}.")
+            raise NbguiError(tr("The seed must be 0 or more, not {value}.", value=self.seed))
+
+    def with_features(self, features: str, network: NetworkSize | None = None) -> Self:
+        """These settings for other features. The choices whose best value depends on the features are reopened."""
+        return replace(self, features=features, network=network, lda=None, variance=None, min_std=None)
 
 
 TEXTBOOK = Settings(
