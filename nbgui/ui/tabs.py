@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.ui.panels.answers import AnswersPanel
+from nbgui.ui.panels.camera import CameraPanel
 from nbgui.ui.panels.distributions import DistributionsPanel
 from nbgui.ui.panels.evaluated import EvaluatedPanel
 from nbgui.ui.panels.learn import LearnPanel
@@ -29,6 +30,7 @@ class Tabs(QTabWidget):
         self.distributions, self.results = DistributionsPanel(session), ResultsPanel(session)
         self.review, self.answers = ReviewPanel(session), AnswersPanel(session)
         self.learn, self.working = LearnPanel(session, self), WorkingPanel(session)
+        self.camera = CameraPanel(session)
         self._named: dict[str, QWidget] = {}
         for name, panel, title in (
             ("test", self.evaluated, ""),
@@ -37,6 +39,7 @@ class Tabs(QTabWidget):
             ("results", self.results, tr("Results")),
             ("review", self.review, tr("Check labels")),
             ("answers", self.answers, tr("Answers")),
+            ("camera", self.camera, tr("Camera")),
             ("learn", self.learn, tr("Learn")),
         ):
             self._named[name] = panel
@@ -63,6 +66,16 @@ class Tabs(QTabWidget):
         return self.currentWidget() is self.learn
 
     @property
+    def fills_window(self) -> bool:
+        """Whether the tab in front has its own place for the current picture, and needs the right-hand panel's room."""
+        return self.currentWidget() in (self.learn, self.camera)
+
+    @property
+    def offered(self) -> list[int]:
+        """The indexes of the tabs that apply to what is open, from left to right."""
+        return [index for index in range(self.count()) if self.isTabVisible(index)]
+
+    @property
     def current_name(self) -> str:
         """A word for the tab in front that is the same in every language and release."""
         return next(name for name, panel in self._named.items() if panel is self.currentWidget())
@@ -82,7 +95,7 @@ class Tabs(QTabWidget):
             self.setCurrentWidget(self.evaluated)
 
     def _leave_lessons(self) -> None:
-        if self.is_learning:
+        if self.fills_window:
             self.setCurrentWidget(self.evaluated)
 
     def _arrange(self) -> None:
@@ -92,6 +105,7 @@ class Tabs(QTabWidget):
         self.setTabText(self.indexOf(self.training), tr("Training rows") if table else tr("Training images"))
         self._offer(self.review, session.teaching.takes_pictures)
         self._offer(self.answers, session.answering.answers is not None)
+        self._offer(self.camera, not table and (session.dataset is not None or session.model is not None))
         lists_rows = self.currentWidget() in (self.evaluated, self.training, self.answers)
         self.working.setVisible(session.is_table and session.model is not None and lists_rows)
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.ui import dialogs
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
@@ -21,22 +22,22 @@ class ClassesPanel(QWidget):
         super().__init__()
         self._session = session
         self._renaming: int | None = None
-        self.table = named(TextTable("Classes"), "classList", "Classes")
+        self.table = named(TextTable(tr("Classes")), "classList", tr("Classes"))
         self.table.horizontalHeader().hide()
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.editor = named(QLineEdit(self.table.viewport()), "classNameEditor", "Class name")
+        self.editor = named(QLineEdit(self.table.viewport()), "classNameEditor", tr("Class name"))
         self.editor.hide()
-        self.add_button = button("Add class", self._add_class)
-        self._edit_button = button("Edit", lambda: None, "Rename, merge or remove the selected classes")
-        self.menu, self._merge_menu = QMenu(self), QMenu("Merge into", self)
+        self.add_button = button(tr("Add class"), self._add_class)
+        self._edit_button = button(tr("Edit"), lambda: None, tr("Rename, merge or remove the selected classes"))
+        self.menu, self._merge_menu = QMenu(self), QMenu(tr("Merge into"), self)
         self._edit_button.setMenu(self.menu)
         self.setLayout(column(self.table, row(self.add_button, self._edit_button)))
 
-        self._rename = action(self.table, "Rename", self._start_renaming, "F2", local=True)
+        self._rename = action(self.table, tr("Rename"), self._start_renaming, "F2", local=True)
         self._remove = action(
-            self.table, "Remove", lambda: self._merge(None), QKeySequence.StandardKey.Delete, local=True
+            self.table, tr("Remove"), lambda: self._merge(None), QKeySequence.StandardKey.Delete, local=True
         )
-        action(self.editor, "Keep the name", self._stop_renaming, "Escape", local=True)
+        action(self.editor, tr("Keep the name"), self._stop_renaming, "Escape", local=True)
         self.editor.editingFinished.connect(self._finish_renaming)
         self.table.doubleClicked.connect(self._start_renaming)
         self.table.customContextMenuRequested.connect(lambda at: self.menu.popup(self.table.viewport().mapToGlobal(at)))
@@ -67,7 +68,7 @@ class ClassesPanel(QWidget):
             if place == 0:
                 return Cell(names[label], swatch=colours[label])
             count = "" if counts is None else f"{counts[label]:,}"
-            return Cell(count, f"{count} to train on", tone="muted", align=Qt.AlignmentFlag.AlignRight)
+            return Cell(count, tr("{count} to train on", count=count), tone="muted", align=Qt.AlignmentFlag.AlignRight)
 
         same_classes = len(names) == self.table.cells.rowCount()
         self.table.show_cells([Cell(""), Cell("")], len(names), cell)
@@ -91,8 +92,8 @@ class ClassesPanel(QWidget):
             self.table.selectRow(0)
         self.menu.addAction(self._rename)
         if self._session.teaching.takes_pictures:
-            self.menu.addAction(action(self.menu, "Add pictures…", self._choose_pictures))
-            self.menu.addAction(action(self.menu, "Add a folder…", self._choose_folder))
+            self.menu.addAction(action(self.menu, tr("Add pictures…"), self._choose_pictures))
+            self.menu.addAction(action(self.menu, tr("Add a folder…"), self._choose_folder))
         merge = self._merge_menu
         merge.clear()
         self.menu.addMenu(merge)
@@ -107,11 +108,11 @@ class ClassesPanel(QWidget):
             self._session.teaching.merge(self._selected, into)
 
     def _choose_pictures(self) -> None:
-        if paths := dialogs.ask_files(self, "Add pictures", dialogs.PICTURES):
+        if paths := dialogs.ask_files(self, tr("Add pictures"), dialogs.PICTURES):
             self._session.teaching.add_files(paths, self._selected[0])
 
     def _choose_folder(self) -> None:
-        if folder := dialogs.ask_folder(self, "Add a folder of pictures"):
+        if folder := dialogs.ask_folder(self, tr("Add a folder of pictures")):
             self._session.teaching.add_files([folder], self._selected[0])
 
     def _add_class(self) -> None:
