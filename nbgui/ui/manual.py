@@ -1,6 +1,7 @@
 """The pages of docs/, read in a window of their own, with no network."""
 
 import re
+from itertools import product
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -96,7 +97,7 @@ class Manual(QDialog):
         found = [words.casefold() in " ".join(text.split()).casefold() for text in self.pages.values()]
         for index, shown in enumerate(found):
             self.contents.setRowHidden(index, not shown)
-        self.note.setText(tr("The manual is in English.") if any(found) else tr("No page has those words."))
+        self.note.setText("" if any(found) else tr("No page has those words."))
         if words and any(found):
             if not found[self.contents.currentRow()]:
                 self.contents.setCurrentRow(found.index(True))
@@ -135,9 +136,15 @@ def _typeset(document: QTextDocument) -> None:
     for table in document.rootFrame().childFrames():
         if isinstance(table, QTextTable):
             style = table.format()
-            style.setBorderBrush(tone("line"))
+            style.setBorder(0)
             style.setCellPadding(5)
             style.setTopMargin(6)
             style.setBottomMargin(10)
             table.setFormat(style)
+            for place in product(range(table.rows()), range(table.columns())):
+                ruled = table.cellAt(*place).format().toTableCellFormat()
+                ruled.setBottomBorder(1)
+                ruled.setBottomBorderBrush(tone("line"))
+                ruled.setBottomBorderStyle(style.BorderStyle.BorderStyle_Solid)
+                table.cellAt(*place).setFormat(ruled)
     edit.endEditBlock()

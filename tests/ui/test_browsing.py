@@ -1,4 +1,5 @@
 import xml.etree.ElementTree as ElementTree
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -6,7 +7,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QLabel
 
-from tests.pictures import write_mats
+from nbgui.core.explain.explanation import Query
+from tests.pictures import write_folders, write_mats
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
@@ -207,3 +209,57 @@ def test_every_tab_fits_1280_by_720_in_both_schemes(start, mats):
             assert (app.window.width(), app.window.height()) == (1280, 720)
         assert (app.find("distributionPlot").backgroundBrush().color().lightness() < 128) == dark
         assert (app.find("accuracyLabel").palette().windowText().color().lightness() > 128) == dark
+
+
+def test_classes_are_mixed_until_file_order_is_chosen(start, tmp_path):
+    mats = write_mats(tmp_path / "many", test=60)
+    app = start(mats, file_order=False)
+    browser = app.tabs.evaluated.browser
+    assert set(app.session.dataset.test.labels[browser.rows[:6]]) == {0, 1, 2}
+    assert sorted(browser.rows) == list(range(180))
+    app.choose(browser.order, "In file order")
+    assert start(mats, file_order=False).tabs.evaluated.browser.rows.tolist() == list(range(180))
+
+
+@pytest.mark.parametrize("arrays", [True, False])
+def test_an_edit_does_not_reshuffle_the_mixed_pictures(start, mats, tmp_path, arrays):
+    app = start(mats if arrays else write_folders(tmp_path / "photos", 8), file_order=False)
+    app.show(app.tabs.training)
+    browser = app.tabs.training.browser
+
+    def names():
+        return [browser.listing.source.name(row) for row in browser.rows]
+
+    before = names()
+    app.session.teaching.place(browser.listing.source, [browser.rows[0]], None)
+    app.settle()
+    assert names() == before[1:]
+
+
+def test_the_first_launch_selects_a_right_answer_in_view(start):
+    app = start(file_order=False)
+    grid = app.find("testGrid")
+    assert app.window.sample.verdict.text() == "✓ right"
+    assert grid.viewport().rect().contains(grid.visualRect(grid.currentIndex())) and grid.selected()
+
+
+def test_a_withheld_answer_stays_hidden_through_a_new_model(start, mats):
+    app = start(mats)
+    app.session.selection.ask(Query(app.session.dataset.test.source, 7), withheld=True)
+    app.session.choose_features("hog")
+    app.session.train()
+    app.settle()
+    assert app.window.sample.alone.isVisible() and not app.window.sample.bars.isVisible() and app.prediction == ""
+
+
+def test_kept_rows_stay_in_place_and_selected_until_sorted_again(start, mats):
+    app = start(mats)
+    browser, grid = app.tabs.evaluated.browser, app.find("testGrid")
+    app.choose(browser.verdict, "Right")
+    app.click_sample(grid, 2)
+    app.click_sample(grid, 9, Modifier.ShiftModifier)
+    rows = browser.rows.tolist()
+    browser.show_listing(replace(browser.listing, truth=browser.listing.truth * 0), keep_rows=True)
+    assert browser.rows.tolist() == rows and grid.selected() == list(range(2, 10))
+    app.choose(browser.verdict, "Right")
+    assert browser.rows.tolist() == [0, 2, 3, 4]

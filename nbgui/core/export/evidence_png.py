@@ -4,10 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nbgui.core.base import wording
 from nbgui.core.base.atomic import replacing
 from nbgui.core.base.colours import Colour, class_colour, evidence_colours
 from nbgui.core.explain.explanation import Explanation
 from nbgui.core.explain.row_evidence import Step
+from nbgui.core.export.fonts import font_for
 
 if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw
@@ -16,23 +18,34 @@ _SIDE = 448
 _MARGIN = 16
 _LINE = 26
 _MOST_STEPS = 40
+_TEXT_SIZE = 16
+_TEXT_WIDTH = 310
 
 _Write = Callable[[float, float, str], None]
 
 
-def write_evidence_png(explanation: Explanation, path: Path) -> None:
-    """A picture beside its heat map, or a row's waterfall; under either, a legend."""
-    from PIL import Image, ImageDraw, ImageFont
+def write_evidence_png(explanation: Explanation, path: Path) -> list[str]:
+    """Draw a picture beside its heat map, or a row's waterfall, over a legend.
+
+    Returns a warning if some name has characters that no installed font can draw.
+    """
+    from PIL import Image, ImageDraw
 
     found = explanation.evidence
     colours = evidence_colours(class_colour(found.label), class_colour(found.versus))
     panels, steps = explanation.illustrations(colours, _SIDE), explanation.steps(_MOST_STEPS)
     height = max([_LINE * len(steps), *map(len, panels)])
     image = Image.new("RGB", (2 * _SIDE + 3 * _MARGIN, height + 3 * _MARGIN + _LINE), "white")
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(16)
+    draw, with_boxes = ImageDraw.Draw(image), []
 
     def write(x: float, y: float, text: str) -> None:
-        draw.text((x, y), " ".join(text.split())[:36], "black", font)
+        text = " ".join(text.split())[:80]
+        font, complete = font_for(text, _TEXT_SIZE)
+        while font.getlength(text) > _TEXT_WIDTH:
+            text = text.removesuffix("…")[:-1] + "…"
+        draw.text((x, y + _TEXT_SIZE), text, "black", font, anchor="ls")
+        if not complete:
+            with_boxes.append(text)
 
     for index, panel in enumerate(panels):
         picture = Image.fromarray(panel[..., 0] if panel.shape[2] == 1 else panel)
@@ -46,6 +59,9 @@ def write_evidence_png(explanation: Explanation, path: Path) -> None:
         write(x + 24, y, f"for {explanation.model.classes[label]}")
     with replacing(path) as file:
         image.save(file, "PNG")
+    if with_boxes:
+        return [f"No installed font can draw {wording.listed(with_boxes, 3)}. For Chinese, install Noto Sans CJK."]
+    return []
 
 
 def _waterfall(draw: "ImageDraw", write: _Write, steps: tuple[Step, ...], colours: tuple[Colour, Colour]) -> None:

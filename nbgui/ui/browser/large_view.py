@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
@@ -70,6 +70,12 @@ class LargeView(QFrame):
             parent.setFocus()
         self._shown = None
         self.picture.show_image(None)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Stay above the watched sibling, such as a scroll bar, which its view raises at every layout."""
+        if event.type() == QEvent.Type.ZOrderChange:
+            self.raise_()
+        return False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (_Key.Key_Space, _Key.Key_Escape):

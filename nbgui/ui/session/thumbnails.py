@@ -53,9 +53,11 @@ class Thumbnails(QObject):
         self._soon.start()
         return None
 
-    def read_large(self, pictures: Pictures, row: int, done: Callable[[QImage], object]) -> None:
-        """Read one picture at up to the size of a large screen. Of several quick requests, only the last is sure."""
-        self._jobs.start("large picture", lambda _: _make(pictures, row, _LARGE_SIDE), done, latest=True)
+    def read_large(
+        self, pictures: Pictures, row: int, done: Callable[[QImage], object], side: int = _LARGE_SIDE
+    ) -> None:
+        """Read one picture at up to that size. Of quick requests for one size, all but the last may be dropped."""
+        self._jobs.start(f"picture of {side} pixels", lambda _: _make(pictures, row, side), done, latest=True)
 
     def resize_by(self, steps: int) -> None:
         """Make the tiles larger or, for negative steps, smaller, as far as `TILE_SIDES` goes."""

@@ -1,8 +1,19 @@
 """Frames from a camera or a video file. This is the one module that needs Qt Multimedia."""
 
+import sys
 from pathlib import Path
 
-from PySide6.QtCore import QCameraPermission, QCoreApplication, QObject, QPermission, Qt, QTimer, QUrl, Signal
+from PySide6.QtCore import (
+    QCameraPermission,
+    QCoreApplication,
+    QLoggingCategory,
+    QObject,
+    QPermission,
+    Qt,
+    QTimer,
+    QUrl,
+    Signal,
+)
 from PySide6.QtGui import QImage, QTransform
 from PySide6.QtMultimedia import (
     QCamera,
@@ -29,6 +40,7 @@ class Feed(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        QLoggingCategory.setFilterRules("qt.multimedia.*=false")  # Its remarks on codecs would fill the terminal.
         self._devices = QMediaDevices(self)
         self._source: QObject | None = None
         self._camera: QCamera | None = None
@@ -102,7 +114,7 @@ class Feed(QObject):
             return
         device = next((each for each in self._devices.videoInputs() if each.id().data() == wanted), None)
         if permission.status() != Qt.PermissionStatus.Granted:
-            self._fail(tr("nbgui is not allowed to use the camera. Allow it in the system's privacy settings."))
+            self._fail(_refused())
         elif device is None:
             self._fail(_unplugged())
         else:
@@ -160,6 +172,15 @@ class Feed(QObject):
     def _fail(self, reason: str) -> None:
         self.stop()
         self.failed.emit(reason)
+
+
+def _refused() -> str:
+    if sys.platform == "darwin":
+        return tr(
+            "macOS does not allow nbgui to use the camera. If allowing it under Privacy & Security does not help, "
+            "film with another program, and play the video here."
+        )
+    return tr("nbgui is not allowed to use the camera. Allow it in the system's privacy settings.")
 
 
 def _unplugged() -> str:

@@ -30,6 +30,7 @@ class RecordButtons(QWidget):
         grid.setSpacing(4)
         for label, (digit, each) in enumerate(zip(_DIGITS, self.buttons, strict=True)):
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            each.setStyleSheet("text-align: left; padding: 4px 6px")
             each.pressed.connect(partial(recorder.start, label))
             grid.addWidget(each, *divmod(label, 2))
             grid.setColumnStretch(label % 2, 1)
