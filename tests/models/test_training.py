@@ -16,7 +16,8 @@ from nbgui.core.data.table import Table
 from nbgui.core.features import KINDS, better_kind
 from nbgui.core.models.picture import spaces
 from nbgui.core.models.picture.held_out import cross_validate, embed, embedding
-from nbgui.core.models.picture.training import fit_pictures, is_quick
+from nbgui.core.models.picture.training import fit_pictures
+from nbgui.core.models.training import is_quick
 from tests.models.making import dataset, files, samples, striped, stripes
 
 

@@ -10,7 +10,7 @@ from nbgui.core.base.threads import in_threads
 from nbgui.core.base.types import Floats32, Pixels, Rows
 from nbgui.core.data import likeness
 from nbgui.core.data.dataset import Samples
-from nbgui.core.data.groups import connected, leaders, merged
+from nbgui.core.data.groups import connected, count_by_class, leaders, merged
 from nbgui.core.data.pictures import Frame, Pictures
 
 _FILE_FRAME = Frame(32, 32, 3)
@@ -22,10 +22,17 @@ _WINDOW = 20_000  # Each picture is compared with this many of the nearest brigh
 
 
 def find_groups(samples: Samples, progress: Progress = SILENT) -> Rows:
-    """For each sample, the first row that it must stay with: in its given group, or as a copy. Rows are no copies."""
-    is_pictures = isinstance(samples.source, Pictures)
-    found = find_copies(samples.pictures, progress) if is_pictures else np.arange(len(samples))
-    return found if samples.groups is None else merged(found, leaders(samples.groups))
+    """For each sample, the first row that it must stay with: in its given group, or as a copy. Tables have no copies.
+
+    Where copies are so many that no two classes could be tested, only the given groups count. `models.leakage` then
+    finds the copies, and the accuracy carries a warning.
+    """
+    given = np.arange(len(samples)) if samples.groups is None else leaders(samples.groups)
+    if not isinstance(samples.source, Pictures):
+        return given
+    found = merged(find_copies(samples.pictures, progress), given)
+    testable = [np.count_nonzero(count_by_class(groups, samples.labels) > 1) for groups in (found, given)]
+    return given if testable[0] < 2 <= testable[1] else found
 
 
 def find_copies(pictures: Pictures, progress: Progress = SILENT) -> Rows:

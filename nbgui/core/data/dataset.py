@@ -71,9 +71,8 @@ class Advice:
     """The training samples as they were before any was relabelled or removed on a model's advice."""
 
     before: Samples
-    """A label of −1 is of a class that the data set no longer has."""
-    kept: Rows
-    """For each present training sample, its row in `before`."""
+    """Its labels number the classes as they were before `Dataset.trainable`."""
+    edits: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +97,9 @@ class Dataset:
     advice: Advice | None = None
     """Set by `advised`."""
     taken_from_test: int = 0
-    """How many test samples the user has removed, or moved into training."""
+    """How many test samples the user has removed, relabelled or moved into training."""
+    scored: Samples | None = None
+    """Set by training: the samples that cross-validation scored, where those are not simply `train`."""
 
     @property
     def is_table(self) -> bool:
@@ -130,18 +131,20 @@ class Dataset:
     @property
     def evaluated(self) -> Samples | None:
         """The samples on which accuracy is measured."""
-        return self.train if self.evaluation == "cross-validation" else self.test
+        if self.evaluation != "cross-validation":
+            return self.test
+        return self.train if self.scored is None else self.scored or None
 
     def advised(self, labels: Rows) -> "Dataset":
         """With the training labels that a model's advice led to; −1 removes a sample. Make every other edit first.
 
-        Cross-validation still scores every sample against the label that it had, so agreeing with the model is not
-        counted as the model being right.
+        Cross-validation is still done on the samples as they were, so that agreeing with the model is not counted as
+        the model being right.
         """
-        if np.array_equal(labels, self.train.labels):
+        if not (edits := int(np.count_nonzero(labels != self.train.labels))):
             return self
-        kept = np.flatnonzero(labels >= 0)
-        return replace(self, train=replace(self.train, labels=labels).take(kept), advice=Advice(self.train, kept))
+        train = replace(self.train, labels=labels).take(np.flatnonzero(labels >= 0))
+        return replace(self, train=train, advice=Advice(self.train, edits))
 
     def trainable(self) -> "Dataset":
         """Without the classes that have no training sample, so that every class of a model has one."""
@@ -171,6 +174,4 @@ class Dataset:
             test = replace(test, labels=index[test.labels])
         classes = tuple(name for name, keep in zip(self.classes, filled, strict=True) if keep)
         train = replace(self.train, labels=index[self.train.labels])
-        if advice := self.advice:
-            advice = replace(advice, before=replace(advice.before, labels=index[advice.before.labels]))
-        return replace(self, classes=classes, train=train, test=test, notes=notes, advice=advice)
+        return replace(self, classes=classes, train=train, test=test, notes=notes)

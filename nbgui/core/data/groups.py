@@ -3,6 +3,8 @@
 A grouping is an array with a number for each sample. Those with the same number are one group; −1 stands alone.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from nbgui.core.base.types import Rows
@@ -37,6 +39,20 @@ def sizes(groups: Rows) -> Rows:
     return np.bincount(leader)[leader]
 
 
-def count_by_class(groups: Rows, labels: Rows, classes: int) -> Rows:
+def count_by_class(groups: Rows, labels: Rows) -> Rows:
     """How many groups each class has a sample in."""
+    classes = labels.max(initial=0) + 1
     return np.bincount(np.unique(leaders(groups) * classes + labels) % classes, minlength=classes)
+
+
+def blocks(groups: Rows) -> Iterator[Rows]:
+    """For each size of group, a matrix of rows with one line for each group of that size."""
+    order = np.argsort(leaders(groups), kind="stable")
+    size = sizes(groups)[order]
+    for each in np.unique(size):
+        yield order[size == each].reshape(-1, each)
+
+
+def effective_count(groups: Rows) -> float:
+    """How many independent samples a mean over these is worth, if those of a group share their fate (Kish, 1965)."""
+    return len(groups) ** 2 / int(sizes(groups).sum())

@@ -9,7 +9,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.data.copies import find_groups
 from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.data.groups import leaders
+from nbgui.core.data.groups import count_by_class, leaders, sizes
 
 FOLDS = 5
 FEWEST_SAMPLES = 50
@@ -19,16 +19,36 @@ Mask = NDArray[np.bool_]
 
 
 def folds(labels: Rows, count: int, seed: int, groups: Rows | None = None) -> Rows:
-    """Each sample's fold, from 0. Every class is dealt round the folds, and so is the whole. A group is one card."""
-    if groups is not None:
-        first, group = np.unique(leaders(groups), return_inverse=True)
-        return folds(labels[first], count, seed)[group]
+    """Each sample's fold, from 0. The folds are near equal in size, and so is each class's share of them.
+
+    A sample that is in no group has the fold that it would have without `groups`.
+    """
     shuffled = np.random.default_rng(seed).permutation(len(labels))
     _, first_seen, inverse = np.unique(labels[shuffled], return_index=True, return_inverse=True)
     dealt = shuffled[np.argsort(first_seen[inverse], kind="stable")]
     fold = np.empty(len(labels), np.intp)
     fold[dealt] = np.arange(len(labels)) % count
-    return fold
+    if groups is None:
+        return fold
+    leader, size = leaders(groups), sizes(groups)
+    filled = np.zeros((labels.max() + 1, count), np.intp)
+    np.add.at(filled, (labels[size == 1], fold[size == 1]), 1)
+    totals = filled.sum(axis=0)
+    firsts = shuffled[(leader[shuffled] == shuffled) & (size[shuffled] > 1)]
+    for row in firsts[np.argsort(-size[firsts], kind="stable")]:
+        fold[row] = emptiest = np.lexsort((totals, filled[labels[row]]))[0]
+        filled[labels[row], emptiest] += size[row]
+        totals[emptiest] += size[row]
+    return fold[leader]
+
+
+def scored_rows(samples: Samples) -> Rows:
+    """The rows that cross-validation can score: not guessed, and not of a class that is one group of several."""
+    scored = samples.scorable
+    if samples.groups is not None:
+        one_group = count_by_class(samples.groups, samples.labels) == 1
+        scored = scored & ~(one_group & (np.bincount(samples.labels) > 1))[samples.labels]
+    return np.flatnonzero(scored)
 
 
 def hold_out(dataset: Dataset, seed: int, progress: Progress = SILENT) -> Dataset:

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.threads import in_threads, single_threaded_blas
 from nbgui.core.base.types import Floats, Floats32, Rows, State
 from nbgui.core.bayes.moments import Moments
+from nbgui.core.data.groups import count_by_class
 from nbgui.core.data.split import folds
 from nbgui.core.features.ridge import TASK, Design, Ridge, best_penalty
 from nbgui.core.features.stage import Stage
@@ -33,7 +35,7 @@ class Lda(Stage):
     """Along each axis the shrunk spread within the classes is 1. The axis that separates best comes first."""
 
     name = "lda"
-    title = "LDA axes"
+    title = translatable("LDA axes")
     mean: Floats
     axes: Floats
     """Features × axes."""
@@ -50,7 +52,7 @@ class Lda(Stage):
         return self.axes @ weights
 
     def describe(self, index: int) -> str:
-        return f"LDA axis {index + 1}"
+        return tr("LDA axis {number}", number=index + 1)
 
     def state(self) -> State:
         return {"mean": self.mean, "axes": self.axes}
@@ -72,8 +74,13 @@ class LdaFit:
 def check_size(count: int, width: int) -> None:
     if min(count, width) > limits.LDA_SIDE:
         raise NbguiError(
-            f"LDA takes at most {limits.LDA_SIDE:,} pictures or {limits.LDA_SIDE:,} values a picture, and here are "
-            f"{count:,} of {width:,}: choose a smaller size, or no LDA."
+            tr(
+                "LDA takes at most {limit:,} pictures or {limit:,} values a picture, and here are {count:,} of "
+                "{width:,}: choose a smaller size, or no LDA.",
+                limit=limits.LDA_SIDE,
+                count=count,
+                width=width,
+            )
         )
 
 
@@ -85,15 +92,21 @@ def fit_lda(
     exact: Rows,
     seed: int,
     progress: Progress,
+    groups: Rows | None = None,
 ) -> LdaFit:
     """Whether to tie features, and how much to shrink, is settled on a sample. See `Ridge.left_out` for `exact`."""
     count, width = values.shape
+    groups = np.arange(count) if groups is None else groups
+    independent = np.zeros((classes, 1))
+    independent[: labels.max() + 1, 0] = count_by_class(groups, labels)
     trial = np.flatnonzero(folds(labels, -(-count // _TRIAL_PICTURES), seed) == 0)
     trial_values, trial_targets = values[trial], _targets(labels[trial])
-    if 1 in np.bincount(labels):  # No trial could show that a tie makes that picture look like another class.
+    if 1 in independent:  # No trial could show that a tie makes that picture look like another class.
         shared_weight_groups = ()
-    designs = [_design(trial_values, groups, progress) for groups in (np.arange(width)[:, None], *shared_weight_groups)]
-    trials = in_threads(lambda design: best_penalty(design, trial_targets, progress), designs, progress, TASK)
+    designs = [_design(trial_values, ties, progress) for ties in (np.arange(width)[:, None], *shared_weight_groups)]
+    trials = in_threads(
+        lambda design: best_penalty(design, trial_targets, groups[trial], progress), designs, progress, tr(TASK)
+    )
     merits, penalties = np.array([result for _, result in trials]).T
     merits[0] += _SHARING_MARGIN * abs(merits[0])
     best = merits.argmax()
@@ -101,42 +114,43 @@ def fit_lda(
     penalty = float(penalties[best]) * (len(trial) / count) ** (1 / 3)
 
     mean = _moments(values, progress).mean[0]
-    groups = designs[best].groups
-    design = replace(designs[best], values=values, mean=mean[groups].sum(axis=1).astype(np.float32))
+    ties = designs[best].ties
+    design = replace(designs[best], values=values, mean=mean[ties].sum(axis=1).astype(np.float32))
     targets = _targets(labels)
     ridge = Ridge(design, targets, penalty, progress)
 
     overlap = targets.T.astype(np.float64) @ ridge.fitted / count
     with single_threaded_blas():
         explained, turn = np.linalg.eigh(overlap)
-    kept = np.clip(np.count_nonzero(explained > _WEAKEST_AXIS), 1, min(len(explained) - 1, len(groups)) or 1)
+    kept = np.clip(np.count_nonzero(explained > _WEAKEST_AXIS), 1, min(len(explained) - 1, len(ties)) or 1)
     explained = explained[::-1][:kept].clip(_WEAKEST_AXIS, 1 - _WEAKEST_AXIS)
     turn = turn[:, ::-1][:, :kept] / np.sqrt(explained * (1 - explained))
     weights = ridge.weights @ turn
     axes = np.zeros((width, kept))
-    for members in groups.T:
+    for members in ties.T:
         axes[members] += weights * design.scale[:, None]
-    left_out = ridge.left_out(exact) @ turn
+    left_out = ridge.left_out(exact, groups) @ turn
     seen, unseen = (Moments.of(points, labels, classes, progress) for points in (ridge.fitted @ turn, left_out))
-    return LdaFit(Lda(mean, axes), left_out, _expected(seen, unseen))
+    return LdaFit(Lda(mean, axes), left_out, _expected(seen, unseen, independent))
 
 
-def _expected(seen: Moments, unseen: Moments) -> Moments:
+def _expected(seen: Moments, unseen: Moments, independent: Floats) -> Moments:
     """The moments for new pictures, from those of the training pictures as fitted and as left out.
 
     The axes were chosen to make the training pictures look tight and far apart, and a small class most of all. So
     a class of n has its mean drawn in by n / (n + c), with the one c that best matches the pictures left out; its
-    spread is theirs, and is the same along every axis until there are enough of them to tell.
+    spread is theirs, and is the same along every axis until there are enough of them to tell. Here n is
+    `independent`, which counts a group of copies once.
     """
     count = seen.count
-    others = np.maximum(count - 1, 0)
+    others = np.maximum(independent - 1, 0)
     lengths = np.square(seen.mean).sum(axis=1, keepdims=True) + 1e-12
     reached = (seen.mean * unseen.mean).sum(axis=1, keepdims=True) / lengths
-    candidates = np.geomspace(0.01, count.max(), 60)
+    candidates = np.geomspace(0.01, independent.max(), 60)
     misfit = np.sqrt(others) * (others / (others + candidates) - reached) ** 2
-    mean = seen.mean * count / (count + candidates[misfit.sum(axis=0).argmin()])
+    mean = seen.mean * independent / (independent + candidates[misfit.sum(axis=0).argmin()])
     m2 = unseen.m2 + count * (unseen.mean - mean) ** 2
-    trust = count**2 / (count**2 + _TRUSTED_COUNT**2)
+    trust = independent**2 / (independent**2 + _TRUSTED_COUNT**2)
     return Moments(count, mean, trust * m2 + (1 - trust) * count * m2.mean(axis=1).sum() / count.sum())
 
 
@@ -151,13 +165,13 @@ def _moments(values: NDArray, progress: Progress) -> Moments:
     return Moments.of(values, np.zeros(len(values), np.intp), 1, progress)
 
 
-def _design(values: NDArray, groups: Rows, progress: Progress) -> Design:
+def _design(values: NDArray, ties: Rows, progress: Progress) -> Design:
     """Each column is divided by its deviation, softened so that one that barely varies is not blown up."""
-    sums = Design(values, groups, np.zeros(len(groups), np.float32), np.ones(len(groups), np.float32))
-    parts = [_moments(sums.read(columns=part), progress) for part in progress.batches("Training", len(groups), 8192)]
+    sums = Design(values, ties, np.zeros(len(ties), np.float32), np.ones(len(ties), np.float32))
+    parts = [_moments(sums.read(columns=part), progress) for part in progress.batches(tr("Training"), len(ties), 8192)]
     mean = np.concatenate([part.mean[0] for part in parts])
     variance = np.concatenate([part.m2[0] for part in parts]) / len(values)
     scale = (variance + (0.1 + 20 / len(values)) * (variance.mean() or 1)) ** -0.5
     if variance.mean() < _ROUNDING * np.square(mean).mean():  # The pictures are all the same.
         scale[:] = 0
-    return Design(values, groups, mean.astype(np.float32), scale.astype(np.float32))
+    return Design(values, ties, mean.astype(np.float32), scale.astype(np.float32))

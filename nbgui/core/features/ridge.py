@@ -1,4 +1,4 @@
-"""Ridge regression with exact leave-one-out fits, in blocks, so that it can be cancelled and needs little memory."""
+"""Ridge regression with exact left-out fits, in blocks, so that it can be cancelled and needs little memory."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,39 +6,42 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.threads import single_threaded_blas
 from nbgui.core.base.types import Floats, Floats32, Rows
+from nbgui.core.data.groups import blocks, sizes
 
-TASK = "Finding the directions that tell the classes apart"
+TASK = translatable("Finding the directions that tell the classes apart")
 _BLOCK = 256
 _CHUNK = 1024
 _CHUNK_VALUES = 2**22
 _PENALTIES = np.geomspace(0.003, 100, 19)
+_LEAST = 1e-6
 _ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Stored values seen as a matrix with one centred and scaled column for the sum of each group of features."""
+    """Stored values seen as a matrix with one centred and scaled column for the sum of each set of tied features."""
 
     values: NDArray
-    groups: Rows
+    ties: Rows
     mean: Floats32
     scale: Floats32
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self.values), len(self.groups)
+        return len(self.values), len(self.ties)
 
     @property
     def chunk(self) -> int:
         """How many rows to read at a time."""
-        return max(1, _CHUNK_VALUES // len(self.groups))
+        return max(1, _CHUNK_VALUES // len(self.ties))
 
     def read(self, rows: slice | Rows = _ALL, columns: slice = _ALL) -> Floats32:
         source = self.values[rows]
-        first, *others = self.groups[columns].T
+        first, *others = self.ties[columns].T
         block = source.take(first, axis=1).astype(np.float32, copy=False)
         for members in others:
             block += source.take(members, axis=1)
@@ -51,7 +54,7 @@ class Design:
         size, depth = self.shape if of_rows else self.shape[::-1]
         stops = [*range(_BLOCK, size, _BLOCK), size]
         strips = [np.zeros((stop - number * _BLOCK, stop), np.float32) for number, stop in enumerate(stops)]
-        for part in progress.batches(TASK, depth, _CHUNK):
+        for part in progress.batches(tr(TASK), depth, _CHUNK):
             block = self.read(columns=part) if of_rows else self.read(part).T
             for strip, rows in map(_with_rows, strips):
                 progress.check()
@@ -112,47 +115,74 @@ class Ridge:
 
     @cached_property
     def fitted(self) -> Floats32:
-        parts = self._progress.batches(TASK, len(self._targets), self._design.chunk)
+        parts = self._progress.batches(tr(TASK), len(self._targets), self._design.chunk)
         return np.concatenate([self._design.read(part) @ self.weights for part in parts])
 
-    def left_out(self, exact: Rows) -> Floats:
-        """What each row would be given by the fit to all the others.
+    def left_out(self, exact: Rows, groups: Rows | None = None) -> Floats:
+        """What each row would be given by the fit to all the rows outside its group.
 
-        That needs the row's leverage, which is costly: rows other than `exact` are given the mean of theirs.
+        That needs the row's leverage, which is costly: lone rows other than `exact` are given the mean of theirs.
         """
-        count = len(self._targets)
-        leverage = np.empty((count, 1))
-        for part in self._progress.batches("Checking on pictures left out", len(exact), 2 * _BLOCK):
-            rows = exact[part]
-            columns = np.arange(count)[:, None] == rows if self._over_rows else self._design.read(rows).T
-            length = np.square(self._cholesky.whiten(columns)).sum(axis=0, dtype=np.float64)
-            leverage[rows, 0] = 1 / count + (1 - self._penalty * length if self._over_rows else length)
-        leverage[np.setdiff1d(np.arange(count), exact)] = leverage[exact].mean()
-        return _left_out(self.fitted, self._targets, leverage)
+        count, task = len(self._targets), tr("Checking on pictures left out")
+        groups = np.arange(count) if groups is None else groups
+        exact = exact[sizes(groups)[exact] == 1]
+        residuals = (self._targets - self.fitted).astype(np.float64)
+        lengths = np.empty(len(exact))
+        for part in self._progress.batches(task, len(exact), 2 * _BLOCK):
+            lengths[part] = np.square(self._whitened(exact[part])).sum(axis=1, dtype=np.float64)
+        leverages = 1 / count + (1 - self._penalty * lengths if self._over_rows else lengths)
+        leverage = np.full(count, leverages.mean() if len(exact) else 0)
+        leverage[exact] = leverages
+        errors = residuals / np.maximum(1 - leverage, _LEAST)[:, None]
+        for block in blocks(groups):
+            if (size := block.shape[1]) > 1:
+                for part in self._progress.batches(task, len(block), max(2 * _BLOCK // size, 1)):
+                    errors[block[part]] = self._group_errors(block[part], residuals[block[part]])
+        return self._targets - errors
+
+    def _whitened(self, rows: Rows) -> Floats32:
+        """A line for each row, whose products with each other give the hat matrix."""
+        columns = np.arange(len(self._targets))[:, None] == rows if self._over_rows else self._design.read(rows).T
+        return self._cholesky.whiten(columns).T
+
+    def _group_errors(self, block: Rows, residuals: Floats) -> Floats:
+        """(I − H)⁻¹ times the residuals of each group, where H is the group's part of the hat matrix."""
+        count, size = len(self._targets), block.shape[1]
+        lines = self._whitened(block.ravel()).reshape(*block.shape, -1).astype(np.float64)
+        if self._over_rows:
+            return _errors(np.eye(size) + 1 / count - self._penalty * lines @ lines.mT, residuals)
+        lines = np.pad(lines, ((0, 0), (0, 0), (0, 1)), constant_values=count**-0.5)
+        if size <= lines.shape[2]:
+            return _errors(lines @ lines.mT, residuals)
+        return residuals + lines @ _errors(lines.mT @ lines, lines.mT @ residuals)  # Woodbury's identity.
 
     def _transposed_times(self, matrix: Floats32) -> Floats32:
         product = np.zeros((self._design.shape[1], matrix.shape[1]), np.float32)
-        for part in self._progress.batches(TASK, len(matrix), self._design.chunk):
+        for part in self._progress.batches(tr(TASK), len(matrix), self._design.chunk):
             product += self._design.read(part).T @ matrix[part]
         return product
 
 
-def best_penalty(design: Design, targets: Floats32, progress: Progress) -> tuple[float, float]:
-    """For a design of few rows: how well the best leave-one-out fits agree with the targets, and their penalty."""
-    lower = [np.pad(strip, ((0, 0), (0, len(targets) - strip.shape[1]))) for strip in design.gram(True, progress)]
+def best_penalty(design: Design, targets: Floats32, groups: Rows, progress: Progress) -> tuple[float, float]:
+    """For a design of few rows: how well the best left-out fits agree with the targets, and their penalty."""
+    count = len(targets)
+    lower = [np.pad(strip, ((0, 0), (0, count - strip.shape[1]))) for strip in design.gram(True, progress)]
     spectrum, basis = np.linalg.eigh(np.concatenate(lower, dtype=np.float64))
     unit = spectrum.mean() or 1.0
-    squares, projected = basis**2, basis.T @ targets
+    projected, parts = basis.T @ targets, [(block, basis[block]) for block in blocks(groups)]
     results = []
     for penalty in _PENALTIES * unit:
         progress.check()
         kept = spectrum / (spectrum + penalty)
-        fits = _left_out(basis @ (kept[:, None] * projected), targets, 1 / len(targets) + squares @ kept[:, None])
-        # Leaving a row out tilts the intercept against it, by an amount that says nothing about the penalty.
-        fits += targets / (len(targets) - 1)
+        residuals, fits = targets - basis @ (kept[:, None] * projected), targets.astype(np.float64)
+        for block, lines in parts:
+            fits[block] -= _errors(1 / count + (lines * kept) @ lines.mT, residuals[block])
+            # Leaving rows out tilts the intercept against them, by an amount that says nothing about the penalty.
+            fits[block] += targets[block].sum(axis=1, keepdims=True) / max(count - block.shape[1], 1)
         results.append((float(np.vdot(fits, targets) / (np.linalg.norm(fits) + 1e-9)), float(penalty)))
     return max(results)
 
 
-def _left_out(fitted: NDArray, targets: Floats32, leverage: Floats) -> Floats:
-    return targets - (targets - fitted) / np.maximum(1 - leverage, 1e-6)
+def _errors(hats: Floats, residuals: Floats) -> Floats:
+    """The errors of each group when it is left out, from its part of the hat matrix and its residuals when fitted."""
+    return np.linalg.solve((1 + _LEAST) * np.eye(hats.shape[-1]) - hats, residuals).astype(np.float64, copy=False)

@@ -9,7 +9,7 @@ _LOG_RANGE = 40.0
 _HALVINGS = 24
 
 
-def fit_temperature(joint: Floats, labels: Rows) -> float:
+def fit_temperature(joint: Floats, labels: Rows, weights: Floats | None = None) -> float:
     """The divisor of these held-out log-scores, N × K, at which mean confidence equals accuracy.
 
     The accuracy is smoothed by the rule of succession, as if two more samples had been guessed, so that ten right
@@ -21,14 +21,15 @@ def fit_temperature(joint: Floats, labels: Rows) -> float:
     if not usable.any():
         return 1.0
     joint, labels = joint[usable], labels[usable]
+    weights = np.ones(len(labels)) if weights is None else weights[usable]
     margins = joint - joint.max(axis=1, keepdims=True)
-    count, classes = joint.shape
-    accuracy = (np.sum(joint.argmax(axis=1) == labels) + 2 / classes) / (count + 2)
+    count, classes = weights.sum(), joint.shape[1]
+    accuracy = (weights @ (joint.argmax(axis=1) == labels) + 2 / classes) / (count + 2)
     # At chance the answer would be infinite, and every class would show the same probability.
     target = max(accuracy, (1 + 1 / (count + 2)) / classes)
     cold, hot = -_LOG_RANGE / 4, _LOG_RANGE
     for _ in range(_HALVINGS):
         middle = (cold + hot) / 2
-        confidence = np.exp(log_normalise(margins / np.exp(middle)).max(axis=1)).mean()
+        confidence = weights @ np.exp(log_normalise(margins / np.exp(middle)).max(axis=1)) / count
         cold, hot = (middle, hot) if confidence > target else (cold, middle)
     return float(np.exp(hot))

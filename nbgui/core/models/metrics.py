@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbgui.core.base.types import Floats, Rows
+from nbgui.core.data.groups import effective_count
 from nbgui.core.models.predictions import Predictions
 
 _BINS = 15
 _Z_95 = 1.959964
+_UNEVEN = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +49,13 @@ class Metrics:
     reliability: Reliability
     raw_reliability: Reliability
     """Before calibration."""
+    independent: float
+    """The share of the samples that count as independent: under 1 where some are copies of each other."""
+    missed: int
+    """Further samples that count as wrong, being of a class that the model lacks."""
 
     @classmethod
-    def of(cls, predictions: Predictions, truth: Rows) -> "Metrics":
+    def of(cls, predictions: Predictions, truth: Rows, groups: Rows | None = None, missed: int = 0) -> "Metrics":
         classes = predictions.log_likelihood.shape[1]
         answered = predictions.labels >= 0
         cells = np.bincount(truth[answered] * classes + predictions.labels[answered], minlength=classes**2)
@@ -58,11 +64,13 @@ class Metrics:
             np.bincount(truth, minlength=classes),
             Reliability.of(predictions, truth),
             Reliability.of(predictions.uncalibrated(), truth),
+            1.0 if groups is None else effective_count(groups) / len(groups),
+            missed,
         )
 
     @property
     def total(self) -> int:
-        return int(self.support.sum())
+        return int(self.support.sum()) + self.missed
 
     @property
     def correct(self) -> int:
@@ -71,6 +79,16 @@ class Metrics:
     @property
     def accuracy(self) -> float:
         return self.correct / self.total
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean over the tested classes of the share that is right."""
+        return float(np.nanmean(self.recall))
+
+    @property
+    def is_uneven(self) -> bool:
+        """Whether the largest tested class is half as large again as the smallest, or more."""
+        return bool(self.support.max() >= _UNEVEN * self.support[self.support > 0].min())
 
     @property
     def calibration_error(self) -> float:
@@ -83,10 +101,11 @@ class Metrics:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval for the accuracy."""
-        extra = _Z_95**2
-        centre = (self.correct + extra / 2) / (self.total + extra)
-        half = _Z_95 * (self.correct * (1 - self.accuracy) + extra / 4) ** 0.5 / (self.total + extra)
+        """Wilson's 95% interval for the accuracy, with copies counted once."""
+        count, extra = self.total * self.independent, _Z_95**2
+        correct = count * self.accuracy
+        centre = (correct + extra / 2) / (count + extra)
+        half = _Z_95 * (correct * (1 - self.accuracy) + extra / 4) ** 0.5 / (count + extra)
         return max(centre - half, 0.0), min(centre + half, 1.0)
 
     @property
@@ -110,6 +129,20 @@ class Metrics:
         mistakes = self.confusion - np.diag(self.confusion.diagonal())
         true, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
         return (int(true), int(predicted)) if mistakes.any() else None
+
+
+@dataclass(frozen=True)
+class Leakage:
+    """The tested pictures that have a copy among those that their model was trained on."""
+
+    count: int
+    others: Metrics | None
+    """On the other tested pictures; None where there are none."""
+
+    @property
+    def accuracy(self) -> float | None:
+        """Without the copies."""
+        return None if self.others is None else self.others.accuracy
 
 
 def _share(part: Rows, whole: Rows) -> Floats:

@@ -14,7 +14,7 @@ from nbgui.core.base.types import State
 from nbgui.core.data.conventions import Conventions
 from nbgui.core.data.dataset import Dataset, Source
 from nbgui.core.data.pictures import Frame
-from nbgui.core.models.metrics import Metrics
+from nbgui.core.models.metrics import Leakage, Metrics
 from nbgui.core.models.predictions import Predictions
 
 
@@ -50,6 +50,16 @@ class Model(ABC):
         """The inverse of `state`. Parts that do not fit together raise `KeyError`, `TypeError` or `ValueError`."""
 
 
+@dataclass(eq=False)
+class Findings:
+    """What is found out about a run after its result is shown, kept so that it is found once. None until then."""
+
+    held_out: Predictions | None = None
+    """For `dataset.train`; see `training.predict_training`."""
+    leakage: Leakage | None = None
+    """See `leakage.find_leakage`."""
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """One training. `dataset.classes` and `model.classes` are the same."""
@@ -62,8 +72,13 @@ class Run:
     """The training samples' features, N × D, by the name of the stage that made them. Pixels are not kept."""
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
+    missed: int = 0
+    """See `Metrics.missed`."""
+    findings: Findings = field(default_factory=Findings)
 
     @cached_property
     def metrics(self) -> Metrics | None:
         evaluated = self.dataset.evaluated
-        return None if evaluated is None or self.predictions is None else Metrics.of(self.predictions, evaluated.labels)
+        if evaluated is None or self.predictions is None:
+            return None
+        return Metrics.of(self.predictions, evaluated.labels, evaluated.groups, self.missed)

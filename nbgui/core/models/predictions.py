@@ -56,6 +56,12 @@ class Predictions:
     def uncalibrated(self) -> "Predictions":
         return replace(self, temperature=1.0)
 
+    def for_classes(self, columns: Rows) -> "Predictions":
+        """With class i taken from `columns[i]`, where −1 rules it out. An answer that has no column becomes none."""
+        answered = np.isin(self.labels, columns)[:, None] & (columns >= 0)
+        log_prior = np.where(answered, self.log_prior[:, columns], -np.inf)
+        return replace(self, log_prior=log_prior, log_likelihood=self.log_likelihood[:, columns])
+
     def take(self, rows: Rows) -> "Predictions":
         novelty = None if self.novelty is None else self.novelty[rows]
         return Predictions(self.log_prior[rows], self.log_likelihood[rows], self.temperature, novelty)

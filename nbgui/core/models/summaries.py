@@ -2,62 +2,116 @@
 
 from collections.abc import Sequence
 
+from nbgui.core.base.language import tr, tr_count, translatable
 from nbgui.core.base.settings import Settings
-from nbgui.core.base.wording import count, percent, probability
+from nbgui.core.base.wording import joined, percent, probability
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.features import KINDS
 from nbgui.core.models.metrics import Metrics
 from nbgui.core.models.model import Run
 
-_VARIANCES: dict[str | None, str] = {"mle": "variance over n", "unbiased": "variance over n − 1", "map": "MAP variance"}
+_VARIANCES = {
+    "mle": translatable("variance over n"),
+    "unbiased": translatable("variance over n − 1"),
+    "map": translatable("MAP variance"),
+}
+_ACCURACIES = {
+    "test": translatable("{accuracy} correct ({correct} of {total})"),
+    "holdout": translatable("{accuracy} correct ({correct} of {total}, held out)"),
+    "cross-validation": translatable("{accuracy} correct ({correct} of {total}, cross-validated)"),
+}
 
 
 def data_summary(dataset: Dataset) -> str:
-    training = count(len(dataset.train), dataset.train.source.noun)
+    training = _training_samples(dataset)
     if dataset.test is None:
         return training
-    return (
-        f"{training} to train on, {len(dataset.test):,} {'held out' if dataset.evaluation == 'holdout' else 'to test'}"
-    )
+    if dataset.evaluation == "holdout":
+        return tr("{samples} to train on, {test:,} held out", samples=training, test=len(dataset.test))
+    return tr("{samples} to train on, {test:,} to test", samples=training, test=len(dataset.test))
 
 
 def accuracy_summary(run: Run) -> str:
-    if run.metrics is None:
-        return f"Trained on {count(len(run.dataset.train), run.dataset.train.source.noun)}, and not tested"
-    how = {"cross-validation": ", cross-validated", "holdout": ", held out"}.get(run.dataset.evaluation, "")
-    return f"{percent(run.metrics.accuracy)} correct ({run.metrics.correct} of {run.metrics.total}{how})"
+    if (metrics := run.metrics) is None:
+        return tr("Trained on {samples}, and not tested", samples=_training_samples(run.dataset))
+    text = _ACCURACIES[run.dataset.evaluation]
+    return tr(text, accuracy=percent(metrics.accuracy), correct=metrics.correct, total=metrics.total)
+
+
+def accuracy_context(metrics: Metrics) -> str:
+    """The interval, the score of always answering the largest class and, with uneven classes, the mean over them."""
+    if metrics.is_uneven:
+        return tr(
+            "On new samples, expect {low} to {high} (95% interval). Always answering the largest class gets {chance}. "
+            "The classes are uneven, and the mean over them is {mean}.",
+            **_figures(metrics, 1),
+        )
+    return tr(
+        "On new samples, expect {low} to {high} (95% interval). Always answering the largest class gets {chance}.",
+        **_figures(metrics, 1),
+    )
+
+
+def short_context(metrics: Metrics) -> str:
+    """`accuracy_context` in a few words."""
+    if metrics.is_uneven:
+        return tr("expect {low} to {high} · largest class {chance} · mean over classes {mean}", **_figures(metrics, 0))
+    return tr("expect {low} to {high} · largest class {chance}", **_figures(metrics, 0))
 
 
 def settings_summary(settings: Settings) -> str:
     """A trained model's settings in one line."""
     kind, table = KINDS.get(settings.features), settings.features == "columns"
-    parts = [
-        f"Smoothing {settings.alpha:g}" if table else kind.title if kind else settings.features,
-        f"{settings.size} px" if settings.size and not table else "",
-        "padded" if settings.fit == "pad" and not table else "",
-        "LDA" if settings.lda else "",
-        _VARIANCES.get(settings.variance, ""),
-        "equal priors" if settings.priors == "equal" else "priors from counts",
-        f"deviation ≥ {settings.min_std:g}" if settings.min_std else "",
-        "calibrated" if settings.calibrate else "",
-    ]
-    return ", ".join(filter(None, parts))
-
-
-def accuracy_context(metrics: Metrics) -> str:
-    low, high = map(percent, metrics.interval)
-    return f"Chance is {percent(metrics.chance)}. On new samples, expect {low} to {high} (95% interval)."
+    features = tr(kind.title) if kind else settings.features
+    return joined(
+        [
+            tr("Smoothing {alpha:g}", alpha=settings.alpha) if table else features,
+            tr("base network") if settings.network == "base" else "",
+            tr("{size} px", size=settings.size) if settings.size and not table else "",
+            tr("padded") if settings.fit == "pad" and not table else "",
+            "LDA" if settings.lda else "",
+            tr("kernels") if settings.likelihood == "kernel" else "",
+            tr(_VARIANCES[settings.variance]) if settings.variance else "",
+            tr("equal priors") if settings.priors == "equal" else tr("priors from counts"),
+            tr("deviation ≥ {least:g}", least=settings.min_std) if settings.min_std else "",
+            tr("calibrated") if settings.calibrate else "",
+        ]
+    )
 
 
 def worst_confusion(classes: Sequence[str], metrics: Metrics) -> str:
     if (pair := metrics.worst_confusion) is None:
-        return "No class was taken for another."
-    times = count(int(metrics.confusion[pair]), "time")
-    return f"Commonest mistake: {classes[pair[0]]} taken for {classes[pair[1]]}, {times}."
+        return tr("No class was taken for another.")
+    return tr_count(
+        "Commonest mistake: {true} taken for {said}, {count:,} time.",
+        "Commonest mistake: {true} taken for {said}, {count:,} times.",
+        int(metrics.confusion[pair]),
+        true=classes[pair[0]],
+        said=classes[pair[1]],
+    )
 
 
 def confidence_summary(metrics: Metrics, calibrated: bool) -> str:
     after, before = metrics.reliability, metrics.raw_reliability
-    text = f"It claims {probability(after.mean_confidence)} on average; the calibration error is {after.error:.3f}."
-    raw = f" Before calibration: {probability(before.mean_confidence)} and {before.error:.3f}."
-    return text + raw if calibrated else text
+    figures = {"claim": probability(after.mean_confidence), "error": after.error}
+    if not calibrated:
+        return tr("It claims {claim} on average; the calibration error is {error:.3f}.", **figures)
+    return tr(
+        "It claims {claim} on average; the calibration error is {error:.3f}. "
+        "Before calibration: {raw_claim} and {raw_error:.3f}.",
+        raw_claim=probability(before.mean_confidence),
+        raw_error=before.error,
+        **figures,
+    )
+
+
+def _training_samples(dataset: Dataset) -> str:
+    if dataset.is_table:
+        return tr_count("{count:,} row", "{count:,} rows", len(dataset.train))
+    return tr_count("{count:,} picture", "{count:,} pictures", len(dataset.train))
+
+
+def _figures(metrics: Metrics, digits: int) -> dict[str, str]:
+    low, high = metrics.interval
+    shares = {"low": low, "high": high, "chance": metrics.chance, "mean": metrics.balanced_accuracy}
+    return {name: percent(share, digits) for name, share in shares.items()}

@@ -4,9 +4,12 @@ import time
 from dataclasses import replace
 from typing import Protocol
 
+import numpy as np
+
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
-from nbgui.core.data.dataset import Dataset
+from nbgui.core.base.types import Rows
+from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.models.model import Run
 from nbgui.core.models.picture import trainer as picture_trainer
 from nbgui.core.models.predictions import Predictions
@@ -25,7 +28,10 @@ class _Trainer(Protocol):
 def train(dataset: Dataset, settings: Settings = Settings(), progress: Progress = SILENT) -> Run:
     """Fit a model to the training samples, and evaluate it as the data set says."""
     started = time.perf_counter()
-    run = _trainer(dataset).fit(dataset.trainable(), settings, progress)
+    if dataset.advice and dataset.evaluation == "cross-validation":
+        run = _fit_advised(dataset, dataset.advice.before, settings, progress)
+    else:
+        run = _trainer(dataset).fit(dataset.trainable(), settings, progress)
     model = replace(run.model, conventions=dataset.conventions)
     return replace(run, model=model, seconds=time.perf_counter() - started)
 
@@ -42,9 +48,39 @@ def stronger_features(run: Run) -> str | None:
 
 def predict_training(run: Run, progress: Progress = SILENT) -> Predictions:
     """Answers for the training samples. Pictures are cross-validated, or a model could know them by heart."""
-    if run.dataset.evaluation == "cross-validation" and run.predictions is not None:
+    if run.predictions is not None and run.dataset.evaluated is run.dataset.train:
         return run.predictions
-    return _trainer(run.dataset).predict_training(run, progress)
+    if run.findings.held_out is None:
+        run.findings.held_out = _trainer(run.dataset).predict_training(run, progress)
+    return run.findings.held_out
+
+
+def _fit_advised(dataset: Dataset, before: Samples, settings: Settings, progress: Progress) -> Run:
+    """A model of the samples as they are, with the cross-validation of the samples as they were before the advice.
+
+    Scoring the edited samples would count agreeing with the model as the model being right. Training the folds on
+    them would too, for the advice came from models that had seen the held-out labels.
+    """
+    fit, unedited = _trainer(dataset).fit, replace(dataset, train=before, advice=None)
+    run = fit(replace(dataset.trainable(), evaluation="none"), settings, progress)
+    edited = replace(run.dataset, evaluation="cross-validation", scored=before.take(np.arange(0)))
+    earlier = fit(unedited.trainable(), settings, progress) if unedited.can_train else None
+    if earlier is None or earlier.predictions is None or (scored := earlier.dataset.evaluated) is None:
+        return replace(run, dataset=edited)
+    labels = _places(earlier.model.classes, run.model.classes)[scored.labels]
+    rows = np.flatnonzero(labels >= 0)
+    return replace(
+        run,
+        dataset=replace(edited, scored=replace(scored, labels=labels).take(rows)),
+        predictions=earlier.predictions.take(rows).for_classes(_places(run.model.classes, earlier.model.classes)),
+        missed=len(labels) - len(rows),
+    )
+
+
+def _places(names: tuple[str, ...], among: tuple[str, ...]) -> Rows:
+    """The index of each name, or −1."""
+    places = {name: place for place, name in enumerate(among)}
+    return np.array([places.get(name, -1) for name in names], np.intp)
 
 
 def _trainer(dataset: Dataset) -> _Trainer:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.data.groups import count_by_class
 from nbgui.core.models.model import Run
-from nbgui.core.models.picture.held_out import cross_validate
+from nbgui.core.models.training import predict_training
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,12 @@ class Doubt:
 
 
 def find_doubts(run: Run, progress: Progress = SILENT) -> tuple[Doubt, ...]:
-    """Most doubtful first. The only picture of a class is never doubted: without it nothing is known of the class."""
-    held_out, labels = cross_validate(run, progress), run.dataset.train.labels
+    """Most doubtful first. A class of one picture and its copies is never doubted: without them it is unknown."""
+    held_out, labels = predict_training(run, progress), run.dataset.train.labels
     suggested = held_out.labels
-    rows = np.flatnonzero((suggested >= 0) & (suggested != labels) & (run.dataset.counts[labels] > 1))
+    groups = run.dataset.train.groups
+    counts = run.dataset.counts if groups is None else count_by_class(groups, labels)
+    rows = np.flatnonzero((suggested >= 0) & (suggested != labels) & (counts[labels] > 1))
     # Ranked in logarithms, because the worst doubts all round to 1.
     belief = held_out.log_probabilities[rows, labels[rows]]
     order = np.argsort(belief, kind="stable")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats32
 from nbgui.core.data.pictures import Pictures
@@ -16,15 +17,16 @@ from nbgui.core.models.predictions import Predictions
 
 
 def cross_validate(run: Run, progress: Progress = SILENT) -> Predictions:
-    """Calibrated answers for every training picture: left out alone under LDA, else with a fifth of the others."""
+    """Calibrated answers for every training picture, left out with its copies: under LDA alone, else in five folds."""
     model, pictures = _parts(run)
-    values = run.train_values.get(model.features.name)
+    train, values = run.dataset.train, run.train_values.get(model.features.name)
     learner = Learner(model.features, len(model.classes), replace(model.settings, calibrate=True), progress)
     fitted = learner.fit(
         training_values(model.features, model.preprocessor, pictures, model.settings, progress)
         if values is None
         else values,
-        run.dataset.train.labels,
+        train.labels,
+        np.arange(len(train)) if train.groups is None else train.groups,
         np.arange(len(pictures)),
     )
     return fitted.classifier.predictions(fitted.held_out)
@@ -35,7 +37,7 @@ def embedding(run: Run, progress: Progress = SILENT) -> Floats32:
     model, pictures = _parts(run)
     values = run.train_values.get(model.features.name, PixelRows(model.preprocessor, pictures, progress))
     rows = np.arange(len(pictures))
-    parts = progress.batches("Comparing pictures", len(rows), chunk_size(model.features.width))
+    parts = progress.batches(tr("Comparing pictures"), len(rows), chunk_size(model.features.width))
     return np.concatenate([model.features.embed(values[rows[part]]) for part in parts]) - _origin(model)
 
 

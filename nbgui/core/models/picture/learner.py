@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows
-from nbgui.core.data.split import folds
+from nbgui.core.data.groups import count_by_class, sizes
+from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.features.lda import fit_lda
 from nbgui.core.features.stage import Features
 from nbgui.core.models.calibration import fit_temperature
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.models.picture.extraction import Values, chunk_size
-
-FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,40 +35,46 @@ class Learner:
     settings: Settings
     progress: Progress
 
-    def fit(self, values: Values, labels: Rows, validation: Rows) -> Fitted:
-        """Train on every row, and calibrate on held-out answers for the validation rows."""
-        fitted = (self._with_lda if self.settings.lda else self._plain)(values, labels, validation)
+    def fit(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
+        """Train on every row, and calibrate on answers for the validation rows, each held out with its group."""
+        fitted = (self._with_lda if self.settings.lda else self._plain)(values, labels, groups, validation)
         if not self.settings.calibrate:
             return fitted
         classifier = fitted.classifier
         # Holding out the only picture of a class says nothing of a model that has seen it.
-        fair = np.bincount(labels)[labels[validation]] > 1
+        fair = count_by_class(groups, labels)[labels[validation]] > 1
         if fair.any():
-            log_likelihood, truth = fitted.held_out[fair], labels[validation[fair]]
+            log_likelihood, rows = fitted.held_out[fair], validation[fair]
         else:
-            log_likelihood, truth = self.log_likelihood(classifier, values, validation), labels[validation]
-        temperature = fit_temperature(classifier.log_prior + log_likelihood, truth)
+            log_likelihood, rows = self.log_likelihood(classifier, values, validation), validation
+        temperature = fit_temperature(classifier.log_prior + log_likelihood, labels[rows], 1 / sizes(groups[rows]))
         return replace(fitted, classifier=replace(classifier, temperature=temperature))
 
     def fitter(self, values: Values) -> CurveFitter:
         return CurveFitter(values, self.features.width, self.classes, self.settings, self.progress)
 
     def log_likelihood(self, classifier: Classifier, values: Values, rows: Rows) -> Floats:
-        parts = self.progress.batches("Checking on pictures left out", len(rows), chunk_size(self.features.width))
+        parts = self.progress.batches(tr("Checking on pictures left out"), len(rows), chunk_size(self.features.width))
         return np.concatenate([classifier.log_likelihood(values[rows[part]]) for part in parts])
 
-    def _plain(self, values: Values, labels: Rows, validation: Rows) -> Fitted:
-        """Each fifth of the validation rows is classified by the curves of all the other rows."""
-        fold = folds(labels[validation], FOLDS, self.settings.seed)
+    def _plain(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
+        """Each fifth of the validation rows is classified by the curves of all the rows outside its groups."""
+        involved = np.isin(groups, groups[validation])
+        fold = np.full(len(labels), -1)
+        fold[involved] = folds(labels[involved], FOLDS, self.settings.seed, groups[involved])
         fitter = self.fitter(values)
-        rest = fitter.statistics(labels, np.setdiff1d(np.arange(len(labels)), validation, assume_unique=True))
+        rest = fitter.statistics(labels, np.flatnonzero(~involved))
         held_out = np.zeros((len(validation), self.classes))
-        for number in np.unique(fold):
-            blind = fitter.classifier(rest.merged(fitter.statistics(labels, validation[fold != number])))
-            held_out[fold == number] = self.log_likelihood(blind, values, validation[fold == number])
-        return Fitted(fitter.classifier(rest.merged(fitter.statistics(labels, validation))), held_out)
+        for number in np.unique(fold[validation]):
+            if (fold != number).any():
+                blind = fitter.classifier(
+                    rest.merged(fitter.statistics(labels, np.flatnonzero(involved & (fold != number))))
+                )
+                held = fold[validation] == number
+                held_out[held] = self.log_likelihood(blind, values, validation[held])
+        return Fitted(fitter.classifier(rest.merged(fitter.statistics(labels, np.flatnonzero(involved)))), held_out)
 
-    def _with_lda(self, values: Values, labels: Rows, validation: Rows) -> Fitted:
+    def _with_lda(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
         assert isinstance(values, np.ndarray)
         fit = fit_lda(
             values,
@@ -78,6 +84,7 @@ class Learner:
             validation,
             self.settings.seed,
             self.progress,
+            groups,
         )
         classifier = self.fitter(values).classifier_on_axes(fit, labels)
         return Fitted(

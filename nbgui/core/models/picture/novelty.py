@@ -6,18 +6,18 @@ from typing import Self
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.threads import single_threaded_blas
 from nbgui.core.base.types import Floats, Floats32, Rows, State
-from nbgui.core.data.split import folds
+from nbgui.core.data.split import FOLDS, folds
 
 _FALSE_ALARMS = 0.025
-_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class NoveltyDetector:
-    """Signatures are multiplied by `whitening`; there the classes are at `centres`, and `limit` is too far."""
+    """`centres` are the class means after `whitening`. A distance of over `limit` from all of them is flagged."""
 
     whitening: Floats32
     centres: Floats32
@@ -25,12 +25,16 @@ class NoveltyDetector:
 
     @classmethod
     @single_threaded_blas()
-    def fit(cls, novelty_features: Floats32, labels: Rows, seed: int, progress: Progress) -> Self:
-        """The limit is set on distances of pictures that were held out."""
-        fold = folds(labels, _FOLDS, seed)
+    def fit(
+        cls, novelty_features: Floats32, labels: Rows, seed: int, progress: Progress, groups: Rows | None = None
+    ) -> Self:
+        """The limit is set on distances of pictures that were held out with their groups."""
+        fold = folds(labels, FOLDS, seed, groups)
+        if not np.ptp(fold):  # They are all one group.
+            fold = folds(labels, FOLDS, seed)
         distances = []
-        for number in range(min(_FOLDS, len(labels))):
-            progress.step("Learning what is familiar", number, _FOLDS)
+        for number in np.unique(fold):
+            progress.step(tr("Learning what is familiar"), number, FOLDS)
             held = fold == number
             distances.append(cls._around(novelty_features[~held], labels[~held]).novelty(novelty_features[held]))
         return replace(cls._around(novelty_features, labels), limit=_limit(np.concatenate(distances)))

@@ -5,17 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.data.split import folds
+from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.models.calibration import fit_temperature
 from nbgui.core.models.model import Run
 from nbgui.core.models.predictions import Predictions
 from nbgui.core.models.table.columns import CategoryModel, NumberModel
 from nbgui.core.models.table.model import TableModel
-
-FOLDS = 5
 
 
 def fit(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Run:
@@ -51,10 +50,12 @@ def fit_model(
     table = samples.table
     used = [column for column in table.columns if column.kind != "off"]
     if not used:
-        raise NbguiError("Every column is left out, so there is nothing to learn from: turn one on.", Remedy("columns"))
+        raise NbguiError(
+            tr("Every column is left out, so there is nothing to learn from: turn one on."), Remedy("columns")
+        )
     columns = []
     for index, column in enumerate(used):
-        progress.step("Training", index, len(used))
+        progress.step(tr("Training"), index, len(used))
         fit_column = NumberModel.fit if column.kind == "number" else CategoryModel.fit
         columns.append(fit_column(column, samples.labels, len(classes), settings))
     layout = list(table.names)
@@ -66,13 +67,13 @@ def fit_model(
 def _resolved(settings: Settings) -> Settings:
     if settings.features not in ("auto", "pixels", "columns"):
         raise NbguiError(
-            f"The {settings.features} features are for pictures: a table's features are its columns.",
+            tr("The {kind} features are for pictures: a table's features are its columns.", kind=settings.features),
             Remedy("features", ("auto",)),
         )
     if settings.lda:
-        raise NbguiError("LDA is for pictures: a table is modelled column by column.", Remedy("lda", ("off",)))
+        raise NbguiError(tr("LDA is for pictures: a table is modelled column by column."), Remedy("lda", ("off",)))
     if settings.network:
-        raise NbguiError("A pretrained network is for pictures: a table's features are its columns.")
+        raise NbguiError(tr("A pretrained network is for pictures: a table's features are its columns."))
     return replace(
         settings,
         features="columns",

@@ -1,0 +1,66 @@
+"""Saying which answer for a sample comes from a model that saw it, and what one that had not seen it said."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from nbgui.core.base.language import tr
+from nbgui.core.base.wording import probability
+from nbgui.core.data.dataset import Source
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.models.model import Run
+
+_ROWS: WeakKeyDictionary[Pictures, dict[str, int]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Story:
+    """The words beside the answer for a sample that the model was trained on."""
+
+    verdict: str
+    """In place of "right": repeating a label that was learnt is no success."""
+    sentence: str
+
+
+def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
+    """None for a sample that the run's model never saw."""
+    train, classes = run.dataset.train, run.model.classes
+    if (place := _training_row(run, source, row)) is None:
+        return None
+    verdict = tr("seen in training")
+    held_out = run.predictions if run.dataset.evaluated is train else run.findings.held_out
+    if held_out is None or (run.dataset.is_table and held_out is not run.predictions):
+        return Story(verdict, tr("The model was trained on this sample, so this answer is no test of it or its label."))
+    said, label, shares = held_out.labels[place], train.labels[place], held_out.probabilities[place]
+    if said < 0:
+        return Story(verdict, tr("The model was trained on this sample. One that had not seen it gave no answer."))
+    if said == label:
+        text = tr(
+            "The model was trained on this sample. One that had not seen it said {answer} ({share}).",
+            answer=classes[said],
+            share=probability(shares[said]),
+        )
+    else:
+        text = tr(
+            "The model was trained on this sample. One that had not seen it said {answer}: {doubt} doubt of {label}.",
+            answer=classes[said],
+            doubt=probability(1 - shares[label]),
+            label=classes[label],
+        )
+    return Story(verdict, text)
+
+
+def _training_row(run: Run, source: Source, row: int) -> int | None:
+    train, test = run.dataset.train.source, run.dataset.test
+    if source is train:
+        return row
+    if (test and source is test.source) or not (isinstance(source, Pictures) and isinstance(train, Pictures)):
+        return None
+    if train not in _ROWS:
+        _ROWS[train] = {_name(train, each): each for each in range(len(train))}
+    place = _ROWS[train].get(_name(source, row))
+    # An array's rows share their names with those of any array in a file of the same name.
+    return place if place is None or source.path(row) or source.digest(row) == train.digest(place) else None
+
+
+def _name(pictures: Pictures, row: int) -> str:
+    return str(pictures.path(row) or pictures.id(row))
