@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from nbgui.core.base.language import tr, tr_count, translatable
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.wording import joined, percent, probability
+from nbgui.core.bayes.likelihood import LIKELIHOODS
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.features import KINDS
 from nbgui.core.models.metrics import Metrics
@@ -70,7 +71,7 @@ def settings_summary(settings: Settings) -> str:
             tr("{size} px", size=settings.size) if settings.size and not table else "",
             tr("padded") if settings.fit == "pad" and not table else "",
             "LDA" if settings.lda else "",
-            tr("kernels") if settings.likelihood == "kernel" else "",
+            tr(LIKELIHOODS[settings.likelihood].title) if settings.likelihood != "gaussian" else "",
             tr(_VARIANCES[settings.variance]) if settings.variance else "",
             tr("equal priors") if settings.priors == "equal" else tr("priors from counts"),
             tr("deviation ≥ {least:g}", least=settings.min_std) if settings.min_std else "",

@@ -86,7 +86,6 @@ class Learner:
             self.progress,
             groups,
         )
-        classifier = self.fitter(values).classifier_on_axes(fit, labels)
-        return Fitted(
-            classifier, classifier.curves.log_likelihood(fit.left_out[validation], self.progress), fit.left_out
-        )
+        fitter, fold = self.fitter(values), folds(labels, FOLDS, self.settings.seed, groups)
+        held_out = fitter.held_out_on_axes(fit, labels, validation, fold)
+        return Fitted(fitter.classifier_on_axes(fit, labels), held_out, fit.left_out)

@@ -13,7 +13,7 @@ from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.models.calibration import fit_temperature
 from nbgui.core.models.model import Run
 from nbgui.core.models.predictions import Predictions
-from nbgui.core.models.table.columns import CategoryModel, NumberModel
+from nbgui.core.models.table.columns import fit_columns
 from nbgui.core.models.table.model import TableModel
 
 
@@ -53,15 +53,11 @@ def fit_model(
         raise NbguiError(
             tr("Every column is left out, so there is nothing to learn from: turn one on."), Remedy("columns")
         )
-    columns = []
-    for index, column in enumerate(used):
-        progress.step(tr("Training"), index, len(used))
-        fit_column = NumberModel.fit if column.kind == "number" else CategoryModel.fit
-        columns.append(fit_column(column, samples.labels, len(classes), settings))
+    columns = fit_columns(used, samples.labels, len(classes), settings, progress)
     layout = list(table.names)
     layout.insert(len(layout) if table.class_place is None else table.class_place, "")
     counts = np.bincount(samples.labels, minlength=len(classes))
-    return TableModel(classes, settings, tuple(columns), counts, tuple(layout), table.named)
+    return TableModel(classes, settings, columns, counts, tuple(layout), table.named)
 
 
 def _resolved(settings: Settings) -> Settings:
