@@ -69,8 +69,8 @@ class Watch:
         self.session, self.tabs = self.window.session, self.window.tabs
         self.measure("", [])
 
-    def measure(self, title: str, steps) -> None:
-        """One step a frame, and then until the work that they started has ended."""
+    def measure(self, title: str, steps, seconds: float = 0) -> None:
+        """One step a frame, and then until the work that they started has ended, or for that many seconds."""
         from PySide6.QtCore import QEventLoop, Qt, QTimer
 
         loop, steps, beats = QEventLoop(), list(steps), [started := time.perf_counter()]
@@ -81,7 +81,7 @@ class Watch:
             quiet = quiet + 1 if self.session.jobs.idle and not self.session.training and not steps else 0
             if steps:
                 steps.pop(0)()
-            elif quiet > 12:
+            elif time.perf_counter() - started > seconds if seconds else quiet > 12:
                 loop.quit()
 
         for interval, act in ((1, lambda: beats.append(time.perf_counter())), (17, frame)):
@@ -93,6 +93,10 @@ class Watch:
         if title:
             stall = f"longest stall {gaps.max():4.0f} ms, 99% under {np.percentile(gaps, 99):3.0f} ms"
             print(f"  {title:34} {stall}, in {beats[-1] - started:5.1f} s")
+
+    def close(self) -> None:
+        self.window.close()
+        self.session.jobs.wait()
 
     def open(self, title: str, origin: object) -> None:
         self.tabs.setCurrentWidget(self.tabs.evaluated)
@@ -145,7 +149,7 @@ def stalls() -> None:
     np.savez(large, images=train.source.read(rows, train.source.native), labels=train.labels[rows])
     watch.open("100,000 images", large)
     watch.scroll()
-    watch.window.close()
+    watch.close()
 
 
 def folder() -> None:
@@ -169,17 +173,20 @@ def folder() -> None:
     watch.scroll()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     print(f"  {watch.session.model.settings.features}, peak memory {peak:.0f} MiB")
-    watch.window.close()
+    watch.close()
 
 
-PARTS = {"launch": launch, "stalls": stalls, "folder": folder}
-
-if __name__ == "__main__":
+def run_parts(module: str, parts: dict) -> None:
+    """Run the parts that the command line names, or all, each in a process of its own so that it starts cold."""
     if len(sys.argv) == 2:
         with tempfile.TemporaryDirectory() as os.environ["NBGUI_HOME"]:
-            PARTS[sys.argv[1]]()
+            parts[sys.argv[1]]()
     else:
         print_machine()
-        for name in sys.argv[1:] or PARTS:  # Each in a process of its own, so that each starts cold.
+        for name in sys.argv[1:] or parts:
             sys.stdout.flush()
-            subprocess.run([sys.executable, "-m", "benchmarks.window", name], check=True)
+            subprocess.run([sys.executable, "-m", module, name], check=True)
+
+
+if __name__ == "__main__":
+    run_parts("benchmarks.window", {"launch": launch, "stalls": stalls, "folder": folder})

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import (
     QCameraPermission,
     QCoreApplication,
-    QLoggingCategory,
     QObject,
     QPermission,
     Qt,
@@ -40,7 +39,6 @@ class Feed(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        QLoggingCategory.setFilterRules("qt.multimedia.*=false")  # Its remarks on codecs would fill the terminal.
         self._devices = QMediaDevices(self)
         self._source: QObject | None = None
         self._camera: QCamera | None = None

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QLoggingCategory, Signal
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -50,6 +50,7 @@ class SourceBar(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._showing = True
         if self._feed is None:
+            QLoggingCategory.setFilterRules("qt.multimedia.*=false")  # Its remarks on codecs would fill the terminal.
             # Loading Qt Multimedia takes longer than the window may stand still.
             self._jobs.start(
                 "multimedia",

@@ -1,0 +1,150 @@
+import sys
+import threading
+from types import SimpleNamespace
+
+import pytest
+from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtWidgets import QApplication
+
+from nbgui.ui.panels.camera import answer
+from nbgui.ui.qimage import frame_pixels, to_qimage
+from tests.camera.videos import scene, write_colour_video
+from tests.ui.driver import LEFT
+
+multimedia = pytest.importorskip("PySide6.QtMultimedia", reason="the camera extra is absent", exc_type=ImportError)
+FEED = "nbgui.ui.panels.camera.feed"
+
+
+@pytest.fixture
+def hardware(monkeypatch):
+    """Stands in for the system's cameras, so that no real one is ever turned on."""
+    state = SimpleNamespace(plugged=True, status=Qt.PermissionStatus.Granted, on=False)
+    device = SimpleNamespace(id=lambda: QByteArray(b"1"), description=lambda: "Desk camera")
+
+    class Devices(QObject):
+        videoInputsChanged = Signal()
+
+        def __init__(self, parent):
+            super().__init__(parent)
+            state.devices = self
+
+        def videoInputs(self):
+            return [device] * state.plugged
+
+    class Camera(QObject):
+        errorOccurred = Signal()
+
+        def __init__(self, _, parent):
+            super().__init__(parent)
+            state.camera = self
+
+        def start(self):
+            state.on = True
+
+        def stop(self):
+            state.on = False
+
+    def capture(_):
+        return SimpleNamespace(setCamera=lambda _: None, setVideoSink=lambda sink: setattr(state, "sink", sink))
+
+    def ask(_, permission, context, answered):
+        answered(SimpleNamespace(status=lambda: state.status))
+
+    for name, stand_in in (("QMediaDevices", Devices), ("QCamera", Camera), ("QMediaCaptureSession", capture)):
+        monkeypatch.setattr(f"{FEED}.{name}", stand_in)
+    monkeypatch.setattr(QApplication, "requestPermission", ask)
+    state.send = lambda pixels: state.sink.setVideoFrame(multimedia.QVideoFrame(to_qimage(pixels)))
+    return state
+
+
+@pytest.fixture
+def app(start, mats, hardware):
+    app = start(mats)
+    app.view = app.find("cameraView")
+    app.show(app.view)
+    return app
+
+
+def files_under(folder):
+    return {path for path in folder.rglob("*") if path.is_file() and path.suffix != ".ini"}
+
+
+def test_a_video_is_answered_as_it_plays_and_nothing_is_stored(app, tmp_path, home, answer_dialogs):
+    before, view = files_under(home), app.view
+    for colour in ("green", "blue"):
+        answer_dialogs(write_colour_video(tmp_path / f"视频 #{colour}.y4m", colour))
+        app.qtbot.mouseClick(view.sources.video_button, LEFT)
+        app.qtbot.waitUntil(lambda colour=colour: view.answer.prediction.text() == colour, timeout=20_000)
+    app.qtbot.mouseClick(view.sources.pause_button, LEFT)
+    app.press("Show the evidence")
+    assert not view.preview.evidence.isNull() and view.answer.legend.entries[0][0] == "for blue"
+    assert "Unfamiliar" in view.answer.remark.text()
+    assert files_under(home) == before
+
+
+@pytest.mark.parametrize("content", [b"", b"not a video" * 99, b"YUV4MPEG2 W64 H48 F30:1 C420jpeg\nFRAME\nabc"])
+def test_an_unreadable_video_gets_a_message(app, tmp_path, monkeypatch, content):
+    app.view.sources._feed._silence.setInterval(300)
+    (path := tmp_path / "clip.y4m").write_bytes(content)
+    app.view.sources.play_video(path)
+    app.qtbot.waitUntil(lambda: "Could not play clip.y4m" in app.view.preview.message.text(), timeout=20_000)
+    assert app.view.sources.source is None
+
+
+def test_frames_that_arrive_during_work_are_dropped(app, hardware, monkeypatch):
+    go, seen, real = threading.Event(), [], answer.answer_frame
+
+    def slow(model, pixels, with_evidence):
+        seen.append(pixels.tolist())
+        return go.wait() and real(model, pixels, with_evidence)
+
+    monkeypatch.setattr(answer, "answer_frame", slow)
+    app.press("Start camera")
+    frames = [scene("red", step) for step in range(5)] + [scene("blue", 0)]
+    for frame in frames:
+        with app.qtbot.waitSignal(app.view.sources.arrived):
+            hardware.send(frame)
+        assert (frame_pixels(app.view.preview.image) == frame).all()
+    go.set()
+    app.settle()
+    assert seen == [frames[0].tolist(), frames[-1].tolist()] and app.view.answer.prediction.text() == "blue"
+
+
+def test_the_camera_is_on_only_after_a_click_and_while_the_view_shows(app, hardware):
+    assert app.view.sources.cameras.currentText() == "Desk camera" and not hardware.on
+    app.press("Start camera")
+    assert hardware.on
+    app.show(app.tabs.results)
+    assert not hardware.on
+    app.show(app.view)
+    assert hardware.on
+    app.window.close()
+    app.qtbot.waitUntil(lambda: not hardware.on)
+
+
+def test_each_trouble_with_the_camera_gets_its_own_message(app, hardware):
+    message = app.view.preview.message
+    hardware.status = Qt.PermissionStatus.Denied
+    app.press("Start camera")
+    assert "allow" in message.text() and not hardware.on
+    hardware.status = Qt.PermissionStatus.Granted
+    app.press("Start camera")
+    hardware.camera.errorOccurred.emit()
+    assert "Another program" in message.text() and not hardware.on
+    app.press("Start camera")
+    hardware.send(scene("red", 0))
+    app.settle()
+    hardware.plugged = False
+    hardware.devices.videoInputsChanged.emit()
+    assert "unplugged" in message.text() and message.isVisible() and not hardware.on
+    assert app.view.answer.prediction.text() == "–" and not app.view.sources.camera_button.isEnabled()
+
+
+def test_without_a_camera_or_the_extra_the_view_says_what_to_do(start, mats, hardware, monkeypatch):
+    hardware.plugged = False
+    for words in ("No camera was found", "./run --camera"):
+        app = start(mats)
+        app.show(view := app.find("cameraView"))
+        assert words in view.preview.message.text()
+        monkeypatch.delitem(sys.modules, FEED, raising=False)
+        monkeypatch.setitem(sys.modules, "PySide6.QtMultimedia", None)
