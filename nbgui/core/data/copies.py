@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.threads import in_threads
 from nbgui.core.base.types import Floats32, Pixels, Rows
@@ -45,7 +46,7 @@ def find_copies(pictures: Pictures, progress: Progress = SILENT) -> Rows:
 def _read(pictures: Pictures, progress: Progress) -> Pixels:
     frame = replace(pictures.native or _FILE_FRAME, fit="pad")
     size = max(_VALUES_AT_A_TIME // math.prod(frame.shape), 1) if pictures.native else _FILES_AT_A_TIME
-    rows, parts = np.arange(len(pictures)), progress.batches("Reading pictures", len(pictures), size)
+    rows, parts = np.arange(len(pictures)), progress.batches(tr("Reading pictures"), len(pictures), size)
     return np.concatenate([likeness.thumbnails(pictures.read(rows[part], frame)) for part in parts])
 
 
@@ -54,14 +55,14 @@ def _links(thumbs: Pixels, progress: Progress) -> Rows:
 
     One link each is enough to join a group, and keeps a thousand frames of one scene from making a million pairs.
     """
-    parts = progress.batches("Sketching pictures", len(thumbs), _PAIRS_AT_A_TIME)
+    parts = progress.batches(tr("Sketching pictures"), len(thumbs), _PAIRS_AT_A_TIME)
     sketches = np.concatenate([likeness.sketches(thumbs[part]) for part in parts])
     order = np.argsort(sketches.sum(axis=1))
     candidates = order[_nearest_earlier(sketches[order], progress)]
 
     links = np.arange(len(thumbs))
     twins: dict[int, int] = {}
-    for part in progress.batches("Comparing pictures", len(order), _PAIRS_AT_A_TIME):
+    for part in progress.batches(tr("Comparing pictures"), len(order), _PAIRS_AT_A_TIME):
         rows, others = order[part], candidates[part]
         # Unlike pictures can share a sketch, which must not hide a twin with the very same thumbnail.
         firsts = np.array([twins.setdefault(hash(thumbs[row].tobytes()), row) for row in rows])
@@ -82,6 +83,6 @@ def _nearest_earlier(points: Floats32, progress: Progress) -> Rows:
         return start + distances.argmin(axis=1)
 
     searches = in_threads(
-        search, list(SILENT.batches("", len(points), _SEARCHES_AT_A_TIME)), progress, "Looking for copies"
+        search, list(SILENT.batches("", len(points), _SEARCHES_AT_A_TIME)), progress, tr("Looking for copies")
     )
     return np.concatenate([nearest for _, nearest in searches])

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.explain.distributions import CategoryChart, DensityChart
 from nbgui.core.models.metrics import Metrics
 
@@ -95,4 +96,4 @@ def reliability_chart(metrics: Metrics, calibrated: bool) -> SvgChart:
         chart.line(reliability.confidence, reliability.accuracy, colour)
         for claimed, right in zip(reliability.confidence, reliability.accuracy, strict=True):
             chart.dot(claimed, right, colour)
-    return chart.labelled("Confidence claimed", "Share right")
+    return chart.labelled(tr("Confidence claimed"), tr("Share right"))

@@ -1,28 +1,38 @@
-"""The accuracy, and the progress of whatever is running."""
+"""The accuracy with what qualifies it, and the progress of whatever is running."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.core.models import summaries
+from nbgui.core.models.cautions import cautions
+from nbgui.core.models.leakage import find_leakage
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import ElidedLabel, Label, named
+from nbgui.ui.widgets.labels import ElidedLabel, Label, named, tip
+from nbgui.ui.widgets.layouts import boxed, row
 
 _STEPS = 1000
+_COPIES_JOB = "copies in the test"
 
 
 class StatusPanel(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.accuracy = named(Label(style="strong"), "accuracyLabel", "Accuracy")
+        self.accuracy = named(Label(style="strong"), "accuracyLabel", tr("Accuracy"))
         self.accuracy.setIndent(8)
+        self.context = ElidedLabel(style="muted")
+        self.caution = named(ElidedLabel(), "cautionLabel", tr("Warning about the accuracy"))
+        self.caution.set_tone("warning")
+        self._figures = boxed(row(self.accuracy, self.context, (self.caution, 1), spacing=12))
+        self._left = row((self._figures, 1))
         self._task = ElidedLabel(style="muted")
-        self.bar = named(QProgressBar(), "progressBar", "Progress")
+        self.bar = named(QProgressBar(), "progressBar", tr("Progress"))
         self.bar.setTextVisible(False)
         self.bar.setFixedSize(180, 12)
-        self.cancel_button = named(button("Cancel", session.jobs.cancel_titled), "cancelButton", "Cancel")
-        self.addWidget(self.accuracy)
+        self.cancel_button = named(button(tr("Cancel"), session.jobs.cancel_titled), "cancelButton", tr("Cancel"))
+        self.addWidget(boxed(self._left), 1)
         for widget in (self._task, self.bar, self.cancel_button):
             self.addPermanentWidget(widget)
         self.setSizeGripEnabled(False)
@@ -31,14 +41,37 @@ class StatusPanel(QStatusBar):
         session.jobs.changed.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
         for signal in (session.model_changed, session.settings_changed, session.activity_changed):
             signal.connect(self._show_accuracy)
+        session.model_changed.connect(self._look_for_copies)
         self._show_progress()
 
+    def add_estimate(self, estimate: QWidget) -> None:
+        """Whenever this widget is not hidden, it takes the accuracy's place: a pile has no other estimate."""
+        self._left.addWidget(estimate, 1)
+        estimate.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self._figures.setVisible(event.type() == QEvent.Type.HideToParent)
+        return False
+
+    def _look_for_copies(self) -> None:
+        run, jobs = self._session.run, self._session.jobs
+        if run is None or run.dataset.is_table:
+            jobs.cancel(_COPIES_JOB)
+        else:
+            jobs.start(_COPIES_JOB, lambda progress: find_leakage(run, progress), lambda _: self._show_accuracy())
+
     def _show_accuracy(self) -> None:
-        session = self._session
-        stale = session.run is not None and not session.up_to_date
-        text = summaries.accuracy_summary(session.run) if session.run else ""
-        self.accuracy.setText(f"{text}, out of date" if stale and not session.training else text)
+        session, run = self._session, self._session.run
+        stale = run is not None and not session.up_to_date
+        text = summaries.accuracy_summary(run) if run else ""
+        self.accuracy.setText(tr("{result}, out of date", result=text) if stale and not session.training else text)
         self.accuracy.set_tone("muted" if stale else "ink")
+        metrics, warnings = run and run.metrics, cautions(run) if run else ()
+        self.context.setText(summaries.short_context(metrics) if metrics else "")
+        self.context.setToolTip(tip(summaries.accuracy_context(metrics)) if metrics else "")
+        self.caution.setText(f"⚠ {warnings[0]}" if warnings else "")
+        self.caution.setToolTip(tip("\n\n".join(warnings)))
 
     def _show_progress(self) -> None:
         status = self._session.jobs.status

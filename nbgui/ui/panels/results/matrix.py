@@ -7,6 +7,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.models.metrics import Metrics
 from nbgui.core.review.ordering import Filter
 from nbgui.ui.session import Session
@@ -23,8 +24,8 @@ class ConfusionMatrix(TextTable):
     """Rows are true classes."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("Confusion matrix")
-        named(self, "confusionMatrix", "Confusion matrix")
+        super().__init__(tr("Confusion matrix"))
+        named(self, "confusionMatrix", tr("Confusion matrix"))
         self._session = session
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -43,12 +44,20 @@ class ConfusionMatrix(TextTable):
 
         def cell(true: int, said: int) -> Cell:
             count = int(metrics.confusion[true, said])
-            hint = f"{count:,} of {classes[true]} taken for {classes[said]}: {wording.percent(shares[true, said])}"
+            hint = tr(
+                "{count:,} of {true} taken for {said}: {share}",
+                count=count,
+                true=classes[true],
+                said=classes[said],
+                share=wording.percent(shares[true, said]),
+            )
             fill = tone("accent" if true == said else "bad", round(170 * shares[true, said]))
             return Cell(str(count), hint, fill=fill, tone=None if count else "muted", bold=true == said, align=_CENTRE)
 
-        columns = [Cell(name, f"Predicted: {name}", align=_CENTRE) for name in classes]
-        rows = [Cell(name, f"True: {name}", colour) for name, colour in zip(classes, colours, strict=True)]
+        columns = [Cell(name, tr("Predicted: {name}", name=name), align=_CENTRE) for name in classes]
+        rows = [
+            Cell(name, tr("True: {name}", name=name), colour) for name, colour in zip(classes, colours, strict=True)
+        ]
         self.cells.fill(columns, len(classes), cell, rows)
         fits = len(classes) <= _IN_VIEW
         self.horizontalHeader().setDefaultSectionSize(72)

@@ -3,6 +3,7 @@
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.models.metrics import Metrics, Reliability
 from nbgui.ui.theme import Tone, tone
 from nbgui.ui.widgets.plot import Plot
@@ -12,7 +13,7 @@ _TICKS = [[(tenths / 10, f"{tenths * 10}%") for tenths in (0, 5, 10)]]
 
 class ReliabilityPlot(Plot):
     def __init__(self) -> None:
-        super().__init__("Reliability diagram", "Claimed", "Right")
+        super().__init__(tr("Reliability diagram"), tr("Claimed"), tr("Share right"))
         self.series: dict[str, tuple[Reliability, Tone]] = {}
         self.setFixedHeight(190)
         self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.08)
@@ -22,9 +23,9 @@ class ReliabilityPlot(Plot):
         self.restyled.connect(self._draw)
 
     def show_metrics(self, metrics: Metrics, calibrated: bool) -> None:
-        self.series = {"uncalibrated": (metrics.raw_reliability, "warning")}
+        self.series = {translatable("uncalibrated"): (metrics.raw_reliability, "warning")}
         if calibrated:
-            self.series["calibrated"] = metrics.reliability, "accent"
+            self.series[translatable("calibrated")] = metrics.reliability, "accent"
         self._draw()
 
     def _draw(self) -> None:
@@ -33,4 +34,4 @@ class ReliabilityPlot(Plot):
         self.plot([0, 1], [0, 1], pen=pg.mkPen(tone("muted"), style=Qt.PenStyle.DashLine))
         for (name, (bins, colour)), symbol in zip(self.series.items(), "so", strict=False):
             look = {"symbol": symbol, "symbolSize": 6, "symbolBrush": tone(colour), "symbolPen": None}
-            self.plot(bins.confidence, bins.accuracy, pen=pg.mkPen(tone(colour), width=1.5), name=name, **look)
+            self.plot(bins.confidence, bins.accuracy, pen=pg.mkPen(tone(colour), width=1.5), name=tr(name), **look)
