@@ -52,7 +52,12 @@ def install(extras: set[str]) -> None:
     draft = STAMP.with_suffix(f".{os.getpid()}")
     draft.write_text(json.dumps(wanted))
     draft.replace(STAMP)
-    site.addsitedir(sysconfig.get_path("purelib"))  # This process started before the project was there.
+    find_installed()
+
+
+def find_installed() -> None:
+    """This process started before the project was there."""
+    site.addsitedir(sysconfig.get_path("purelib"))
     importlib.invalidate_caches()
 
 

@@ -57,7 +57,12 @@ def add_weights(parser: argparse.ArgumentParser) -> None:
 
 def settings_of(arguments: argparse.Namespace, defaults: Settings = Settings()) -> Settings:
     """A flag overrides the preset, and the preset replaces `defaults`."""
-    return replace(TEXTBOOK if getattr(arguments, "preset", None) else defaults, **_given(arguments, Settings))
+    start, given = TEXTBOOK if getattr(arguments, "preset", None) else defaults, _given(arguments, Settings)
+    if "network" in given:
+        given.setdefault("features", "pretrained")
+    elif given.get("features", "pretrained") != "pretrained":
+        given["network"] = None
+    return replace(start, **given)
 
 
 def options_of(arguments: argparse.Namespace) -> ReadOptions:

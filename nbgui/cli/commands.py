@@ -16,6 +16,7 @@ from nbgui.cli.arguments import (
     settings_of,
 )
 from nbgui.cli.reading_flags import add_reading
+from nbgui.cli.remedies import with_flags
 from nbgui.cli.terminal import SOME_SKIPPED, progress_line, warn
 from nbgui.core import classify, load_dataset, load_model, save_model, train
 from nbgui.core.base.progress import SILENT
@@ -30,6 +31,7 @@ from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.io.inputs import read_rows
 from nbgui.core.io.loading import SAMPLES, is_data_file
 from nbgui.core.io.model_file import MODEL_SUFFIX
+from nbgui.core.models.leakage import find_leakage
 
 
 def add_commands(subparsers: Subparsers) -> None:
@@ -86,6 +88,7 @@ def _train(arguments: Namespace) -> int:
         run = train(load_dataset(arguments.data, options_of(arguments), progress), settings, progress)
         if arguments.out:
             save_model(run.model, arguments.out)
+        find_leakage(run, progress)
         if arguments.report:
             write_report(run, arguments.report, progress=progress)
     output.show_run(run, arguments.json)
@@ -100,7 +103,7 @@ def _predict(arguments: Namespace) -> int:
         answers = classify(model, inputs, options_of(arguments), progress)
         if arguments.csv:
             write_csv(answers, arguments.csv, progress)
-    warn(f"{batch.title}: {remark}" for batch in answers.batches for remark in batch.remarks)
+    warn(f"{batch.title}: {with_flags(remark)}" for batch in answers.batches for remark in batch.remarks)
     output.show_answers(answers, arguments.json)
     return SOME_SKIPPED if answers.skipped else 0
 
@@ -108,13 +111,13 @@ def _predict(arguments: Namespace) -> int:
 def _explain(arguments: Namespace) -> int:
     protect_inputs(arguments.png, [arguments.model, arguments.input])
     model, path = load_model(arguments.model, arguments.weights), Path(arguments.input)
-    source: Source = FilePictures([path])
+    source: Source = FilePictures([path], conventions=model.conventions)
     if is_data_file(path):
         source, remarks = read_rows(model, path, options_of(arguments), SILENT)
-        warn(remarks)
+        warn(map(with_flags, remarks))
     explanation = explain(model, Query(source, 0, label=arguments.label, versus=arguments.versus))
     if arguments.png:
-        write_evidence_png(explanation, arguments.png)
+        warn(write_evidence_png(explanation, arguments.png))
     output.show_explanation(explanation, arguments.json)
     return 0
 

@@ -12,12 +12,14 @@ from nbgui.core.data.dataset import Skipped
 from nbgui.core.explain.explanation import Explanation
 from nbgui.core.export.answers import Answers, Chunk
 from nbgui.core.models import summaries
+from nbgui.core.models.cautions import cautions
 from nbgui.core.models.model import Run
 
 _WIDEST_MATRIX = 30
 
 
 def show_run(run: Run, as_json: bool) -> None:
+    """Copies in the test set are reported if `find_leakage` has looked for them."""
     dataset, metrics = run.dataset, run.metrics
     if as_json:
         print_json(_run_document(run))
@@ -28,9 +30,12 @@ def show_run(run: Run, as_json: bool) -> None:
     for line in (*dataset.notes, *run.notes, *(f"Skipped {each.input}: {each.reason}" for each in dataset.skipped)):
         print(with_flags(line))
     print(f"\n{summaries.accuracy_summary(run)}")
+    for line in cautions(run):
+        print(line)
     if metrics is None:
         return
-    print(f"Chance is {wording.percent(metrics.chance)}; the calibration error is {metrics.calibration_error:.3f}.\n")
+    print(summaries.accuracy_context(metrics))
+    print(f"The calibration error is {metrics.calibration_error:.3f}.\n")
     figures = zip(dataset.classes, metrics.support, metrics.precision, metrics.recall, strict=True)
     rows = [[name, count, wording.percent(precise), wording.percent(found)] for name, count, precise, found in figures]
     print_table([["class", "tested", "precision", "recall"], *rows])
@@ -41,7 +46,7 @@ def show_run(run: Run, as_json: bool) -> None:
 
 
 def _run_document(run: Run) -> dict[str, Any]:
-    dataset, metrics = run.dataset, run.metrics
+    dataset, metrics, leakage = run.dataset, run.metrics, run.findings.leakage
     return {
         "classes": dataset.classes,
         "features": run.model.settings.features,
@@ -49,12 +54,17 @@ def _run_document(run: Run) -> dict[str, Any]:
         "test_count": metrics.total if metrics else 0,
         "evaluation": dataset.evaluation,
         "accuracy": metrics and metrics.accuracy,
+        "interval": metrics and metrics.interval,
+        "chance": metrics and metrics.chance,
+        "balanced_accuracy": metrics and metrics.balanced_accuracy,
+        "copies_in_test": leakage and leakage.count,
+        "accuracy_without_copies": leakage and leakage.accuracy,
         "precision": metrics and _finite(metrics.precision.tolist()),
         "recall": metrics and _finite(metrics.recall.tolist()),
         "confusion": metrics and metrics.confusion.tolist(),
         "calibration_error": metrics and metrics.calibration_error,
         "skipped": [{"input": legible(each.input), "reason": each.reason} for each in dataset.skipped],
-        "notes": [with_flags(note) for note in (*dataset.notes, *run.notes)],
+        "notes": [with_flags(note) for note in (*dataset.notes, *run.notes, *cautions(run))],
     }
 
 
@@ -64,7 +74,7 @@ def show_answers(answers: Answers, as_json: bool) -> None:
         return
     for chunk in answers.chunks():
         if isinstance(chunk, Skipped):
-            warn([f"skipped {legible(chunk.input)}: {chunk.reason}"])
+            warn([f"skipped {legible(chunk.input)}: {with_flags(chunk.reason)}"])
         else:
             print("\n".join(_answer_lines(chunk)))
 

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TextIO, TypeVar, cast
+from unicodedata import combining, east_asian_width
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import SILENT, Progress, Status
@@ -44,9 +45,15 @@ def print_json_list(items: Iterable[object]) -> None:
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     """In columns, the first aligned left and the others right."""
     texts = [[str(cell) for cell in row] for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))
+    widths = [max(map(_width, column)) for column in zip(*texts, strict=True)]
     for name, *cells in texts:
-        print(name.ljust(first), *(cell.rjust(width) for cell, width in zip(cells, widths, strict=True)), sep="  ")
+        first, *gaps = (" " * (width - _width(text)) for text, width in zip((name, *cells), widths, strict=True))
+        print(name + first, *(gap + cell for gap, cell in zip(gaps, cells, strict=True)), sep="  ")
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells: a Chinese character takes two, and a combining accent none."""
+    return sum(2 if east_asian_width(letter) in "WF" else 0 if combining(letter) else 1 for letter in text)
 
 
 @contextmanager

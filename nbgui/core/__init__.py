@@ -3,20 +3,36 @@
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import Settings
 from nbgui.core.bayes.estimator import GaussianNB
+from nbgui.core.data.pictures import Frame
+from nbgui.core.examination import Question, examine
 from nbgui.core.export.classifying import classify
+from nbgui.core.export.onnx_model import export_onnx
+from nbgui.core.features import KINDS
+from nbgui.core.features.pooling import Layer, PooledFeatures
+from nbgui.core.features.stage import Features, Trace, sized
 from nbgui.core.io.loading import load_dataset
 from nbgui.core.io.model_file import load_model, save_model
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.training import train
 
 __all__ = [
+    "KINDS",
+    "Features",
+    "Frame",
     "GaussianNB",
+    "Layer",
     "NbguiError",
+    "PooledFeatures",
+    "Question",
     "ReadOptions",
     "Settings",
+    "Trace",
     "classify",
+    "examine",
+    "export_onnx",
     "load_dataset",
     "load_model",
     "save_model",
+    "sized",
     "train",
 ]

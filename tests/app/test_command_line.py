@@ -10,6 +10,9 @@ import pytest
 from PIL import Image
 
 from nbgui import __version__
+from nbgui.cli import parse
+from nbgui.cli.arguments import settings_of
+from nbgui.core import Settings
 from tests.pictures import write_picture, write_pictures
 
 QUERY = "Outlook,Temperature,Humidity,Wind\nSunny,Cool,High,Strong\nOvercast,Cool,High,Strong\n"
@@ -30,6 +33,29 @@ def test_without_a_test_the_figures_are_null(nbgui):
     document = nbgui("train", "iris", "--test", "none", "--class-names", "a, b,c", "--json").json
     assert document["classes"] == ["a", "b", "c"] and document["train_count"] == 150
     assert document["accuracy"] is document["confusion"] is document["calibration_error"] is None
+    assert document["interval"] is document["copies_in_test"] is document["accuracy_without_copies"] is None
+
+
+def test_copies_in_a_given_test_set_stand_beside_the_accuracy(nbgui, tmp_path):
+    for colour in ("red", "blue"):
+        write_pictures(tmp_path / "data" / "train" / colour, colour, 6)
+        write_pictures(tmp_path / "data" / "test" / colour, colour, 3, 5)
+    write_picture(tmp_path / "data" / "test" / "red" / "wrong.png", "blue", 40)
+    document = nbgui("train", "data", "--features", "pixels", "--json").json
+    assert (document["accuracy"], document["copies_in_test"], document["accuracy_without_copies"]) == (6 / 7, 2, 4 / 5)
+    assert document["interval"][0] < 6 / 7 < document["interval"][1] and document["chance"] == 4 / 7
+    assert "2 tested pictures have a copy" in document["notes"][-1]
+    assert document["notes"][-1] in nbgui("train", "data", "--features", "pixels").out
+
+
+def test_a_network_implies_pretrained_features_and_other_features_drop_it():
+    def settings(line, defaults=Settings()):
+        chosen = settings_of(parse(["train", "data", *line.split()]), defaults)
+        return chosen.features, chosen.network
+
+    assert settings("--network base --preset textbook") == settings("--network base", Settings("hog"))
+    assert settings("--network base") == settings("", Settings("pretrained", network="base")) == ("pretrained", "base")
+    assert settings("--features hog", Settings("pretrained", network="base")) == ("hog", None)
 
 
 @pytest.mark.parametrize(("flags", "correct"), [([], 2015), (["--preset", "textbook"], 2014)])
@@ -144,6 +170,7 @@ def test_only_the_window_imports_qt_or_anything_heavy():
     assert not {b"PySide6", b"sklearn"} & set(lines[-1].split())
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the names of Windows's files do not depend on the locale")
 def test_an_ascii_locale_keeps_names_whole(tmp_path):
     for name, colour in (("猫", "red"), ("犬", "blue")):
         write_pictures(tmp_path / "pets" / name, colour, 3)
@@ -158,6 +185,7 @@ def test_an_ascii_locale_keeps_names_whole(tmp_path):
     assert run("explain m.nbmodel pets/猫/red0.png --label 犬")["versus"] == "猫"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no named pipes among its files, and few users may link")
 def test_a_result_goes_through_a_link_and_never_replaces_a_device(nbgui, tmp_path):
     (tmp_path / "latest.nbmodel").symlink_to("first.nbmodel")
     assert nbgui("train", "tennis", "--out", "latest.nbmodel").status == 0

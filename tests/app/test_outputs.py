@@ -48,6 +48,15 @@ def test_sorting_stays_in_its_folder_and_overwrites_nothing(tmp_path):
     assert found == {"_up/a.png": before} | {name: path.read_bytes() for name, path in zip(names, paths, strict=True)}
 
 
+def test_sorted_names_are_ones_that_windows_and_macos_take(tmp_path):
+    classes = ["nul.txt", "COM¹", "a:b. ", "café", "cafe\u0301", "CAFÉ", "..", "x" * 300]
+    pictures = FilePictures([write_picture(tmp_path / "a.png", "red")] * len(classes))
+    final = FinalLabels.from_model(classes, answers(np.eye(len(classes)) + 0.01))
+    folders = ["_nul.txt", "_COM¹", "a_b", "café", "cafe\u0301 (2)", "CAFÉ (3)", "_", "x" * 60]
+    assert list(sort_into_folders(pictures, final, tmp_path / "sorted", 0)) == folders
+    assert len(list((tmp_path / "sorted").glob("*/a.png"))) == len(classes)
+
+
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()

@@ -81,6 +81,20 @@ def test_a_new_model_answers_the_same_pictures_and_skips_those_that_have_gone(st
     assert grid.count == 4
 
 
+def test_tiles_stay_where_they_are_while_their_answers_change(start, mats, inbox):
+    app = start(mats)
+    app.drop(files(inbox))
+    browser = app.tabs.answers.browser
+    app.choose(browser.predicted, "Predicted: red")
+    app.choose(browser.order, "Least sure first")
+    app.click_sample(browser.grid, 1)
+    before = browser.rows.tolist()
+    app.session.teaching.merge([app.session.classes.index("red")], None)
+    app.settle()
+    assert app.session.answering.answers.classes == ("green", "blue")
+    assert (browser.rows.tolist(), browser.grid.current) == (before, 1) and len(before) == 3
+
+
 def test_a_pile_is_exported_as_it_is_once_the_file_is_named(start, mats, inbox, tmp_path, answer_dialogs):
     app, pictures = start(mats), FilePictures(sorted(inbox.iterdir()))
     shown = FinalLabels.from_model(app.session.classes, app.session.model.predict(pictures))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Note
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.dataset import Skipped
@@ -53,7 +53,7 @@ def classify(
             except NbguiError as error:
                 if len(names) == 1:
                     raise
-                skipped.append(Skipped(name, str(error)))
+                skipped.append(Skipped(name, Note(str(error), *error.remedies)))
         elif model.input_frame:
             picture_names.append(name)
         else:

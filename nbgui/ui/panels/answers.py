@@ -70,7 +70,8 @@ class AnswersPanel(QWidget):
             self._shown = None
             self.browser.show_listing(None)
             return
-        batch = self._shown = answers.batches[self._file.value]
+        before, batch = self._shown, answers.batches[self._file.value]
+        self._shown = batch
         given = [name for name in set(batch.user_labels) if name is not None]
         self.browser.show_listing(
             _AnswerListing(
@@ -81,7 +82,8 @@ class AnswersPanel(QWidget):
                 batch.predictions,
                 user_labels=batch.user_labels,
                 user_colours=dict(zip(given, colours(given), strict=True)),
-            )
+            ),
+            keep_rows=before is not None and before.source is batch.source,
         )
         self._remarks.say(" ".join(batch.remarks))
         self.sort_button.setVisible(isinstance(batch.source, Pictures))
