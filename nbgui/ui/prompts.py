@@ -21,11 +21,16 @@ def ask_for_weights(session: Session, window: QWidget) -> None:
     network = chosen_network(session.settings)
     names = {"repository": network.repository, "megabytes": network.megabytes}
 
+    def download() -> None:
+        session.set_settings(replace(session.settings, weights=None))  # A folder named there lacks this network.
+        session.train(may_download=True)
+
     def use_folder() -> None:
         if (folder := dialogs.ask_folder(window, tr("A folder with the weights of {repository}", **names))) is None:
             return
         if weights_ready(str(folder), network):
-            session.preferences.set("weights", str(folder))
+            if network == SMALL:  # The preference is where every data set looks for the default network.
+                session.preferences.set("weights", str(folder))
             session.bring_back(replace(session.settings, weights=str(folder)))
         else:
             refusal = tr("{folder} does not hold the model.safetensors of {repository}.", folder=folder, **names)
@@ -36,7 +41,7 @@ def ask_for_weights(session: Session, window: QWidget) -> None:
         "After that they work offline. Your pictures never leave this computer.",
         **names,
     )
-    choices = {tr("Download"): lambda: session.train(may_download=True), tr("Use a folder…"): use_folder}
+    choices = {tr("Download"): download, tr("Use a folder…"): use_folder}
     dialogs.offer_choices(window, tr("Pretrained features"), text, choices)
 
 

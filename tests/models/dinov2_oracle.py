@@ -1,4 +1,7 @@
-"""The forward pass of DINOv2-small (Oquab et al., 2023), a vision transformer, in NumPy."""
+"""The forward pass of DINOv2-small (Oquab et al., 2023), a vision transformer, in NumPy.
+
+It is the first release's, unchanged: the tests' oracle, and the baseline of the network's benchmark.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

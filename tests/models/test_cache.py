@@ -1,4 +1,6 @@
+import sqlite3
 import threading
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -86,6 +88,28 @@ def test_a_damaged_cache_is_replaced(extract, computed, home):
     np.testing.assert_array_equal(extract(pixels), expected)
     extract(pixels)
     assert len(computed) == 8
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "substr(value, 1, 20) || x'7fc00000' || substr(value, 25)",
+        "substr(value, 1, length(value) - 4)",
+        "zeroblob(length(value))",
+        "x''",
+        "'text'",
+        "7",
+        "(SELECT value FROM features WHERE rowid = 2)",
+    ],
+)
+def test_a_damaged_value_is_computed_again_and_mended(extract, computed, home, damage):
+    pixels, _ = stripes((2, 2))
+    expected = extract(pixels)
+    with closing(sqlite3.connect(home / "cache" / "features.sqlite")) as database, database:
+        database.execute(f"UPDATE features SET value = {damage} WHERE rowid = 1")
+    for _ in range(2):
+        np.testing.assert_array_equal(extract(pixels), expected)
+        assert len(computed) == 5
 
 
 def test_features_are_computed_where_no_cache_can_be_written(extract, home):

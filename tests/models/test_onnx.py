@@ -25,13 +25,9 @@ def exported(model, folder):
 
 
 def assert_same_answers(model, pictures, folder):
-    """At a temperature that leaves the answers in doubt, where a wrong score would show most."""
-    spread = np.ptp(model.predict(pictures).joint, axis=1).mean()
-    for temperature in (model.temperature, spread):
-        tempered = replace(model, classifier=replace(model.classifier, temperature=temperature))
-        pixels = pictures.read(np.arange(len(pictures)), model.frame)
-        expected = tempered.predict(pictures).probabilities
-        np.testing.assert_allclose(exported(tempered, folder)(pixels), expected, atol=1e-4)
+    """To a share of each probability, since a wrong score would hardly show in one that is near 0 or 1."""
+    probabilities = exported(model, folder)(pictures.read(np.arange(len(pictures)), model.frame))
+    np.testing.assert_allclose(probabilities, model.predict(pictures).probabilities, rtol=1e-3, atol=1e-30)
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +38,13 @@ def fashion():
 
 @pytest.mark.parametrize("lda", [False, True])
 @pytest.mark.parametrize("channels", [1, 3])
-def test_a_pixel_model_gives_our_probabilities(tmp_path, lda, channels):
+@pytest.mark.parametrize("likelihood", ["gaussian", "kernel"])
+def test_a_pixel_model_gives_our_probabilities(tmp_path, lda, channels, likelihood):
     data = striped((12, 6, 9), (12, 16, channels), noise=120)
-    assert_same_answers(train(data, Settings(features="pixels", lda=lda)).model, data.test.source, tmp_path)
+    model = train(data, Settings(features="pixels", lda=lda, likelihood=likelihood)).model
+    extremes = np.repeat(np.uint8([0, 255]), 12 * 16 * channels).reshape(2, 12, 16, channels)
+    assert_same_answers(model, data.test.source, tmp_path)
+    assert_same_answers(model, samples(extremes, np.arange(2)).source, tmp_path)
 
 
 @pytest.mark.parametrize(("lda", "shape"), [(True, (28, 42, 3)), (False, (42, 42, 1))])
@@ -52,13 +52,15 @@ def test_a_pretrained_model_gives_our_probabilities(tmp_path, weights, lda, shap
     data = striped((6, 4, 5), shape, noise=120)
     model = train(data, Settings(features="pretrained", lda=lda, size=42, weights=weights)).model
     assert_same_answers(model, data.test.source, tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["model.onnx"]
+    content = onnx.load(tmp_path / "model.onnx")
+    onnx.checker.check_model(content, full_check=True)
+    assert [each.domain for each in content.opset_import] == [""]
 
 
 def test_a_pretrained_model_of_the_first_release_can_be_exported(tmp_path, weights):
     model = load_model(ROOT / "tests/release/fixtures/v1/pretrained.nbmodel", weights)
-    pictures = files(tmp_path, stripes((1, 1), model.frame.shape)[0])
-    pixels = pictures.read(np.arange(2), model.frame)
-    np.testing.assert_allclose(exported(model, tmp_path)(pixels), model.predict(pictures).probabilities, atol=1e-4)
+    assert_same_answers(model, samples(*stripes((1, 1), model.frame.shape)).source, tmp_path)
 
 
 def test_constant_pixels_and_a_tiny_floor_do_no_harm(tmp_path):
@@ -77,14 +79,10 @@ def test_dark_on_light_pictures_are_inverted_as_files_are(tmp_path, fashion):
     assert_same_answers(model, files(tmp_path, mixed), tmp_path)
 
 
-def test_the_file_stands_alone_and_describes_itself(tmp_path, weights):
+def test_the_file_describes_itself(tmp_path):
     data = replace(striped((2, 2)), classes=("猫", '<b>"dog"'))
-    export_onnx(train(data, Settings(network="small", size=28, fit="pad", weights=weights)).model, tmp_path / "m.onnx")
-    assert [path.name for path in tmp_path.iterdir()] == ["m.onnx"]
-    content = onnx.load(tmp_path / "m.onnx")
-    onnx.checker.check_model(content, full_check=True)
-    assert [each.domain for each in content.opset_import] == [""]
-    metadata = {each.key: each.value for each in content.metadata_props}
+    export_onnx(train(data, Settings(features="pixels", size=28, fit="pad")).model, tmp_path / "m.onnx")
+    metadata = {each.key: each.value for each in onnx.load(tmp_path / "m.onnx").metadata_props}
     assert (json.loads(metadata["classes"]), metadata["fit"]) == (["猫", '<b>"dog"'], "pad")
     session = onnxruntime.InferenceSession(tmp_path / "m.onnx")
     assert [(each.name, each.type, each.shape) for each in (*session.get_inputs(), *session.get_outputs())] == [

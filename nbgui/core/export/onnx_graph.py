@@ -5,11 +5,14 @@ the network is in float64, as in nbgui.
 """
 
 import json
+from functools import singledispatch
 
 import numpy as np
 from onnx import GraphProto, ModelProto, helper
 
 from nbgui.core.bayes.curves import Curves
+from nbgui.core.bayes.kernels import Kernels
+from nbgui.core.bayes.likelihood import Likelihood
 from nbgui.core.data.pictures import Frame
 from nbgui.core.features.dinov2 import Dinov2
 from nbgui.core.features.encoder import resampling
@@ -42,7 +45,7 @@ def _one_picture(model: PictureModel) -> GraphProto:
         values = graph.cast(graph.reshape(pixels, 1, -1), np.float64)
     if lda := classifier.lda:
         values = graph.add("MatMul", graph.add("Sub", values, lda.mean), lda.axes)
-    joint = graph.add("Add", _bells(graph, values, classifier.curves), classifier.log_prior)
+    joint = graph.add("Add", _log_likelihood(classifier.curves, graph, values), classifier.log_prior)
     posterior = graph.add("Softmax", graph.add("Div", joint, np.array(classifier.temperature, np.float64)))
     return graph.finish(
         [declare("picture", np.uint8, model.frame.shape)],
@@ -76,8 +79,27 @@ def _pretrained(graph: Graph, pixels: str, features: Pretrained) -> str:
     return graph.add("Concat", graph.add("Gather", layers[-1], integers(0)), *means, axis=1)
 
 
-def _bells(graph: Graph, values: str, curves: Curves) -> str:
-    """Each class's log-likelihood under its Gaussian curves."""
+@singledispatch
+def _log_likelihood(curves: Likelihood, graph: Graph, values: str) -> str:
+    """Each class's log-likelihood of the values, but for any term that all classes share."""
+    raise NotImplementedError(curves.name)
+
+
+@_log_likelihood.register
+def _kernels(curves: Kernels, graph: Graph, values: str) -> str:
+    features, knots, classes = curves.table.shape
+    positions = graph.add("Mul", graph.add("Sub", values, curves.start), curves.active / curves.step)
+    positions = graph.add("Clip", graph.reshape(positions, features), np.array(0.0), np.array(knots - 1.0))
+    below = graph.cast(graph.add("Min", positions, np.array(knots - 2.0)), np.int64)
+    share = graph.add("Sub", positions, graph.cast(below, np.float64))
+    lines = graph.add("Add", below, np.arange(features, dtype=np.int64) * knots)
+    both = graph.add("Concat", lines, graph.add("Add", lines, integers(1)), axis=0)
+    heights = graph.cast(graph.add("Gather", curves.table.reshape(-1, classes), both), np.float64)
+    return graph.add("MatMul", graph.add("Concat", graph.add("Sub", np.array(1.0), share), share, axis=0), heights)
+
+
+@_log_likelihood.register
+def _bells(curves: Curves, graph: Graph, values: str) -> str:
     deviations = graph.add("Mul", graph.add("Sub", values, curves.mean), curves.active / np.sqrt(2 * curves.var))
     peaks = (curves.active * -0.5 * np.log(2 * np.pi * curves.var)).sum(axis=1)
     return graph.add(

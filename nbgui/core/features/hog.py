@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.types import Floats32, Pixels, Rows
 from nbgui.core.data.pictures import Frame
 from nbgui.core.features.pooling import Layer, PooledFeatures, brightness, windows
@@ -16,7 +17,16 @@ _FAINT = 5.0
 """A change of fewer grey levels than this is not strengthened by being the only one around."""
 _LINE_THRESHOLD = 0.5
 _LINE_STEPS = ((0, 1), (1, 1), (1, 0), (1, -1))
-_LINE_NAMES = ("upright", "rising", "level", "falling")
+_LINE_NAMES = (
+    translatable("Dark upright lines"),
+    translatable("Dark rising lines"),
+    translatable("Dark level lines"),
+    translatable("Dark falling lines"),
+    translatable("Light upright lines"),
+    translatable("Light rising lines"),
+    translatable("Light level lines"),
+    translatable("Light falling lines"),
+)
 _DRAWN = np.linspace(-1, 1, 15)
 
 
@@ -71,11 +81,17 @@ class Edges(Layer):
         return mirror, swap
 
     def describe(self, measure: int) -> str:
-        kind = "Edges" if self.axis is None else f"Edges of {OPPONENTS[self.axis]}"
+        colours = None if self.axis is None else tr(OPPONENTS[self.axis])
         degrees = measure % self.directions * 360 / self.directions
         if measure < self.directions:
-            return f"{kind} that grow stronger toward {-degrees % 360:g}°"
-        return f"{kind} that run at {(90 - degrees) % 180:g}°"
+            angle = -degrees % 360
+            if colours:
+                return tr("Edges of {colours} that grow stronger toward {angle:g}°", colours=colours, angle=angle)
+            return tr("Edges that grow stronger toward {angle:g}°", angle=angle)
+        angle = (90 - degrees) % 180
+        if colours:
+            return tr("Edges of {colours} that run at {angle:g}°", colours=colours, angle=angle)
+        return tr("Edges that run at {angle:g}°", angle=angle)
 
     def draw(self, measure: int) -> Pixels:
         across = _across(measure % self.directions * 2 * np.pi / self.directions)
@@ -107,8 +123,7 @@ class Lines(Layer):
         return np.array([0, 3, 2, 1, 4, 7, 6, 5]), np.array([2, 1, 0, 3, 6, 5, 4, 7])
 
     def describe(self, measure: int) -> str:
-        light, direction = divmod(measure, len(_LINE_STEPS))
-        return f"{'Light' if light else 'Dark'} {_LINE_NAMES[direction]} lines"
+        return tr(_LINE_NAMES[measure])
 
     def draw(self, measure: int) -> Pixels:
         light, direction = divmod(measure, len(_LINE_STEPS))
@@ -118,8 +133,8 @@ class Lines(Layer):
 
 class Hog(PooledFeatures):
     name = "hog"
-    title = "Edges and colours"
-    cost = "Seconds, and far more accurate than pixels"
+    title = translatable("Edges and colours")
+    cost = translatable("Quick, and far more accurate than pixels.")
 
     @classmethod
     def seconds(cls, frame: Frame) -> float:

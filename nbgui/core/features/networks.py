@@ -18,6 +18,8 @@ _GRAPH_VERSION = 1
 
 @dataclass(frozen=True)
 class Network:
+    """One checkpoint on Hugging Face, and how nbgui uses it."""
+
     size: NetworkSize
     revision: str
     sha256: str

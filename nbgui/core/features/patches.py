@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.threads import in_threads
@@ -30,7 +31,14 @@ _ROUNDS = 10
 _USUAL_SIDE = 8
 _THUMBNAIL_AREA = 40 * 40
 _VERSION = b"1"
-_TASK = "Learning a dictionary of patches"
+_TASK = translatable("Learning a dictionary of patches")
+_PATCH_NAMES = {
+    (False, 1): translatable("Grey patch {number}"),
+    (False, 3): translatable("Colour patch {number}"),
+    (True, 1): translatable("Large grey patch {number}"),
+    (True, 3): translatable("Large colour patch {number}"),
+}
+"""By whether the picture is shrunk first, and by the patch's channels."""
 
 
 def _turns(patches: NDArray) -> NDArray:
@@ -128,8 +136,7 @@ class Dictionary(Layer):
         return self.layout.astype(np.float32) + 1e-4
 
     def describe(self, measure: int) -> str:
-        size = "large " if self.shrink > 1 else ""
-        return f"{size}{'colour' if self.shapes.shape[3] == 3 else 'grey'} patch {measure + 1}".capitalize()
+        return tr(_PATCH_NAMES[self.shrink > 1, self.shapes.shape[3]], number=measure + 1)
 
     def draw(self, measure: int) -> Pixels:
         negative, column = divmod(measure, self.depth // 2)
@@ -155,8 +162,8 @@ class Patches(PooledFeatures):
     """Dictionaries of grey, colour and large patches, and the tones that normalising a patch throws away."""
 
     name = "patches"
-    title = "Learnt patches"
-    cost = "The most accurate with no download; about a minute for 15,000 pictures"
+    title = translatable("Learnt patches")
+    cost = translatable("The most accurate that needs no download.")
     dtype = np.float16
     dictionaries: tuple[Dictionary, ...]
 
@@ -171,7 +178,7 @@ class Patches(PooledFeatures):
         def learn(recipe: tuple[int, int, int]) -> Dictionary:
             return Dictionary.learn(pixels, *recipe, settings.seed, progress)
 
-        return cls(frame, tuple(learnt for _, learnt in in_threads(learn, _recipes(frame), progress, _TASK)))
+        return cls(frame, tuple(learnt for _, learnt in in_threads(learn, _recipes(frame), progress, tr(_TASK))))
 
     def state(self) -> State:
         fields = ("shrink", "shapes", "faint", "layout")

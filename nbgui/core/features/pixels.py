@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Floats32, Pixels, Rows
 from nbgui.core.data.pictures import Frame
 from nbgui.core.features.stage import Features, Place, Trace, longest, sized
 from nbgui.core.features.texture import texture
 
-CHANNELS = ("red", "green", "blue")
+CHANNELS = (translatable("red"), translatable("green"), translatable("blue"))
 _PHOTO_SIDE = 32
 _LONGEST_WITH_LDA = 48
 
@@ -34,8 +35,8 @@ class RawPixels(Features):
     """A value's index is its flat index in height × width × channels."""
 
     name = "pixels"
-    title = "Pixels"
-    cost = "Instant and the easiest to follow, but the least accurate"
+    title = translatable("Pixels")
+    cost = translatable("Instant and the easiest to follow, but the least accurate.")
 
     @classmethod
     def choose_frame(cls, natural: Frame | None, channels: int, settings: Settings) -> Frame:
@@ -66,7 +67,9 @@ class RawPixels(Features):
 
     def describe(self, index: int) -> str:
         y, x, channel = np.unravel_index(index, self.frame.shape)
-        return f"Row {y}, column {x}" + (f", {CHANNELS[channel]}" if self.frame.channels > 1 else "")
+        if self.frame.channels == 1:
+            return tr("Row {row}, column {column}", row=y, column=x)
+        return tr("Row {row}, column {column}, {colour}", row=y, column=x, colour=tr(CHANNELS[channel]))
 
     def place(self, index: int) -> Place:
         y, x = divmod(index // self.frame.channels, self.frame.width)

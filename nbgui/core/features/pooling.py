@@ -13,6 +13,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Floats32, Pixels, Rows
 from nbgui.core.data.pictures import Frame
@@ -209,7 +210,13 @@ class PooledFeatures(Features):
 
     def describe(self, index: int) -> str:
         layer, row, column, measure = self._locate(index)
-        return f"{layer.describe(measure)}, in row {row + 1} and column {column + 1} of {layer.grid}"
+        return tr(
+            "{measure}, in row {row} and column {column} of {grid}",
+            measure=layer.describe(measure),
+            row=row + 1,
+            column=column + 1,
+            grid=layer.grid,
+        )
 
     def draw(self, index: int) -> Pixels | None:
         layer, _, _, measure = self._locate(index)

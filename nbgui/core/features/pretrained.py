@@ -53,7 +53,7 @@ class Pretrained(Features):
 
     name = "pretrained"
     title = translatable("Pretrained network")
-    cost = translatable("By far the most accurate on photos, and the slowest")
+    cost = translatable("Far more accurate on photos than the kinds above, and slower.")
     variant: Variant
     folder: str | None
 

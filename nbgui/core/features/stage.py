@@ -72,7 +72,7 @@ class Features(Stage):
     """A first stage. It reads pictures in `frame` and never sees their classes."""
 
     cost: ClassVar[str]
-    """What choosing it costs and brings, in plain words."""
+    """A short sentence on its accuracy and speed. Like `title`, it is English until it is passed to `tr`."""
     frame: Frame
 
     @classmethod

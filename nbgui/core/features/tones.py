@@ -5,10 +5,11 @@ from functools import cache
 
 import numpy as np
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.types import Floats32, Pixels
 from nbgui.core.features.pooling import Layer, brightness
 
-OPPONENTS = ("red against blue", "green against purple")
+OPPONENTS = (translatable("red against blue"), translatable("green against purple"))
 _OPPONENT_MIX = np.array([[1, 0, -1], [-0.5, 1, -0.5]], np.float32)
 _GREYS = np.linspace(0, 255, 12, dtype=np.float32)
 _TINTS = np.linspace(-3, 3, 9, dtype=np.float32)
@@ -59,9 +60,9 @@ class Tones(Layer):
 
     def describe(self, measure: int) -> str:
         if measure < len(_GREYS):
-            return f"Brightness near {_GREYS[measure]:.0f}"
+            return tr("Brightness near {level:.0f}", level=_GREYS[measure])
         axis, level = self._tint(measure)
-        return f"{OPPONENTS[axis].capitalize()} near {level:+.0f}"
+        return tr("Tint of {colours} near {level:+.0f}", colours=tr(OPPONENTS[axis]), level=level)
 
     def draw(self, measure: int) -> Pixels:
         if measure < len(_GREYS):
@@ -87,7 +88,8 @@ class Contrasts(Layer):
         return _soft_bins(np.log(np.sqrt(down**2 + right**2) + 0.5), _LOG_SLOPES)
 
     def describe(self, measure: int) -> str:
-        return f"Contrast of about {np.exp(_LOG_SLOPES[measure]) - 0.5:.2g} levels, at scale {self.shrink}"
+        levels = np.exp(_LOG_SLOPES[measure]) - 0.5
+        return tr("Contrast of about {levels:.2g} levels, at scale {scale}", levels=levels, scale=self.shrink)
 
 
 def tone_layers(channels: int, grid: int) -> tuple[Layer, ...]:

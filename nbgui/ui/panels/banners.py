@@ -6,9 +6,12 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from nbgui.core.base.language import tr
+from nbgui.core.data.dataset import Dataset
 from nbgui.core.features import KINDS
-from nbgui.core.features.networks import SMALL
-from nbgui.core.features.weights import download_weights, weights_ready
+from nbgui.core.features.networks import chosen_network
+from nbgui.core.features.weights import download_weights, needs_download
+from nbgui.core.models.picture.plan import computing_seconds, rough_duration
 from nbgui.core.models.training import stronger_features
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
@@ -21,6 +24,8 @@ _GOOD_NEWS_MS = 8000
 
 
 class Banner(QWidget):
+    """A `Notice` on a tinted strip, with its button and one that dismisses it."""
+
     def __init__(self, object_name: str, name: str) -> None:
         super().__init__()
         self.notice: Notice | None = None
@@ -29,7 +34,7 @@ class Banner(QWidget):
         self.button = button("", self._act)
         self.close_button = QToolButton()
         self.close_button.setText("✕")
-        self.close_button.setAccessibleName("Dismiss")
+        self.close_button.setAccessibleName(tr("Dismiss"))
         self.close_button.setAutoRaise(True)
         self.close_button.clicked.connect(self.dismiss)
         layout = row((self.label, 1), self.button, self.close_button)
@@ -40,7 +45,7 @@ class Banner(QWidget):
     def show_notice(self, notice: Notice | None) -> None:
         self.notice = notice
         self.label.setText(notice.text if notice else "")
-        self.button.setText(literal(notice.button or "Show which") if notice else "")
+        self.button.setText(literal(notice.button or tr("Show which")) if notice else "")
         self.button.setVisible(bool(notice and (notice.act or notice.details)))
         self.setVisible(notice is not None)
         self.update()
@@ -64,8 +69,10 @@ class Banner(QWidget):
 
 
 class MessageBanner(Banner):
+    """The latest thing that the session has told. Good news goes away by itself."""
+
     def __init__(self, session: Session) -> None:
-        super().__init__("messageLabel", "Message")
+        super().__init__("messageLabel", tr("Message"))
         self._fading = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
         self._fading.timeout.connect(self.dismiss)
         session.told.connect(self._tell)
@@ -82,8 +89,9 @@ class AdviceBanner(Banner):
     """Says when the model is out of date and, after a weak result, offers better features."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("adviceLabel", "Advice")
+        super().__init__("adviceLabel", tr("Advice"))
         self._session = session
+        self._topic: str | None = None
         self._declined: set[str] = set()
         session.opened.connect(self._declined.clear)
         for signal in (
@@ -95,42 +103,53 @@ class AdviceBanner(Banner):
             signal.connect(self._refresh)
 
     def dismiss(self) -> None:
-        if self.notice and self.notice.tone != "warning":
-            self._declined.add(self.notice.text)
+        if self._topic is not None:
+            self._declined.add(self._topic)
         super().dismiss()
 
     def _refresh(self) -> None:
-        notice = self._advice()
-        self.show_notice(None if notice and notice.text in self._declined else notice)
+        self._topic, notice = self._advice()
+        self.show_notice(None if self._topic in self._declined else notice)
 
-    def _advice(self) -> Notice | None:
-        session, size = self._session, f"{SMALL.megabytes} MB"
+    def _advice(self) -> tuple[str | None, Notice | None]:
+        """The advice, after the topic under which it can be declined. A warning has no topic."""
+        session = self._session
         if session.dataset is None:
-            if session.model and session.settings.features == "pretrained" and not self._has_weights:
-                return Notice(
-                    "This model needs the pretrained weights.", "warning", "", f"Download ({size})", self._fetch
-                )
-            return None
+            return None, self._missing_weights()
         if session.needs_examples and len(session.dataset.train) and not session.is_table:
-            return Notice("Now add pictures of another class: the model needs two or more to tell apart.")
+            return "examples", Notice(
+                tr("Now add pictures of another class: the model needs two or more to tell apart.")
+            )
         if session.run is None:
-            return None
+            return None, None
         if not session.up_to_date and not session.training:
-            text = "The model is out of date: the data or the settings have changed."
-            return Notice(text, "warning", "", "Train", session.train)
+            text = tr("The model is out of date: the data or the settings have changed.")
+            return None, Notice(text, "warning", "", tr("Train"), session.train)
         kind = stronger_features(session.run)
         if kind is None or (
             session.jobs.busy("train") and session.settings.features != session.run.model.settings.features
         ):
-            return None
-        download = kind == "pretrained" and not self._has_weights
-        text = f"The “{KINDS[kind].title}” features should get more right, but take longer."
-        words = f"Download ({size}) and train" if download else "Try them"
-        return Notice(text, button=words, act=partial(self._try, kind))
+            return None, None
+        return kind, self._offer(kind, session.dataset)
 
-    @property
-    def _has_weights(self) -> bool:
-        return weights_ready(self._session.settings.weights) or weights_ready()
+    def _missing_weights(self) -> Notice | None:
+        settings = self._session.settings
+        if self._session.model is None or not needs_download(settings):
+            return None
+        words = tr("Download ({megabytes} MB)", megabytes=chosen_network(settings).megabytes)
+        return Notice(tr("This model needs the pretrained weights."), "warning", "", words, self._fetch)
+
+    def _offer(self, kind: str, dataset: Dataset) -> Notice:
+        settings = self._session.settings.with_features(kind)
+        text = tr(
+            "The “{features}” features should get more right. Training them takes {time}.",
+            features=tr(KINDS[kind].title),
+            time=rough_duration(computing_seconds(dataset, settings)),
+        )
+        download = tr("Download ({megabytes} MB) and train", megabytes=chosen_network(settings).megabytes)
+        return Notice(
+            text, button=download if needs_download(settings) else tr("Try them"), act=partial(self._try, kind)
+        )
 
     def _try(self, kind: str) -> None:
         self._session.choose_features(kind)
@@ -144,4 +163,5 @@ class AdviceBanner(Banner):
             session.told.emit(None)
             session.model_changed.emit()
 
-        session.jobs.start("weights", download_weights, ready, title="Downloading")
+        download = partial(download_weights, network=chosen_network(session.settings))
+        session.jobs.start("weights", download, ready, title=tr("Downloading"))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.threads import in_threads
 from nbgui.core.base.types import Rows
@@ -108,7 +109,7 @@ def _keys(
     recipe += repr((*preprocessor.frame.shape, preprocessor.frame.fit, preprocessor.light_on_dark)).encode()
     keys, missing = [], 0
     for row in range(len(pictures)):
-        progress.step("Looking for saved features", row, len(pictures))
+        progress.step(tr("Looking for saved features"), row, len(pictures))
         keys.append(hashlib.sha256(recipe + pictures.digest(row)).digest())
         missing += not cache.holds(keys[-1])
     return keys, missing

@@ -24,6 +24,8 @@ _USUAL_WIDTH = 3000
 
 @dataclass(frozen=True)
 class Plan:
+    """The kind of features and the frame that training will use, and notes on why."""
+
     kind: Kind
     settings: Settings
     """With every choice filled in."""
@@ -32,8 +34,7 @@ class Plan:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, progress: Progress) -> Self:
-        pictures = dataset.train.source
-        assert isinstance(pictures, Pictures)
+        pictures = dataset.pictures
         settings, notes = _fill_in(pictures, settings)
         survey = Survey.of(pictures, dataset.train.labels, progress)
         kind = KINDS[settings.features]
@@ -42,18 +43,24 @@ class Plan:
 
 
 def estimated_seconds(dataset: Dataset, settings: Settings) -> float:
-    """A rough cost of training and judging, as if nothing were cached and files were all colour photos."""
-    pictures = dataset.train.source
-    assert isinstance(pictures, Pictures)
+    """As `computing_seconds`, but without end where training must first wait for a download."""
+    return math.inf if needs_download(settings) else computing_seconds(dataset, settings)
+
+
+def computing_seconds(dataset: Dataset, settings: Settings, unlabelled: int = 0) -> float:
+    """A rough time for training and testing, as if nothing were cached and files were all colour photos.
+
+    `unlabelled` more pictures need their features too.
+    """
+    pictures = dataset.pictures
     settings, _ = _fill_in(pictures, settings)
-    if needs_download(settings):
-        return math.inf
     kind, native = KINDS[settings.features], pictures.native
     frame = kind.choose_frame(native, native.channels if native else 3, settings)
     count, evaluated, width = len(pictures), len(dataset.evaluated or ()), math.prod(frame.shape)
     reading = _SECONDS_A_VALUE * math.prod(native.shape) if native else _SECONDS_A_FILE
-    # Up to 2500 pictures are read several times more, for the temperature and the limit of familiarity.
-    measuring = (count + evaluated) * (kind.seconds_with(frame, settings) + reading) + 8 * min(count, 2500) * reading
+    # Up to 2500 pictures are read several times more, for the temperature and the novelty threshold.
+    measuring = 8 * min(count, 2500) * reading
+    measuring += (count + len(dataset.test or ()) + unlabelled) * (kind.seconds_with(frame, settings) + reading)
     if settings.lda:
         # The other kinds make about as many features as a colour thumbnail has values.
         width = width if settings.features == "pixels" else _USUAL_WIDTH
@@ -64,11 +71,25 @@ def estimated_seconds(dataset: Dataset, settings: Settings) -> float:
     return (measuring + fits * products * _SECONDS_A_PRODUCT) / THREADS
 
 
+def rough_duration(seconds: float) -> str:
+    """An estimate in words that promise no more than it can: computers differ severalfold."""
+    if seconds < 10:
+        return tr("a few seconds")
+    if seconds < 45:
+        return tr("under a minute")
+    if seconds < 90 * 60:
+        return tr("roughly {minutes:g} min", minutes=float(f"{max(seconds / 60, 1):.1g}"))
+    return tr("roughly {hours} h", hours=round(seconds / 3600))
+
+
 def _fill_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
     """The settings with every choice made but the size, and why `auto` chose as it did."""
-    if settings.network and settings.features not in ("auto", "pretrained"):
+    # A trained model's settings name the small network, and programs reuse them with other features.
+    if settings.network == "base" and settings.features not in ("auto", "pretrained"):
         raise NbguiError(tr("A network is for pretrained features only."), Remedy("features", ("pretrained",)))
-    settings = replace(settings, features="pretrained") if settings.network else settings
+    settings = (
+        replace(settings, features="pretrained") if settings.network and settings.features == "auto" else settings
+    )
     name, notes = _auto(pictures, settings) if settings.features == "auto" else (settings.features, ())
     if name not in KINDS:
         raise NbguiError(
