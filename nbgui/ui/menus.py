@@ -11,7 +11,7 @@ from nbgui import __version__
 from nbgui.core.base.locations import user_folder
 from nbgui.core.io.downloads import DOWNLOADS, fetch
 from nbgui.core.io.loading import SAMPLES
-from nbgui.core.project.project import TAUGHT
+from nbgui.core.project.opening import TAUGHT
 from nbgui.ui import dialogs, exports
 from nbgui.ui.file_router import FileRouter
 from nbgui.ui.session import Session

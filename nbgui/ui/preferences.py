@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QSettings
 
-from nbgui.core.project.project import TAUGHT
+from nbgui.core.project.opening import TAUGHT
 
 _RECENT = 12
 

@@ -13,8 +13,8 @@ import pytest
 
 import nbgui.core
 from nbgui.core import Settings, classify, load_model
-from nbgui.core.project.project import open_project
-from nbgui.core.project.record import record_path
+from nbgui.core.project.opening import open_project
+from nbgui.core.project.version1 import edits_path
 
 FIXTURES = Path(__file__).parent / "fixtures"
 ANSWERS = {
@@ -61,13 +61,13 @@ def test_a_model_saved_with_misspelt_settings_keeps_its_answers(tmp_path):
 
 
 def test_edits_of_version_1_open_whole():
-    record_path("fashion").parent.mkdir()
-    shutil.copy(FIXTURES / "v1" / "edits.json", record_path("fashion"))
+    edits_path("fashion").parent.mkdir()
+    shutil.copy(FIXTURES / "v1" / "edits.json", edits_path("fashion"))
     project = open_project("fashion")
     counts = dict(zip(project.dataset.classes, project.dataset.counts.tolist(), strict=True))
     assert list(counts) == ["Top", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Sneaker", "Ankle boot", "Odd"]
     assert (counts["Top"], counts["Ankle boot"], counts["Odd"]) == (560 + 590 - 1, 602 - 1, 1)
-    assert [each.input for each in project.dataset.skipped] == [str(Path("/pictures/gone.png"))]
+    assert project.missing == (str(Path("/pictures/gone.png")),)
     assert len(project.edits.kept) == 1 and project.record.options.seed == 3
-    (run,) = project.record.runs
+    (run,) = project.runs
     assert run.settings == Settings("pixels", False, "mle", "empirical", calibrate=True) and run.train_count == 6000

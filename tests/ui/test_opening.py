@@ -9,7 +9,7 @@ from scipy.io import savemat
 
 from nbgui.core.io import downloads
 from nbgui.core.models import training
-from nbgui.ui.session import workspace
+from nbgui.ui.session import opener
 from tests.pictures import write_folders, write_mats
 from tests.ui.driver import files
 
@@ -69,12 +69,12 @@ def test_the_named_widgets_have_accessible_names(start, mats):
         assert app.find(name).accessibleName()
 
 
-@pytest.mark.parametrize(("module", "name"), [(training, "train"), (workspace, "open_project")])
+@pytest.mark.parametrize(("module", "name"), [(training, "train"), (opener, "open_project")])
 @pytest.mark.parametrize("stop", ["cancel", "close"])
 def test_endless_work_can_be_stopped(start, mats, monkeypatch, qtbot, module, name, stop):
     started = threading.Event()
 
-    def endless(*arguments):
+    def endless(*arguments, **_):
         started.set()
         while not threading.Event().wait(0.005):
             arguments[-1].step("Working", 1, 4)

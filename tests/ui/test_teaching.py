@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QInputDialog
 
 from nbgui.core.models import training
-from nbgui.ui.session import workspace
+from nbgui.ui.session import trainer
 from tests.pictures import write_folders, write_picture, write_pictures
 from tests.ui.driver import files
 
@@ -143,7 +143,7 @@ def test_a_wrong_answer_is_corrected_and_the_answers_follow(start, tmp_path):
 
 def test_a_slow_model_shows_that_it_is_out_of_date(start, mats, monkeypatch, tmp_path):
     app = start(mats)
-    monkeypatch.setattr(workspace, "_QUICK_SECONDS", 0)
+    monkeypatch.setattr(trainer, "_QUICK_SECONDS", 0)
     monkeypatch.setattr(training, "is_quick", lambda *_: False)
     model = app.session.model
     app.drop(files(write_picture(tmp_path / "more.png", "red")), "Add to red")

@@ -1,26 +1,41 @@
 """The user's changes to a data set, kept apart from the files that they describe."""
 
 import uuid
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
+from nbgui.core.project.ledger import ABSENT, Ledger
 
 NEW_CLASS = "new:"
+NO_CLASS: dict[str | None, int] = {"unlabelled:": UNLABELLED, "none:": NONE_OF_THESE, None: REMOVED}
+"""The places other than a class in which a picture can be put, and the label of each."""
+
+Changes = dict[str, dict[str, Any]]
+"""The name of a field → key → its new value, or `ABSENT`."""
 
 
 @dataclass(frozen=True)
 class Edits:
     """Classes go by key: the name that the data gives them, or a made-up one for a class that the user added."""
 
-    names: Mapping[str, str] = field(default_factory=dict)
+    names: Ledger[str] = field(default_factory=Ledger)
     """Class key → the user's name for it."""
-    merged: Mapping[str, str | None] = field(default_factory=dict)
+    merged: Ledger[str | None] = field(default_factory=Ledger)
     """Class key → the class that it became part of, or None where it was removed."""
-    placed: Mapping[str, str | None] = field(default_factory=dict)
-    """Sample key → the class that it trains, or None where it was removed."""
-    added: tuple[str, ...] = ()
-    """The paths of pictures from outside the data set. Each is also its picture's sample key."""
-    kept: tuple[str, ...] = ()
+    placed: Ledger[str | None] = field(default_factory=Ledger)
+    """Sample key → its class, or one of `NO_CLASS`."""
+    kept: Ledger[bool] = field(default_factory=Ledger)
     """Samples whose label the user has checked and found right."""
+    advised: Ledger[str] = field(default_factory=Ledger)
+    """Sample key → the class that it had before it was first moved or removed on a model's advice."""
+    guessed: Ledger[bool] = field(default_factory=Ledger)
+    """Samples that were added after seeing a model's answer for them."""
+    groups: Ledger[str] = field(default_factory=Ledger)
+    """Sample key → the name of the recording that it is a frame of."""
+    drawn_before: Ledger[int] = field(default_factory=Ledger)
+    """Sample key → how many pictures had ever been drawn for the spot check when it got its label."""
 
     def with_class(self, name: str) -> tuple["Edits", str]:
         """With a new, empty class, and that class's key."""
@@ -28,31 +43,50 @@ class Edits:
         return self.renamed(key, name), key
 
     def renamed(self, key: str, name: str) -> "Edits":
-        return replace(self, names={**self.names, key: name})
+        return self.changed({"names": {key: name}})
 
     def merging(self, keys: Iterable[str], into: str | None) -> "Edits":
         gone = set(keys) - {into}
-        earlier = {key: into if target in gone else target for key, target in self.merged.items()}
-        return replace(self, merged=earlier | dict.fromkeys(sorted(gone), into))
+        earlier = [key for key, target in self.merged.items() if target in gone]
+        return self.changed({"merged": dict.fromkeys([*earlier, *sorted(gone)], into)})
 
     def without_class_edits(self, keys: Collection[str]) -> "Edits":
         """Without what was done to classes of those keys, for when the same words come to mean other classes."""
-        names = {key: name for key, name in self.names.items() if key not in keys}
-        merged = {key: into for key, into in self.merged.items() if key not in keys and into not in keys}
-        return replace(self, names=names, merged=merged)
+        merged = [key for key, into in self.merged.items() if key in keys or into in keys]
+        return self.changed({"names": dict.fromkeys(keys, ABSENT), "merged": dict.fromkeys(merged, ABSENT)})
+
+    def following(self, successors: Mapping[str, str]) -> "Edits":
+        """With the edits of some classes passed on to others, for when class folders have been renamed."""
+        changes: Changes = {}
+        for name in ("names", "merged", "placed", "advised"):
+            entries, changes[name] = getattr(self, name), {}
+            if name != "names":
+                changes[name] = {key: successors[target] for key, target in entries.items() if target in successors}
+            for old in successors.keys() & entries.keys() if name in ("names", "merged") else ():
+                changes[name] |= {successors[old]: changes[name].get(old, entries[old]), old: ABSENT}
+        return self.changed(changes)
 
     def placing(self, samples: Iterable[str], into: str | None) -> "Edits":
-        return self.relabelling(dict.fromkeys(samples, into))
+        return self.changed({"placed": dict.fromkeys(samples, into)})
 
-    def relabelling(self, targets: Mapping[str, str | None]) -> "Edits":
-        return replace(self, placed={**self.placed, **targets})
+    def advising(self, classes_before: Mapping[str, str]) -> "Edits":
+        """With those samples marked as edited on a model's advice. The class before the first such edit stays."""
+        return self.changed({"advised": {key: old for key, old in classes_before.items() if key not in self.advised}})
 
-    def adding(self, paths: Sequence[str]) -> "Edits":
-        return replace(self, added=tuple(dict.fromkeys((*self.added, *paths))))
+    def keeping_used_classes(self, changes: Changes) -> Changes:
+        """The changes, less any that would unmake a class that another window has put pictures in."""
+        if not (unmade := [key for key, name in changes.get("names", {}).items() if name is ABSENT]):
+            return changes
+        after = self.changed(changes)
+        used = {into for _, into in (*after.placed.items(), *after.merged.items())}
+        stay = {key for key in unmade if key.startswith(NEW_CLASS) and key in used}
+        return changes | {"names": {key: name for key, name in changes["names"].items() if key not in stay}}
 
-    def keeping(self, samples: Sequence[str]) -> "Edits":
-        return replace(self, kept=tuple(dict.fromkeys((*self.kept, *samples))))
+    def changed(self, changes: Changes) -> "Edits":
+        return replace(self, **{name: getattr(self, name).updated(each) for name, each in changes.items()})
 
-    def changes_training(self, other: "Edits") -> bool:
-        """Whether a model trained under one differs, in more than its names, from one trained under the other."""
-        return (self.merged, self.placed) != (other.merged, other.placed)
+    def changes_since(self, earlier: "Edits") -> Changes:
+        """What `earlier.changed` needs to give this."""
+        names = (each.name for each in fields(self))
+        changes = {name: getattr(self, name).changes_since(getattr(earlier, name)) for name in names}
+        return {name: each for name, each in changes.items() if each}

@@ -1,14 +1,22 @@
-"""Laying the user's edits over a data set."""
+"""The samples as their files hold them, and the classes and labels that the user's edits make of those."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.pictures import Pictures, PictureSubset
-from nbgui.core.project.edits import NEW_CLASS, Edits
+from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.project.catalogue import stamp_of
+from nbgui.core.project.edits import NEW_CLASS, NO_CLASS, Edits
+from nbgui.core.project.labels import REMOVED, UNLABELLED
+from nbgui.core.project.ledger import ABSENT
+from nbgui.core.project.record import ADDED, PictureFile
 
 
 def sample_key(pictures: Pictures, row: int) -> str:
@@ -16,92 +24,152 @@ def sample_key(pictures: Pictures, row: int) -> str:
     return pictures.id(row) if pictures.path(row) else f"{pictures.id(row)}#{pictures.digest(row).hex()[:16]}"
 
 
+class ProjectPictures(PictureSubset):
+    """Collections laid end to end, under the project's own ids. A digest that the catalogue has is not read again."""
+
+    def __init__(self, parts: Sequence[Pictures], ids: Sequence[str], files: Mapping[str, PictureFile]) -> None:
+        super().__init__(parts)
+        self.parts, self.ids, self._files = tuple(parts), tuple(ids), files
+
+    def id(self, row: int) -> str:
+        return self.ids[row]
+
+    def digest(self, row: int) -> bytes:
+        file = self._files.get(self.ids[row])
+        if file and file.digest and stamp_of(file.path) == file.stamp:
+            return bytes.fromhex(file.digest)
+        return super().digest(row)
+
+    def take(self, rows: Rows) -> Pictures:
+        """Rows of one array come from the array itself, which is read without a copy."""
+        start = 0
+        for part in self.parts:
+            inside = len(rows) and start <= np.min(rows) and np.max(rows) < start + len(part)
+            if inside and part.native and part.id(0) == self.ids[start]:
+                whole = np.array_equal(rows, start + np.arange(len(part)))
+                return part if whole else part.take(np.asarray(rows) - start)
+            start += len(part)
+        return super().take(rows)
+
+
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """A data set as its files hold it, and the pictures from elsewhere that edits may add to it."""
+    """What the sources hold. Each array has an entry for every picture; a table has no pictures."""
 
     base: Dataset
-    extra: tuple[Pictures, ...] = ()
+    """For a table, the data set itself. For pictures, only its name, classes, evaluation and remarks count."""
+    pictures: ProjectPictures
+    given: Rows
+    """The label that it came with: an index into `base.classes`, `UNLABELLED`, or `REMOVED` if added to a class."""
+    added: NDArray[np.bool_]
+    """The pictures from no source."""
+    tested: NDArray[np.bool_]
+    """The test set that came with the data, or that was drawn from an array."""
+    groups: Rows
+    """As in `Samples`."""
+    missing: tuple[str, ...] = ()
+    """The keys of the catalogue's files that were not found, or could not be read."""
 
-    def with_pictures(self, pictures: Pictures) -> "Overlay":
-        return replace(self, extra=(*self.extra, pictures))
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Overlay":
+        """One data set's pictures, under their own ids."""
+        splits = [] if dataset.is_table else [each for each in (dataset.train, dataset.test) if each is not None]
+        if dataset.unlabelled is not None:
+            splits.append(Samples(dataset.unlabelled, np.full(len(dataset.unlabelled), UNLABELLED)))
+        parts = [each.pictures for each in splits if len(each)] or [FilePictures([])]
+        ids = [part.id(row) for part in parts for row in range(len(part))]
 
-    def key_of(self, path: str) -> str | None:
-        """The sample key of a picture file that is here already."""
-        place = self.places.get(path)
-        return None if place is None else self._pictures.id(place)
+        def joined(values: Callable[[Samples], ArrayLike], kind: type) -> NDArray:
+            return np.concatenate([[], *(np.broadcast_to(values(each), len(each)) for each in splits)]).astype(kind)
 
-    def apply(self, edits: Edits) -> tuple[Dataset, tuple[str, ...]]:
-        """The edited data set, and the key of each of its classes."""
-        placed = self._locate(edits.placed)
-        new = [key for key in edits.names if key.startswith(NEW_CLASS)]
-        targets = [key for key in placed.values() if key is not None]
-        finals = {key: edits.merged.get(key, key) for key in (*self.base.classes, *new, *targets)}
-        survivors = [key for key, final in finals.items() if final == key]
+        return cls(
+            dataset,
+            ProjectPictures(parts, ids, {}),
+            joined(lambda each: each.labels, np.intp),
+            np.zeros(len(ids), bool),
+            joined(lambda each: each is dataset.test, bool),
+            joined(lambda each: -1 if each.groups is None else each.groups, np.intp),
+        )
+
+    def with_files(self, keys: Sequence[str], files: Mapping[str, PictureFile]) -> "Overlay":
+        """With those entries of the catalogue `files` after the other pictures."""
+        entries, present = [files[key] for key in keys], set(keys)
+        number = {name: label for label, name in enumerate(self.base.classes)}
+        given = [REMOVED if each.role == "added" else number.get(each.label or "", UNLABELLED) for each in entries]
+        pictures = FilePictures([Path(each.path) for each in entries], None, self.base.conventions)
+        parts = [part for part in (*self.pictures.parts, pictures) if len(part)] or [pictures]
+        return Overlay(
+            self.base,
+            ProjectPictures(parts, [*self.pictures.ids, *keys], files),
+            np.append(self.given, np.array(given, np.intp)),
+            np.append(self.added, np.array([each.role in ADDED for each in entries], bool)),
+            np.append(self.tested, np.array([each.role == "test" for each in entries], bool)),
+            np.pad(self.groups, (0, len(keys)), constant_values=-1),
+            tuple(key for key in self.missing if key not in present),
+        )
+
+    def row_of(self, key: str) -> int | None:
+        """The row of the picture with that sample key, if it is here."""
+        row = self.rows_by_id.get(key)
+        if row is None and (row := self.rows_by_id.get(key.rpartition("#")[0])) is not None:
+            return row if sample_key(self.pictures, row) == key else None
+        return row
+
+    def located(self, entries: Iterable[tuple[str, object]]) -> tuple[Rows, list]:
+        """The rows of the keys that are here, and the values that go with them."""
+        pairs = [(row, value) for key, value in entries if (row := self.row_of(key)) is not None]
+        return np.array([row for row, _ in pairs], np.intp), [value for _, value in pairs]
+
+    @cached_property
+    def rows_by_id(self) -> dict[str, int]:
+        return {each: row for row, each in enumerate(self.pictures.ids)}
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """The classes, and every picture's label, once the edits are applied."""
+
+    classes: tuple[str, ...]
+    keys: tuple[str, ...]
+    """One for each class. Classes that have the same name count as one, under the first of their keys."""
+    label_of: dict[str | None, int]
+    """For every class key, merged ones too, and for each of `NO_CLASS`."""
+    given: Rows
+    """The labels before any picture was moved."""
+    labels: Rows
+
+    @classmethod
+    def of(cls, overlay: Overlay, edits: Edits) -> "Labelling":
+        rows, targets = overlay.located(edits.placed.items())
+        added = [key for key in edits.names if key.startswith(NEW_CLASS)]
+        used = [key for key in dict.fromkeys(into for _, into in edits.placed.items()) if key not in NO_CLASS]
+        finals = {key: edits.merged.get(key, key) for key in (*overlay.base.classes, *added, *used) if key is not None}
         keys: dict[str, str] = {}
-        for key in (*survivors, *(final for final in finals.values() if final is not None)):
-            keys.setdefault(edits.names.get(key, key), key)
+        for key in (*(key for key, final in finals.items() if final == key), *finals.values()):
+            if key is not None and (key in edits.names or not key.startswith(NEW_CLASS)):
+                keys.setdefault(edits.names.get(key, key), key)
         number = {name: index for index, name in enumerate(keys)}
-        label = {key: -1 if final is None else number[edits.names.get(final, final)] for key, final in finals.items()}
-        relabel = np.array([label[key] for key in self.base.classes], np.intp)
-        moves = {place: -1 if key is None else label[key] for place, key in placed.items()}
-        return replace(self._relabelled(relabel, moves), classes=tuple(keys)), tuple(keys.values())
+        label_of = NO_CLASS | {key: number[edits.names.get(key, key)] for key in keys.values()}
+        for key, final in finals.items():
+            label_of[key] = REMOVED if final is None else number.get(edits.names.get(final, final), REMOVED)
+        # The negative labels index the table from its end.
+        table = np.array([*(label_of[key] for key in overlay.base.classes), *range(REMOVED, 0)], np.intp)
+        given = np.where(overlay.added, REMOVED, table[overlay.given])
+        labelling = cls(tuple(keys), tuple(keys.values()), label_of, given, given)
+        return labelling._placing(overlay, rows, targets)
 
-    @cached_property
-    def places(self) -> dict[str, int]:
-        """Each picture's place among all of them, by id and by path."""
-        if self.base.is_table:
-            return {}
-        pictures = self._pictures
-        places = {pictures.id(place): place for place in reversed(range(len(pictures)))}
-        if pictures.native is None:
-            places |= {str(pictures.path(place)): place for place in reversed(range(len(pictures)))}
-        return places
+    def after(self, overlay: Overlay, placed: Mapping[str, str | None]) -> "Labelling | None":
+        """With only those entries of `Edits.placed` changed; None where the classes must be worked out afresh."""
+        if all(into is ABSENT or into in self.label_of for into in placed.values()):
+            return self._placing(overlay, *overlay.located(placed.items()))
+        return None
 
-    @cached_property
-    def _pictures(self) -> Pictures:
-        """Training, then test, then added pictures."""
-        return PictureSubset([self.base.all_pictures.pictures, *self.extra])
-
-    def _locate(self, placed: Mapping[str, str | None]) -> dict[int, str | None]:
-        found = {}
-        for key, target in placed.items():
-            place = self.places.get(key, self.places.get(key.rpartition("#")[0]))
-            if place is not None and sample_key(self._pictures, place) == key:
-                found[place] = target
-        return found
-
-    def _relabelled(self, relabel: np.ndarray, moves: Mapping[int, int]) -> Dataset:
-        base = self.base
-        train = Samples(base.train.source, relabel[base.train.labels])
-        test = None if base.test is None else Samples(base.test.source, relabel[base.test.labels])
-        notes = base.notes
-        if moves:
-            labels = np.full(len(self._pictures), -1, np.intp)
-            labels[: len(train)] = train.labels
-            labels[list(moves)] = list(moves.values())
-            if test is not None:
-                left = [place - len(train) for place in moves if 0 <= place - len(train) < len(test)]
-                test.labels[left] = -1
-                if left:
-                    notes += (f"You took {len(left)} from the test set, so the accuracy may flatter the model.",)
-            train = Samples(self._pictures, labels)
-        test = None if test is None else _labelled(test)
-        if test is not None and not len(test):
-            return replace(base, train=_labelled(train), test=None, evaluation="cross-validation", notes=notes)
-        return replace(base, train=_labelled(train), test=test, notes=notes)
-
-
-def _labelled(samples: Samples) -> Samples:
-    return samples if (samples.labels >= 0).all() else samples.take(np.flatnonzero(samples.labels >= 0))
-
-
-def resplit(dataset: Dataset, held_out: Sequence[str]) -> Dataset:
-    """Hold out the same files as before, whatever has come into their folders or gone from them since."""
-    everything = dataset.all_pictures
-    ids = np.array([everything.pictures.id(row) for row in range(len(everything))])
-    held = np.isin(ids, held_out)
-    if not held.any():
-        return dataset
-    train, test = everything.take(np.flatnonzero(~held)), everything.take(np.flatnonzero(held))
-    return replace(dataset, train=train, test=test, evaluation="holdout")
+    def _placing(self, overlay: Overlay, rows: Rows, targets: Sequence[str | None]) -> "Labelling":
+        labels = self.labels.copy()
+        for row, into in zip(rows.tolist(), targets, strict=True):
+            labels[row] = self.given[row] if into is ABSENT else self.label_of[into]
+            # When a class is removed, the pictures that the user sorted into it go back to the pile.
+            if labels[row] == REMOVED and into is not None and overlay.given[row] == UNLABELLED:
+                labels[row] = UNLABELLED
+        labels.flags.writeable = False
+        return replace(self, labels=labels)

@@ -1,178 +1,334 @@
-"""Opening a data set as the user left it, and changing it."""
+"""A data set as the user has left it. Every change gives a new `Project`, and `save` stores what has changed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import os
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.locations import user_folder
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.data.dataset import Dataset, Samples, Skipped
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Rows
+from nbgui.core.data.dataset import Dataset, Skipped
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.io.file_pictures import FilePictures, open_pictures
-from nbgui.core.io.folders import find_pictures
-from nbgui.core.io.loading import dataset_key, load_dataset
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.pasted import keep
 from nbgui.core.models.model import Run
-from nbgui.core.project.edits import Edits
-from nbgui.core.project.overlay import Overlay, resplit
-from nbgui.core.project.record import DamagedRecord, Record, RunSummary, read_record, write_record
-
-TAUGHT = "taught:"
-"""Put before a name, this opens a data set that is nothing but the user's edits."""
+from nbgui.core.project.datasets import PictureSplit, table_dataset
+from nbgui.core.project.edits import NO_CLASS, Changes, Edits
+from nbgui.core.project.labels import REMOVED, UNLABELLED
+from nbgui.core.project.ledger import ABSENT
+from nbgui.core.project.overlay import Labelling, Overlay, sample_key
+from nbgui.core.project.record import ADDED, EDITS, FACTS, PictureFile, Record, RunSummary
+from nbgui.core.project.store import PATIENCE, ProjectFile
 
 _RUNS_KEPT = 50
+_PLACE_OF = {label: place for place, label in NO_CLASS.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """`origin` opens it again. It is empty for data that has no file, whose edits are not saved."""
-
     origin: str
+    """The text that opens it again. Empty for data that has no file, whose edits are not saved."""
     overlay: Overlay
     record: Record
+    labelling: Labelling
+    file: ProjectFile | None = None
+    saved: Record = field(default_factory=Record)
+    """What the file is known to hold."""
+    revision: int = 0
+    """The latest revision of the file that has been read."""
+    warnings: tuple[str, ...] = ()
+    """What went otherwise than the user expects when it was opened. These are among the data set's notes too."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Project":
-        return cls("", Overlay(dataset), Record(""))
+        """For data that has no file."""
+        overlay = Overlay.of(dataset)
+        return cls("", overlay, Record(dataset.name), Labelling.of(overlay, Edits()))
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @property
+    def path(self) -> Path | None:
+        """The project file, if the user has chosen one."""
+        return None if self.file is None or self.file.is_automatic else self.file.path
+
+    @property
+    def picture_folder(self) -> Path:
+        """Where pictures that have no file of their own, such as a camera's, are kept."""
+        return self.path.with_name(f"{self.path.stem} pictures") if self.path else user_folder().resolve() / "pasted"
+
+    @property
+    def options(self) -> ReadOptions:
+        return self.record.options
+
+    @property
+    def settings(self) -> Settings:
+        return self.record.settings
 
     @property
     def edits(self) -> Edits:
         return self.record.edits
 
     @property
-    def dataset(self) -> Dataset:
-        return self._applied[0]
+    def runs(self) -> tuple[RunSummary, ...]:
+        return tuple(self.record.runs.values())
+
+    @property
+    def pictures(self) -> Pictures:
+        """Every picture that was found, labelled or not. It is the same object until pictures are added."""
+        return self.overlay.pictures
+
+    @property
+    def labels(self) -> Rows:
+        """For each of `pictures`, the index of its class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
+        return self.labelling.labels
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.labelling.classes
 
     @property
     def class_keys(self) -> tuple[str, ...]:
-        return self._applied[1]
+        return self.labelling.keys
+
+    @property
+    def is_table(self) -> bool:
+        return self.overlay.base.is_table
+
+    @property
+    def is_pile(self) -> bool:
+        """Whether it began as pictures with no classes, to be sorted."""
+        return self.record.is_pile
+
+    @property
+    def has_pile(self) -> bool:
+        """Whether some pictures came without a label, or have none now."""
+        came_without = (self.overlay.given == UNLABELLED) & (self.labels != REMOVED)
+        return self.is_pile or bool((came_without | (self.labels == UNLABELLED)).any())
+
+    @property
+    def skipped(self) -> tuple[Skipped, ...]:
+        return self.overlay.base.skipped
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """The paths of the pictures that were not found. They keep their labels, and are not among `pictures`."""
+        return tuple(self.record.files[key].path for key in self.missing_labels)
 
     @cached_property
-    def _applied(self) -> tuple[Dataset, tuple[str, ...]]:
-        return self.overlay.apply(self.edits)
+    def missing_labels(self) -> dict[str, int]:
+        """The sample key and the label of each missing picture that the user has not removed."""
+        files = self.record.files
+        labels = {key: self._label_of_file(key) for key in self.overlay.missing if key in files}
+        return {key: label for key, label in labels.items() if label != REMOVED}
+
+    @property
+    def changed_files(self) -> dict[str, str]:
+        """Sample key → path, for the files whose content has changed since they came into the project."""
+        return {key: file.path for key, file in self.record.files.items() if file.changed}
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        """The labelled samples, to train and test on."""
+        return table_dataset(self.overlay.base, self.labelling) if self.is_table else self.split.dataset()
+
+    @cached_property
+    def split(self) -> PictureSplit:
+        return PictureSplit(self.overlay, self.labelling, self.record)
+
+    @property
+    def check_rows(self) -> Rows:
+        """The pictures drawn for the spot check, in the order drawn."""
+        return self._check[0]
+
+    @cached_property
+    def drawn_before(self) -> Rows:
+        """For each picture, how many of `check_rows` had been drawn when it got its label."""
+        counts = np.zeros(len(self.labels), np.intp)
+        rows, turns = self.overlay.located(self.edits.drawn_before.items())
+        counts[rows] = np.searchsorted(self._check[1], turns, side="right")
+        return counts
+
+    def input(self, row: int) -> str:
+        """A path that opens the picture from the working folder; for an array's picture, its id."""
+        path = self.pictures.path(row)
+        if path is None:
+            return self.pictures.id(row)
+        return str(path.relative_to(here) if path.is_relative_to(here := os.getcwd()) else path)  # noqa: PTH109
 
     def class_name(self, key: str | None) -> str | None:
         """The present name of a class, or of the one that it was merged into; None where it is gone."""
-        final = key and self.edits.merged.get(key, key)
-        return self.dataset.classes[self.class_keys.index(final)] if final in self.class_keys else None
+        label = self.labelling.label_of.get(key, REMOVED)
+        return self.classes[label] if label >= 0 else None
+
+    def label_name(self, pictures: Pictures, row: int) -> str | None:
+        """The present class of a picture that was taken from this project, or from an earlier state of it."""
+        own = self.overlay.rows_by_id.get(pictures.id(row))
+        return None if own is None or self.labels[own] < 0 else self.classes[self.labels[own]]
+
+    def keys_of(self, label: int) -> list[str]:
+        """A class has several keys where two windows have each added one of the same name."""
+        name, keys = self.classes[label], (key for key in self.labelling.label_of if key is not None)
+        return [key for key in keys if key not in self.edits.merged and self.edits.names.get(key, key) == name]
+
+    def place_of(self, label: int) -> str | None:
+        """What `Edits.placed` holds for that label."""
+        return self.class_keys[label] if label >= 0 else _PLACE_OF[label]
+
+    def counts(self) -> dict[str, int]:
+        """How many samples each class has, for training and test together, missing pictures included."""
+        dataset = self.dataset if self.is_table else None
+        parts = [each.labels for each in (dataset.train, dataset.test) if each] if dataset else [self.labels]
+        counts = Counter(np.concatenate([*parts, np.array([*self.missing_labels.values()], np.intp)]).tolist())
+        return {name: counts[label] for label, name in enumerate(self.classes)}
+
+    def changed(self, changes: Changes) -> "Project":
+        """With those changes to the record. Only as much is worked out again as they need."""
+        record, labelling = self.record.changed(changes), None
+        if not changes.keys() & {"names", "merged"}:
+            labelling = self.labelling.after(self.overlay, changes["placed"]) if "placed" in changes else self.labelling
+        after = replace(self, record=record, labelling=labelling or Labelling.of(self.overlay, record.edits))
+        if changes.keys() <= {FACTS, "view", "runs", "kept", "files"} and "dataset" in vars(self):
+            vars(after)["dataset"] = self.dataset
+        return after
 
     def edited(self, edits: Edits) -> "Project":
-        return replace(self, record=replace(self.record, edits=edits))
+        return self.changed(edits.changes_since(self.edits))
+
+    def labelled(self, rows: Iterable[int], label: int) -> "Project":
+        """With those of `pictures` in that class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
+        keys = (sample_key(self.pictures, row) for row in rows if self.labels[row] != label)
+        return self.edited(self.placing(dict.fromkeys(keys, self.place_of(label))))
+
+    def placing(self, places: Mapping[str, str | None], edits: Edits | None = None) -> Edits:
+        """The edits, with samples put in those places. A test picture that is given a place leaves the test set."""
+        drawn_before, taken = {}, {}
+        for key in places:
+            if (row := self.overlay.row_of(key)) is not None:
+                if self.labels[row] == UNLABELLED and self.record.draws:
+                    drawn_before[key] = self.record.draws
+                if self.record.held_out.get(key, self.overlay.tested[row]):
+                    taken[key] = True
+        return (edits or self.edits).changed({"placed": dict(places), "drawn_before": drawn_before, "guessed": taken})
+
+    def with_check(self, rows: Sequence[int] | Rows) -> "Project":
+        """With those pictures drawn for the spot check, after any drawn before."""
+        first = self.record.draws + 1
+        turns = {sample_key(self.pictures, row): turn for turn, row in enumerate(rows, first)}
+        return self.changed({"check": turns, FACTS: {"draws": self.record.draws + len(rows)}})
+
+    def without_check(self) -> "Project":
+        """For when unlabelled pictures have been added: an earlier draw says nothing of them."""
+        return self.changed({"check": dict.fromkeys(self.record.check, ABSENT)})
+
+    def with_split(self, progress: Progress = SILENT) -> "Project":
+        """With a side of the split for each newly labelled picture. This may read every picture."""
+        sides = {} if self.is_table else self.split.decide(progress)
+        return self.changed({"held_out": sides}) if sides else self
+
+    def with_digests(self, files: Mapping[str, PictureFile]) -> "Project":
+        """With those entries of the catalogue, where each differs from the present one only in its digest."""
+        known = self.record.files
+        fitting = {key: file for key, file in files.items() if known.get(key) == file._replace(digest="")}
+        return self.changed({"files": fitting})
+
+    def with_work_of(self, earlier: "Project") -> "Project":
+        """With the unsaved edits, and the added pictures, of an earlier opening of the same project."""
+        unsaved = earlier.unsaved
+        work = {kind: each for kind, each in unsaved.items() if kind in (*EDITS, "check", "view")}
+        added = {key: file for key, file in earlier.record.files.items() if file.role in ADDED}
+        here = self.overlay.rows_by_id
+        late = {key: file for key, file in added.items() if key not in here and key not in self.overlay.missing}
+        draws = {"draws": max(self.record.draws, earlier.record.draws)}
+        return self.with_files(late).changed(work | {FACTS: draws})
+
+    def with_files(self, files: Mapping[str, PictureFile]) -> "Project":
+        """With those files in the catalogue, and after the other pictures."""
+        if not files:
+            return self
+        record = self.record.changed({"files": dict(files)})
+        overlay = self.overlay.with_files(list(files), record.files)
+        return replace(self, overlay=overlay, record=record, labelling=Labelling.of(overlay, record.edits))
+
+    def with_settings(self, settings: Settings) -> "Project":
+        return self.changed({FACTS: {"settings": replace(settings, weights=None)}})
+
+    def with_view(self, name: str, value: Any) -> "Project":
+        return self.changed({"view": {name: value}})
 
     def with_run(self, run: Run) -> "Project":
-        """With the run in the history, in place of an earlier one with the same settings."""
+        """With the run in the history, in place of an earlier one with the same settings and number of samples."""
         if (summary := RunSummary.of(run)) is None:
             return self
-        runs = {each.settings: each for each in (*self.record.runs, summary)}
-        return replace(self, record=replace(self.record, runs=tuple(runs.values())[-_RUNS_KEPT:]))
+        runs, mark = self.record.runs, (summary.settings, summary.train_count)
+        key = next((key for key, each in runs.items() if (each.settings, each.train_count) == mark), uuid.uuid4().hex)
+        oldest = list({**runs, key: summary})[:-_RUNS_KEPT]
+        return self.changed({"runs": {key: summary, **dict.fromkeys(oldest, ABSENT)}})
+
+    def trains_like(self, other: "Project") -> bool:
+        """Whether models trained on the two would differ in nothing but the names of their classes."""
+        if self.overlay.base is not other.overlay.base or self.edits.merged != other.edits.merged:
+            return False
+        return not self.edits.changes_since(other.edits).keys() & {"placed", "advised", "guessed", "groups"}
 
     def rename(self, run: Run, trained_on: "Project") -> Run:
         """A run of an earlier state of this project, under the classes' present names."""
-        keys = dict(zip(trained_on.dataset.classes, trained_on.class_keys, strict=True))
-        names = dict(zip(self.class_keys, self.dataset.classes, strict=True))
-        gone = {name: f"{name} (before)" if name in self.dataset.classes else name for name in run.model.classes}
-        classes = tuple(names.get(keys[name], gone[name]) for name in run.model.classes)
+        keys = dict(zip(trained_on.classes, trained_on.class_keys, strict=True))
+        names = dict(zip(self.class_keys, self.classes, strict=True))
+        gone = {name: tr("{name} (before)", name=name) if name in self.classes else name for name in run.model.classes}
+        classes = tuple(names.get(keys.get(name, ""), gone[name]) for name in run.model.classes)
         if classes == run.model.classes:
             return run
         return replace(run, dataset=replace(run.dataset, classes=classes), model=replace(run.model, classes=classes))
 
-    def save(self) -> None:
-        if self.origin:
-            write_record(self.record)
+    @property
+    def unsaved(self) -> Changes:
+        return {} if self.file is None or self.record is self.saved else self.record.changes_since(self.saved)
+
+    def save(self, patience: float = PATIENCE) -> "Project":
+        """Store what has changed, and nothing else, so that other windows' and commands' changes stay."""
+        if self.file is None or not (changes := self.unsaved):
+            return self
+        if self.file.is_automatic and not self.file.path.exists():
+            changes = self.record.changes_since(Record())
+        revision = self.file.write(changes, patience)
+        after = replace(self, saved=self.record, revision=self.revision + (revision == self.revision + 1))
+        vars(after).update({name: value for name, value in vars(self).items() if name not in vars(after)})
+        return after
 
     def checked_name(self, name: str, label: int | None = None) -> str:
         """The name, tidied, for that class or a new one; refused where it is empty or another's."""
         name = " ".join(name.split())
-        classes = self.dataset.classes
         if not name:
-            raise NbguiError("A class needs a name.")
-        if any(other.casefold() == name.casefold() for index, other in enumerate(classes) if index != label):
-            raise NbguiError(f"There is already a class called “{name}”. To join two, select both and choose Merge.")
-        if label is None and len(classes) >= limits.CLASSES:
-            raise NbguiError(f"A data set can have {limits.CLASSES} classes at most.")
+            raise NbguiError(tr("A class needs a name."))
+        if any(other.casefold() == name.casefold() for index, other in enumerate(self.classes) if index != label):
+            raise NbguiError(tr("There is already a class called “{name}”. Two classes can be merged.", name=name))
+        if label is None and len(self.classes) >= limits.CLASSES:
+            raise NbguiError(tr("A data set can have {limit} classes at most.", limit=limits.CLASSES))
         return name
 
     def unused_name(self, wish: str = "") -> str:
-        taken = {name.casefold() for name in self.dataset.classes}
-        numbered = (f"{wish or 'Class'} {number}" for number in range(2 if wish else 1, len(taken) + 3))
+        taken, numbers = {name.casefold() for name in self.classes}, range(1, len(self.classes) + 3)
+        numbered = (f"{wish} {number + 1}" if wish else tr("Class {number}", number=number) for number in numbers)
         return next(name for name in (wish, *numbered) if name.strip() and name.casefold() not in taken)
 
+    @cached_property
+    def _check(self) -> tuple[Rows, list[int]]:
+        return self.overlay.located(sorted(self.record.check.items(), key=lambda entry: entry[1]))
 
-@dataclass(frozen=True, eq=False)
-class Addition:
-    """Picture files, checked and ready to be placed in a class."""
-
-    overlay: Overlay
-    keys: tuple[str, ...]
-    outside: tuple[str, ...]
-    """Those keys that are not the data set's own pictures."""
-    skipped: tuple[Skipped, ...]
-
-
-def prepare_addition(overlay: Overlay, paths: Sequence[Path], progress: Progress = SILENT) -> Addition:
-    files = list(dict.fromkeys(keep(path).resolve() for path in find_pictures(paths, progress)))
-    pictures, skipped = open_pictures([path for path in files if overlay.key_of(str(path)) is None], progress)
-    overlay = overlay.with_pictures(pictures)
-    keys = tuple(key for path in files if (key := overlay.key_of(str(path))) is not None)
-    return Addition(overlay, keys, tuple(key for key in keys if Path(key).is_absolute()), skipped)
-
-
-def open_project(data: str, options: ReadOptions | None = None, progress: Progress = SILENT) -> Project:
-    """Load a data set and its edits. Without `options`, it is read as it was the last time."""
-    key = data if data.startswith(TAUGHT) else dataset_key(data)
-    notes: tuple[str, ...] = ()
-    try:
-        record = read_record(key)
-    except DamagedRecord as error:
-        record, notes = Record(key), (str(error),)
-    if data.startswith(TAUGHT):
-        nothing = Samples(FilePictures([]), np.empty(0, np.intp))
-        base = Dataset(data.removeprefix(TAUGHT), (), nothing, None, "cross-validation", key)
-    else:
-        base, record = _load(data, record, options, progress)
-    base, record = _pin_split(base, record)
-    wanted = [Path(path) for path in record.edits.added if record.edits.placed.get(path) is not None]
-    added, missing = open_pictures(wanted, progress)
-    base = replace(base, notes=base.notes + notes, skipped=base.skipped + missing)
-    project = Project(key, Overlay(base, () if base.is_table else (added,)), record)
-    _ = project.overlay.places, project.dataset  # Cached here, so that the window's thread finds them ready.
-    return project
-
-
-def _load(data: str, record: Record, options: ReadOptions | None, progress: Progress) -> tuple[Dataset, Record]:
-    if options is None and record.options != ReadOptions():
-        try:
-            return load_dataset(data, record.options, progress), record
-        except NbguiError:
-            pass  # The file has changed, and the remembered choices no longer fit it.
-    options = options or ReadOptions()
-    dataset = load_dataset(data, options, progress)
-    named_anew = options.class_column != record.options.class_column
-    if named_anew and _earlier_class(data, record, progress) != dataset.class_column:
-        record = replace(record, edits=record.edits.without_class_edits(dataset.classes), runs=())
-    return dataset, replace(record, options=options)
-
-
-def _earlier_class(data: str, record: Record, progress: Progress) -> str | None:
-    """The column whose classes the record's edits and runs are about."""
-    try:
-        return record.options.class_column or load_dataset(data, record.options, progress).class_column
-    except NbguiError:
-        return None
-
-
-def _pin_split(base: Dataset, record: Record) -> tuple[Dataset, Record]:
-    """A folder can gain and lose files, which would otherwise redraw its split."""
-    pictures = base.train.source
-    if base.evaluation in ("test", "none") or not isinstance(pictures, Pictures) or pictures.native is not None:
-        return base, record
-    if record.held_out:
-        return resplit(base, record.held_out), record
-    if base.test is not None and isinstance(held := base.test.source, Pictures):
-        record = replace(record, held_out=tuple(held.id(row) for row in range(len(held))))
-    return base, record
+    def _label_of_file(self, key: str) -> int:
+        file = self.record.files[key]
+        given = None if file.role in ADDED else _PLACE_OF[UNLABELLED] if file.label is None else file.label
+        return self.labelling.label_of.get(self.edits.placed.get(key, given), REMOVED)

@@ -1,26 +1,55 @@
-"""The file that remembers a data set's edits, reading options and runs. `docs/stored-files.md` describes it."""
+"""All that a project remembers. `store.py` keeps it in a file."""
 
-import hashlib
-import json
-import time
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple
 
-from nbgui.core.base.atomic import replacing
-from nbgui.core.base.errors import NbguiError
-from nbgui.core.base.locations import user_folder
 from nbgui.core.base.settings import Settings
+from nbgui.core.data.conventions import Conventions
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Run
-from nbgui.core.project.edits import Edits
+from nbgui.core.project.edits import Changes, Edits
+from nbgui.core.project.ledger import Ledger
 
-FORMAT_VERSION = 1
+FACTS = "project"
+"""In `Changes`, the name under which the record's single values go."""
+ADDED = ("added", "added unlabelled")
+"""The roles of pictures from no source. Such a picture counts only while the edits give it a place."""
+
+
+@dataclass(frozen=True)
+class DataSource:
+    """A folder, a data file or a bundled sample that the project reads."""
+
+    path: str
+    """Absolute, or a sample's name."""
+    unlabelled: bool = False
+    """Whether to ignore the classes that it gives."""
+    holds_files: bool = False
+    """Whether its samples are picture files. The catalogue lists those, so the project opens without the source."""
+
+
+class PictureFile(NamedTuple):
+    """An entry of the catalogue."""
+
+    path: str
+    """Absolute."""
+    stamp: tuple[int, ...] = ()
+    """Its size, time of change and file number when last seen. While they stay, it is not read again."""
+    digest: str = ""
+    """The SHA-256 of its content; empty until it has been computed."""
+    label: str | None = None
+    """The key of the class that its source gave it."""
+    role: str = "train"
+    """`train`; `test`, for a test set that came with the data; or one of `ADDED`."""
+    decodes: bool = False
+    """Whether it is known to be a readable picture."""
+    changed: bool = False
+    """Whether its content has changed, and the user has not yet been shown that."""
 
 
 @dataclass(frozen=True)
 class RunSummary:
-    """One line of a data set's history. Training again with `settings` brings the run back."""
+    """One line of a project's history. Training again with `settings` brings the run back."""
 
     settings: Settings
     train_count: int
@@ -33,65 +62,52 @@ class RunSummary:
     def of(cls, run: Run) -> "RunSummary | None":
         if (metrics := run.metrics) is None:
             return None
-        count = len(run.dataset.train)
-        return cls(
-            run.model.settings, count, metrics.accuracy, metrics.interval, metrics.calibration_error, run.seconds
-        )
+        settings, count = replace(run.model.settings, weights=None), len(run.dataset.train)
+        return cls(settings, count, metrics.accuracy, metrics.interval, metrics.calibration_error, run.seconds)
 
 
 @dataclass(frozen=True)
 class Record:
-    key: str
+    name: str = ""
+    sources: tuple[DataSource, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
+    settings: Settings = field(default_factory=Settings)
+    """Without `weights`, which is a matter of one computer."""
+    is_pile: bool = False
+    classes: tuple[str, ...] = ()
+    """The classes that the sources give, in the order in which they were first seen."""
+    class_column: str | None = None
+    """The column of a table that the edits and runs are about."""
+    conventions: Conventions | None = None
+    draws: int = 0
+    """How many pictures have ever been drawn for the spot check."""
+    files: Ledger[PictureFile] = field(default_factory=Ledger)
+    """The catalogue: sample key → its file. A key stays the same when its file is renamed or moved."""
+    held_out: Ledger[bool] = field(default_factory=Ledger)
+    """Sample key → whether it is set aside for testing, once that has been decided."""
+    check: Ledger[int] = field(default_factory=Ledger)
+    """Sample key → its turn in the spot check's draw, from 1."""
+    runs: Ledger[RunSummary] = field(default_factory=Ledger)
+    view: Ledger[Any] = field(default_factory=Ledger)
+    """The state of the window, as JSON values."""
     edits: Edits = field(default_factory=Edits)
-    held_out: tuple[str, ...] = ()
-    """The ids of the files that were set aside for testing when the folder was first opened."""
-    runs: tuple[RunSummary, ...] = ()
+
+    def changed(self, changes: Changes) -> "Record":
+        ledgers = {name: getattr(self, name).updated(each) for name, each in changes.items() if name in _LEDGERS}
+        edits = {name: each for name, each in changes.items() if name in EDITS}
+        return replace(
+            self, **changes.get(FACTS, {}), **ledgers, edits=self.edits.changed(edits) if edits else self.edits
+        )
+
+    def changes_since(self, earlier: "Record") -> Changes:
+        """What `earlier.changed` needs to give this."""
+        changes = {
+            FACTS: {name: getattr(self, name) for name in _FACTS if getattr(self, name) != getattr(earlier, name)}
+        }
+        changes |= {name: getattr(self, name).changes_since(getattr(earlier, name)) for name in _LEDGERS}
+        return {name: each for name, each in changes.items() if each} | self.edits.changes_since(earlier.edits)
 
 
-class DamagedRecord(NbguiError):
-    """The file could not be understood, and has been set aside."""
-
-
-def record_path(key: str) -> Path:
-    return user_folder() / "edits" / f"{hashlib.sha256(key.encode(errors='surrogatepass')).hexdigest()[:24]}.json"
-
-
-def write_record(record: Record) -> None:
-    fields = {**vars(record), "edits": vars(record.edits)}
-    with replacing(record_path(record.key)) as file:
-        file.write(json.dumps({"format_version": FORMAT_VERSION, **fields}, default=asdict).encode())
-
-
-def read_record(key: str) -> Record:
-    """What is remembered under that key; a blank record where nothing is."""
-    path = record_path(key)
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["format_version"] > FORMAT_VERSION:
-            raise NbguiError("Your edits to this data set were saved by a newer nbgui: upgrade to open it.")
-        return _parse(key, stored)
-    except (FileNotFoundError, NotADirectoryError):
-        return Record(key)
-    except OSError as error:
-        raise NbguiError(f"Could not read your edits in {path}: {error.strerror}.") from error
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        aside = path.rename(path.with_suffix(f".damaged-{time.time_ns()}"))
-        raise DamagedRecord(f"Your earlier edits could not be read. Their file is kept as {aside}.") from error
-
-
-def _parse(key: str, stored: dict[str, Any]) -> Record:
-    edits = Edits(**_tupled(stored["edits"]))
-    texts = [*edits.names.values(), *edits.added, *edits.kept, *stored["held_out"]]
-    texts += [target for target in (*edits.merged.values(), *edits.placed.values()) if target is not None]
-    if not all(isinstance(text, str) for text in texts):
-        raise TypeError("edits")
-    runs = (RunSummary(Settings(**run.pop("settings")), **_tupled(run)) for run in stored["runs"])
-    return Record(key, ReadOptions(**_tupled(stored["options"])), edits, tuple(stored["held_out"]), tuple(runs))
-
-
-def _tupled(fields: dict[str, Any]) -> dict[str, Any]:
-    def frozen(value: Any) -> Any:
-        return tuple(map(frozen, value)) if isinstance(value, list) else value
-
-    return {name: frozen(value) for name, value in fields.items()}
+EDITS = frozenset(each.name for each in fields(Edits))
+_LEDGERS = ("files", "held_out", "check", "runs", "view")
+_FACTS = tuple(each.name for each in fields(Record) if each.name not in (*_LEDGERS, "edits"))

@@ -1,26 +1,34 @@
 """Doubtful labels and duplicates as lists to work through, tied to keys so that they outlast edits."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.model import Run
 from nbgui.core.project.edits import Edits
+from nbgui.core.project.ledger import ABSENT
 from nbgui.core.project.overlay import sample_key
 from nbgui.core.project.project import Project
 from nbgui.core.review.doubts import find_doubts
 from nbgui.core.review.duplicates import Duplicates, find_duplicates
 
 _MOST_DOUBTS = 5000
+_TRUSTED_ACCURACY = 0.8
 
 
-@dataclass(frozen=True)
+Decision = Literal["accepted", "kept", "moved", "removed"]
+
+
+@dataclass(frozen=True, eq=False)
 class Entry:
-    """One picture to decide about. `label` and `suggested` are class keys."""
+    """One picture to decide about. `label` and `suggested` are class keys; only a doubt has a suggestion."""
 
     row: int
     key: str
@@ -30,20 +38,49 @@ class Entry:
     where: str = ""
     suggested: str | None = None
 
-    def decision(self, project: Project) -> str:
-        """What the user has done about it since the check; empty where nothing."""
+    def decision(self, project: Project) -> Decision | None:
+        """What the user has done about it since the check, if anything."""
         target = project.edits.placed.get(self.key, self.label)
         if target is None:
             return "removed"
         if project.class_name(target) != project.class_name(self.label):
             return "accepted" if target == self.suggested else "moved"
-        return "kept" if self.key in project.edits.kept else ""
+        return "kept" if self.key in project.edits.kept else None
 
-    def kept_in(self, edits: Edits) -> Edits:
-        """Marked as right, and back where it was if it has been moved or removed since the check."""
-        placed = {key: target for key, target in edits.placed.items() if key != self.key}
-        edits = replace(edits, placed=placed).keeping([self.key])
-        return edits.placing([self.key], self.label) if self.was_placed else edits
+
+def kept_edits(project: Project, entries: Sequence[Entry]) -> Edits:
+    """With the entries marked as right, and back where they were if they have been moved or removed since."""
+    edits = project.edits
+    moved = [each for each in entries if edits.placed.get(each.key, each.label) != each.label]
+    return edits.changed(
+        {
+            "kept": {each.key: True for each in entries},
+            "placed": {each.key: each.label if each.was_placed else ABSENT for each in moved},
+            "advised": {each.key: ABSENT for each in moved if edits.advised.get(each.key) == each.label},
+            "guessed": {each.key: ABSENT for each in moved if not each.was_placed},
+        }
+    )
+
+
+def advised_edits(project: Project, targets: Mapping[Entry, str | None]) -> Edits:
+    """With the entries in those classes, or removed. Acting on a doubt is taking the model's advice."""
+    edits = project.placing({entry.key: into for entry, into in targets.items()})
+    return edits.advising({entry.key: entry.label for entry in targets if entry.suggested})
+
+
+def disputed(project: Project, run: Run, keys: Sequence[str]) -> dict[str, str]:
+    """Sample key → class key, for those of the samples that the run's cross-validation got wrong."""
+    evaluated = run.dataset.evaluated
+    if run.dataset.evaluation != "cross-validation" or evaluated is None or run.predictions is None:
+        return {}
+    wrong = {evaluated.pictures.id(row) for row in np.flatnonzero(run.predictions.labels != evaluated.labels)}
+    rows = {key: row for key in keys if (row := project.overlay.row_of(key)) is not None}
+    labelled = {key: row for key, row in rows.items() if project.labels[row] >= 0}
+    return {
+        key: project.class_keys[project.labels[row]]
+        for key, row in labelled.items()
+        if project.pictures.id(row) in wrong
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +100,7 @@ def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tup
     dataset = run.dataset
     samples = dataset.all_pictures
     pictures, labels = samples.pictures, samples.labels
-    keys = [project.class_keys[project.dataset.classes.index(name)] for name in dataset.classes]
+    keys = [project.class_keys[project.classes.index(name)] for name in dataset.classes]
 
     def entry(row: int, remark: str, where: str = "", suggested: str | None = None) -> Entry:
         key = sample_key(pictures, row)
@@ -71,7 +108,7 @@ def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tup
 
     kept = set(project.edits.kept)
     doubts = (
-        entry(doubt.row, f"{wording.probability(doubt.doubt)} doubt", suggested=keys[doubt.suggested])
+        entry(doubt.row, tr("{share} doubt", share=wording.probability(doubt.doubt)), suggested=keys[doubt.suggested])
         for doubt in find_doubts(run, progress)[: _MOST_DOUBTS + len(kept)]
     )
     doubtful = tuple(each for each in doubts if each.key not in kept)[:_MOST_DOUBTS]
@@ -79,8 +116,8 @@ def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tup
     copies = tuple(
         entry(
             row,
-            f"{'copy' if group.exact else 'near copy'} #{number}",
-            "test set" if row >= len(dataset.train) else "training set",
+            tr("copy #{number}", number=number) if group.exact else tr("near copy #{number}", number=number),
+            tr("test set") if row >= len(dataset.train) else tr("training set"),
         )
         for number, group in enumerate(groups, 1)
         for row in (*group.train_rows, *(len(dataset.train) + row for row in group.test_rows))
@@ -94,15 +131,24 @@ def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tup
 
 def _about_doubts(run: Run, count: int) -> str:
     if not count:
-        return "No label is in doubt."
-    text = "Most doubtful first: each picture was judged by a model that had not seen it."
-    if run.metrics and run.metrics.accuracy < 0.8:
-        text += f" This model is right only {wording.percent(run.metrics.accuracy, 0)} of the time, so trust your eyes."
-    return text
+        return tr("No label is in doubt.")
+    if run.metrics and run.metrics.accuracy < _TRUSTED_ACCURACY:
+        return tr(
+            "Most doubtful first: each picture was judged by a model that had not seen it. "
+            "This model is right only {accuracy} of the time, so trust your eyes.",
+            accuracy=wording.percent(run.metrics.accuracy, 0),
+        )
+    return tr("Most doubtful first: each picture was judged by a model that had not seen it.")
 
 
 def _about_duplicates(groups: tuple[Duplicates, ...], leaks: int) -> str:
     if not groups:
-        return "No picture is there twice."
-    text = f"{wording.count(len(groups), 'group')} of copies."
-    return f"{text} In both the training and the test set, which flatters the accuracy: {leaks:,}." if leaks else text
+        return tr("No picture is there twice.")
+    if not leaks:
+        return tr_count("{count:,} group of copies.", "{count:,} groups of copies.", len(groups))
+    return tr_count(
+        "{count:,} group of copies. In both the training and the test set, which flatters the accuracy: {leaks:,}.",
+        "{count:,} groups of copies. In both the training and the test set, which flatters the accuracy: {leaks:,}.",
+        len(groups),
+        leaks=leaks,
+    )

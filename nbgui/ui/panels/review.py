@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QTabBar
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.explain.explanation import Query
-from nbgui.core.review.checklist import Checklist, Entry, check_labels
+from nbgui.core.review.checklist import Checklist, Decision, Entry, check_labels
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles
 from nbgui.ui.session import Session
@@ -13,6 +14,13 @@ from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.lazy import LazyPanel
 from nbgui.ui.widgets.placeholder import Placeholder
 from nbgui.ui.widgets.text_table import Cell
+
+_DECISIONS: dict[Decision, str] = {
+    "accepted": translatable("✓ accepted"),
+    "kept": translatable("✓ kept"),
+    "moved": translatable("✓ moved"),
+    "removed": translatable("✓ removed"),
+}
 
 
 class ReviewPanel(LazyPanel):
@@ -24,14 +32,18 @@ class ReviewPanel(LazyPanel):
         self.lists: tuple[Checklist, Checklist] | None = None
         self._started = False
         self.pages = QTabBar(drawBase=False, expanding=False)
-        self.pages.addTab("Doubtful labels")
-        self.pages.addTab("Duplicates")
+        self.pages.addTab(tr("Doubtful labels"))
+        self.pages.addTab(tr("Duplicates"))
         self.summary = Label(style="small", wrap=True)
-        self.grid = named(SampleGrid("", session.thumbnails, own=True), "reviewGrid", "Pictures to check")
-        self.again_button = button("Check again", self._check)
-        self._accept_button = button("Accept suggestion (A)", self._accept)
-        self._decisions = [self._accept_button, button("Keep (K)", self._keep), button("Remove (Del)", self._remove)]
-        decisions = row(*self._decisions, None, button("Undo", session.teaching.history.undo))
+        self.grid = named(SampleGrid("", session.thumbnails, own=True), "reviewGrid", tr("Pictures to check"))
+        self.again_button = button(tr("Check again"), self._check)
+        self._accept_button = button(tr("Accept suggestion (A)"), self._accept)
+        self._decisions = [
+            self._accept_button,
+            button(tr("Keep (K)"), self._keep),
+            button(tr("Remove (Del)"), self._remove),
+        ]
+        decisions = row(*self._decisions, None, button(tr("Undo"), session.teaching.history.undo))
         parts = row(self.pages, None, self.again_button), self.summary, (self.grid, 1), decisions
         self._placeholder = Placeholder(self, column(*parts, margin=8))
         for act, keys in ((self._accept, ["A"]), (self._keep, ["K"]), (self._remove, ["Delete", "Backspace", "R"])):
@@ -49,7 +61,7 @@ class ReviewPanel(LazyPanel):
         self.again_button.setEnabled(ready)
         if ready and not self._started:
             self._check()
-        waiting = "Train the model on the pictures as they are now." if session.run else session.why_no_results()
+        waiting = tr("Train the model on the pictures as they are now.") if session.run else session.why_no_results()
         self._placeholder.explain("" if self._started else waiting)
 
     @property
@@ -67,7 +79,7 @@ class ReviewPanel(LazyPanel):
             self.lists, self._started = None, True
             self._show_list()
             self._session.jobs.start(
-                "review", lambda progress: check_labels(project, run, progress), self._take, title="Checking"
+                "review", lambda progress: check_labels(project, run, progress), self._take, title=tr("Checking")
             )
 
     def _take(self, lists: tuple[Checklist, Checklist]) -> None:
@@ -78,13 +90,16 @@ class ReviewPanel(LazyPanel):
 
     def _show_list(self) -> None:
         checklist = self._list
-        for page, title in enumerate(("Doubtful labels", "Duplicates")):
-            self.pages.setTabText(page, f"{title} ({len(self.lists[page].entries):,})" if self.lists else title)
+        doubts, copies = (len(each.entries) for each in self.lists) if self.lists else (0, 0)
+        self.pages.setTabText(
+            0, tr("Doubtful labels ({count:,})", count=doubts) if self.lists else tr("Doubtful labels")
+        )
+        self.pages.setTabText(1, tr("Duplicates ({count:,})", count=copies) if self.lists else tr("Duplicates"))
         for each in self._decisions:
             each.setEnabled(bool(checklist and checklist.entries))
         self._accept_button.setVisible(self.pages.currentIndex() == 0)
         if checklist is None:
-            self.summary.setText("The results of the check appear here.")
+            self.summary.setText(tr("The results of the check appear here."))
             self.grid.show_nothing()
             return
         self.summary.setText(checklist.summary)
@@ -100,13 +115,15 @@ class ReviewPanel(LazyPanel):
     def _captions(self, entry: Entry) -> list[Cell]:
         project = self._session.project
         assert project is not None
-        name, suggested = self._name(entry.label) or "(removed)", self._name(entry.suggested)
-        lines = [Cell(name, f"Labelled {name}", self._session.colours([name])[0])]
+        name, suggested = self._name(entry.label) or tr("(removed)"), self._name(entry.suggested)
+        lines = [Cell(name, tr("Labelled {name}", name=name), self._session.colours([name])[0])]
         lines.append(
-            Cell(f"→ {suggested}", f"Suggested: {suggested}") if suggested else Cell(entry.where, tone="muted")
+            Cell(f"→ {suggested}", tr("Suggested: {name}", name=suggested))
+            if suggested
+            else Cell(entry.where, tone="muted")
         )
         decision = entry.decision(project)
-        return [*lines, Cell(f"✓ {decision}", tone="good") if decision else Cell(entry.remark, tone="muted")]
+        return [*lines, Cell(tr(_DECISIONS[decision]), tone="good") if decision else Cell(entry.remark, tone="muted")]
 
     def _pick(self, position: int) -> None:
         if checklist := self._list:
@@ -115,7 +132,7 @@ class ReviewPanel(LazyPanel):
 
     def _accept(self) -> None:
         if entries := [entry for entry in self._selected() if self._name(entry.suggested)]:
-            self._session.teaching.relabel({entry.key: entry.suggested for entry in entries}, "accept")
+            self._session.teaching.decide({entry: entry.suggested for entry in entries})
             self._advance()
 
     def _keep(self) -> None:
@@ -125,7 +142,7 @@ class ReviewPanel(LazyPanel):
 
     def _remove(self) -> None:
         if entries := self._selected():
-            self._session.teaching.relabel(dict.fromkeys(entry.key for entry in entries), "remove")
+            self._session.teaching.decide(dict.fromkeys(entries))
             self._advance()
 
     def _selected(self) -> list[Entry]:

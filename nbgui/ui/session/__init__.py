@@ -2,26 +2,65 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from nbgui.core.base.language import tr
 from nbgui.ui.preferences import Preferences
 from nbgui.ui.session.answering import Answering
 from nbgui.ui.session.notice import Notice
+from nbgui.ui.session.opener import Opener
+from nbgui.ui.session.saver import Saver
 from nbgui.ui.session.selection import Selection
 from nbgui.ui.session.teaching import Teaching
 from nbgui.ui.session.thumbnails import Thumbnails
+from nbgui.ui.session.trainer import Trainer
 from nbgui.ui.session.workspace import Workspace
 
 __all__ = ["Notice", "Session"]
 
 
 class Session(Workspace):
-    """What is open and trained, with the selection, the edits and the sorting that depend on it."""
+    """The workspace, with a part for each job. What the panels call most is at hand here."""
 
     test_filtered = Signal(object)
     """A `Filter` that the test grid should take and show."""
 
     def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
         super().__init__(preferences, parent)
+        self.trainer, self.saver = Trainer(self), Saver(self)
+        self.opener = Opener(self, self.trainer, self.saver)
+        self.open, self.open_dataset = self.opener.open, self.opener.open_dataset
+        self.train, self.show_run = self.trainer.train, self.trainer.show_run
+        self.set_settings, self.bring_back = self.trainer.set_settings, self.trainer.bring_back
+        self.choose_features = self.trainer.choose_features
         self.selection = Selection(self)
         self.teaching = Teaching(self)
         self.answering = Answering(self)
         self.thumbnails = Thumbnails(self)
+        self.dataset_changed.connect(self.trainer.follow_edits)
+        self.teaching.added.connect(self.opener.compute_digests)
+
+    @property
+    def training(self) -> bool:
+        return self.trainer.busy
+
+    @property
+    def data_is_trained(self) -> bool:
+        return self.trainer.data_is_trained
+
+    @property
+    def up_to_date(self) -> bool:
+        return self.trainer.up_to_date
+
+    def why_no_results(self) -> str:
+        if self.is_pile:
+            return tr("A pile has no test set: its spot check says how many answers are right.")
+        if self.run is not None:
+            return tr("This data set was not tested.")
+        if self.model is not None and self.is_table:
+            return tr("A saved model holds no samples. Type a row on the right to get an answer.")
+        if self.model is not None:
+            return tr("A saved model holds no samples. Drop pictures or a folder here to get an answer.")
+        if self.dataset is None:
+            return tr("Opening…") if self.jobs.busy("open") else tr("Open a data set or a sample, or drop one here.")
+        if self.needs_examples:
+            return tr("Give at least two classes some examples.")
+        return tr("Training…") if self.training else tr("Press Train to see results.")

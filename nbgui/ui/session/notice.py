@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nbgui.core.base import wording
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.data.dataset import Skipped
+from nbgui.core.project.project import Project
 from nbgui.ui.theme import Tone
 
 
@@ -18,7 +19,22 @@ class Notice:
 
     @classmethod
     def of_skipped(cls, skipped: Sequence[Skipped]) -> "Notice":
-        lines = [f"{each.input}: {each.reason}" for each in skipped]
-        if len(lines) == 1:
-            return cls(f"Skipped {lines[0]}", "warning")
-        return cls(f"Skipped {wording.count(len(lines), 'file')} that could not be read.", "warning", "\n".join(lines))
+        if len(skipped) == 1:
+            return cls(tr("Skipped {file}: {reason}", file=skipped[0].input, reason=skipped[0].reason), "warning")
+        text = tr_count(
+            "Skipped {count:,} file that could not be read.",
+            "Skipped {count:,} files that could not be read.",
+            len(skipped),
+        )
+        return cls(text, "warning", "\n".join(f"{each.input}: {each.reason}" for each in skipped))
+
+    @classmethod
+    def of_opening(cls, project: Project) -> "Notice | None":
+        """All that was amiss when the project was opened, if anything was."""
+        notices = [cls(warning) for warning in project.warnings]
+        if project.skipped:
+            notices.append(cls.of_skipped(project.skipped))
+        if not notices:
+            return None
+        details = "\n".join(each.details for each in notices if each.details)
+        return cls(" ".join(each.text for each in notices), "warning", details)

@@ -11,7 +11,6 @@ from nbgui.core.base.types import Pixels
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.explain.explanation import Explanation, PictureExplanation, Query, RowExplanation, explain
-from nbgui.core.project.overlay import sample_key
 from nbgui.core.review.ordering import first_right, mixed
 from nbgui.ui.session.workspace import Workspace
 
@@ -103,14 +102,7 @@ class Selection(QObject):
         project, query = self._workspace.project, self.query
         if not (project and query and query.truth and isinstance(query.source, Pictures)):
             return None
-        if (key := sample_key(query.source, query.row)) in project.edits.placed:
-            return project.class_name(project.edits.placed[key])
-        base, place = project.overlay.base, project.overlay.places[query.source.id(query.row)]
-        for split in filter(None, (base.train, base.test)):
-            if place < len(split):
-                return project.class_name(base.classes[split.labels[place]])
-            place -= len(split)
-        return None
+        return project.label_name(query.source, query.row)
 
     def _follow_model(self) -> None:
         run, model, query = self._workspace.run, self._workspace.model, self.query

@@ -1,101 +1,145 @@
-"""Changing a data set's classes and pictures, with undo."""
+"""Changing a data set's classes and labels, with undo."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from nbgui.core.base import wording
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr, tr_count
+from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io import pasted
-from nbgui.core.project.edits import Edits
+from nbgui.core.project.adding import Addition, prepare_addition
+from nbgui.core.project.edits import Changes, Edits
+from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.overlay import sample_key
-from nbgui.core.project.project import Addition, Project, prepare_addition
-from nbgui.core.review.checklist import Entry
+from nbgui.core.project.project import Project
+from nbgui.core.review.checklist import Entry, advised_edits, disputed, kept_edits
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.workspace import Workspace
 
 
 class _Change(QUndoCommand):
-    def __init__(self, text: str, take: Callable[[Edits], None], before: Edits, after: Edits) -> None:
+    """It holds only what it changed, so undoing it leaves alone whatever another window has done since."""
+
+    def __init__(self, text: str, apply: Callable[[Changes], None], before: Edits, after: Edits) -> None:
         super().__init__(text.replace("&", "&&"))
-        self._take, self._before, self._after = take, before, after
+        self._apply, self._forward = apply, after.changes_since(before)
+        self._back = {
+            name: {key: getattr(before, name).lookup(key) for key in each} for name, each in self._forward.items()
+        }
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._forward
 
     def redo(self) -> None:
-        self._take(self._after)
+        self._apply(self._forward)
 
     def undo(self) -> None:
-        self._take(self._before)
+        self._apply(self._back)
 
 
 class Teaching(QObject):
-    """Classes are given by their index in the open data set."""
+    """Classes are given by their index in the open project."""
+
+    added = Signal()
+    """Pictures have come into the project."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
+        self._taught: Project | None = None
         self.history = QUndoStack(self)
         self.history.setUndoLimit(500)
         workspace.opened.connect(self._start_afresh)
 
     @property
     def takes_pictures(self) -> bool:
-        dataset = self._workspace.dataset
-        return dataset is not None and not dataset.is_table
+        return self._workspace.project is not None and not self._workspace.is_table
 
-    def add_class(self) -> None:
-        if name := self._checked(self._project.unused_name()):
-            self._change("add a class", self._project.edits.with_class(name)[0])
+    def add_class(self, name: str = "") -> int | None:
+        """The index of the new class; None where the name was refused. Without a name, one is made up."""
+        if not (name := self._checked(name or self._project.unused_name())):
+            return None
+        self._change(tr("add a class"), self._project.edits.with_class(name)[0])
+        return self._project.classes.index(name)
 
     def rename(self, label: int, name: str) -> None:
         project = self._project
-        if (name := self._checked(name, label)) and name != project.dataset.classes[label]:
-            self._change(f"rename to “{name}”", project.edits.renamed(project.class_keys[label], name))
+        if (name := self._checked(name, label)) and name != project.classes[label]:
+            edits = project.edits.changed({"names": dict.fromkeys(project.keys_of(label), name)})
+            self._change(tr("rename to “{name}”", name=name), edits)
 
     def merge(self, labels: Sequence[int], into: int | None) -> None:
         """Merge the classes into one or, with None, remove them."""
-        keys = self._project.class_keys
-        text = f"{'remove' if into is None else 'merge'} {wording.count(len(labels), 'class')}"
-        merged = self._project.edits.merging([keys[label] for label in labels], self._key(into))
-        self._change(text, merged)
+        project = self._project
+        keys = [key for label in labels if label != into for key in project.keys_of(label)]
+        if into is None:
+            text = tr_count("remove {count:,} class", "remove {count:,} classes", len(labels))
+        else:
+            text = tr_count("merge {count:,} class", "merge {count:,} classes", len(labels))
+        self._change(text, project.edits.merging(keys, self._key(into)))
+
+    def label(self, rows: Sequence[int] | Rows, label: int) -> None:
+        """Give rows of `project.pictures` a class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
+        text = tr_count("label {count:,} picture", "label {count:,} pictures", len(rows))
+        self._change(text, self._project.labelled(rows, label).edits, labelling=True)
+
+    def draw_check(self, rows: Sequence[int] | Rows) -> None:
+        """Add rows of `project.pictures` to the spot check. A draw cannot be undone, or it would not be random."""
+        self._workspace.revise(self._project.with_check(rows), labelling=True)
 
     def place(self, pictures: Pictures, rows: Sequence[int], label: int | None) -> None:
         """Move pictures of the open data set to a class's training pictures or, with None, remove them."""
+        project, run = self._project, self._workspace.run
         keys = [sample_key(pictures, row) for row in rows]
-        text = f"{'remove' if label is None else 'move'} {wording.count(len(rows), 'picture')}"
-        self._change(text, self._project.edits.placing(keys, self._key(label)))
+        edits = project.placing(dict.fromkeys(keys, self._key(label)))
+        if run and (label is None or project.classes[label] in run.model.classes):
+            edits = edits.advising(disputed(project, run, keys))
+        self._change(_removing(len(rows)) if label is None else _moving(len(rows)), edits)
 
     def teach(self, pictures: Pictures, rows: Sequence[int], own: bool, label: int | None) -> None:
         """Make pictures on screen examples of a class, or of a new one. `own` ones belong to the data set."""
+        project = self._project
         if not own:
-            self._add(lambda: [pasted.file_of(pictures, row) for row in rows], self._key(label), "")
+            files = partial(pasted.files_of, pictures, rows, project.picture_folder)
+            self._add(files, label, guessed=label is not None)
         elif label is not None:
             self.place(pictures, rows, label)
-        elif name := self._checked(self._project.unused_name()):
-            edits, key = self._project.edits.with_class(name)
-            self._change("move to a new class", edits.placing([sample_key(pictures, row) for row in rows], key))
+        elif name := self._checked(project.unused_name()):
+            edits, key = project.edits.with_class(name)
+            places = dict.fromkeys((sample_key(pictures, row) for row in rows), key)
+            self._change(tr("move to a new class"), project.placing(places, edits))
 
-    def relabel(self, targets: Mapping[str, str | None], verb: str) -> None:
-        """Give samples their own classes, all by key."""
-        self._change(f"{verb} {wording.count(len(targets), 'picture')}", self._project.edits.relabelling(targets))
+    def decide(self, targets: Mapping[Entry, str | None]) -> None:
+        """Give entries of a checklist the classes with those keys; None removes them."""
+        text = _removing(len(targets)) if None in targets.values() else _moving(len(targets))
+        self._change(text, advised_edits(self._project, targets))
 
     def keep(self, entries: Sequence[Entry]) -> None:
-        edits = reduce(lambda edits, entry: entry.kept_in(edits), entries, self._project.edits)
-        self._change(f"keep {wording.count(len(entries), 'label')}", edits)
+        text = tr_count("keep {count:,} label", "keep {count:,} labels", len(entries))
+        self._change(text, kept_edits(self._project, entries))
 
-    def add_files(self, paths: Sequence[Path], label: int | None) -> None:
-        """Add pictures and folders to a class. With None, each folder becomes a class, and so do the loose files."""
+    def add_files(self, paths: Sequence[Path], label: int | None, group: str | None = None) -> None:
+        """Add pictures and folders to a class. With None, each folder becomes a class, and so do the loose files.
+
+        Pictures with the same `group`, such as the frames of one recording, stay on one side of every split.
+        """
         if label is not None:
-            self._add(lambda: paths, self._key(label), "")
+            self._add(lambda: paths, label, group=group)
             return
         for folder in filter(Path.is_dir, paths):
             self._add(partial(list, [folder]), None, folder.name)
         if files := [path for path in paths if not path.is_dir()]:
-            self._add(lambda: files, None, "")
+            self._add(lambda: files, None, group=group)
+
+    def add_unlabelled(self, paths: Sequence[Path]) -> None:
+        """Add pictures and folders, to be sorted. Those that are in the project already keep their labels."""
+        self._add(lambda: paths, UNLABELLED)
 
     @property
     def _project(self) -> Project:
@@ -103,34 +147,50 @@ class Teaching(QObject):
         return self._workspace.project
 
     def _key(self, label: int | None) -> str | None:
-        return None if label is None else self._project.class_keys[label]
+        return None if label is None else self._project.place_of(label)
 
-    def _add(self, paths: Callable[[], Sequence[Path]], key: str | None, new_name: str) -> None:
+    def _add(
+        self,
+        paths: Callable[[], Sequence[Path]],
+        label: int | None,
+        new_name: str = "",
+        *,
+        group: str | None = None,
+        guessed: bool = False,
+    ) -> None:
+        before, into = self._project, self._key(label)
+        new_name = before.class_name(into) or new_name
+
         def prepared(addition: Addition) -> None:
-            project = self._workspace.project = replace(self._project, overlay=addition.overlay)
             if addition.skipped:
                 self._workspace.told.emit(Notice.of_skipped(addition.skipped))
-            elif not addition.keys:
-                self._workspace.told.emit(Notice("There are no pictures there.", "warning"))
-            if not addition.keys:
-                return
-            if key is not None:
-                edits, into = project.edits, key
-            elif name := self._checked(project.unused_name(new_name)):
-                edits, into = project.edits.with_class(name)
-            else:
-                return
-            text = f"add {wording.count(len(addition.keys), 'picture')}"
-            self._change(text, edits.adding(addition.outside).placing(addition.keys, into))
+            elif not addition.files:
+                self._workspace.told.emit(Notice(tr("There are no pictures there."), "warning"))
+            if addition.files:
+                self._place_added(addition, into, label == UNLABELLED, new_name, group, guessed)
 
-        # The overlay is looked up when the job starts, so that it includes the drops queued before this one.
-        self._workspace.jobs.start(
-            "add",
-            lambda progress: prepare_addition(self._project.overlay, paths(), progress),
-            prepared,
-            title="Adding pictures",
-            queue=True,
-        )
+        work = lambda progress: prepare_addition(before, paths(), progress, label == UNLABELLED)  # noqa: E731
+        self._workspace.jobs.start("add", work, prepared, title=tr("Adding pictures"), queue=True)
+
+    def _place_added(
+        self, addition: Addition, into: str | None, unlabelled: bool, new_name: str, group: str | None, guessed: bool
+    ) -> None:
+        """The class may have been removed, or its making undone, while the files were read: then it is made anew."""
+        project, keys = addition.into(self._project)
+        edits = project.edits
+        if unlabelled:
+            keys = tuple(key for key in keys if project.labels[project.overlay.rows_by_id[key]] == REMOVED)
+            project = project.without_check() if keys else project
+        elif project.class_name(into) is None:
+            if not (name := self._checked(project.unused_name(new_name))):
+                return
+            edits, into = edits.with_class(name)
+        marks = {"groups": dict.fromkeys(keys if group else (), group), "guessed": dict.fromkeys(keys * guessed, True)}
+        self._workspace.project = project
+        text = tr_count("add {count:,} picture", "add {count:,} pictures", len(keys))
+        if not self._change(text, project.placing(dict.fromkeys(keys, into), edits).changed(marks)):
+            self._workspace.revise(project)
+        self.added.emit()
 
     def _checked(self, name: str, label: int | None = None) -> str:
         try:
@@ -139,13 +199,29 @@ class Teaching(QObject):
             self._workspace.report(error)
             return ""
 
-    def _change(self, text: str, edits: Edits) -> None:
-        if edits != self._project.edits:
-            self.history.push(_Change(text, self._take, self._project.edits, edits))
+    def _change(self, text: str, edits: Edits, labelling: bool = False) -> bool:
+        change = _Change(text, partial(self._apply, labelling), self._project.edits, edits)
+        if changes_anything := not change.is_empty:
+            self.history.push(change)
+        return changes_anything
 
-    def _take(self, edits: Edits) -> None:
-        self._workspace.revise(self._project.edited(edits))
+    def _apply(self, labelling: bool, changes: Changes) -> None:
+        project = self._project
+        self._workspace.revise(project.changed(project.edits.keeping_used_classes(changes)), labelling=labelling)
 
     def _start_afresh(self) -> None:
-        self._workspace.jobs.cancel("add")
-        self.history.clear()
+        """The history, and pictures on their way in, outlast reading the same project again."""
+        before, now = self._taught, self._workspace.project
+        self._taught = now
+        same = before and now and before.origin and before.origin == now.origin
+        if not (same and before and now and before.record.class_column == now.record.class_column):
+            self._workspace.jobs.cancel("add")
+            self.history.clear()
+
+
+def _removing(count: int) -> str:
+    return tr_count("remove {count:,} picture", "remove {count:,} pictures", count)
+
+
+def _moving(count: int) -> str:
+    return tr_count("move {count:,} picture", "move {count:,} pictures", count)

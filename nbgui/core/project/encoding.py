@@ -1,0 +1,132 @@
+"""A record's values as JSON, and back. A project may come from anyone, so what is read is checked."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+from types import NoneType
+from typing import Any
+
+from nbgui.core.base.settings import Settings
+from nbgui.core.data.conventions import Conventions
+from nbgui.core.io.loading import SAMPLES
+from nbgui.core.io.options import ReadOptions
+from nbgui.core.project.record import FACTS, DataSource, PictureFile, RunSummary
+
+_OPTIONAL_TEXT = (str, NoneType)
+_PLAIN: dict[str, Any] = {
+    **dict.fromkeys(("name", "names", "advised", "groups"), str),
+    **dict.fromkeys(("class_column", "merged", "placed"), _OPTIONAL_TEXT),
+    **dict.fromkeys(("is_pile", "held_out", "kept", "guessed"), bool),
+    **dict.fromkeys(("draws", "check", "drawn_before"), int),
+    "view": object,
+}
+_FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, bool)
+_LARGEST_COUNT = 2**53
+
+
+class Encoding:
+    """Paths are stored from `folder`, with `/` between their parts; with no folder, in full."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._relative_folder, self._absolute_folder = cache(self._relative), cache(self._absolute)
+
+    def encode(self, kind: str, key: str, value: Any) -> Any:
+        match key if kind == FACTS else kind:
+            case "files":
+                return [self._path_to_store(value.path), *value[1:]]
+            case "sources":
+                return [asdict(each) | {"path": self._path_to_store(each.path)} for each in value]
+            case "options":
+                return asdict(_with_test(value, self._path_to_store))
+            case "settings" | "runs" | "conventions":
+                return value and asdict(value)
+        return value
+
+    def decode(self, kind: str, key: str, value: Any) -> Any:
+        """Raises `TypeError`, `ValueError`, `LookupError` or `NbguiError` for a value of the wrong form."""
+        match name := key if kind == FACTS else kind:
+            case "files":
+                path, stamp, digest, *rest = (_typed(*pair) for pair in zip(value, _FILE_TYPES, strict=True))
+                stamp = tuple(_typed(each, int) for each in stamp)
+                return PictureFile(self._stored_path(path), stamp, bytes.fromhex(digest).hex(), *rest)
+            case "sources":
+                return tuple(DataSource(**each | {"path": self._stored_path(each["path"])}) for each in value)
+            case "options":
+                return _with_test(decode_options(value), self._stored_path)
+            case "settings":
+                return _decode_settings(value)
+            case "runs":
+                return decode_run(value)
+            case "conventions":
+                return value and Conventions(**_tupled(value))
+            case "classes":
+                return tuple(_typed(each, str) for each in value)
+        if _PLAIN[name] is int and not 0 <= value < _LARGEST_COUNT:
+            raise ValueError(name)
+        return _typed(value, _PLAIN[name])
+
+    def _path_to_store(self, path: str) -> str:
+        if self._folder is None or path in SAMPLES:
+            return path
+        folder, name = os.path.split(path)
+        return f"{self._relative_folder(folder)}/{name}"
+
+    def _stored_path(self, stored: str) -> str:
+        if "\0" in _typed(stored, str):
+            raise ValueError(stored)
+        if self._folder is None or stored in SAMPLES:
+            return stored
+        folder, _, name = stored.rpartition("/")
+        return os.path.join(self._absolute_folder(folder), name)  # noqa: PTH118  # Ten times as fast as Path.
+
+    def _relative(self, folder: str) -> str:
+        assert self._folder is not None
+        same_drive = Path(folder).drive.lower() == self._folder.drive.lower()
+        return Path(os.path.relpath(folder, self._folder) if same_drive else folder).as_posix()
+
+    def _absolute(self, stored: str) -> str:
+        assert self._folder is not None
+        return os.path.normpath(self._folder / stored)
+
+
+def decode_options(stored: dict[str, Any]) -> ReadOptions:
+    options = ReadOptions(**_tupled(stored))
+    for text in (options.test, options.data_var, options.label_var, options.shape, options.order, options.encoding):
+        _typed(text, _OPTIONAL_TEXT)
+    for text in (options.class_column or "", *(options.class_names or ()), *(name for name, _ in options.columns)):
+        _typed(text, str)
+    _typed(options.seed, int)
+    return options
+
+
+def decode_run(stored: dict[str, Any]) -> RunSummary:
+    low, high = map(float, stored["interval"])
+    error, seconds = float(stored["calibration_error"]), float(stored["seconds"])
+    settings = _decode_settings(stored["settings"])
+    return RunSummary(settings, int(stored["train_count"]), float(stored["accuracy"]), (low, high), error, seconds)
+
+
+def _decode_settings(stored: dict[str, Any]) -> Settings:
+    settings = Settings(**stored | {"weights": None})
+    _typed(settings.features, str), _typed(settings.seed, int), _typed(settings.size, (int, NoneType))
+    return settings
+
+
+def _with_test(options: ReadOptions, convert: Callable[[str], str]) -> ReadOptions:
+    return options if options.test is None or options.test == "none" else replace(options, test=convert(options.test))
+
+
+def _typed(value: Any, kind: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(type(value))
+    return value
+
+
+def _tupled(stored: dict[str, Any]) -> dict[str, Any]:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return {name: frozen(value) for name, value in stored.items()}

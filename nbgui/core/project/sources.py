@@ -1,0 +1,205 @@
+"""Reading a project's sources, and bringing its catalogue up to date with what they hold now."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import Progress
+from nbgui.core.data.conventions import Conventions
+from nbgui.core.data.dataset import Dataset, Samples, Skipped
+from nbgui.core.data.split import hold_out
+from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures
+from nbgui.core.io.loading import SAMPLES, load_or_unlabelled, load_unlabelled, read_dataset
+from nbgui.core.io.options import AmbiguousError, NoClassesError
+from nbgui.core.io.part import check_classes
+from nbgui.core.project.catalogue import match, stamp_of, unused_key
+from nbgui.core.project.labels import UNLABELLED
+from nbgui.core.project.ledger import ABSENT
+from nbgui.core.project.overlay import Overlay, ProjectPictures
+from nbgui.core.project.record import ADDED, FACTS, DataSource, PictureFile, Record
+
+
+class MissingData(NbguiError):
+    """An array or a table that a project reads is not where it was."""
+
+
+def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overlay, Record]:
+    """The samples, and the record with the files that have come, moved or changed.
+
+    With `quick`, unlabelled files are not opened to see whether they are pictures.
+    """
+    by_path = {file.path: file for _, file in record.files.items()}
+
+    def is_known(path: Path) -> bool:
+        file = by_path.get(str(path))
+        return file is not None and file.decodes and file.stamp == stamp_of(file.path)
+
+    known = Known(is_known, record.conventions)
+    read = [_read(record, number, known, progress) for number in range(len(record.sources))]
+    found = [Overlay.of(dataset) for dataset in read if dataset is not None]
+    sources = tuple(_as_read(source, dataset) for source, dataset in zip(record.sources, read, strict=True))
+    record = replace(record, sources=sources, name=record.name or (found[0].base.name if found else ""))
+    if any(each.base.is_table for each in found):
+        if len(sources) > 1 or len(record.files):
+            raise NbguiError(tr("A table cannot share a project with other data."))
+        return replace(found[0], base=replace(found[0].base, name=record.name)), record
+    arrays = [each for each in found if each.pictures.native]
+    record, present, skipped = _catalogue(record, [each for each in found if each not in arrays], progress, quick)
+    record = _with_classes(record, found)
+    base = _base(record, found, skipped)
+    overlay = _join_arrays(base, arrays).with_files([key for key in record.files if key in present], record.files)
+    overlay = replace(overlay, missing=tuple(key for key in record.files if key not in present))
+    return overlay, replace(record, conventions=base.conventions if len(record.files) else None)
+
+
+def _read(record: Record, number: int, known: Known, progress: Progress) -> Dataset | None:
+    """None for a folder that has gone or been emptied: the catalogue still knows its pictures."""
+    source = record.sources[number]
+    options = record.options if number == 0 else replace(record.options, test=None, class_names=None)
+    if source.path not in SAMPLES and not Path(source.path).exists():
+        if source.holds_files:
+            return None
+        raise MissingData(tr("The data of “{name}” is no longer at {path}.", name=record.name, path=source.path))
+    try:
+        if source.unlabelled:
+            return _without_labels(source, record, known, progress)
+        dataset = load_or_unlabelled(source.path, options, progress, known)
+    except NbguiError as error:
+        if source.holds_files and Path(source.path).is_dir() and not isinstance(error, AmbiguousError):
+            return None
+        raise
+    keeps_own_split = not dataset.is_table and dataset.pictures.native is None
+    if dataset.test or record.options.test is not None or keeps_own_split:
+        return dataset
+    return hold_out(dataset, options.seed, progress)
+
+
+def _without_labels(source: DataSource, record: Record, known: Known, progress: Progress) -> Dataset:
+    on_trust = replace(known, readable=lambda path: True)
+    if Path(source.path).is_dir():
+        dataset = load_unlabelled(source.path, progress, on_trust)
+        if dataset.unlabelled or source.holds_files:
+            return dataset
+    try:
+        dataset = read_dataset(source.path, replace(record.options, test=None), progress, on_trust)
+    except NoClassesError:
+        return load_unlabelled(source.path, progress, on_trust)
+    if dataset.is_table:
+        raise NbguiError(tr("{name} is a table, and only pictures can be left unlabelled.", name=dataset.name))
+    pictures, nothing = Overlay.of(dataset).pictures, Samples(FilePictures([]), np.empty(0, np.intp))
+    return replace(dataset, classes=(), train=nothing, test=None, evaluation="none", unlabelled=pictures)
+
+
+def _as_read(source: DataSource, dataset: Dataset | None) -> DataSource:
+    """A folder that had no classes stays so, even when its pictures are sorted into folders inside it."""
+    if dataset is None or dataset.is_table:
+        return source
+    pictures = dataset.unlabelled if dataset.unlabelled and not len(dataset.train) else dataset.pictures
+    return replace(source, unlabelled=not dataset.classes, holds_files=pictures.native is None)
+
+
+def _catalogue(
+    record: Record, found: Sequence[Overlay], progress: Progress, quick: bool
+) -> tuple[Record, set[str], tuple[Skipped, ...]]:
+    """The record with its catalogue up to date, the keys of the files that are there, and the unreadable ones."""
+    files, wishes = _listed(found)
+    unreadable = {each.input for overlay in found for each in overlay.base.skipped} - files.keys()
+    for _, entry in record.files.items():
+        if entry.path not in files and entry.path not in unreadable and (stamp := stamp_of(entry.path)):
+            files[entry.path] = PictureFile(entry.path, stamp, "", entry.label, entry.role)
+    matching = match(record.files, list(files.values()), progress)
+    entries = matching.known
+    for file in matching.new:
+        entries[unused_key(wishes.get(file.path, file.path), record.files, entries)] = file
+    doubtful = {key: each for key, each in entries.items() if not each.decodes and (each.role in ADDED or not quick)}
+    _, skipped = open_pictures([Path(each.path) for each in doubtful.values()], progress)
+    entries |= {key: each._replace(decodes=True) for key, each in doubtful.items()}
+    broken = {each.input for each in skipped}
+    entries = {key: each for key, each in entries.items() if each.path not in broken}
+    # A file that was taken on trust, and has turned out to be no picture, is not missed.
+    never_read = (key for key, each in record.files.items() if each.path in broken and not each.decodes)
+    changes = {key: each for key, each in entries.items() if each != record.files.get(key)}
+    changes |= {key: ABSENT for key in never_read if key not in record.edits.placed}
+    more_to_sort = any(each.label is None and key not in record.files for key, each in entries.items())
+    renamed = _renamed_classes(record.files, entries)
+    record = record.changed({"files": changes, "check": dict.fromkeys(record.check if more_to_sort else (), ABSENT)})
+    if renamed:
+        followers = {
+            key: each._replace(label=renamed[each.label]) for key, each in record.files.items() if each.label in renamed
+        }
+        classes = tuple(renamed.get(name, name) for name in record.classes)
+        record = record.changed({"files": followers, FACTS: {"classes": classes}})
+        record = replace(record, edits=record.edits.following(renamed))
+    return record, set(entries), skipped
+
+
+def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
+    """By path: each file that the sources hold, and the key that it gets if it is new."""
+    files, keys = {}, {}
+    for overlay in found:
+        pictures, classes = overlay.pictures, overlay.base.classes
+        for row, (label, tested) in enumerate(zip(overlay.given.tolist(), overlay.tested.tolist(), strict=True)):
+            path, name = str(pictures.path(row)), None if label == UNLABELLED else classes[label]
+            if path not in files or (name and not files[path].label):
+                files[path] = PictureFile(path, stamp_of(path), "", name, "test" if tested else "train", bool(name))
+                keys[path] = pictures.id(row)
+    return files, keys
+
+
+def _renamed_classes(before: Mapping[str, PictureFile], after: Mapping[str, PictureFile]) -> dict[str, str]:
+    """Old name → new, where all of a class's pictures are now in one class that was not there."""
+    successors: defaultdict[str, set[str]] = defaultdict(set)
+    for key, file in after.items():
+        if file.label and (earlier := before.get(key)) and earlier.label:
+            successors[earlier.label].add(file.label)
+    remaining = {file.label for file in after.values()}
+    single = {old: min(new) for old, new in successors.items() if len(new) == 1 and old not in remaining}
+    return {old: new for old, new in single.items() if new not in successors and [*single.values()].count(new) == 1}
+
+
+def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
+    """Known classes keep their places, and with those their colours and number keys."""
+    now = dict.fromkeys(name for each in found for name in each.base.classes)
+    now |= dict.fromkeys(file.label for _, file in record.files.items() if file.label is not None)
+    classes = tuple(dict.fromkeys([*(name for name in record.classes if name in now), *now]))
+    check_classes(len(classes), record.name)
+    return replace(record, classes=classes)
+
+
+def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]) -> Dataset:
+    datasets = [each.base for each in found]
+    given_test = any(each.evaluation == "test" for each in datasets) or any(
+        file.role == "test" for _, file in record.files.items()
+    )
+    return Dataset(
+        record.name,
+        record.classes,
+        Samples(FilePictures([]), np.empty(0, np.intp)),
+        None,
+        "none" if record.options.test == "none" else "test" if given_test else "holdout",
+        datasets[0].key if datasets else "",
+        notes=tuple(dict.fromkeys(note for each in datasets for note in each.notes)),
+        skipped=tuple(dict.fromkeys([*(file for each in datasets for file in each.skipped), *skipped])),
+        conventions=datasets[0].conventions if datasets else record.conventions or Conventions(),
+    )
+
+
+def _join_arrays(base: Dataset, arrays: Sequence[Overlay]) -> Overlay:
+    """The ids of every array but the first begin with its number."""
+    if not arrays:
+        return Overlay.of(base)
+    ids = [f"{number + 1}/{each}" if number else each for number, one in enumerate(arrays) for each in one.pictures.ids]
+    tables = [np.array([*map(base.classes.index, each.base.classes), UNLABELLED], np.intp) for each in arrays]
+    return Overlay(
+        base,
+        ProjectPictures([part for each in arrays for part in each.pictures.parts], ids, {}),
+        np.concatenate([table[each.given] for table, each in zip(tables, arrays, strict=True)]),
+        np.zeros(len(ids), bool),
+        np.concatenate([each.tested & (each.base.evaluation == base.evaluation) for each in arrays]),
+        np.concatenate([arrays[0].groups, np.full(len(ids) - len(arrays[0].groups), -1)]),
+    )

@@ -1,0 +1,62 @@
+"""Reading the JSON files in which the first release kept a data set's edits. They are never changed."""
+
+import json
+import uuid
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.locations import user_folder
+from nbgui.core.project.edits import NEW_CLASS, Changes
+from nbgui.core.project.encoding import Encoding, decode_options, decode_run
+from nbgui.core.project.project import Project
+from nbgui.core.project.record import FACTS, PictureFile
+from nbgui.core.project.store import DamagedProject, name_for
+
+
+def edits_path(origin: str) -> Path:
+    return user_folder() / "edits" / f"{name_for(origin)}.json"
+
+
+def read_edits(origin: str) -> Changes:
+    """What a blank record needs to hold the same; nothing where there is no such file."""
+    path = edits_path(origin)
+    try:
+        return _changes(json.loads(path.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise NbguiError(tr("Could not open {path}: {reason}.", path=path, reason=error.strerror)) from error
+    except (ValueError, LookupError, TypeError, AttributeError, NbguiError) as error:
+        message = tr("Your earlier edits could not be read. Their file is kept as {path}.", path=path)
+        raise DamagedProject(message) from error
+
+
+def with_reasons(project: Project) -> Project:
+    """Version 1 did not record why a picture was moved, so every correction is taken to follow the model's advice."""
+    overlay, set_aside = project.overlay, project.split.set_aside
+    advised, taken = {}, {}
+    for key, into in project.edits.placed.items():
+        if (row := overlay.row_of(key)) is not None and overlay.given[row] >= 0:
+            if set_aside[row]:
+                taken[key] = True
+            elif not (into or "").startswith(NEW_CLASS):
+                advised[key] = overlay.base.classes[overlay.given[row]]
+    return project.edited(project.edits.changed({"advised": advised, "guessed": taken}))
+
+
+def _changes(stored: dict[str, Any]) -> Changes:
+    edits, decode = stored["edits"], Encoding(None).decode
+    changes = {
+        kind: {key: decode(kind, key, value) for key, value in edits[kind].items()}
+        for kind in ("names", "merged", "placed")
+    }
+    added = [path for path in edits["added"] if PurePosixPath(path).is_absolute() or PureWindowsPath(path).drive]
+    return changes | {
+        FACTS: {"options": decode_options(stored["options"])},
+        "kept": dict.fromkeys(decode("classes", "", edits["kept"]), True),
+        "held_out": dict.fromkeys(decode("classes", "", stored["held_out"]), True),
+        "files": {path: PictureFile(str(Path(path)), role="added") for path in added},
+        "runs": {uuid.uuid4().hex: decode_run(run) for run in stored["runs"]},
+    }

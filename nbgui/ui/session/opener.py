@@ -1,0 +1,140 @@
+"""Opening a project, a data set or a model, in the background."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.data.dataset import Dataset
+from nbgui.core.io.model_file import MODEL_SUFFIX, load_model
+from nbgui.core.io.options import AmbiguousError, ReadOptions
+from nbgui.core.models.model import Model
+from nbgui.core.project.catalogue import with_digests
+from nbgui.core.project.opening import open_project
+from nbgui.core.project.project import Project
+from nbgui.core.project.record import PictureFile
+from nbgui.ui.session.notice import Notice
+from nbgui.ui.session.saver import Saver
+from nbgui.ui.session.trainer import Trained, Trainer
+from nbgui.ui.session.workspace import Workspace
+
+_DIGESTS_AT_A_TIME = 250
+
+
+@dataclass(frozen=True, eq=False)
+class _Opened:
+    project: Project | None = None
+    trained: Trained | None = None
+    model: Model | None = None
+    """A model file's, or the one that a pile was left with."""
+
+
+class Opener(QObject):
+    about_to_open = Signal()
+    """What is open is about to be left."""
+    ready = Signal()
+    """Every signal of an opening has been emitted."""
+
+    def __init__(self, workspace: Workspace, trainer: Trainer, saver: Saver) -> None:
+        super().__init__(workspace)
+        self._workspace, self._trainer, self._saver = workspace, trainer, saver
+        saver.outdated.connect(self.reread)
+
+    def open(
+        self,
+        origin: str,
+        options: ReadOptions | None = None,
+        *,
+        settings: Settings | None = None,
+        remember: bool = True,
+        otherwise: Callable[[], object] | None = None,
+    ) -> None:
+        """If that fails, whatever was open stays open, and `otherwise` is called."""
+        workspace = self._workspace
+        weights = workspace.default_settings().weights
+
+        def load(progress: Progress) -> _Opened:
+            if origin.lower().endswith(MODEL_SUFFIX):
+                return _Opened(model=load_model(origin, weights))
+            return _Opened(_read(origin, options, progress))
+
+        def loaded(opened: _Opened) -> None:
+            if remember:
+                name = opened.project.origin if opened.project else str(Path(origin).resolve())
+                workspace.preferences.note_opened(name)
+            self._show(opened, Path(origin).stem, settings)
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, AmbiguousError) and error.readings:
+                workspace.ambiguous.emit(origin, error)
+            else:
+                workspace.report(error)
+                if otherwise:
+                    otherwise()
+
+        if otherwise is None and remember:
+            workspace.told.emit(None)
+        self._saver.save()
+        workspace.jobs.start("open", load, loaded, title=tr("Opening"), failed=failed)
+
+    def open_dataset(self, dataset: Dataset, settings: Settings | None = None) -> None:
+        """Open data that has no file."""
+        self._workspace.jobs.cancel("open")
+        self._workspace.told.emit(None)
+        self._show(_Opened(Project.of(dataset)), "", settings)
+
+    def reread(self) -> None:
+        """Open the open project again, for files that have come, gone or moved."""
+        if (project := self._workspace.project) and project.origin:
+            self.open(project.origin, settings=self._workspace.settings, remember=False)
+
+    def _show(self, opened: _Opened, title: str, settings: Settings | None) -> None:
+        workspace = self._workspace
+        self.about_to_open.emit()
+        workspace.jobs.cancel("train", "digests")
+        project = workspace.project = self._saver.hand_over(opened.project)
+        if project is not None:
+            workspace.title, workspace.settings = project.name, settings or workspace.default_settings(project.settings)
+            workspace.note(project.with_settings(workspace.settings))
+        elif opened.model is not None:
+            workspace.title, workspace.settings = title, opened.model.settings
+        self._trainer.start_afresh(opened.trained)
+        workspace.model = workspace.model or opened.model
+        workspace.opened.emit()
+        for signal in (workspace.dataset_changed, workspace.model_changed, workspace.settings_changed):
+            signal.emit()
+        if project is not None and (notice := Notice.of_opening(project)):
+            workspace.told.emit(notice)
+        self.ready.emit()
+        if not self._trainer.data_is_trained or (settings and not self._trainer.up_to_date):
+            self._trainer.train()
+        self.compute_digests()
+
+    def compute_digests(self) -> None:
+        """Learn the content of the files that are known only by their paths, a few at a time."""
+        workspace = self._workspace
+        if workspace.project is None:
+            return
+        waiting = ((key, file) for key, file in workspace.project.record.files.items() if not file.digest)
+
+        def take(done: dict[str, PictureFile]) -> None:
+            if (project := workspace.project) is not None:
+                workspace.note(project.with_digests(done))
+                if files := dict(islice(waiting, _DIGESTS_AT_A_TIME)):
+                    workspace.jobs.start("digests", lambda progress: with_digests(files, progress), take)
+
+        take({})
+
+
+def _read(origin: str, options: ReadOptions | None, progress: Progress) -> Project:
+    project = open_project(origin, options, progress, quick=True)
+    with suppress(NbguiError):  # The saver tries again, and says so once there is work to lose.
+        project = project.save(patience=1)
+    return project
