@@ -75,7 +75,7 @@ def test_what_was_taught_is_there_after_a_restart_less_what_has_gone(empty, star
     shutil.rmtree(home / "cache")
     app = start()
     assert app.counts == {"warm": 3, "Class 1": 1}
-    assert "red0.png" in app.message and "missing" in app.message
+    assert app.session.project.missing == (str(reds[0].resolve()),)
 
 
 def test_a_rename_needs_no_training_and_is_remembered(start, mats, monkeypatch):
@@ -127,7 +127,7 @@ def test_a_corrected_test_picture_leaves_the_test_and_says_so(start, mats):
     app.click_sample(app.find("testGrid"), 1)
     app.drop(app.find("testGrid").dragged(), "Move to green")
     assert app.counts["green"] == 21 and "14 of 14" in app.accuracy
-    assert "flatter" in app.window.data.notes.text()
+    assert app.session.run.dataset.taken_from_test == 1
 
 
 def test_a_wrong_answer_is_corrected_and_the_answers_follow(start, tmp_path):
@@ -138,7 +138,7 @@ def test_a_wrong_answer_is_corrected_and_the_answers_follow(start, tmp_path):
     app.click_sample(grid, 3, Modifier.ShiftModifier)
     app.drop(grid.dragged(), "New class")
     assert app.counts["Class 1"] == 4
-    assert grid.isVisible() and "Predicted: Class 1" in grid.index_of(4).data()
+    assert grid.isVisible() and "guess: Class 1" in grid.index_of(4).data()
 
 
 def test_a_slow_model_shows_that_it_is_out_of_date(start, mats, monkeypatch, tmp_path):

@@ -23,7 +23,8 @@ class Addition:
 
     def into(self, project: Project) -> tuple[Project, tuple[str, ...]]:
         """The project with those files in its catalogue, and their sample keys. They count once they are placed."""
-        catalogue, new = project.record.files, {}
+        catalogue = project.record.files
+        new: dict[str, PictureFile] = {}
         keys = {file.path: key for key, file in catalogue.items()}
         for file in self.files:
             if file.path not in keys:

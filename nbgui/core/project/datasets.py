@@ -57,9 +57,8 @@ class PictureSplit:
         overlay, labels = self._overlay, self._labelling.labels
         rows = np.flatnonzero((self._before >= 0) & ~self._held)
         test = self._samples(np.flatnonzero(self._held)) if self._held.any() else None
-        if overlay.base.evaluation == "none":
-            evaluation = overlay.base.evaluation
-        else:
+        evaluation = overlay.base.evaluation
+        if evaluation != "none":
             evaluation = "cross-validation" if test is None else "holdout" if self._draws_split else "test"
         unlabelled = np.flatnonzero(labels == UNLABELLED)
         dataset = replace(

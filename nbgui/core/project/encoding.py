@@ -110,7 +110,7 @@ def decode_run(stored: dict[str, Any]) -> RunSummary:
 
 
 def _decode_settings(stored: dict[str, Any]) -> Settings:
-    settings = Settings(**stored | {"weights": None})
+    settings = replace(Settings(**stored), weights=None)
     _typed(settings.features, str), _typed(settings.seed, int), _typed(settings.size, (int, NoneType))
     return settings
 

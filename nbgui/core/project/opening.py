@@ -148,8 +148,8 @@ def _read_as_remembered(record: Record, progress: Progress, quick: bool, warning
 
 
 def _as_if_saved(saved: Record, record: Record) -> Record:
-    facts = {"options": record.options, "class_column": record.class_column, "runs": record.runs}
-    return replace(saved, **facts, edits=replace(saved.edits, names=record.edits.names, merged=record.edits.merged))
+    edits = replace(saved.edits, names=record.edits.names, merged=record.edits.merged)
+    return replace(saved, options=record.options, class_column=record.class_column, runs=record.runs, edits=edits)
 
 
 def _with_options(record: Record, options: ReadOptions) -> Record:

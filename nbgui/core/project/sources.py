@@ -140,7 +140,8 @@ def _catalogue(
 
 def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
     """By path: each file that the sources hold, and the key that it gets if it is new."""
-    files, keys = {}, {}
+    files: dict[str, PictureFile] = {}
+    keys = {}
     for overlay in found:
         pictures, classes = overlay.pictures, overlay.base.classes
         for row, (label, tested) in enumerate(zip(overlay.given.tolist(), overlay.tested.tolist(), strict=True)):

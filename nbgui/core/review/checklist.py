@@ -73,7 +73,7 @@ def disputed(project: Project, run: Run, keys: Sequence[str]) -> dict[str, str]:
     evaluated = run.dataset.evaluated
     if run.dataset.evaluation != "cross-validation" or evaluated is None or run.predictions is None:
         return {}
-    wrong = {evaluated.pictures.id(row) for row in np.flatnonzero(run.predictions.labels != evaluated.labels)}
+    wrong = {evaluated.pictures.id(row) for row in np.flatnonzero(run.predictions.labels != evaluated.labels).tolist()}
     rows = {key: row for key in keys if (row := project.overlay.row_of(key)) is not None}
     labelled = {key: row for key, row in rows.items() if project.labels[row] >= 0}
     return {

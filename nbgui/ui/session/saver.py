@@ -36,7 +36,7 @@ class Saver(QObject):
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(self.synchronise)
         self._ticks.start()
-        workspace.save_wanted.connect(lambda at_once: at_once and self.save())
+        workspace.save_wanted.connect(lambda at_once: self.save() if at_once else None)
 
     @property
     def unsafe(self) -> list[Project]:
