@@ -108,7 +108,7 @@ class Curves:
         """The best class by `log_prior + log_likelihood(X)`, in half the time; −1 where a value rules out all."""
         if self._is_small(X):
             return _best(log_prior + self.log_likelihood(X))
-        labels, screen = np.empty(len(X), np.intp), self._expansion.clear_winners
+        labels, screen = np.empty(len(X), np.intp), self._products.clear_winners
         for rows, winners in in_threads(lambda rows: screen(X[rows], log_prior), self._bands(X, 4), SILENT, ""):
             labels[rows] = winners
         close = np.flatnonzero(labels < 0)
@@ -152,13 +152,8 @@ class Curves:
         return terms
 
     def _sum(self, band: NDArray, progress: Progress) -> Floats:
-        """By matrix products, and term by term wherever those would be imprecise or undefined."""
-        sums, stiff = self._expansion.sums(band, progress), self._expansion.stiff
-        room = TILE_BYTES // 8 // len(self.mean)
-        if len(stiff):
-            for part in slices(len(band), room // len(stiff)):
-                progress.check()
-                sums[part] += self._terms(band[part, stiff], stiff).sum(axis=2)
+        """By matrix products, and term by term wherever those are undefined."""
+        sums, room = self._products.sums(band, progress), TILE_BYTES // 8 // len(self.mean)
         undefined = np.flatnonzero(~np.isfinite(sums).all(axis=1))
         for part in slices(len(undefined), room // band.shape[1]):
             progress.check()
@@ -187,7 +182,8 @@ class Curves:
         return self.active * -0.5 * np.log(2 * np.pi * self.var)
 
     @cached_property
-    def _expansion(self) -> Expansion:
+    def _products(self) -> Expansion:
+        """Old pickles hold another layout under the name `_expansion`, so that name must stay unused."""
         return Expansion(self.mean, self._precision, self._peak)
 
     def state(self) -> dict[str, Any]:

@@ -164,7 +164,7 @@ class GaussianNB:
     def _check_parameters(self) -> None:
         if self.variance not in get_args(Variance):
             raise InvalidInput(f"variance must be one of {get_args(Variance)}, not {self.variance!r}.")
-        if np.ndim(self.priors) != 1 and self.priors not in (*get_args(Priors), None):
+        if self.priors is not None and np.ndim(self.priors) != 1 and self.priors not in get_args(Priors):
             raise InvalidInput(f"priors must be one of {get_args(Priors)} or a list, not {self.priors!r}.")
         if self.min_std is not None and not (isinstance(self.min_std, Real) and 0 < self.min_std < math.inf):
             raise InvalidInput(f"min_std must be above 0, or None, not {self.min_std!r}.")

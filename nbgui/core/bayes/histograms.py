@@ -82,9 +82,22 @@ class Histograms:
     grid: Grid
     counts: Counts
 
+    @staticmethod
+    def check_size(classes: int, features: int) -> None:
+        """Refuse more kernel densities than fit in memory."""
+        if classes * features > MOST_CURVES:
+            message = tr(
+                "{classes:,} classes of {features:,} features need more than the limit of {limit:,} kernel densities.",
+                classes=classes,
+                features=features,
+                limit=MOST_CURVES,
+            )
+            raise NbguiError(message, Remedy("likelihood", ("gaussian",)))
+
     @classmethod
     def of(cls, X: NDArray, labels: Rows, classes: int, progress: Progress = SILENT) -> "Histograms":
         """From N × D values, NaN where missing, and each row's class from 0."""
+        cls.check_size(classes, X.shape[1])
         bins = _bins(classes, X.shape[1])
         low, high = _range(X)
         grid = Grid.covering(low, high, bins)
@@ -121,22 +134,8 @@ class Histograms:
         return Histograms(self.moments.merged(other.moments), low, high, grid, counts)
 
 
-def check_size(classes: int, features: int) -> None:
-    """Refuse more kernel densities than fit in memory."""
-    if classes * features > MOST_CURVES:
-        message = tr(
-            "{classes:,} classes of {features:,} features need {curves:,} kernel densities; the limit is {limit:,}.",
-            classes=classes,
-            features=features,
-            curves=classes * features,
-            limit=MOST_CURVES,
-        )
-        raise NbguiError(message, Remedy("likelihood", ("gaussian",)))
-
-
 def _bins(classes: int, features: int) -> int:
     """A power of two. The more features there are, the less the detail of any one of them matters."""
-    check_size(classes, features)
     room = min(_BINS_A_CLASS, _BINS_IN_ALL // classes) / features
     return int(np.clip(2 ** np.floor(np.log2(room)), *_BINS))
 

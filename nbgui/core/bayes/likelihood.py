@@ -17,6 +17,10 @@ from nbgui.core.bayes.moments import Moments
 class Statistics(Protocol):
     """All that a kind of likelihood keeps of its data. Those of two sets of rows merge into those of both."""
 
+    @staticmethod
+    def check_size(classes: int, features: int) -> None:
+        """Refuse so many curves as would not fit in memory."""
+
     @classmethod
     def of(cls, X: NDArray, labels: Rows, classes: int, progress: Progress = SILENT) -> Self:
         """From N × D values, NaN where missing, and each row's class from 0."""

@@ -11,7 +11,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.threads import in_threads, threads_for
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.byte_sums import byte_sums
-from nbgui.core.bayes.tiles import TILE_BYTES, Tile, class_tiles, gather
+from nbgui.core.bayes.tiles import TILE_BYTES, Tile, class_tiles, gather, slices
 
 _SAFE_SHARE = 0.01  # Centring a raw sum of squares that leaves this much of it costs at most two digits.
 _TASK = translatable("Measuring the classes")
@@ -26,6 +26,10 @@ class Moments:
     mean: Floats
     m2: Floats
     """The sum of squared distances from the mean."""
+
+    @staticmethod
+    def check_size(classes: int, features: int) -> None:
+        """Three numbers a curve need no limit of their own."""
 
     @classmethod
     def of(
@@ -42,12 +46,18 @@ class Moments:
         count, (mean, m2) = np.zeros((classes, 1)), np.zeros((2, classes, width))
         for X, labels in batches:
             present, inverse = np.unique(labels, return_inverse=True)
-            both = cls(count[present], mean[present], m2[present]).merged(cls.of(X, inverse, len(present)))
-            count[present], mean[present], m2[present] = both.count, both.mean, both.m2
+            parts = slices(len(present), TILE_BYTES // 8 // width)  # A few classes at a time stay in the cache.
+            for part in parts:
+                rows = (part.start <= inverse) & (inverse < part.stop) if len(parts) > 1 else slice(None)
+                these = present[part]
+                new = cls.of(X[rows], inverse[rows] - part.start, len(these))
+                both = cls(count[these], mean[these], m2[these]).merged(new)
+                count[these], mean[these], m2[these] = both.count, both.mean, both.m2
         return cls(count, mean, m2)
 
     @classmethod
     def matching(cls, moments: "Moments", X: Floats, labels: Rows) -> "Moments":
+        """Bells need nothing of the rows but the moments."""
         return moments
 
     @property

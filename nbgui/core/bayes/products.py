@@ -25,15 +25,16 @@ class Expansion:
 
     @np.errstate(over="ignore", invalid="ignore")
     def __init__(self, mean: Floats, precision: Floats, peak: Floats) -> None:
-        self._centre = None
+        self._centre, given = None, mean
         if np.mean(precision * mean**2) > _NEAR_ZERO:
             # Nearest the narrowest curves, and rounded so that float32 measures from the very same place.
             self._centre = np.nan_to_num(((precision * mean).sum(axis=0) / precision.sum(axis=0)).astype(np.float32))
             mean = mean - self._centre
         bulk = precision * mean**2
-        kept = (bulk <= _STIFF).all(axis=0)
-        self.stiff = np.flatnonzero(~kept)
-        """Features with a curve so narrow and so far off centre that `sums` leaves them out."""
+        kept = bulk <= _STIFF
+        self._stiff = label, feature = np.nonzero(~kept)
+        """Curves so narrow and so far off centre that they are left out of the products, and added term by term."""
+        self._stiff_curves = given[label, feature], precision[label, feature], peak[label, feature]
         self._square = -precision * kept
         self._linear = -2 * self._square * mean
         self._constant = np.sum(peak - bulk, axis=1, where=kept)
@@ -48,6 +49,15 @@ class Expansion:
             sums += _product(self._linear[:, columns], z)
             sums += _product(self._square[:, columns], np.square(z, out=z))
             del z  # With one tile alive at a time, the allocator reuses its pages.
+        labels, features = self._stiff
+        for part in slices(len(labels), TILE_BYTES // 8 // len(X)):
+            progress.check()
+            mean, precision, peak = (each[part] for each in self._stiff_curves)
+            squares = X[:, features[part]] - mean
+            squares *= squares
+            squares *= precision
+            present, starts = np.unique(labels[part], return_index=True)
+            sums[present] += (np.add.reduceat(peak, starts) - np.add.reduceat(squares, starts, axis=1)).T
         return sums.T + self._constant
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -81,7 +91,7 @@ class Expansion:
         """Each class's coefficients less the first's, which saves a class, and the two parts of the error's bound."""
         narrowest = -self._square.min(axis=0)
         used = narrowest > 0
-        if len(self.stiff) or (np.abs(np.log(narrowest[used])) > np.log(_FLOAT32_RANGE)).any():
+        if len(self._stiff[0]) or (np.abs(np.log(narrowest[used])) > np.log(_FLOAT32_RANGE)).any():
             return None
         square, linear = self._square[1:] - self._square[0], self._linear[1:] - self._linear[0]
         largest = np.abs(square).max(axis=0, initial=0) + narrowest / 16  # The margin keeps the reach small.

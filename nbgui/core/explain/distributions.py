@@ -32,6 +32,18 @@ _SCATTERED = 2500
 
 
 @dataclass(frozen=True, eq=False)
+class Lane:
+    """One class's own band of a plot, one unit high, in which its histogram and curves hide nobody else's."""
+
+    base: float
+    top: float
+    """The density that fills the band."""
+
+    def heights(self, densities: Floats) -> Floats:
+        return self.base + 0.92 * densities / self.top
+
+
+@dataclass(frozen=True, eq=False)
 class DensityChart:
     """K classes' curves of one feature, and the histograms of their real values where those are known."""
 
@@ -107,13 +119,28 @@ class DensityChart:
     def density(self, label: int, x: Floats) -> Floats:
         return self.curves.density(label, 0, x)
 
-    def top(self, labels: Sequence[int]) -> float:
-        """A height that fits those curves, unless one is so narrow that it would flatten the others."""
-        peaks = np.array([self.density(label, self.curves.outline(label, 0)).max() for label in labels])
-        top = min(peaks.max(), 6 * np.median(peaks))
-        if self.histograms is not None:
-            top = max(top, min(self.histograms[list(labels)].max(), 1.5 * top))
-        return float(top) * 1.15
+    def top(self, labels: Sequence[int], focus: int | None = None, other: "DensityChart | None" = None) -> float:
+        """A height that fits those curves and all that is drawn of the `focus`, unless one would flatten the rest."""
+        peaks = [self._peak(label) for label in labels]
+        top = min(max(peaks), 6 * float(np.median(peaks)))
+        return 1.12 * (top if focus is None else max(top, min(self._highest(focus, other), 2 * top)))
+
+    def lane(self, label: int, labels: Sequence[int], other: "DensityChart | None" = None) -> Lane:
+        """The first of the classes gets the highest lane. Each has its own scale."""
+        return Lane(len(labels) - 1 - labels.index(label), self._highest(label, other))
+
+    def steps(self, label: int, low: float, high: float) -> tuple[Floats, Floats]:
+        """The outline of one class's histogram within the range, from 0 and back; empty without training values."""
+        if self.edges is None or self.histograms is None:
+            return np.empty(0), np.empty(0)
+        return self.edges.clip(low, high).repeat(2), np.pad(self.histograms[label].repeat(2), 1)
+
+    def _peak(self, label: int) -> float:
+        return float(self.density(label, self.curves.outline(label, 0)).max())
+
+    def _highest(self, label: int, other: "DensityChart | None") -> float:
+        bar = 0 if self.histograms is None else float(self.histograms[label].max())
+        return max(self._peak(label), bar, other._peak(label) if other else 0)
 
 
 @dataclass(frozen=True, eq=False)

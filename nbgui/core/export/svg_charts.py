@@ -33,26 +33,31 @@ class SvgChart:
         return round(_HEIGHT - _BOTTOM - min(value / self._top, 1) * (_HEIGHT - _BOTTOM - _TOP), 1)
 
     def line(self, xs: Iterable[float], ys: Iterable[float], colour: str, dashes: str | None = None) -> None:
-        points = " ".join(f"{self.x(x)},{self.y(y)}" for x, y in zip(xs, ys, strict=True))
         pen = {"fill": "none", "stroke": colour, "stroke-width": 2, "stroke-dasharray": dashes}
-        self.shapes.append(("polyline", {"points": points, **pen}))
+        self.shapes.append(("polyline", {"points": self._points(xs, ys), **pen}))
+
+    def area(self, xs: Iterable[float], ys: Iterable[float], colour: str) -> None:
+        self.shapes.append(("polygon", {"points": self._points(xs, ys), "fill": colour, "opacity": 0.3}))
+
+    def _points(self, xs: Iterable[float], ys: Iterable[float]) -> str:
+        return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in zip(xs, ys, strict=True))
 
     def dot(self, x: float, y: float, colour: str) -> None:
         self.shapes.append(("circle", {"cx": self.x(x), "cy": self.y(y), "r": 3.5, "fill": colour}))
 
-    def bar(self, left: float, right: float, height: float, colour: str, opacity: float = 1) -> None:
+    def bar(self, left: float, right: float, height: float, colour: str) -> None:
         box = f"M{self.x(left)} {self.y(0)}V{self.y(height)}H{self.x(right)}V{self.y(0)}z"
-        self.shapes.append(("path", {"d": box, "fill": colour, "opacity": opacity}))
+        self.shapes.append(("path", {"d": box, "fill": colour}))
 
-    def labelled(self, across: str, up: str, ticks: Sequence[tuple[float, str]] = ()) -> Self:
-        """Add the axes, with their titles and ticks."""
+    def labelled(self, across: str, up: str, ticks: Sequence[tuple[float, str]] = (), *, scale: bool = True) -> Self:
+        """Add the axes, with their titles and ticks. Without `scale` the upright one has no ticks."""
         base, self.across = _HEIGHT - _BOTTOM, across
         self.shapes.append(
             ("path", {"d": f"M{_LEFT} {_TOP}V{base}H{_WIDTH - _RIGHT}", "fill": "none", "stroke": _GREY})
         )
         texts: list[tuple[float, float, str, str]]
         texts = [(self.x(at), base + 15, "middle", words) for at, words in ticks or _ticks(self._low, self._high)]
-        texts += [(_LEFT - 5, self.y(at) + 4, "end", words) for at, words in _ticks(0, self._top)]
+        texts += [(_LEFT - 5, self.y(at) + 4, "end", words) for at, words in _ticks(0, self._top) if scale]
         texts.append((self.x((self._low + self._high) / 2), _HEIGHT - 8, "middle", across))
         self.texts += [(words, {"x": x, "y": y, "text-anchor": side}) for x, y, side, words in texts]
         self.texts.append((up, {"transform": f"translate(10 {base / 2}) rotate(-90)", "text-anchor": "middle"}))
@@ -75,17 +80,14 @@ def feature_chart(chart: DensityChart | CategoryChart, labels: Sequence[int], co
                 bars.bar(left, left + width, share, colours[label])
         letters = 56 // len(chart.categories)
         return bars.labelled(
-            chart.title, "Likelihood", [(at, name[:letters]) for at, name in enumerate(chart.categories)]
+            chart.title, tr("Likelihood"), [(at, name[:letters]) for at, name in enumerate(chart.categories)]
         )
-    curves = SvgChart(chart.low, chart.high, chart.top(labels))
-    if chart.edges is not None and chart.histograms is not None:
-        edges = chart.edges.clip(chart.low, chart.high)
-        for label in labels:
-            for left, right, height in zip(edges[:-1], edges[1:], chart.histograms[label], strict=True):
-                curves.bar(left, right, height, colours[label], 0.14)
+    span, lanes = (chart.low, chart.high), SvgChart(chart.low, chart.high, len(labels))
     for label in labels:
-        curves.line(*chart.curve(label, chart.low, chart.high), colours[label])
-    return curves.labelled(chart.title, "Density")
+        lane, (across, up), (x, y) = chart.lane(label, labels), chart.steps(label, *span), chart.curve(label, *span)
+        lanes.area(across, lane.heights(up), colours[label])
+        lanes.line(x, lane.heights(y), colours[label])
+    return lanes.labelled(chart.title, tr("Density, a row for each class"), scale=False)
 
 
 def reliability_chart(metrics: Metrics, calibrated: bool) -> SvgChart:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import zipfile
 import zlib
 from dataclasses import asdict, replace
@@ -16,8 +17,9 @@ from nbgui import __version__
 from nbgui.core.base import limits
 from nbgui.core.base.atomic import replacing
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.settings import Fit, Priors, Settings, Variance
-from nbgui.core.data.conventions import Conventions
+from nbgui.core.data.conventions import RELEASE_1, Conventions
 from nbgui.core.models.model import Model
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.table.model import TableModel
@@ -29,7 +31,7 @@ _MANIFEST = "manifest.json"
 _ARRAY = "$array"
 _KINDS: dict[str, type[Model]] = {PictureModel.kind: PictureModel, TableModel.kind: TableModel}
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TokenError, MemoryError),
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TokenError),
     *(LookupError, TypeError, ValueError, AttributeError),
 )
 
@@ -69,41 +71,61 @@ def load_model(path: str | PathLike[str], weights: str | None = None) -> Model:
     try:
         file = path.open("rb")
     except OSError as error:
-        raise NbguiError(f"Could not open {path}: {error.strerror}.") from error
+        raise NbguiError(tr("Could not open {path}: {reason}.", path=path, reason=error.strerror)) from error
     try:
         with file, zipfile.ZipFile(file) as archive:
             _check_size(archive, path)
             return _read(archive, path, weights)
     except _DAMAGE as error:
-        raise NbguiError(f"{path.name} is damaged, or is not an nbgui model.") from error
+        raise NbguiError(tr("{name} is damaged, or is not an nbgui model.", name=path.name)) from error
 
 
 def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
     size = sum(member.file_size for member in archive.infolist())
     if size > limits.MODEL_BYTES:
-        raise NbguiError(f"{path.name} takes {size / 2**30:.1f} GiB; the limit is {limits.MODEL_BYTES / 2**30:g} GiB.")
+        raise NbguiError(
+            tr(
+                "{name} takes {size:.1f} GiB; the limit is {limit:g} GiB.",
+                name=path.name,
+                size=size / 2**30,
+                limit=limits.MODEL_BYTES / 2**30,
+            )
+        )
 
 
 def _read(archive: zipfile.ZipFile, path: Path, weights: str | None) -> Model:
     text = archive.read(_MANIFEST)
     if json.loads(text)["format_version"] > FORMAT_VERSION:
-        raise NbguiError(f"{path.name} was saved by a newer nbgui: upgrade to open it.")
+        raise NbguiError(tr("{name} was saved by a newer nbgui: upgrade to open it.", name=path.name))
     unread = set(archive.namelist())
 
     def fetch(value: dict[str, Any]) -> Any:
         if value.keys() != {_ARRAY}:
             return value
         unread.remove(value[_ARRAY])  # An array named twice would get past the size limit.
-        # Reading the member whole is what checks its CRC.
-        return np.lib.format.read_array(io.BytesIO(archive.read(value[_ARRAY])), allow_pickle=False)
+        return _array(archive.read(value[_ARRAY]))  # Reading the member whole is what checks its CRC.
 
     manifest = json.loads(text, object_hook=fetch)
     classes = tuple(manifest["classes"])
     if not 2 <= len(classes) <= limits.CLASSES or not all(isinstance(name, str) for name in classes):
         raise ValueError("classes")
-    stored = manifest["settings"] if manifest["format_version"] > 1 else _as_meant(manifest["settings"])
+    if manifest["format_version"] > 1:
+        stored, conventions = manifest["settings"], Conventions(**manifest["conventions"])
+    else:
+        stored, conventions = _as_meant(manifest["settings"]), RELEASE_1
     model = _KINDS[manifest["kind"]].from_state(classes, Settings(**stored, weights=weights), manifest["state"])
-    return replace(model, conventions=Conventions(**manifest.get("conventions", {})))
+    return replace(model, conventions=conventions)
+
+
+def _array(content: bytes) -> np.ndarray:
+    """A header that claims more than is there is damage, and must not pass for a lack of memory."""
+    stream = io.BytesIO(content)
+    np.lib.format.read_magic(stream)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+    if math.prod(shape) * dtype.itemsize > len(content):
+        raise ValueError("an array is shorter than its header says")
+    stream.seek(0)
+    return np.lib.format.read_array(stream, allow_pickle=False)
 
 
 def _as_meant(settings: dict[str, Any]) -> dict[str, Any]:

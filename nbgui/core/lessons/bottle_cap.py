@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats
 from nbgui.core.bayes.curves import Curves
@@ -102,6 +103,8 @@ def cap_or_coin(throws: Throws) -> tuple[Dataset, Settings]:
     rows = [*cap, *coin]
     labels = (np.arange(len(rows)) >= len(rows) - len(_COIN_WEIGHTS)).astype(np.intp)
     samples = Samples(Table.from_cells(["side", "grams"], rows), labels)
-    note = "The lesson’s throws and weights, beside those of an imaginary fair coin."
-    dataset = Dataset("Bottle cap or coin", ("bottle cap", "coin"), samples, None, "cross-validation", notes=(note,))
+    note = tr("The lesson’s throws and weights, beside those of an imaginary fair coin.")
+    dataset = Dataset(
+        tr("Bottle cap or coin"), ("bottle cap", "coin"), samples, None, "cross-validation", notes=(note,)
+    )
     return dataset, Settings(variance="mle", priors="equal", alpha=throws.a - 1 if throws.a == throws.b else 0)

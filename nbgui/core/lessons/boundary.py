@@ -22,5 +22,5 @@ def boundary(scores: Floats, places: Floats) -> Floats:
 
 
 def dashed(segments: Floats, dash: float) -> Floats:
-    """With gaps, for lines that run outwards from the origin."""
-    return segments[np.hypot(*segments.mean(axis=1).T) // dash % 2 == 0]
+    """With gaps, for lines that run upright or outwards from the origin."""
+    return segments[np.abs(segments.mean(axis=1)).sum(axis=1) // dash % 2 == 0]

@@ -2,17 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.base.settings import Settings
+from nbgui.core.base.settings import LikelihoodName, Settings
 from nbgui.core.base.types import Floats
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.table import Table
 from nbgui.core.lessons.boundary import boundary, dashed
+from nbgui.core.lessons.mixtures import Mixture, accuracy, scores
 from nbgui.core.models.model import Run
 from nbgui.core.models.predictions import Predictions
 from nbgui.core.models.table.columns import NumberModel
@@ -24,7 +24,6 @@ DRAWN_POINTS = 250
 
 _VIEWED = ("x1", "x2")
 _GRID = 150
-_LATTICE = 17711  # A Fibonacci number, which spreads the points most evenly.
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,9 @@ class Recipe:
     distance: float = 2.0
     correlation: float = 0.0
     seed: int = 0
+    humps: float = 0.0
+    """Half of the first class moves this far each way along x1. The others widen to the same variance."""
+    likelihood: LikelihoodName = "gaussian"
 
     @property
     def means(self) -> Floats:
@@ -54,27 +56,47 @@ class Recipe:
     def covariance(self) -> Floats:
         return self.correlation + (1 - self.correlation) * np.eye(self.dimensions)
 
+    @property
+    def settings(self) -> Settings:
+        return Settings(likelihood=self.likelihood)
+
+    def mixtures(self, noise: Floats) -> list[Mixture]:
+        """The classes in the first two features, given the covariance that they would have without humps."""
+        wide = noise + np.diag([self.humps**2, 0])
+        classes = [Mixture(mean[None], wide) for mean in self.means]
+        if self.humps:
+            classes[0] = Mixture(self.means[0] + [(-self.humps, 0), (self.humps, 0)], noise)
+        return classes
+
     def best_accuracy(self) -> float:
         """Of the rule that knows the truth. Every correlated feature helps it to cancel the noise."""
-        precision = np.linalg.inv(self.covariance)[:2, :2]
-        return _accuracy(self.means, np.linalg.inv(precision), precision)
+        truth = self.mixtures(np.linalg.inv(np.linalg.inv(self.covariance)[:2, :2]))
+        return accuracy(truth, truth)
 
     def naive_accuracy(self) -> float:
-        """What naive Bayes tends to with endless data: that of choosing the nearest mean."""
-        return _accuracy(self.means, self.covariance[:2, :2], np.eye(2))
+        """What naive Bayes tends to with endless data. It sees no correlation, and bells see no humps."""
+        believed = self.mixtures(np.eye(2))
+        if self.likelihood == "gaussian":
+            believed[0] = Mixture(self.means[:1], believed[1].covariance)
+        return accuracy(self.mixtures(self.covariance[:2, :2]), believed)
 
     def dataset(self) -> Dataset:
         names = [f"x{feature + 1}" for feature in range(self.dimensions)]
 
         def draw(each: int, stream: int) -> Samples:
             labels = np.arange(each * self.classes) % self.classes
-            noise = np.random.default_rng([self.seed, stream]).standard_normal((len(labels), self.dimensions))
-            points = noise @ np.linalg.cholesky(self.covariance).T
+            random = np.random.default_rng([self.seed, stream])
+            points = random.standard_normal((len(labels), self.dimensions)) @ np.linalg.cholesky(self.covariance).T
+            shifts = random.standard_normal(len(labels))
+            points[:, 0] += self.humps * np.where(labels == 0, np.sign(shifts), shifts)
             points[:, :2] += self.means[labels]
             return Samples(Table.from_numbers(points.round(4), names), labels)
 
         classes = tuple(chr(ord("A") + label) for label in range(self.classes))
-        return Dataset("Generated data", classes, draw(self.count, 0), draw(TEST_POINTS // self.classes, 1), "test")
+        return Dataset(tr("Generated data"), classes, draw(self.count, 0), draw(TEST_POINTS // self.classes, 1), "test")
+
+
+TWO_HUMPS = Recipe(count=500, distance=0, humps=4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,16 +137,16 @@ class Experiment:
 
 
 def experiment(recipe: Recipe, progress: Progress = SILENT) -> Experiment:
-    run = fit_table(recipe.dataset(), Settings(), progress)
+    run = fit_table(recipe.dataset(), recipe.settings, progress)
     assert isinstance(run.model, TableModel)
     columns = tuple(column for column in run.model.columns[:2] if isinstance(column, NumberModel))
-    reach = math.ceil(np.abs(recipe.means).max() + 3)
+    reach = math.ceil(np.abs(recipe.means).max() + 3 + recipe.humps)
     axis = np.linspace(-2 * reach, 2 * reach, _GRID)
     places = np.stack(np.meshgrid(axis, axis), axis=-1)
     answers = _viewed(run, places.reshape(-1, 2))
     progress.check()
     shape = _GRID, _GRID, recipe.classes
-    best = _nearness(places, recipe.means, np.linalg.inv(recipe.covariance[:2, :2]))
+    best = scores(recipe.mixtures(recipe.covariance[:2, :2]), places)
     lines = boundary(answers.joint.reshape(shape), places), dashed(boundary(best, places), reach / 16)
     limits = recipe.naive_accuracy(), recipe.best_accuracy()
     return Experiment(recipe, run, columns, reach, answers.probabilities.reshape(shape), *lines, *limits)
@@ -132,23 +154,3 @@ def experiment(recipe: Recipe, progress: Progress = SILENT) -> Experiment:
 
 def _viewed(run: Run, points: Floats) -> Predictions:
     return run.model.predict(Table.from_numbers(points, _VIEWED))
-
-
-def _nearness(points: Floats, means: Floats, metric: NDArray) -> Floats:
-    """Greatest for the mean that is nearest under that metric."""
-    return points @ metric @ means.T - 0.5 * np.sum(means @ metric * means, axis=1)
-
-
-def _accuracy(means: Floats, covariance: Floats, metric: NDArray) -> float:
-    """Of choosing the nearest mean under `metric`: exact for two classes, else integrated to about 0.001."""
-    if not means.any():
-        return 1 / len(means)
-    if len(means) == 2:
-        gap = means[1] - means[0]
-        normal = metric @ gap
-        return NormalDist().cdf(normal @ gap / 2 / math.sqrt(normal @ covariance @ normal))
-    index = np.arange(_LATTICE)
-    radius, angle = np.sqrt(-2 * np.log((index + 0.5) / _LATTICE)), index * np.pi * (3 - math.sqrt(5))
-    noise = np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]) @ np.linalg.cholesky(covariance).T
-    right = [_nearness(mean + noise, means, metric).argmax(axis=1) == label for label, mean in enumerate(means)]
-    return float(np.mean(right))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.table import Table
@@ -51,7 +52,12 @@ class Forecast:
         """What the figure on that line of the working, under that class, stands for."""
         name, mine, every = self._classes[label], self._labels == label, np.ones(len(self._labels), bool)
         if line == 0:
-            return Count(every, mine, (), f"Prior: {mine.sum()} of all {len(mine)} days are {name} days.")
+            return Count(
+                every,
+                mine,
+                (),
+                tr("Prior: {days} of all {total} days are {label} days.", days=mine.sum(), total=len(mine), label=name),
+            )
         if line <= len(self._weather):
             return self._factor(*self._weather[line - 1], name, mine)
         known = tuple(column for column, value in self._weather if value)
@@ -59,30 +65,47 @@ class Forecast:
         products = [figure(value) for value in np.exp(self._answer.joint[0])]
         match line - len(self._weather):
             case 1:
-                text = (
-                    f"Likelihood: this exact weather came on {np.sum(mine & alike)} of the {mine.sum()} {name} days. "
-                    "Such counts are too small to trust, so naive Bayes multiplies the columns’ fractions instead."
+                text = tr(
+                    "Likelihood: this exact weather came on {days} of the {total} {label} days. "
+                    "Such counts are too small to trust, so naive Bayes multiplies the columns’ fractions instead.",
+                    days=np.sum(mine & alike),
+                    total=mine.sum(),
+                    label=name,
                 )
                 return Count(mine, mine & alike, known, text)
             case 2:
-                text = (
-                    f"Prior × likelihood = {products[label]}: the chance that a day has this weather and is a {name}."
+                text = tr(
+                    "Prior × likelihood = {product}: the chance that a day has this weather and is a {label}.",
+                    product=products[label],
+                    label=name,
                 )
                 return Count(every, mine & alike, known, text)
             case 3:
-                text = f"Evidence: {' + '.join(products)}. Both products are divided by it, so the larger stays larger."
+                text = tr(
+                    "Evidence: {sum}. Both products are divided by it, so the larger stays larger.",
+                    sum=" + ".join(products),
+                )
                 return Count(every, alike, known, text)
         return Count(alike, mine & alike, known, _posterior_sentence(name, alike, mine))
 
     def _factor(self, column: str, value: str, name: str, mine: Mask) -> Count:
         counted = mine & self._same[column]
         if not value:
-            return Count(mine, counted, (), f"{column} is unknown, so its factor is left out for both classes.")
-        text = f"P({value} | {name}): of the {mine.sum()} {name} days, {counted.sum()} had {column} = {value}."
+            return Count(
+                mine, counted, (), tr("{column} is unknown, so its factor is left out for both classes.", column=column)
+            )
+        text = tr(
+            "P({value} | {label}): of the {total} {label} days, {days} had {column} = {value}.",
+            value=value,
+            label=name,
+            total=mine.sum(),
+            days=counted.sum(),
+            column=column,
+        )
         if self.settings.alpha:
-            text += f" Smoothing adds {self.settings.alpha:g} to the count of every value."
+            text += " " + tr("Smoothing adds {alpha:g} to the count of every value.", alpha=self.settings.alpha)
         elif not counted.any():
-            text += f" This zero rules out {name}, whatever the other columns say."
+            text += " " + tr("This zero rules out {label}, whatever the other columns say.", label=name)
         return Count(mine, counted, (column,), text)
 
 
@@ -93,7 +116,11 @@ def weather_values(days: Dataset) -> dict[str, Sequence[str]]:
 
 def _posterior_sentence(name: str, alike: Mask, mine: Mask) -> str:
     if not alike.any():
-        return "Posterior: no day had exactly this weather, so counting has no answer. Bayes’ rule still has one."
-    return (
-        f"Posterior: plain counting finds {name} on {np.sum(mine & alike)} of the {alike.sum()} days with this weather."
+        return tr("Posterior: no day had exactly this weather, so counting has no answer. Bayes’ rule still has one.")
+    return tr_count(
+        "Posterior: plain counting finds {label} on {days} of the {count} day with this weather.",
+        "Posterior: plain counting finds {label} on {days} of the {count} days with this weather.",
+        alike.sum(),
+        label=name,
+        days=np.sum(mine & alike),
     )

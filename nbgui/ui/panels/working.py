@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.labels import ElidedLabel, Label, named
 from nbgui.ui.widgets.layouts import column, row
@@ -14,11 +15,13 @@ class WorkingPanel(QWidget):
         super().__init__()
         self._session = session
         self._title = ElidedLabel(style="small")
-        self.table = named(WorkingTable(), "rowWorkingTable", "Working")
+        self.table = named(WorkingTable(), "rowWorkingTable", tr("Working"))
         self.table.shrink()
         self.remark = Label(wrap=True)
         self.remark.set_tone("warning")
-        self.setLayout(column(row(Label("Working", "heading"), (self._title, 1)), self.table, self.remark, spacing=4))
+        self.setLayout(
+            column(row(Label(tr("Working"), "heading"), (self._title, 1)), self.table, self.remark, spacing=4)
+        )
         session.selection.changed.connect(self._refresh)
 
     def sizeHint(self) -> QSize:

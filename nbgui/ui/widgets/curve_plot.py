@@ -6,11 +6,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
 
+from nbgui.core.base.language import tr
 from nbgui.core.explain.distributions import CategoryChart, DensityChart
 from nbgui.ui.theme import faint, tone
 from nbgui.ui.widgets.plot import Plot
 
 _LETTERS_ACROSS = 72
+_LETTERS_OF_A_CLASS = 14
 
 
 class CurvePlot(Plot):
@@ -23,9 +25,14 @@ class CurvePlot(Plot):
         self.chart: DensityChart | CategoryChart | None = None
         self.labels: Sequence[int] = ()
         self.value: float | None = None
+        self.focus: int | None = None
+        """The class whose histogram lies under the curves; None gives each class a row of its own."""
+        self.compares = False
+        """Whether the other kind of curve is drawn, dashed, over each histogram."""
+        self._classes: Sequence[str] = ()
         self._colours: Sequence[QColor] = ()
         self._caption = ""
-        self.restyled.connect(self._draw)
+        self.restyled.connect(self.draw)
 
     def show_chart(
         self,
@@ -34,59 +41,68 @@ class CurvePlot(Plot):
         colours: Sequence[QColor],
         value: float | None,
         caption: str,
+        classes: Sequence[str] = (),
     ) -> None:
-        """Draw the classes in `labels`, and mark the selected sample's value. `colours` has one for every class."""
+        """Draw the classes in `labels`, and mark the selected sample's value. `colours` and `classes` list all."""
         self.chart, self.labels, self._colours, self.value, self._caption = chart, labels, colours, value, caption
+        self._classes = classes
         self.setAccessibleDescription(caption)
-        self._draw()
+        self.draw()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit()
 
-    def _draw(self) -> None:
+    def draw(self) -> None:
         self.clear()
+        for side in ("bottom", "left"):
+            self.getAxis(side).setTicks(None)
         if isinstance(self.chart, DensityChart):
-            self._draw_bells(self.chart)
+            self._draw_curves(self.chart)
         elif self.chart is not None:
             self._draw_shares(self.chart)
 
-    def _draw_bells(self, density_chart: DensityChart) -> None:
-        low, high = density_chart.span(self.value)
-        self.getAxis("bottom").setTicks(None)
-        self.name_axes(self._caption, "" if self._compact else "Density")
-        self.setRange(xRange=(low, high), yRange=(0, density_chart.top(self.labels)), padding=0)
+    def _draw_curves(self, chart: DensityChart) -> None:
+        span = chart.span(self.value)
+        other = chart.other if self.compares and chart.has_other else None
+        apart = self.focus is None and not self._compact
+        self.name_axes(self._caption, "" if apart or self._compact else tr("Density"))
+        top = len(self.labels) if apart else chart.top(self.labels, self.focus, other)
+        self.setRange(xRange=span, yRange=(0, top), padding=0)
+        ticks = []
         for label in self.labels:
-            colour = self._colours[label]
-            if density_chart.histograms is not None:
-                brush = faint(colour, 110 // len(self.labels))
-                steps = {"stepMode": "center", "fillLevel": 0, "antialias": False}
-                self.addItem(
-                    pg.PlotCurveItem(
-                        density_chart.edges,
-                        density_chart.histograms[label],
-                        pen=faint(colour, 80),
-                        brush=brush,
-                        **steps,
-                    )
-                )
-            curve = pg.PlotCurveItem(*density_chart.curve(label, low, high), pen=pg.mkPen(colour, width=2))
-            curve.setZValue(1)
-            self.addItem(curve)
+            colour, detailed = self._colours[label], apart or label == self.focus
+            lines = [(chart.curve(label, *span), {"pen": pg.mkPen(colour, width=3 if label == self.focus else 2)})]
+            if detailed:
+                lines.insert(0, (chart.steps(label, *span), {"pen": pg.mkPen(None), "brush": faint(colour, 85)}))
+            if detailed and other:
+                dashes = pg.mkPen(tone("ink"), width=1.5, style=Qt.PenStyle.DashLine)
+                lines.append((other.curve(label, *span), {"pen": dashes}))
+            lane = chart.lane(label, self.labels, other) if apart else None
+            for (x, y), style in lines:
+                item = pg.PlotCurveItem(x, lane.heights(y) if lane else y, **style)
+                if "brush" in style:
+                    item.setFillLevel(lane.base if lane else 0)
+                else:
+                    item.setZValue(1 + detailed)
+                self.addItem(item)
+            if lane:
+                ticks.append((lane.base + 0.4, _shortened(self._classes[label], _LETTERS_OF_A_CLASS)))
+        self.getAxis("left").setTicks([ticks] if apart else None)
         if self.value is not None:
-            pen = pg.mkPen(tone("ink"), width=1.5, style=Qt.PenStyle.DashLine)
+            pen = pg.mkPen(tone("ink"), width=1.5)
             options = {"position": 0.96, "color": tone("ink"), "fill": tone("paper", 200)}
             marker = pg.InfiniteLine(self.value, pen=pen, label=f"{self.value:.4g}", labelOpts=options)
-            marker.setZValue(2)
+            marker.setZValue(3)
             self.addItem(marker)
 
     def _draw_shares(self, shares: CategoryChart) -> None:
         count = len(shares.categories)
         letters = max(_LETTERS_ACROSS // (3 if self._compact else 1) // count, 2)
-        names = [name if len(name) <= letters else name[: letters - 1] + "…" for name in shares.categories]
+        names = [_shortened(name, letters) for name in shares.categories]
         self.getAxis("bottom").setTicks([list(enumerate(names))])
-        self.name_axes(self._caption, "" if self._compact else "Likelihood")
+        self.name_axes(self._caption, "" if self._compact else tr("Likelihood"))
         self.setRange(xRange=(-0.5, count - 0.5), yRange=(0, 1.04), padding=0)
         if shares.marked is not None:
             pen = pg.mkPen(tone("ink"), style=Qt.PenStyle.DashLine)
@@ -95,3 +111,7 @@ class CurvePlot(Plot):
             lefts, width = shares.bars(label, self.labels)
             heights, brush = shares.likelihoods[label], self._colours[label]
             self.addItem(pg.BarGraphItem(x0=lefts, height=heights, width=width, pen=tone("paper"), brush=brush))
+
+
+def _shortened(name: str, letters: int) -> str:
+    return name if len(name) <= letters else name[: letters - 1] + "…"

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.explain.row_evidence import Step
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.labels import styled
@@ -18,14 +19,14 @@ _BAR = 8
 class Waterfall(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Waterfall")
+        self.setAccessibleName(tr("Waterfall"))
         self.setFont(styled(self.font(), "small"))
         self.steps: Sequence[Step] = ()
         self._colours: Sequence[QColor] = ()
 
     def show_steps(self, steps: Sequence[Step], in_favour: QColor, against: QColor) -> None:
         self.steps, self._colours = steps, (in_favour, against)
-        self.setAccessibleDescription(", ".join(f"{step.title}: {wording.signed(step.value)}" for step in steps))
+        self.setAccessibleDescription(wording.joined(f"{step.title}: {wording.signed(step.value)}" for step in steps))
         self.setFixedHeight(len(steps) * self._pitch)
         self.update()
 

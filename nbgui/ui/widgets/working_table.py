@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QColor
 
+from nbgui.core.base.language import tr
 from nbgui.core.explain.working import Working
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.text_table import Cell, TextTable
@@ -13,7 +14,7 @@ class WorkingTable(TextTable):
     """A line for each factor, and a column for each class."""
 
     def __init__(self) -> None:
-        super().__init__("Working")
+        super().__init__(tr("Working"))
 
     def show_working(self, working: Working, classes: Sequence[str], colours: Sequence[QColor]) -> None:
         def cell(row: int, column: int) -> Cell:

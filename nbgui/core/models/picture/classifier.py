@@ -6,13 +6,14 @@ from typing import Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows, State
 from nbgui.core.bayes.curves import Curves, log_prior
 from nbgui.core.bayes.likelihood import LIKELIHOODS, Likelihood, Statistics
-from nbgui.core.data.split import folds
 from nbgui.core.features.lda import Lda, LdaFit
 from nbgui.core.models.picture.extraction import Values, chunk_size
 from nbgui.core.models.predictions import Predictions
@@ -20,7 +21,19 @@ from nbgui.core.models.predictions import Predictions
 Kind = TypeVar("Kind", bound=Likelihood)
 
 _CHUNKS_AT_ONCE = 4
-_FOLDS = 5
+
+
+def check_curve_count(classes: int, width: int, settings: Settings) -> None:
+    """Refuse, before any picture is measured, a model with more curves than can be trained in good time."""
+    if classes * width > limits.CURVES:
+        message = tr(
+            "{classes:,} classes of {width:,} values a picture need more than the limit of {limit:,} curves.",
+            classes=classes,
+            width=width,
+            limit=limits.CURVES,
+        )
+        raise NbguiError(message, Remedy("size"), Remedy("features"))
+    LIKELIHOODS[settings.likelihood].statistics.check_size(classes, min(classes - 1, width) if settings.lda else width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,14 +95,13 @@ class CurveFitter:
         """The curves are those that new pictures are expected to follow."""
         return self.classifier(self._kind.statistics.matching(fit.moments, fit.left_out, labels), fit.lda)
 
-    def held_out_on_axes(self, fit: LdaFit, labels: Rows, rows: Rows, fold: Rows | None = None) -> Floats:
+    def held_out_on_axes(self, fit: LdaFit, labels: Rows, rows: Rows, fold: Rows) -> Floats:
         """The log-likelihoods of those training pictures, each where it lies when left out of LDA.
 
         A curve that follows single samples is also fitted without the picture's `fold`, a number for every picture.
         """
         if not self._kind.follows_samples:
             return self.classifier_on_axes(fit, labels).curves.log_likelihood(fit.left_out[rows], self.progress)
-        fold = folds(labels, _FOLDS, self.settings.seed) if fold is None else fold
         result = np.zeros((len(rows), self.classes))
         for number in np.unique(fold[rows]):
             rest, held = fold != number, fold[rows] == number

@@ -7,8 +7,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.base import limits
-from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
@@ -23,6 +21,7 @@ from nbgui.core.features.lda import check_size
 from nbgui.core.features.pixels import RawPixels
 from nbgui.core.features.stage import Features
 from nbgui.core.models.model import Findings, Run
+from nbgui.core.models.picture.classifier import check_curve_count
 from nbgui.core.models.picture.extraction import PixelRows, Values, extract_all, pictures_at_once
 from nbgui.core.models.picture.learner import Learner
 from nbgui.core.models.picture.model import PictureModel
@@ -43,16 +42,7 @@ def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILE
     plan = Plan.of(dataset, settings, progress)
     settings, preprocessor = plan.settings, plan.preprocessor
     features = plan.kind.fit(preprocessor.frame, partial(_sample, preprocessor, pictures, progress), settings, progress)
-    if len(dataset.classes) * features.width > limits.CURVES:
-        raise NbguiError(
-            tr(
-                "{classes} classes of {width:,} values a picture need more than the limit of {limit:,} curves: "
-                "choose a smaller size, or other features.",
-                classes=len(dataset.classes),
-                width=features.width,
-                limit=limits.CURVES,
-            )
-        )
+    check_curve_count(len(dataset.classes), features.width, settings)
     values = training_values(features, preprocessor, pictures, settings, progress)
 
     groups = find_groups(dataset.train, progress)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbgui.core.base.language import tr
-from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows, State
 from nbgui.core.bayes.likelihood import LIKELIHOODS, Likelihood
@@ -27,11 +27,6 @@ class NumberModel:
     """Of this one feature."""
     spelling: Spelling
 
-    @classmethod
-    def fit(cls, column: Column, labels: Rows, classes: int, settings: Settings) -> "NumberModel":
-        curves = _fit_curves([column], labels, classes, settings, SILENT)
-        return cls(column.name, curves, column.spelling)
-
     @property
     def mean(self) -> Floats:
         return self.curves.mean[:, 0]
@@ -47,12 +42,17 @@ class NumberModel:
 
     @property
     def peak(self) -> float:
-        """The height of the tallest bell curve."""
-        return float(1 / (self.std.min() * np.sqrt(2 * np.pi)))
+        """The height of the tallest curve."""
+        return max(float(self.curve(label)[1].max()) for label in range(len(self.mean)))
 
     @property
     def separation(self) -> float:
         return float(self.curves.separation[0])
+
+    def curve(self, label: int) -> tuple[Floats, Floats]:
+        """Points to draw one class's curve through."""
+        values = self.curves.outline(label, 0)
+        return values, self.curves.density(label, 0, values)
 
     def values(self, table: Table) -> Floats:
         """This column of any table; NaN where there is no number."""
@@ -143,7 +143,9 @@ def fit_columns(
     numbers = [column for column in columns if column.kind == "number"]
     models: dict[Column, ColumnModel] = {}
     if numbers:
-        curves = _fit_curves(numbers, labels, classes, settings, progress)
+        kind, values = LIKELIHOODS[settings.likelihood], np.array([column.numbers for column in numbers]).T
+        statistics = kind.statistics.of(values, labels, classes, progress)
+        curves = kind.fit(statistics, settings.variance or "mle", settings.min_std)
         for index, column in enumerate(numbers):
             models[column] = NumberModel(column.name, curves.take(slice(index, index + 1)), column.spelling)
     for index, column in enumerate(columns):
@@ -151,13 +153,6 @@ def fit_columns(
         if column not in models:
             models[column] = CategoryModel.fit(column, labels, classes, settings)
     return tuple(models[column] for column in columns)
-
-
-def _fit_curves(
-    columns: Sequence[Column], labels: Rows, classes: int, settings: Settings, progress: Progress
-) -> Likelihood:
-    kind, values = LIKELIHOODS[settings.likelihood], np.array([column.numbers for column in columns]).T
-    return kind.fit(kind.statistics.of(values, labels, classes, progress), settings.variance or "mle", settings.min_std)
 
 
 def column_from_state(state: State, classes: int, settings: Settings) -> ColumnModel:

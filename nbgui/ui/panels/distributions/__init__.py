@@ -3,10 +3,9 @@
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.table.model import TableModel
 from nbgui.ui.panels.distributions.columns import ColumnsView
+from nbgui.ui.panels.distributions.curve_view import CurveView
 from nbgui.ui.panels.distributions.pictures import PicturesView
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.curve_plot import CurvePlot
-from nbgui.ui.widgets.labels import named
 from nbgui.ui.widgets.layouts import column
 from nbgui.ui.widgets.lazy import LazyPanel
 from nbgui.ui.widgets.placeholder import Placeholder
@@ -18,9 +17,10 @@ class DistributionsPanel(LazyPanel):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.plot = named(CurvePlot(""), "distributionPlot", "Distribution")
-        self.pictures, self.columns = PicturesView(session, self.plot), ColumnsView(session, self.plot)
-        self._placeholder = Placeholder(self, column(self.pictures, self.columns, self.plot, margin=8))
+        self.curves = CurveView()
+        self.plot = self.curves.plot
+        self.pictures, self.columns = PicturesView(session, self.curves), ColumnsView(session, self.curves)
+        self._placeholder = Placeholder(self, column(self.pictures, self.columns, self.curves, margin=8))
         for signal in (session.model_changed, session.selection.changed):
             signal.connect(self.invalidate)
         session.activity_changed.connect(self._explain)

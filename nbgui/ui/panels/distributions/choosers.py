@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
 from nbgui.core.explain.distributions import PictureCharts, ranked
 from nbgui.core.models.picture.model import Space
@@ -18,7 +19,6 @@ from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.picture_view import PictureView, paint_thumbnail
 from nbgui.ui.widgets.text_table import Cell, TextTable, figure
 
-_CHANNELS = [("Red", 0), ("Green", 1), ("Blue", 2)]
 _LARGEST_TILE = 56
 
 
@@ -29,11 +29,12 @@ class PixelChooser(QWidget):
         super().__init__()
         self._charts: PictureCharts | None = None
         self._place = 0, 0
-        self.picture = named(PictureView("", pointable=True), "pixelPicker", "Choose a pixel")
-        self.map = PictureView("Which pixels separate the classes", pointable=True)
-        self.channel = Choice("Channel", _CHANNELS, lambda _: self._point(*self._place))
-        hint = Label("Click a pixel", "small", hint="Or move with the arrow keys")
-        caption = Label("Brighter separates better", "small", hint=wording.SEPARATION)
+        self.picture = named(PictureView("", pointable=True), "pixelPicker", tr("Choose a pixel"))
+        self.map = PictureView(tr("Which pixels separate the classes"), pointable=True)
+        channels = [(tr("Red"), 0), (tr("Green"), 1), (tr("Blue"), 2)]
+        self.channel = Choice(tr("Channel"), channels, lambda _: self._point(*self._place))
+        hint = Label(tr("Click a pixel"), "small", hint=tr("Or move with the arrow keys"))
+        caption = Label(tr("Brighter separates better"), "small", hint=tr(wording.SEPARATION))
         self.setLayout(column(row(hint, None, self.channel), (self.picture, 1), caption, (self.map, 1), spacing=2))
         self.setFixedWidth(176)
         self.picture.pointed.connect(self._point)
@@ -63,9 +64,9 @@ class FeatureList(QWidget):
         self._space: Space | None = None
         self._order: list[int] = []
         self._showing = False
-        self.drawing, self.place = PictureView("The feature", 92), PictureView("Where it is measured", 92)
+        self.drawing, self.place = PictureView(tr("The feature"), 92), PictureView(tr("Where it is measured"), 92)
         self._views = boxed(row(self.drawing, self.place, None))
-        self.table = named(TextTable("Features"), "featureList", "Features")
+        self.table = named(TextTable(tr("Features")), "featureList", tr("Features"))
         self.table.shrink()
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setLayout(column(self._views, self.table))
@@ -82,7 +83,9 @@ class FeatureList(QWidget):
                     figure(wording.percent(separation[order[rank]], 0)) if place else Cell(space.describe(order[rank]))
                 )
 
-            self.table.show_cells([Cell("Best first"), figure("Sep.", wording.SEPARATION)], len(order), cell)
+            self.table.show_cells(
+                [Cell(tr("Best first")), figure(tr("Sep."), tr(wording.SEPARATION))], len(order), cell
+            )
         self.table.selectRow(self._order.index(index))
         self._showing = False
         drawing, place = space.draw(index), space.place(index)
@@ -103,7 +106,7 @@ class ClassPictures(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Each class's mean and spread")
+        self.setAccessibleName(tr("Each class's mean and spread"))
         self.setFont(styled(self.font(), "small"))
         self.setFixedHeight(2 * (_LARGEST_TILE + 3) + self.fontMetrics().height() + 6)
         self.classes: list[tuple[str, QColor, QImage, QImage]] = []
@@ -122,12 +125,13 @@ class ClassPictures(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         metrics, align = self.fontMetrics(), Qt.AlignmentFlag
-        left, top = metrics.horizontalAdvance("Spread") + 8, metrics.height() + 6
+        titles = tr("Mean"), tr("Spread")
+        left, top = max(map(metrics.horizontalAdvance, titles)) + 8, metrics.height() + 6
         pitch = min((self.width() - left) // max(len(self.classes), 1), 2 * _LARGEST_TILE)
         side = min(pitch - 3, _LARGEST_TILE)
         with QPainter(self) as painter:
             painter.setPen(tone("muted"))
-            for line, title in enumerate(("Mean", "Spread")):
+            for line, title in enumerate(titles):
                 painter.drawText(QRect(0, top + line * (side + 3), left, side), align.AlignVCenter, title)
             for place, (name, colour, *images) in enumerate(self.classes):
                 x = left + place * pitch

@@ -6,8 +6,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.explain.distributions import classes_to_show, column_chart, ranked
 from nbgui.core.models.table.model import TableModel
+from nbgui.ui.panels.distributions.curve_view import CurveView
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.curve_plot import CurvePlot
@@ -21,30 +23,30 @@ _SIDE_BY_SIDE = 4
 class _Card(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.separation = ElidedLabel(), ElidedLabel(style="small", hint=wording.SEPARATION)
-        self.plot = CurvePlot("Column", compact=True)
+        self.title, self.separation = ElidedLabel(), ElidedLabel(style="small", hint=tr(wording.SEPARATION))
+        self.plot = CurvePlot(tr("Column"), compact=True)
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setLayout(column(self.title, self.separation, (self.plot, 1), spacing=1))
 
 
 class ColumnsView(QWidget):
-    def __init__(self, session: Session, plot: CurvePlot) -> None:
+    def __init__(self, session: Session, curves: CurveView) -> None:
         super().__init__()
-        self._session, self._plot = session, plot
+        self._session, self._curves = session, curves
         self._model: TableModel | None = None
         self._order: list[int] = []
         self.cards: list[_Card] = []
         self._cards = row()
-        self.choice = Choice("Enlarged column", [], lambda _: self._draw(), 20)
+        self.choice = Choice(tr("Enlarged column"), [], lambda _: self._draw(), 20)
         self._legend = Legend()
         self._holder = column()
         self._builder = QTimer(self)
         self._builder.timeout.connect(self._add_card)
-        chooser = row(Label("Enlarged"), self.choice, (self._legend, 1), spacing=10)
+        chooser = row(Label(tr("Enlarged")), self.choice, (self._legend, 1), spacing=10)
         self.setLayout(column((boxed(self._cards), 2), chooser, (self._holder, 3), spacing=8))
 
     def show_model(self, model: TableModel) -> None:
-        self._holder.addWidget(self._plot)
+        self._holder.addWidget(self._curves)
         if len(self.cards) < _SIDE_BY_SIDE:
             self._builder.start()
         if model is not self._model:
@@ -76,10 +78,8 @@ class ColumnsView(QWidget):
         if model is None or model is not session.model or len(self.cards) < _SIDE_BY_SIDE:
             return
         found = explanation if explanation and explanation.model is model else None
-        labels, colours = (
-            classes_to_show(len(model.classes), found.predictions if found else None),
-            session.colours(model.classes),
-        )
+        predictions = found.predictions if found else None
+        labels, colours = classes_to_show(len(model.classes), predictions), session.colours(model.classes)
         self._legend.show_entries([model.classes[label] for label in labels], [colours[label] for label in labels])
         training = session.run.dataset.train if session.run else None
         for rank, card in enumerate(self.cards, self._first):
@@ -90,7 +90,7 @@ class ColumnsView(QWidget):
                 card.title.setText(f"{rank + 1}. {each.name}")
                 card.title.setToolTip(tip(each.name))
                 card.title.set_tone("accent" if enlarged else "ink")
-                card.separation.setText(f"separates {wording.percent(each.separation, 0)}")
+                card.separation.setText(tr("separates {share}", share=wording.percent(each.separation, 0)))
                 card.plot.show_chart(chart, labels, colours, value, "")
                 if enlarged:
-                    self._plot.show_chart(chart, labels, colours, value, each.name)
+                    self._curves.show_chart(chart, model.classes, colours, predictions, value, each.name)

@@ -5,39 +5,45 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.explain.distributions import DensityChart, PictureCharts, classes_to_show, ranked
 from nbgui.core.explain.explanation import PictureExplanation
 from nbgui.core.models.picture.model import PictureModel, Space
 from nbgui.ui.browser.strip import TrainingStrip
 from nbgui.ui.panels.distributions.choosers import ClassPictures, FeatureList, PixelChooser
+from nbgui.ui.panels.distributions.curve_view import CurveView
 from nbgui.ui.panels.distributions.scatter import Scatter
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
-from nbgui.ui.widgets.curve_plot import CurvePlot
 from nbgui.ui.widgets.labels import ElidedLabel, Label
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import Legend
 
 
 class PicturesView(QWidget):
-    def __init__(self, session: Session, plot: CurvePlot) -> None:
+    def __init__(self, session: Session, curves: CurveView) -> None:
         super().__init__()
-        self._session, self._plot = session, plot
+        self._session, self._curves = session, curves
         self._charts: PictureCharts | None = None
         self._chosen: dict[tuple[str, int], int] = {}
         self._drawn: tuple[Space, int, DensityChart] | None = None
-        self.space = Choice("Curves of", [], lambda _: self._show_space())
+        self.space = Choice(tr("Curves of"), [], lambda _: self._show_space())
         self.role = ElidedLabel(style="small")
         self.pixels, self.features = PixelChooser(), FeatureList()
         self.class_pictures, self.scatter = ClassPictures(), Scatter(session)
         self._legend = Legend()
-        self.ends = [TrainingStrip(session, f"Pictures with the {end} values", 5, 52) for end in ("lowest", "highest")]
-        captions = row(Label("← lowest", "small"), None, Label("highest →", "small"))
+        self.ends = [
+            TrainingStrip(session, title, 5, 52)
+            for title in (tr("Pictures with the lowest values"), tr("Pictures with the highest values"))
+        ]
+        captions = row(Label(tr("← lowest"), "small"), None, Label(tr("highest →"), "small"))
         self._ends = boxed(column(captions, row((self.ends[0], 4), None, (self.ends[1], 4)), spacing=2))
         self._holder = column()
         right = column(self._legend, (self._holder, 1), self._ends, (self.scatter, 1))
         middle = row(self.pixels, self.features, (right, 1), spacing=10)
-        self.setLayout(column(row(Label("Curves of"), self.space, (self.role, 1)), (middle, 1), self.class_pictures))
+        self.setLayout(
+            column(row(Label(tr("Curves of")), self.space, (self.role, 1)), (middle, 1), self.class_pictures)
+        )
         self.pixels.chosen.connect(self._choose)
         self.features.chosen.connect(self._choose)
         session.opened.connect(self._start_afresh)
@@ -50,7 +56,7 @@ class PicturesView(QWidget):
         return self._chosen.setdefault(_key(space), int(ranked(space.curves.separation)[0]))
 
     def show_model(self, model: PictureModel) -> None:
-        self._holder.addWidget(self._plot)
+        self._holder.addWidget(self._curves)
         self._adopt(model)
         self._show_space()
 
@@ -102,9 +108,9 @@ class PicturesView(QWidget):
         self._legend.show_entries(names, colours)
         used = charts.model.spaces[-1].title
         self.role.setText(
-            "The model multiplies these curves."
+            tr("The model multiplies these curves.")
             if space.used
-            else f"These only describe its inputs: the model uses {used}."
+            else tr("These only describe its inputs: the model uses {space}.", space=used)
         )
         is_pixels = space is charts.model.spaces[0]
         self.pixels.setVisible(is_pixels)
@@ -131,10 +137,11 @@ class PicturesView(QWidget):
     def _draw(self, space: Space, index: int, chart: DensityChart) -> None:
         self._drawn, explanation, session = (space, index, chart), self._explanation, self._session
         assert session.model is not None
-        labels = classes_to_show(len(session.model.classes), explanation.predictions if explanation else None)
+        classes, predictions = session.model.classes, explanation.predictions if explanation else None
         value = None if explanation is None else float(explanation.inspection.values[space.name][index])
-        caption = f"{chart.title} · separates {wording.percent(space.curves.separation[index], 0)}"
-        self._plot.show_chart(chart, labels, session.colours(session.model.classes), value, caption)
+        share = wording.percent(space.curves.separation[index], 0)
+        caption = tr("{feature} · separates {share}", feature=chart.title, share=share)
+        self._curves.show_chart(chart, classes, session.colours(classes), predictions, value, caption)
         if chart.ends and session.run and not self._ends.isHidden():
             for strip, rows in zip(self.ends, chart.ends, strict=True):
                 strip.show_rows(session.run.dataset, rows.tolist())

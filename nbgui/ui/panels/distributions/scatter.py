@@ -5,6 +5,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.core.explain.distributions import PictureCharts, ranked
 from nbgui.core.explain.explanation import PictureExplanation
 from nbgui.core.models.picture.model import Space
@@ -23,13 +24,15 @@ class Scatter(QWidget):
         self._shown: tuple[PictureCharts, Space, int, PictureExplanation | None] | None = None
         self._drawn: tuple[Space, int, int] | None = None
         self._rows: list[int] = []
-        self.plot = named(Plot(""), "scatterPlot", "Scatter of two axes")
+        self.plot = named(Plot(""), "scatterPlot", tr("Scatter of two axes"))
         self.points = pg.ScatterPlotItem(pen=None, size=6)
         self._marker = pg.TargetItem(size=14, movable=False, brush=pg.mkBrush(None))
         self.plot.addItem(self.points)
         self.plot.addItem(self._marker)
-        self.up = Choice("Upright axis", [], lambda _: self._draw(), 10)
-        bar = row(Label("Against", "small"), self.up, (ElidedLabel("Click a point to see its picture", "small"), 1))
+        self.up = Choice(tr("Upright axis"), [], lambda _: self._draw(), 10)
+        bar = row(
+            Label(tr("Against"), "small"), self.up, (ElidedLabel(tr("Click a point to see its picture"), "small"), 1)
+        )
         self.setLayout(column(bar, (self.plot, 1), spacing=3))
         self.points.sigClicked.connect(self._select)
         self.plot.restyled.connect(self._draw)

@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QLayout
 
+from nbgui.core.base.language import tr
 from nbgui.core.explain.figures import figure
 from nbgui.core.lessons import bottle_cap
 from nbgui.core.lessons.bell import bell
@@ -19,7 +20,6 @@ from nbgui.ui.widgets.plot import Plot
 
 _LIKELIHOOD, _POSTERIOR = class_colour(0), class_colour(1)
 _MOST_THROWS = 100
-_WITH_PRIOR = "Likelihood (blue) × prior (dashed) ∝ posterior (orange)"
 
 
 def _titled(title: str, plot: Plot) -> tuple[QLayout, int]:
@@ -30,17 +30,17 @@ class Throwing:
     """The chance of heads, from a few throws."""
 
     def __init__(self, changed: Callable[[], object]) -> None:
-        self.heads = Number("Heads", (0, _MOST_THROWS), 3, changed)
-        self.tails = Number("Tails", (0, _MOST_THROWS), 2, changed)
-        self.a = Number("Beta prior  a", (1, 50), 1, changed)
+        self.heads = Number(tr("Heads"), (0, _MOST_THROWS), 3, changed)
+        self.tails = Number(tr("Tails"), (0, _MOST_THROWS), 2, changed)
+        self.a = Number(tr("Beta prior  a"), (1, 50), 1, changed)
         self.b = Number("b", (1, 50), 1, changed)
         self.theta = Number("θ", (0, 1), 0.35, changed, decimals=2)
         self.theta.setSingleStep(0.05)
         self.reading = Label(wrap=True)
-        self._outcomes = chart("Probability of each number of heads", "heads")
+        self._outcomes = chart(tr("Probability of each number of heads"), tr("heads"))
         self._outcomes.getAxis("left").setWidth(32)
         self._bars = added(self._outcomes, pg.BarGraphItem(x=[0], height=[0], width=0.8))
-        self.plot = chart("Likelihood of each θ", "θ, the chance of heads")
+        self.plot = chart(tr("Likelihood of each θ"), tr("θ, the chance of heads"))
         self.plot.hideAxis("left")
         self.plot.setRange(xRange=(-0.02, 1.02), yRange=(0, 1.2), padding=0)
         self._prior = curve(self.plot)
@@ -50,7 +50,7 @@ class Throwing:
         self.handle = Handle(self.plot, self.theta)
         numbers = [number.labelled() for number in (self.heads, self.tails, self.theta, self.a, self.b)]
         plots = row(
-            _titled("Probability: θ is fixed, the throws vary", self._outcomes),
+            _titled(tr("Probability: θ is fixed, the throws vary"), self._outcomes),
             (column(self._title, (self.plot, 1), spacing=2), 1),
             spacing=10,
         )
@@ -72,7 +72,11 @@ class Throwing:
         self._posterior.setData(THETAS, throws.posterior.curve())
         for item in (self._prior, self._posterior):
             item.setVisible(throws.has_prior)
-        self._title.setText(_WITH_PRIOR if throws.has_prior else "Likelihood: the throws are fixed, θ varies")
+        self._title.setText(
+            tr("Likelihood (blue) × prior (dashed) ∝ posterior (orange)")
+            if throws.has_prior
+            else tr("Likelihood: the throws are fixed, θ varies")
+        )
         peaks = [(throws.posterior.peak, _POSTERIOR), (throws.peak, _LIKELIHOOD)]
         spots = [{"pos": (float(peak), 1), "brush": colour} for peak, colour in peaks if peak is not None]
         self._peaks.setData(spots, pen=pen("paper"))
@@ -80,31 +84,32 @@ class Throwing:
 
     def _describe(self, throws: Throws) -> str:
         theta = self.theta.value()
-        text = f"Likelihood at θ = {theta:g}: {figure(throws.likelihood(theta), 4)}.  "
+        parts = [tr("Likelihood at θ = {theta:g}: {value}.", theta=theta, value=figure(throws.likelihood(theta), 4))]
         if throws.peak is None:
-            text += "With no throws, every θ fits alike."
+            parts.append(tr("With no throws, every θ fits alike."))
         else:
             peak = float(throws.peak)
-            text += f"Peak: {figure(throws.likelihood(peak), 4)} at θ = {figure(peak, 4)}."
-        if throws.has_prior and throws.posterior.peak is not None:
-            text += f"  MAP: θ = {throws.posterior.peak} = {figure(float(throws.posterior.peak), 4)}."
-        return text
+            height = figure(throws.likelihood(peak), 4)
+            parts.append(tr("Peak: {value} at θ = {theta}.", value=height, theta=figure(peak, 4)))
+        if throws.has_prior and (best := throws.posterior.peak) is not None:
+            parts.append(tr("MAP: θ = {fraction} = {theta}.", fraction=best, theta=figure(float(best), 4)))
+        return "  ".join(parts)
 
 
 class Weighing:
     """The mean and the deviation, from twelve weights."""
 
     def __init__(self, changed: Callable[[], object]) -> None:
-        self.mean = Number("Mean", MEANS, 2.0, changed, decimals=3)
-        self.deviation = Number("Deviation", DEVIATIONS, 0.3, changed, decimals=3)
+        self.mean = Number(tr("Mean"), MEANS, 2.0, changed, decimals=3)
+        self.deviation = Number(tr("Deviation"), DEVIATIONS, 0.3, changed, decimals=3)
         self.reading = Label(wrap=True)
-        self._plot = chart("A curve over the weights", "grams")
+        self._plot = chart(tr("A curve over the weights"), tr("grams"))
         self._plot.getAxis("left").setWidth(32)
         self._plot.setXRange(*MEANS, padding=0)
         self._bell = curve(self._plot, _LIKELIHOOD, filled=True)
         self._stems = curve(self._plot, connect="pairs")
         self._dots = added(self._plot, pg.ScatterPlotItem(size=7))
-        self.map = chart("Likelihood of each mean and deviation", "mean", "deviation")
+        self.map = chart(tr("Likelihood of each mean and deviation"), tr("mean"), tr("deviation"))
         area = QRectF(QPointF(MEANS[0], DEVIATIONS[0]), QPointF(MEANS[1], DEVIATIONS[1]))
         self.map.setRange(area, padding=0)
         shades = pg.ColorMap([0, 1], [class_colour(0, 0), _LIKELIHOOD]).getLookupTable(nPts=10, alpha=True)
@@ -113,8 +118,8 @@ class Weighing:
         self._target.sigPositionChanged.connect(self._dragged)
         on_click(self.map, self.move_to)
         plots = row(
-            _titled("Twelve caps weighed: multiply the heights", self._plot),
-            _titled("Likelihood of every curve: climb to the strongest colour", self.map),
+            _titled(tr("Twelve caps weighed: multiply the heights"), self._plot),
+            _titled(tr("Likelihood of every curve: climb to the strongest colour"), self.map),
             spacing=10,
         )
         sliders = row((self.mean.with_slider(), 1), (self.deviation.with_slider(), 1), spacing=14)
@@ -139,8 +144,14 @@ class Weighing:
             self._target.setPos(guess)
         here, top = (figure(bottle_cap.weight_log_likelihood(*place), 4) for place in (guess, best))
         self.reading.setText(
-            f"Log-likelihood: {here}.  Peak: {top} at the sample’s own mean, {best[0]:.3f}, "
-            f"and deviation, {best[1]:.3f}."
+            tr(
+                "Log-likelihood: {here}.  Peak: {top} at the sample’s own mean, {mean:.3f}, "
+                "and deviation, {deviation:.3f}.",
+                here=here,
+                top=top,
+                mean=best[0],
+                deviation=best[1],
+            )
         )
 
     def _dragged(self) -> None:
@@ -166,27 +177,35 @@ class BottleCapLesson(Lesson):
     def _ideas(self) -> list[Idea]:
         return [
             Idea(
-                "Two questions",
-                "A cap lands heads with some chance θ. Probability fixes θ and asks which throws will come. "
-                "Likelihood fixes the throws and asks which θ fits them.",
+                tr("Two questions"),
+                tr(
+                    "A cap lands heads with some chance θ. Probability fixes θ and asks which throws will come. "
+                    "Likelihood fixes the throws and asks which θ fits them."
+                ),
                 lambda: self._set(Throws(3, 2), 0.35),
             ),
             Idea(
-                "Take the peak",
-                "Three heads and two tails have likelihood θ³(1−θ)². It peaks at the share of heads. More throws "
-                "make the peak narrower.",
+                tr("Take the peak"),
+                tr(
+                    "Three heads and two tails have likelihood θ³(1−θ)². It peaks at the share of heads. More throws "
+                    "make the peak narrower."
+                ),
                 lambda: self._set(Throws(3, 2), 0.6),
             ),
             Idea(
-                "Add a prior",
-                "A Beta(a, b) prior acts like a−1 heads and b−1 tails seen beforehand. The new peak is the MAP "
-                "estimate. Beta(2, 2) is the “add 1” of lesson 1.",
+                tr("Add a prior"),
+                tr(
+                    "A Beta(a, b) prior acts like a−1 heads and b−1 tails seen beforehand. The new peak is the MAP "
+                    "estimate. Beta(2, 2) is the “add 1” of lesson 1."
+                ),
                 lambda: self._set(Throws(3, 2, 2, 2), 0.57),
             ),
             Idea(
-                "The same for a curve",
-                "Slide the mean and the deviation until the weights are likeliest. You arrive at the sample’s own. "
-                "That is all that training does.",
+                tr("The same for a curve"),
+                tr(
+                    "Slide the mean and the deviation until the weights are likeliest. You arrive at the sample’s own. "
+                    "That is all that training does."
+                ),
                 lambda: self.weighing.move_to(*bottle_cap.weight_peak()),
             ),
         ]

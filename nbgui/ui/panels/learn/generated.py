@@ -9,86 +9,114 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QLayout
 
 from nbgui.core.base import colours, wording
-from nbgui.core.lessons.generated import DRAWN_POINTS, TEST_POINTS, Experiment, Recipe, experiment
+from nbgui.core.base.language import tr
+from nbgui.core.bayes.likelihood import LIKELIHOODS
+from nbgui.core.lessons.generated import DRAWN_POINTS, TEST_POINTS, TWO_HUMPS, Experiment, Recipe, experiment
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
-from nbgui.ui.panels.learn.parts import GaussianItems, Handle, Number, added, chart, class_colours, curve, on_click, pen
+from nbgui.ui.panels.learn.parts import ClassCurves, Handle, Number, added, chart, class_colours, curve, on_click, pen
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
+from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import boxed, column, row
 
 _MOST_CLASSES = 5
 _FARTHEST = 20
-_SCORES = {
-    "Naive Bayes": f"Measured on {TEST_POINTS:,} fresh points. It varies with the seed.",
-    "with endless data": "What naive Bayes tends to as the training set grows",
-    "Best possible": "The Bayes-optimal rule, which knows how the data was made",
-}
 
 
 class GeneratedLesson(Lesson):
     def build(self) -> Iterator[None]:
         self.shown: Experiment | None = None
         start = Recipe()
-        self.classes = Number("Classes", (2, _MOST_CLASSES), start.classes, self.refresh)
-        self.dimensions = Number("Dimensions", (2, 30), start.dimensions, self.refresh)
-        self.count = Number("Points a class", (2, 2000), start.count, self.refresh)
-        self.distance = Number("Distance", (0, 6), start.distance, self.refresh, decimals=1)
-        self.correlation = Number("Correlation", (0, 0.95), start.correlation, self.refresh, decimals=2)
-        self.seed = Number("Seed", (0, 9999), start.seed, self.refresh)
+        self.classes = Number(tr("Classes"), (2, _MOST_CLASSES), start.classes, self.refresh)
+        self.dimensions = Number(tr("Dimensions"), (2, 30), start.dimensions, self.refresh)
+        self.count = Number(tr("Points a class"), (2, 2000), start.count, self.refresh)
+        self.distance = Number(tr("Distance"), (0, 6), start.distance, self.refresh, decimals=1)
+        self.correlation = Number(tr("Correlation"), (0, 0.95), start.correlation, self.refresh, decimals=2)
+        self.seed = Number(tr("Seed"), (0, 9999), start.seed, self.refresh)
+        self.humps = Number(tr("Humps"), (0, 5), start.humps, self.refresh, decimals=1)
+        kinds = [(tr(kind.title), name) for name, kind in LIKELIHOODS.items()]
+        self.likelihood = Choice(tr("Kind of curve"), kinds, lambda _: self.refresh())
         self.point = [Number(name, (-_FARTHEST, _FARTHEST), 0.5, self._show_point, decimals=2) for name in ("x1", "x2")]
         self.bars = ProbabilityBars()
-        self.scores = [Label(style="strong") for _ in _SCORES]
+        self.scores = [Label(style="strong") for _ in range(3)]
         self._key = Label(style="small", wrap=True)
         self._build_plane()
         yield
-        self._sides = [chart(f"Fitted curves of {number.accessibleName()}") for number in self.point]
-        self._bells = [GaussianItems(plot, _MOST_CLASSES) for plot in self._sides]
+        self._sides = [
+            chart(tr("Fitted curves of {feature}", feature=number.accessibleName())) for number in self.point
+        ]
+        self._curves = [ClassCurves(plot, _MOST_CLASSES) for plot in self._sides]
         yield
         self.arrange(self._ideas(), column(*self._controls(), (self._stage(), 1), spacing=8))
 
     @property
     def recipe(self) -> Recipe:
-        sizes = self.classes.whole, self.dimensions.whole, self.count.whole
-        return Recipe(*sizes, self.distance.value(), self.correlation.value(), self.seed.whole)
+        return Recipe(
+            classes=self.classes.whole,
+            dimensions=self.dimensions.whole,
+            count=self.count.whole,
+            distance=self.distance.value(),
+            correlation=self.correlation.value(),
+            seed=self.seed.whole,
+            humps=self.humps.value(),
+            likelihood=self.likelihood.value,
+        )
 
     def refresh(self) -> None:
         recipe = self.recipe
         self.session.jobs.start("generated lesson", lambda progress: experiment(recipe, progress), self._show)
 
     def open_data(self) -> None:
-        self.session.open_dataset(self.recipe.dataset())
+        self.session.open_dataset(self.recipe.dataset(), self.recipe.settings)
 
     def _ideas(self) -> list[Idea]:
         return [
             Idea(
-                "Know the truth",
-                "We make these points ourselves, so we know the best that any classifier could do. The clouds "
-                "overlap, so even the best is often wrong. Click to classify a point.",
+                tr("Know the truth"),
+                tr(
+                    "We make these points ourselves, so we know the best that any classifier could do. The clouds "
+                    "overlap, so even the best is often wrong. Click to classify a point."
+                ),
                 lambda: self._set(Recipe()),
             ),
             Idea(
-                "Nothing to learn",
-                "At distance 0 the classes are identical. The model still draws a boundary, but it is noise, and "
-                "the accuracy is chance.",
+                tr("Nothing to learn"),
+                tr(
+                    "At distance 0 the classes are identical. The model still draws a boundary, but it is noise, and "
+                    "the accuracy is chance."
+                ),
                 lambda: self._set(Recipe(distance=0)),
             ),
             Idea(
-                "What “naive” costs",
-                "Correlation tilts the clouds. Naive Bayes sees each feature alone, so its rings cannot tilt. The "
-                "best rule can, and pulls ahead.",
+                tr("What “naive” costs"),
+                tr(
+                    "Correlation tilts the clouds. Naive Bayes sees each feature alone, so its rings cannot tilt. The "
+                    "best rule can, and pulls ahead."
+                ),
                 lambda: self._set(Recipe(correlation=0.8)),
             ),
             Idea(
-                "Too many features",
-                "The features after x2 say nothing about the class. With few points, each adds a little noise. More "
-                "points cure it.",
+                tr("Too many features"),
+                tr(
+                    "The features after x2 say nothing about the class. With few points, each adds a little "
+                    "noise. More "
+                    "points cure it."
+                ),
                 lambda: self._set(Recipe(dimensions=30, count=8)),
+            ),
+            Idea(
+                tr("Two humps"),
+                tr(
+                    "Class A has two humps, but the same mean and deviation as B, so bells can only guess. "
+                    "Switch to smoothed histograms, which follow the humps."
+                ),
+                lambda: self._set(TWO_HUMPS),
             ),
         ]
 
     def _build_plane(self) -> None:
-        self.plane = chart("Points and decision boundary", "x1", "x2")
+        self.plane = chart(tr("Points and decision boundary"), "x1", "x2")
         self.plane.setAspectLocked()
         self.plane.setCursor(Qt.CursorShape.CrossCursor)
         self.plane.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -104,13 +132,21 @@ class GeneratedLesson(Lesson):
 
     def _controls(self) -> tuple[QLayout, QLayout]:
         counts = (number.labelled() for number in (self.classes, self.dimensions, self.count, self.seed))
-        sliders = ((number.with_slider(), 1) for number in (self.distance, self.correlation))
-        return row(*counts, None, spacing=16), row(*sliders, spacing=16)
+        sliders = ((number.with_slider(), 1) for number in (self.distance, self.correlation, self.humps))
+        return row(*counts, None, self.likelihood, spacing=16), row(*sliders, spacing=16)
 
     def _stage(self) -> QLayout:
+        titles = (
+            (
+                tr("Naive Bayes"),
+                tr("Measured on {points:,} fresh points. It varies with the seed.", points=TEST_POINTS),
+            ),
+            (tr("with endless data"), tr("What naive Bayes tends to as the training set grows")),
+            (tr("Best possible"), tr("The Bayes-optimal rule, which knows how the data was made")),
+        )
         scores = QGridLayout()
         scores.setVerticalSpacing(2)
-        for line, ((title, hint), score) in enumerate(zip(_SCORES.items(), self.scores, strict=True)):
+        for line, ((title, hint), score) in enumerate(zip(titles, self.scores, strict=True)):
             scores.addWidget(Label(title, hint=hint), line, 0)
             scores.addWidget(score, line, 1, Qt.AlignmentFlag.AlignRight)
         curves = []
@@ -119,18 +155,30 @@ class GeneratedLesson(Lesson):
             plot.setMinimumHeight(60)
             Handle(plot, number)
             curves.append(
-                (column(row(Label(f"{number.accessibleName()} alone"), None, number), (plot, 1), spacing=2), 1)
+                (
+                    column(
+                        row(Label(tr("{feature} alone", feature=number.accessibleName())), None, number),
+                        (plot, 1),
+                        spacing=2,
+                    ),
+                    1,
+                )
             )
         side = boxed(
-            column(Label("Accuracy", "heading"), scores, Label("The starred point", "heading"), *curves, self.bars)
+            column(
+                Label(tr("Accuracy"), "heading"), scores, Label(tr("The starred point"), "heading"), *curves, self.bars
+            )
         )
         side.setFixedWidth(230)
         return row((column((self.plane, 1), self._key, spacing=2), 1), side, spacing=10)
 
     def _set(self, recipe: Recipe) -> None:
-        numbers = self.classes, self.dimensions, self.count, self.distance, self.correlation, self.seed
-        for number, value in zip(numbers, astuple(recipe), strict=True):
+        numbers = self.classes, self.dimensions, self.count, self.distance, self.correlation, self.seed, self.humps
+        *values, likelihood = astuple(recipe)
+        self.likelihood.pick(likelihood)
+        for number, value in zip(numbers, values, strict=True):
             number.setValue(value)
+        self.refresh()
 
     def _move_point(self, x: float, y: float) -> None:
         for number, value in zip(self.point, (x, y), strict=True):
@@ -141,22 +189,28 @@ class GeneratedLesson(Lesson):
         shading = shown.shading([colours.class_colour(label) for label in range(recipe.classes)])
         self._shading.setImage(shading, levels=(0, 255), rect=QRectF(-2 * reach, -2 * reach, 4 * reach, 4 * reach))
         self.plane.setRange(xRange=(-reach, reach), yRange=(-reach, reach), padding=0)
+        has_rings = recipe.likelihood == "gaussian"
         for label, (cloud, ring) in enumerate(zip(self._clouds, self._rings, strict=True)):
             cloud.setData(*(shown.points(label) if label < recipe.classes else ([], [])))
-            ring.setData(*(shown.ring(label) if label < recipe.classes else ([], [])))
+            ring.setData(*(shown.ring(label) if has_rings and label < recipe.classes else ([], [])))
         for item, segments, width in ((self._boundary, shown.boundary, 2), (self._best, shown.best_boundary, 1.5)):
             item.setData(*segments.reshape(-1, 2).T, connect="pairs", pen=pen("ink", width))
-        for plot, bells, model in zip(self._sides, self._bells, shown.columns, strict=True):
-            bells.show(model)
+        for plot, curves, model in zip(self._sides, self._curves, shown.columns, strict=True):
+            curves.show(model)
             plot.setRange(xRange=(-reach, reach), yRange=(0, model.peak * 1.1), padding=0)
         assert shown.run.metrics is not None
-        style = ".6f" if recipe.classes == 2 else ".3f"
+        style = ".6f" if recipe.classes == 2 and not recipe.humps else ".3f"
         self.scores[0].setText(wording.number(shown.run.metrics.accuracy))
         self.scores[1].setText(wording.number(shown.naive_accuracy, style))
         self.scores[2].setText(wording.number(shown.best_accuracy, style))
-        others = " The view leaves out the other features." if recipe.dimensions > 2 else ""
-        others += f" {DRAWN_POINTS} points a class are drawn." if recipe.count > DRAWN_POINTS else ""
-        self._key.setText(f"Solid line: naive Bayes. Dashed: the best rule. Rings: the fitted curves.{others}")
+        key = [tr("Solid line: naive Bayes. Dashed: the best rule.")]
+        if has_rings:
+            key.append(tr("Rings: the fitted curves."))
+        if recipe.dimensions > 2:
+            key.append(tr("The view leaves out the other features."))
+        if recipe.count > DRAWN_POINTS:
+            key.append(tr("{points} points a class are drawn.", points=DRAWN_POINTS))
+        self._key.setText(" ".join(key))
         self._show_point()
 
     def _show_point(self) -> None:

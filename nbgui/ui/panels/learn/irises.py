@@ -6,10 +6,11 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QGridLayout, QHeaderView
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.io.loading import load_dataset
 from nbgui.core.lessons.irises import NEW_FLOWER, Irises, View
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
-from nbgui.ui.panels.learn.parts import GaussianItems, Handle, Number, added, chart, class_colours, class_headers, pen
+from nbgui.ui.panels.learn.parts import ClassCurves, Handle, Number, added, chart, class_colours, class_headers, pen
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.controls import Choice
@@ -18,12 +19,6 @@ from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text_table import Cell, TextTable
 
 _FLOOR = 0.01
-_VIEWS: dict[str, View] = {
-    "Heights of the curves": "densities",
-    "Exact matches": "counts",
-    "Means": "means",
-    "Deviations": "deviations",
-}
 
 
 class Measurement:
@@ -35,15 +30,15 @@ class Measurement:
         self.plot.setXRange(*irises.span(feature), padding=0.03)
         self.plot.getAxis("left").setWidth(28)
         self.number = Number(model.name, irises.span(feature), NEW_FLOWER[feature], changed, decimals=2)
-        self.number.setSuffix(" cm")
-        self._bells = GaussianItems(self.plot, len(model.mean))
+        self.number.setSuffix(" " + tr("cm"))
+        self._bells = ClassCurves(self.plot, len(model.mean))
         self._one = added(self.plot, pg.InfiniteLine(1, angle=0))
         self._flowers = [added(self.plot, pg.ScatterPlotItem(size=7)) for _ in model.mean]
         self._heights = added(self.plot, pg.ScatterPlotItem(size=8, symbol="s"))
         self._heights.setZValue(11)
         self.handle = Handle(self.plot, self.number)
-        hint = "The share of the variance that lies between the species"
-        separation = Label(f"separation {wording.percent(model.separation, 0)}", "small", hint=hint)
+        hint = tr("The share of the variance that lies between the species")
+        separation = Label(tr("separation {share}", share=wording.percent(model.separation, 0)), "small", hint=hint)
         self.layout = column(row(Label(model.name, "strong"), separation, None, self.number), (self.plot, 1), spacing=2)
 
     def show_model(self, irises: Irises) -> None:
@@ -67,16 +62,24 @@ class IrisLesson(Lesson):
         for feature in range(len(NEW_FLOWER)):
             yield
             self.measurements.append(Measurement(self._irises, feature, moved))
-        self.floor = Number("Smallest deviation", (0.001, 0.5), _FLOOR, self.refresh, decimals=3)
-        self.view = Choice("What the table shows", _VIEWS.items(), lambda view: self._show_flower())
-        self.table = TextTable("The new flower’s figures")
+        self.floor = Number(tr("Smallest deviation"), (0.001, 0.5), _FLOOR, self.refresh, decimals=3)
+        views = [
+            (tr("Heights of the curves"), "densities"),
+            (tr("Exact matches"), "counts"),
+            (tr("Means"), "means"),
+            (tr("Deviations"), "deviations"),
+        ]
+        self.view = Choice(tr("What the table shows"), views, lambda view: self._show_flower())
+        self.table = TextTable(tr("The new flower’s figures"))
         self.bars = ProbabilityBars()
 
         plots = QGridLayout()
         plots.setSpacing(10)
         for feature, measurement in enumerate(self.measurements):
             plots.addLayout(measurement.layout, *divmod(feature, 2))
-        side = column(self.view, self.floor.labelled(), None, Label("By the curves", "heading"), self.bars, spacing=3)
+        side = column(
+            self.view, self.floor.labelled(), None, Label(tr("By the curves"), "heading"), self.bars, spacing=3
+        )
         yield
         self.arrange(self._ideas(), column((plots, 1), row((self.table, 1), side, spacing=10), spacing=10))
 
@@ -92,27 +95,36 @@ class IrisLesson(Lesson):
     def _ideas(self) -> list[Idea]:
         return [
             Idea(
-                "Counting fails",
-                "A new flower’s sepal is 5.4 cm long. None of the fifteen has exactly that, so each species counts "
-                "0 of 5, and all the products are zero.",
+                tr("Counting fails"),
+                tr(
+                    "A new flower’s sepal is 5.4 cm long. None of the fifteen has exactly that, so each species counts "
+                    "0 of 5, and all the products are zero."
+                ),
                 lambda: self._set("counts"),
             ),
             Idea(
-                "Use a curve",
-                "Give each species a bell curve with its own mean and deviation. The curve’s height takes the place "
-                "of the fraction. Drag the four lines to change the flower.",
+                tr("Use a curve"),
+                tr(
+                    "Give each species a bell curve with its own mean and deviation. The curve’s height takes "
+                    "the place "
+                    "of the fraction. Drag the four lines to change the flower."
+                ),
                 lambda: self._set("densities", (6.3, 2.9, 5.0, 1.65)),
             ),
             Idea(
-                "A deviation of zero",
-                "All five setosa petals are 0.2 cm wide. Their curve would have no width, and its formula would "
-                "divide by 0. So deviations get a floor: try raising it.",
+                tr("A deviation of zero"),
+                tr(
+                    "All five setosa petals are 0.2 cm wide. Their curve would have no width, and its formula would "
+                    "divide by 0. So deviations get a floor: try raising it."
+                ),
                 lambda: self._set("deviations"),
             ),
             Idea(
-                "Heights above 1",
-                "A height is a density: probability per centimetre. Only the area under a curve must be 1, so a "
-                "narrow curve rises far above the dashed line.",
+                tr("Heights above 1"),
+                tr(
+                    "A height is a density: probability per centimetre. Only the area under a curve must be 1, so a "
+                    "narrow curve rises far above the dashed line."
+                ),
                 lambda: self._set("densities"),
             ),
         ]
@@ -129,10 +141,10 @@ class IrisLesson(Lesson):
         for measurement, densities in zip(self.measurements, self._irises.densities(flower).tolist(), strict=True):
             measurement.show_heights(densities)
         self.bars.show_bars(classes, self._irises.probabilities(flower), class_colours(classes))
-        titles = [*(model.name for model in self._irises.columns), "multiplied"]
-        lines = []
+        titles = [*(model.name for model in self._irises.columns), tr("multiplied")]
+        lines: list[list[Cell]] = []
         for title, figures in zip(titles, self._irises.figures(flower, self.view.value), strict=False):
-            total = title == titles[-1]
+            total = len(lines) == len(titles) - 1
             lines.append(
                 [Cell(text, fill=tone("muted", 28) if total else None, bold=total) for text in (title, *figures)]
             )

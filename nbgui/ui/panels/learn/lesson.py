@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QLayout, QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.labels import Label
@@ -53,14 +54,14 @@ class Lesson(QWidget):
         """Lay the lesson out. In a small window both sides scroll."""
         paragraphs: list[Item] = []
         for idea in ideas:
-            show = button("Show me", idea.show)
-            show.setAccessibleName(f"Show me: {idea.heading}")
+            show = button(tr("Show me"), idea.show)
+            show.setAccessibleName(tr("Show me: {heading}", heading=idea.heading))
             show.setFixedHeight(show.fontMetrics().height() + 6)
             heading = row((Label(idea.heading, "strong", wrap=True), 1), show)
             paragraphs.append(column(heading, Label(idea.text, wrap=True), spacing=2))
         text = scrolling(boxed(column(*paragraphs, None, margin=4, spacing=12)))
         text.setFixedWidth(_TEXT_WIDTH)
-        opener = button("Open this data in the main tabs", self.open_data)
+        opener = button(tr("Open this data in the main tabs"), self.open_data)
         play = scrolling(boxed(stage))
         play.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setLayout(row(column((text, 1), opener), (play, 1), spacing=12))

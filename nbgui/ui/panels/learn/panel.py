@@ -6,17 +6,18 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.ui.panels.learn.lesson import Lesson
 from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.layouts import column, row
 
 _LESSONS = (
-    ("Play tennis", "tennis:TennisLesson"),
-    ("Fifteen irises", "irises:IrisLesson"),
-    ("The bottle cap", "bottle_cap:BottleCapLesson"),
-    ("Generated data", "generated:GeneratedLesson"),
-    ("From flowers to pictures", "pictures:PictureLesson"),
+    (translatable("Play tennis"), "tennis:TennisLesson"),
+    (translatable("Fifteen irises"), "irises:IrisLesson"),
+    (translatable("The bottle cap"), "bottle_cap:BottleCapLesson"),
+    (translatable("Generated data"), "generated:GeneratedLesson"),
+    (translatable("From flowers to pictures"), "pictures:PictureLesson"),
 )
 
 
@@ -44,13 +45,13 @@ class _Pill(QPushButton):
 class LearnPanel(QWidget):
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setAccessibleName("Learn")
+        self.setAccessibleName(tr("Learn"))
         self._session = session
         self._built: dict[int, Lesson] = {}
         self._pages = QStackedWidget()
         self.buttons = QButtonGroup(self)
         for number, (title, _) in enumerate(_LESSONS):
-            self.buttons.addButton(_Pill(f"{number + 1}   {title}"), number)
+            self.buttons.addButton(_Pill(f"{number + 1}   {tr(title)}"), number)
         self.buttons.button(0).setChecked(True)
         self.buttons.idClicked.connect(self._show)
         self.setLayout(column(row(*self.buttons.buttons(), spacing=4), (self._pages, 1), margin=8, spacing=8))
@@ -66,6 +67,6 @@ class LearnPanel(QWidget):
     def _show(self, number: int) -> None:
         if number not in self._built:
             title, name = _LESSONS[number]
-            self._built[number] = resolve_name(f"{__package__}.{name}")(self._session, title)
+            self._built[number] = resolve_name(f"{__package__}.{name}")(self._session, tr(title))
             self._pages.addWidget(self._built[number])
         self._pages.setCurrentWidget(self._built[number])

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QDoubleSpinBox, QLayout, QSizePolicy, QSlider
 
-from nbgui.core.lessons.bell import bell
 from nbgui.core.models.table.columns import NumberModel
 from nbgui.ui.theme import Tone, class_colour, faint, tone
 from nbgui.ui.widgets.labels import Label
@@ -71,7 +70,7 @@ class Handle(pg.InfiniteLine):
         self.setHoverPen(pen("accent", 2.5))
 
 
-class GaussianItems:
+class ClassCurves:
     """Each class's curve of one column, on a plot."""
 
     def __init__(self, plot: Plot, classes: int) -> None:
@@ -81,7 +80,7 @@ class GaussianItems:
         for label, item in enumerate(self._curves):
             item.setVisible(label < len(column.mean))
             if label < len(column.mean):
-                item.setData(*bell(column.mean[label], column.std[label]))
+                item.setData(*column.curve(label))
 
 
 def chart(name: str, bottom: str = "", left: str = "") -> Plot:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from nbgui.core.base import wording
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
 from nbgui.core.explain.figures import figure
 from nbgui.core.lessons.pictures import SAMPLE, SETTINGS, SMALLEST_LOG, Multiplication, PixelLesson
@@ -24,13 +25,6 @@ from nbgui.ui.widgets.text_table import Cell, TextTable
 _PIXELS = 28 * 28
 _FIRST = 8  # A boot, whose outline is plain at 28 pixels.
 _SHOWN_CLASSES = 5
-_HEADERS = {
-    "Likeliest so far": "",
-    "This pixel": "Its density under the class’s curve",
-    "Product": "Prior × densities, in 64-bit floating point",
-    "Sum of logs": "The natural logarithm of the same product",
-    "Probability": "The posterior, from the sums",
-}
 
 
 class NumberRow(QWidget):
@@ -40,7 +34,7 @@ class NumberRow(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("The picture as a row of numbers")
+        self.setAccessibleName(tr("The picture as a row of numbers"))
         self.setFixedHeight(self._STRIP + self._GAP + self._BOX)
         self._values: Pixels | None = None
         self._index = 0
@@ -78,22 +72,22 @@ class PictureLesson(Lesson):
         self._lesson: PixelLesson | None = None
         self._number = _FIRST
         self.product: Multiplication | None = None
-        self.picture = PictureView("The picture", 144, pointable=True)
+        self.picture = PictureView(tr("The picture"), 144, pointable=True)
         self.picture.pointed.connect(self._point)
-        self.caption = Label("Learning from the bundled pictures…", "strong")
-        self.count = Number("Pixels used", (1, _PIXELS), 100, self._show_count)
+        self.caption = Label(tr("Learning from the bundled pictures…"), "strong")
+        self.count = Number(tr("Pixels used"), (1, _PIXELS), 100, self._show_count)
         self._row = NumberRow()
-        self.plot = chart("Logarithm of each class’s product", "pixels used", "sum of logs")
+        self.plot = chart(tr("Logarithm of each class’s product"), tr("pixels used"), tr("sum of logs"))
         self.plot.setXRange(0, _PIXELS, padding=0.01)
         self._sums: list[pg.PlotCurveItem] = []
         self._abyss = added(self.plot, pg.LinearRegionItem((-1e6, SMALLEST_LOG), "horizontal", movable=False))
-        self._warning = added(self.plot, pg.TextItem("below here, a product is stored as 0", anchor=(1, 0)))
+        self._warning = added(self.plot, pg.TextItem(tr("below here, a product is stored as 0"), anchor=(1, 0)))
         self._warning.setPos(_PIXELS, SMALLEST_LOG)
         self.handle = Handle(self.plot, self.count)
-        self.table = TextTable("Products and sums")
+        self.table = TextTable(tr("Products and sums"))
         self.verdict = Label(wrap=True)
 
-        heading = row(self.caption, None, button("Another picture", self._next))
+        heading = row(self.caption, None, button(tr("Another picture"), self._next))
         top = row(self.picture, (column(heading, None, self._row, None, self.count.with_slider()), 1), spacing=12)
         yield
         self.arrange(self._ideas(), column(top, (self.plot, 1), self.table, self.verdict, spacing=8))
@@ -107,7 +101,7 @@ class PictureLesson(Lesson):
         if self._lesson is None:
             return
         self.product = self._lesson.multiply(self._number)
-        self.caption.setText(f"True class: {self._lesson.classes[self.product.truth]}")
+        self.caption.setText(tr("True class: {label}", label=self._lesson.classes[self.product.truth]))
         for item, sums in zip(self._sums, self.product.sums, strict=True):
             item.setData(sums)
         self.plot.setYRange(self.product.depth, 0, padding=0.03)
@@ -119,27 +113,35 @@ class PictureLesson(Lesson):
     def _ideas(self) -> list[Idea]:
         return [
             Idea(
-                "A row of numbers",
-                "A flower was 4 numbers. This picture is 784, one brightness for each pixel, read like lines of "
-                "text. Click a pixel to find it in the row.",
+                tr("A row of numbers"),
+                tr(
+                    "A flower was 4 numbers. This picture is 784, one brightness for each pixel, read like lines of "
+                    "text. Click a pixel to find it in the row."
+                ),
                 lambda: self.count.setValue(406),
             ),
             Idea(
-                "Multiply as before",
-                "Each class has a bell curve for each pixel. Multiply the prior by their heights, pixel after "
-                "pixel. The product shrinks fast.",
+                tr("Multiply as before"),
+                tr(
+                    "Each class has a bell curve for each pixel. Multiply the prior by their heights, pixel after "
+                    "pixel. The product shrinks fast."
+                ),
                 lambda: self.count.setValue(4),
             ),
             Idea(
-                "Run out of room",
-                "The smallest number that a computer normally holds is about 5e−324. Below it the product becomes "
-                "0 for every class, and 0 ÷ 0 is no answer. This is underflow.",
+                tr("Run out of room"),
+                tr(
+                    "The smallest number that a computer normally holds is about 5e−324. Below it the product becomes "
+                    "0 for every class, and 0 ÷ 0 is no answer. This is underflow."
+                ),
                 lambda: self.count.setValue(self.product.all_zero_from if self.product else _PIXELS),
             ),
             Idea(
-                "Add logarithms",
-                "log(a × b) = log a + log b. The sums stay ordinary numbers, and the largest still wins. So every "
-                "answer is a sum, which nbgui can draw back onto the picture.",
+                tr("Add logarithms"),
+                tr(
+                    "log(a × b) = log a + log b. The sums stay ordinary numbers, and the largest still wins. So every "
+                    "answer is a sum, which nbgui can draw back onto the picture."
+                ),
                 lambda: self.count.setValue(_PIXELS),
             ),
         ]
@@ -177,11 +179,26 @@ class PictureLesson(Lesson):
             ]
             for label in ranking[:_SHOWN_CLASSES]
         ]
-        self.table.show_rows([Cell(*header) for header in _HEADERS.items()], lines)
+        headers = [
+            Cell(tr("Likeliest so far")),
+            Cell(tr("This pixel"), tr("Its density under the class’s curve")),
+            Cell(tr("Product"), tr("Prior × densities, in 64-bit floating point")),
+            Cell(tr("Sum of logs"), tr("The natural logarithm of the same product")),
+            Cell(tr("Probability"), tr("The posterior, from the sums")),
+        ]
+        self.table.show_rows(headers, lines)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.fit_height(_SHOWN_CLASSES)
         winner, limit = classes[ranking[0]], product.all_zero_from
         if count < limit:
-            self.verdict.setText(f"The largest product is still above 0. So far both ways say {winner}.")
+            self.verdict.setText(
+                tr("The largest product is still above 0. So far both ways say {label}.", label=winner)
+            )
         else:
-            self.verdict.setText(f"Every product has been 0 since pixel {limit}. The logarithms say {winner}.")
+            self.verdict.setText(
+                tr(
+                    "Every product has been 0 since pixel {pixel}. The logarithms say {label}.",
+                    pixel=limit,
+                    label=winner,
+                )
+            )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QHeaderView
 
+from nbgui.core.base.language import tr, tr_in
 from nbgui.core.data.table import Table
 from nbgui.core.io.loading import load_dataset
 from nbgui.core.lessons.tennis import Count, Forecast, weather_values
@@ -20,7 +21,6 @@ from nbgui.ui.widgets.working_table import WorkingTable
 
 _TODAY = ("Sunny", "Cool", "High", "Strong")
 _OUTLOOK_LINE, _LIKELIHOOD_LINE, _EVIDENCE_LINE = 1, 5, 7
-_TERMS = {"prior": "P({})", "likelihood": "P(weather | {})", "evidence": "P(weather)", "posterior": "P({} | weather)"}
 
 
 class TennisLesson(Lesson):
@@ -28,14 +28,16 @@ class TennisLesson(Lesson):
         self._dataset = load_dataset("tennis")
         self._line, self._label = _OUTLOOK_LINE, 0
         self.weather = {
-            name: Choice(name, [*zip(values, values, strict=True), ("unknown", "")], lambda value: self.refresh())
+            name: Choice(name, [*zip(values, values, strict=True), (tr("unknown"), "")], lambda value: self.refresh())
             for name, values in weather_values(self._dataset).items()
         }
         for choice, value in zip(self.weather.values(), _TODAY, strict=True):
             choice.pick(value)
-        self.smoothing = Choice("Smoothing", [("none", 0.0), ("add 1", 1.0)], lambda alpha: self.refresh())
-        self.smoothing.setToolTip(tip("Laplace smoothing: add 1 to every count"))
-        self.days = TextTable("The fourteen days")
+        self.smoothing = Choice(
+            tr("Smoothing"), [(tr_in("smoothing", "none"), 0.0), (tr("add 1"), 1.0)], lambda alpha: self.refresh()
+        )
+        self.smoothing.setToolTip(tip(tr("Laplace smoothing: add 1 to every count")))
+        self.days = TextTable(tr("The fourteen days"))
         self.days.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.working = WorkingTable()
         self.working.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
@@ -45,17 +47,17 @@ class TennisLesson(Lesson):
         self.sentence = Label(wrap=True)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.bars = ProbabilityBars()
-        self.terms = [(Label(style="muted"), Label(style="title")) for _ in _TERMS]
+        self.terms = [(Label(style="muted"), Label(style="title")) for _ in range(4)]
 
         choices = [*self.weather.values(), self.smoothing]
         *weather, smoothing = (column(Label(each.accessibleName(), "small"), each, spacing=1) for each in choices)
         controls = row(*weather, None, smoothing, spacing=10)
         left = column(
-            Label("Fourteen days", "heading", hint="Grey: the days looked at. Coloured: the days counted."),
+            Label(tr("Fourteen days"), "heading", hint=tr("Grey: the days looked at. Coloured: the days counted.")),
             self.days,
             None,
         )
-        right = column(Label("Today: click any figure", "heading"), self.working, (self.sentence, 1), self.bars)
+        right = column(Label(tr("Today: click any figure"), "heading"), self.working, (self.sentence, 1), self.bars)
         yield
         self.arrange(
             self._ideas(), column(controls, row(left, (right, 1), spacing=10), None, self._rule(), None, spacing=12)
@@ -78,27 +80,37 @@ class TennisLesson(Lesson):
     def _ideas(self) -> list[Idea]:
         return [
             Idea(
-                "Count",
-                "P(Sunny | No) means: look only at the No days, and see how many were sunny. Click a fraction to "
-                "light up the days that it counts.",
+                tr("Count"),
+                tr(
+                    "P(Sunny | No) means: look only at the No days, and see how many were sunny. Click a fraction to "
+                    "light up the days that it counts."
+                ),
                 lambda: self._set(("Sunny", "", "", ""), _OUTLOOK_LINE),
             ),
             Idea(
-                "Turn it round",
-                "We want P(No | weather), the posterior. Bayes’ rule builds it from the prior, how common No is, and "
-                "the likelihood, how common this weather is on No days. The naive step is to multiply the columns "
-                "as if they were unrelated.",
+                tr("Turn it round"),
+                tr(
+                    "We want P(No | weather), the posterior. Bayes’ rule builds it from the prior, how common "
+                    "No is, and "
+                    "the likelihood, how common this weather is on No days. The naive step is to multiply the columns "
+                    "as if they were unrelated."
+                ),
                 lambda: self._set(_TODAY, _LIKELIHOOD_LINE),
             ),
             Idea(
-                "Divide, or don’t",
-                "The evidence is the sum of the two products. It makes them add up to 1, and cannot change the winner.",
+                tr("Divide, or don’t"),
+                tr(
+                    "The evidence is the sum of the two products. It makes them add up to 1, and cannot change "
+                    "the winner."
+                ),
                 lambda: self._set(_TODAY, _EVIDENCE_LINE),
             ),
             Idea(
-                "Beware of zero",
-                "No overcast day was a No, and that one zero silences the other columns. Smoothing adds 1 to every "
-                "count, so that “never seen” becomes “rare”. Try it.",
+                tr("Beware of zero"),
+                tr(
+                    "No overcast day was a No, and that one zero silences the other columns. Smoothing adds 1 to every "
+                    "count, so that “never seen” becomes “rare”. Try it."
+                ),
                 lambda: self._set(("Overcast", *_TODAY[1:]), _OUTLOOK_LINE),
             ),
         ]
@@ -106,7 +118,8 @@ class TennisLesson(Lesson):
     def _rule(self) -> QGridLayout:
         grid, centre = QGridLayout(), Qt.AlignmentFlag.AlignCenter
         grid.setVerticalSpacing(0)
-        for place, (name, (symbol, value)) in enumerate(zip(_TERMS, self.terms, strict=True)):
+        names = tr("Prior"), tr("Likelihood"), tr_in("the divisor in Bayes’ rule", "Evidence"), tr("Posterior")
+        for place, (name, (symbol, value)) in enumerate(zip(names, self.terms, strict=True)):
             for line, label in enumerate((Label(name, "heading"), value, symbol)):
                 grid.addWidget(label, line, 2 * place, centre)
             grid.setColumnStretch(2 * place, 1)
@@ -128,10 +141,15 @@ class TennisLesson(Lesson):
         count = self._forecast.count(self._line, self._label)
         self.sentence.setText(count.sentence)
         self._show_days(count)
-        for (symbol, value), form, text in zip(
-            self.terms, _TERMS.values(), self._forecast.rule(self._label), strict=True
-        ):
-            symbol.setText(form.format(self._dataset.classes[self._label]))
+        name = self._dataset.classes[self._label]
+        forms = (
+            f"P({name})",
+            tr("P(weather | {label})", label=name),
+            tr("P(weather)"),
+            tr("P({label} | weather)", label=name),
+        )
+        for (symbol, value), form, text in zip(self.terms, forms, self._forecast.rule(self._label), strict=True):
+            symbol.setText(form)
             value.setText(text)
 
     def _show_days(self, count: Count) -> None:
