@@ -7,17 +7,21 @@ import os
 import subprocess
 import time
 from bisect import bisect_right
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.window import Watch, run_parts
+from nbgui.core.base.settings import Settings
+from nbgui.core.features.weights import weights_file, weights_ready
 from nbgui.ui.panels.camera import answer
 from tests.camera.videos import scene, write_video
 from tests.pictures import COLOURS, write_folders
 
 RATE = 30
 MINUTES = 10
+WEIGHTS = str(weights_file().parent)  # Those that the user has, found before the benchmark moves to a home of its own.
 
 
 def playing() -> Watch:
@@ -51,10 +55,10 @@ def pace() -> None:
     view = watch.tabs.camera
     view.sources.arrived.connect(lambda image: arrived.setdefault(image.cacheKey(), time.perf_counter()))
     view.answer.answered.connect(lambda image: answered.append((image.cacheKey(), time.perf_counter())))
-    for kind in ("pixels", "hog", "patches", "pretrained"):
+    for kind in ("pixels", "hog", "patches", *["pretrained"] * weights_ready(WEIGHTS)):
         watch.tabs.show_named("training")
-        watch.session.choose_features(kind)
-        watch.measure("", [lambda: watch.session.train(may_download=True)])
+        watch.session.set_settings(Settings(features=kind, weights=WEIGHTS))
+        watch.measure("", [watch.session.train])
         watch.measure("", [lambda: watch.tabs.show_named("camera")], seconds=1)
         for record in (arrived, painted, answered, inferences):
             record.clear()
@@ -63,7 +67,7 @@ def pace() -> None:
         # Each answer is at its oldest when the next replaces it.
         spans = [
             (times[newer], replaced)
-            for (frame, _), (_, replaced) in zip(answered, answered[1:], strict=False)
+            for (frame, _), (_, replaced) in pairwise(answered)
             if frame in arrived and (newer := bisect_right(times, arrived[frame])) < len(times)
         ]
         oldest = max(((starts < replaced) & (ends > since)).sum() for since, replaced in spans)

@@ -2,8 +2,9 @@ import sys
 import threading
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
 from nbgui.ui.panels.camera import answer
@@ -148,3 +149,26 @@ def test_without_a_camera_or_the_extra_the_view_says_what_to_do(start, mats, har
         assert words in view.preview.message.text()
         monkeypatch.delitem(sys.modules, FEED, raising=False)
         monkeypatch.setitem(sys.modules, "PySide6.QtMultimedia", None)
+
+
+@pytest.mark.parametrize("layout", ["YUV420P", "NV12"])
+@pytest.mark.parametrize(("space", "reach"), [("BT601", "Full"), ("BT709", "Video")])
+def test_frames_are_converted_upright_with_their_own_colours(layout, space, reach):
+    from nbgui.ui.panels.camera.conversion import upright_image
+
+    # Pure red, as the two standards encode it.
+    luma, blue, red = {"BT601": (76, 85, 255), "BT709": (63, 102, 240)}[space]
+    kinds = multimedia.QVideoFrameFormat
+    described = kinds(QSize(20, 10), kinds.PixelFormat[f"Format_{layout}"])
+    described.setColorSpace(kinds.ColorSpace[f"ColorSpace_{space}"])
+    described.setColorRange(kinds.ColorRange[f"ColorRange_{reach}"])
+    frame = multimedia.QVideoFrame(described)
+    frame.map(frame.MapMode.WriteOnly)
+    for index, values in enumerate([[luma], [blue, red]] if layout == "NV12" else [[luma], [blue], [red]]):
+        np.frombuffer(frame.bits(index), np.uint8).reshape(-1, len(values))[:] = values
+    frame.bits(0)[0] = 255
+    frame.unmap()
+    frame.setRotation(multimedia.QtVideo.Rotation.Clockwise90)
+    pixels = frame_pixels(upright_image(frame)).astype(int)
+    assert pixels.shape == (20, 10, 3) and np.abs(pixels[1:] - (255, 0, 0)).max() <= 2
+    assert pixels[0, :, 1].argmax() == 9

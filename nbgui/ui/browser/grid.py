@@ -87,7 +87,7 @@ class SampleGrid(TextTable):
             return
         if self.large is None:
             self.large = LargeView(self, self.thumbnails)
-            self.verticalScrollBar().parent().installEventFilter(self.large)
+            (self.verticalScrollBar().parent() or self).installEventFilter(self.large)
             self.large.stepped.connect(lambda step: self.go_to((self.current or 0) + step))
         self.large.setGeometry(self.rect())
         self.large.show()

@@ -1,4 +1,4 @@
-"""Frames from a camera or a video file. This is the one module that needs Qt Multimedia."""
+"""Frames from a camera or a video file. This module needs Qt Multimedia, so it is imported late."""
 
 import sys
 from pathlib import Path
@@ -13,7 +13,7 @@ from PySide6.QtCore import (
     QUrl,
     Signal,
 )
-from PySide6.QtGui import QImage, QTransform
+from PySide6.QtGui import QImage
 from PySide6.QtMultimedia import (
     QCamera,
     QMediaCaptureSession,
@@ -24,6 +24,7 @@ from PySide6.QtMultimedia import (
 )
 
 from nbgui.core.base.language import tr
+from nbgui.ui.panels.camera.conversion import upright_image
 
 _SILENCE_MS = 8000
 
@@ -133,16 +134,14 @@ class Feed(QObject):
 
     def _deliver(self) -> None:
         frame, self._newest = self._newest, QVideoFrame()
-        image = frame.toImage()
+        image = upright_image(frame)
         if image.isNull():
             return
         if self._camera is None:
             self._silence.stop()  # A video may rightly hold one frame for long.
         else:
             self._silence.start()
-        # A phone stores its video lying down, with a note on how to turn it, which `toImage` leaves out.
-        turn = QTransform().scale(-1 if frame.mirrored() else 1, 1).rotate(frame.rotation().value)
-        self.arrived.emit(image.transformed(turn))
+        self.arrived.emit(image)
 
     def _check_for_pictures(self, status: QMediaPlayer.MediaStatus) -> None:
         if self._player and status == QMediaPlayer.MediaStatus.LoadedMedia and not self._player.hasVideo():

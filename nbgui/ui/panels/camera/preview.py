@@ -8,7 +8,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
 from nbgui.core.camera.live import seen_share
 from nbgui.core.data.pictures import Frame
-from nbgui.ui.qimage import to_qimage
+from nbgui.ui.qimage import frame_pixels, to_qimage
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column
@@ -78,13 +78,11 @@ class Preview(QWidget):
                 painter.drawRect(target)
 
     def _paint_picture(self, painter: QPainter, target: QRectF) -> None:
-        """Under evidence it is grey and pale, so that its own colours are not taken for evidence."""
+        """Under evidence it is a pale grey, so that its own colours are not taken for evidence."""
         if self.evidence.isNull():
             draw_picture(painter, self.image, target)
         else:
-            painter.drawImage(
-                target, self.image.scaled(target.size().toSize()).convertToFormat(QImage.Format.Format_Grayscale8)
-            )
+            painter.drawImage(target, to_qimage(frame_pixels(self.image)[..., 1:2]))
             painter.fillRect(target, _WASH)
 
     def _paint_seen(self, painter: QPainter, target: QRectF, frame: Frame) -> None:

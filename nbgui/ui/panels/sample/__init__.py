@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.explain.explanation import Explanation
+from nbgui.core.models.predictions import Predictions
+from nbgui.core.review.story import Story, seen_in_training
 from nbgui.ui.panels.sample.form import RowForm
 from nbgui.ui.panels.sample.pictures import GivenAndSeen
 from nbgui.ui.panels.sample.scores import ScoresTable
@@ -95,24 +97,25 @@ class SamplePanel(QWidget):
         self.prediction.setToolTip(
             tip(tr("{name}, {sure} sure", name=answer, sure=wording.probability(predictions.confidence[0])))
         )
-        self.verdict.say(
-            "" if truth is None else tr("✓ right") if truth == answer else tr("✗ truly {name}", name=truth)
-        )
-        self.verdict.set_tone("good" if truth == answer else "bad")
-        self.caution.say(self._cautions(explanation))
+        run, query = self._session.run, explanation.query
+        story = seen_in_training(run, query.source, query.row) if run and run.model is explanation.model else None
+        if story is not None:
+            self.verdict.say(story.verdict)
+            self.verdict.set_tone("muted")
+        else:
+            self.verdict.say(
+                "" if truth is None else tr("✓ right") if truth == answer else tr("✗ truly {name}", name=truth)
+            )
+            self.verdict.set_tone("good" if truth == answer else "bad")
+        self.caution.say(_caution(predictions, story))
         shown = predictions.ranking(0)[:_BARS]
         names = [classes[index] for index in shown]
         self.bars.show_bars(names, predictions.probabilities[0, shown].tolist(), self._session.colours(names))
 
-    def _cautions(self, explanation: Explanation) -> str:
-        run, query = self._session.run, explanation.query
-        if explanation.predictions.labels[0] < 0:
-            return tr("Every class rules this row out.")
-        if explanation.predictions.unfamiliar[0]:
-            return tr("⚠ This looks like none of my classes.")
-        if run and run.predictions and run.dataset.test is None and query.source is run.dataset.train.source:
-            unseen = run.predictions.labels[query.row]
-            if unseen != explanation.predictions.labels[0]:
-                before = run.model.classes[unseen] if unseen >= 0 else "nothing"
-                return f"The model has learnt this sample. Tested without it, it said {before}."
-        return ""
+
+def _caution(predictions: Predictions, story: Story | None) -> str:
+    if predictions.labels[0] < 0:
+        return tr("Every class rules this row out.")
+    if story is not None and story.sentence:
+        return story.sentence
+    return tr("⚠ This looks like none of my classes.") if predictions.unfamiliar[0] else ""
