@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -30,13 +29,12 @@ def write_table(path: Path, rows: int) -> None:
 
 
 def nbgui(folder: str, *arguments: str) -> tuple[float, float]:
-    """Run the command, and give its seconds and its peak memory in MiB."""
-    started = time.perf_counter()
+    """Run the command, and give its seconds of processor time and its peak memory in MiB."""
     with subprocess.Popen([sys.executable, "-m", "nbgui", *arguments], cwd=folder, stdout=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise SystemExit(f"nbgui {' '.join(arguments)} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def main() -> None:
@@ -46,7 +44,7 @@ def main() -> None:
         for rows in {10 * CLASSES, *(rows for rows, _ in RUNS)}:
             write_table(Path(folder, f"{rows}.csv"), rows)
         nbgui(folder, "train", f"{10 * CLASSES}.csv", "--test", "none", "--out", "model.nbmodel")
-        print("| rows | output | time, s | peak memory, MiB |\n|--:|---|--:|--:|")
+        print("| rows | output | processor time, s | peak memory, MiB |\n|--:|---|--:|--:|")
         for rows, flags in RUNS:
             seconds, peak = nbgui(folder, "predict", "model.nbmodel", f"{rows}.csv", *flags)
             peaks.append(peak)

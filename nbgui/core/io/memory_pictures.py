@@ -49,8 +49,10 @@ def file_for(image: "Image", stem: Path) -> Path:
         path = stem.with_suffix(".png" if image.mode in _PNG_MODES else ".tif")
         image.save(path, exif=exif, compress_level=0)
         return path
-    except (OSError, ValueError, AssertionError) as error:  # Pillow asserts that an image's file is still open.
-        raise NbguiError(f"the image could not be read or copied: {str(error) or 'its file is closed'}") from error
+    except (AssertionError, AttributeError) as error:  # Which of the two depends on Pillow's version.
+        raise NbguiError("the image could not be read: its file is closed") from error
+    except (OSError, ValueError) as error:
+        raise NbguiError(f"the image could not be read or copied: {error}") from error
 
 
 def _unchanged_jpeg(image: "Image") -> Path | None:
