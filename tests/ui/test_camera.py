@@ -7,7 +7,10 @@ import pytest
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
-from nbgui.ui.panels.camera import answer
+from nbgui.core.base.settings import Settings
+from nbgui.core.camera.recording import Recording
+from nbgui.core.project.opening import TAUGHT
+from nbgui.ui.panels.camera import answer, recorder
 from nbgui.ui.qimage import frame_pixels, to_qimage
 from tests.camera.videos import scene, write_colour_video
 from tests.ui.driver import LEFT
@@ -172,3 +175,65 @@ def test_frames_are_converted_upright_with_their_own_colours(layout, space, reac
     pixels = frame_pixels(upright_image(frame)).astype(int)
     assert pixels.shape == (20, 10, 3) and np.abs(pixels[1:] - (255, 0, 0)).max() <= 2
     assert pixels[0, :, 1].argmax() == 9
+
+
+def feed_frames(app, hardware, frames):
+    for frame in frames:
+        hardware.send(frame)
+        app.settle()
+
+
+@pytest.fixture
+def teaching(app, hardware, monkeypatch):
+    """An empty project with two classes, and the camera on."""
+    monkeypatch.setattr(recorder, "_LEAST_GAP_MS", 0)
+    app.session.open(TAUGHT + "Things")
+    app.settle()
+    app.show(app.view)
+    for name in ("cup", "pen"):
+        app.session.teaching.add_class(name)
+    app.press("Start camera")
+    return app
+
+
+def test_holding_a_button_or_a_number_records_one_group(teaching, hardware):
+    app, buttons = teaching, teaching.view.record_buttons
+    assert not buttons.buttons[0].isEnabled()
+    feed_frames(app, hardware, [scene("red", 0)])
+    app.qtbot.mousePress(buttons.buttons[0], LEFT)
+    feed_frames(app, hardware, [scene("red", step, seed=seed) for seed, step in enumerate((0, 1, 1, 2))])
+    app.qtbot.mouseRelease(buttons.buttons[0], LEFT)
+    feed_frames(app, hardware, [scene("red", 3), scene("blue", 0)])
+    app.window.activateWindow()
+    app.qtbot.waitUntil(app.window.isActiveWindow)
+    app.qtbot.keyPress(app.tabs.tabBar(), Qt.Key.Key_2)
+    app.settle()
+    feed_frames(app, hardware, [scene("blue", 1)])
+    app.qtbot.keyRelease(app.tabs.tabBar(), Qt.Key.Key_2)
+    feed_frames(app, hardware, [scene("blue", 2)])
+    train = app.session.dataset.train
+    assert train.labels.tolist() == [0, 0, 0, 1, 1] and app.view.isVisible()
+    assert len(set(train.groups[:3])) == len(set(train.groups[3:])) == 1 and train.groups[0] != train.groups[3]
+    assert app.session.project.picture_folder in train.source.path(0).parents
+    app.session.train()
+    app.settle()
+    assert app.view.answer.prediction.text() == "pen" and "100" not in app.accuracy
+    app.shortcut(Qt.Key.Key_Z)
+    assert len(app.session.dataset.train) == 3
+
+
+def test_frames_of_one_recording_never_vouch_for_each_other(teaching, tmp_path):
+    """Nothing tells the classes apart but which recording a frame is from."""
+    app, rng = teaching, np.random.default_rng(0)
+    for number in range(8):
+        taken, ground = Recording(), rng.integers(0, 256, (6, 8, 3), np.uint8)
+        for _ in range(6):
+            frame = ground.copy()
+            frame[rng.integers(6)] = rng.integers(0, 256, (8, 3))
+            taken.offer(frame.repeat(8, 0).repeat(8, 1))
+        app.session.teaching.add_files(taken.save(tmp_path), number % 2, group=taken.name)
+    app.settle()
+    app.session.set_settings(Settings(features="pixels"))
+    app.session.train()
+    app.settle()
+    assert len(app.session.dataset.train) == 48 and app.session.run.metrics.accuracy < 0.85

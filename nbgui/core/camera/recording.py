@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from nbgui.core.base.atomic import replacing
-from nbgui.core.base.locations import user_folder
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.resizing import to_image
 
@@ -53,10 +52,9 @@ class Recording:
         self._files.append(file.getvalue())
         return True
 
-    def save(self) -> list[Path]:
-        """Write the frames to a folder of their own among the user's data, and return their paths."""
-        folder = user_folder() / "recordings" / self.name
-        paths = [folder / f"{self.name} {number:03}.jpg" for number in range(1, len(self) + 1)]
+    def save(self, folder: Path) -> list[Path]:
+        """Write the frames to a new folder inside that one, and return their paths."""
+        paths = [folder / self.name / f"{self.name[-6:]}-{number:03}.jpg" for number in range(1, len(self) + 1)]
         for path, content in zip(paths, self._files, strict=True):
             with replacing(path) as file:
                 file.write(content)

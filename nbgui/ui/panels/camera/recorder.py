@@ -56,9 +56,13 @@ class Recorder(QObject):
 
     def finish(self) -> None:
         recording, name, self.recording = self.recording, self.class_name, None
-        if recording is not None:
+        if recording is not None and self._session.project is not None:
+            folder = self._session.project.picture_folder
             self._session.jobs.start(
-                _CHANNEL, lambda _: recording.save(), lambda paths: self._add(paths, name, recording.name), queue=True
+                _CHANNEL,
+                lambda _: recording.save(folder),
+                lambda paths: self._add(paths, name, recording.name),
+                queue=True,
             )
             self.changed.emit()
 
