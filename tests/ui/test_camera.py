@@ -216,7 +216,7 @@ def test_holding_a_button_or_a_number_records_one_group(teaching, hardware):
     assert len(set(train.groups[:3])) == len(set(train.groups[3:])) == 1 and train.groups[0] != train.groups[3]
     assert app.session.project.picture_folder in train.source.path(0).parents
     app.session.train()
-    app.settle()
+    feed_frames(app, hardware, [scene("blue", 1)])
     assert app.view.answer.prediction.text() == "pen" and "100" not in app.accuracy
     app.shortcut(Qt.Key.Key_Z)
     assert len(app.session.dataset.train) == 3
