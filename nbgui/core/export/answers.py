@@ -12,11 +12,12 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import legible
-from nbgui.core.data.dataset import Dataset, Skipped, Source
+from nbgui.core.data.dataset import Skipped, Source
 from nbgui.core.export.user_labels import user_labels
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
 from nbgui.core.models.predictions import Predictions
+from nbgui.core.project.project import Project
 
 _CHUNK_PROBABILITIES = 2**19
 _CHUNK_ROWS = 2**14
@@ -100,9 +101,9 @@ class Answers:
         batches = (replace(batch, predictions=self._all_predictions(batch, progress)) for batch in self.batches)
         return replace(self, batches=tuple(batches))
 
-    def with_user_labels(self, dataset: Dataset | None, progress: Progress = SILENT) -> "Answers":
-        """With the classes that pictures have in the user's data set, which take the place of the model's."""
-        batches = (replace(each, user_labels=user_labels(dataset, each.source, progress)) for each in self.batches)
+    def with_user_labels(self, project: Project | None, progress: Progress = SILENT) -> "Answers":
+        """With the labels that pictures have in the project, which take the place of the model's."""
+        batches = (replace(each, user_labels=user_labels(project, each.source, progress)) for each in self.batches)
         return replace(self, batches=tuple(batches))
 
     def for_model(self, model: Model, progress: Progress = SILENT) -> "Answers":

@@ -1,4 +1,4 @@
-"""Finding, among the pictures that were classified, those that already have a class in the user's data set."""
+"""Finding, among the pictures that were classified, those that the user has labelled."""
 
 import hashlib
 from collections import defaultdict
@@ -7,11 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar, cast
 
+import numpy as np
+
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.data.dataset import Dataset, Source
+from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Pictures
+from nbgui.core.project.labels import NONE_OF_THESE
+from nbgui.core.project.project import Project
 
 _PASTED = "Pasted "
 """The start of the name of the file that an array's picture gets when it joins a data set."""
@@ -19,17 +23,17 @@ _PASTED = "Pasted "
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-def user_labels(dataset: Dataset | None, source: Source, progress: Progress = SILENT) -> list[str | None]:
-    """Each picture's class in the data set, or None; an empty list for a table.
+def user_labels(project: Project | None, source: Source, progress: Progress = SILENT) -> list[str | None]:
+    """Each picture's class in the project, "" for "none of these", or None; an empty list for a table.
 
-    A picture is known by its path, or else by its content where all the copies of that are in one class.
+    A picture is known by its path, or else by its content where all the copies of that have one label.
     """
-    if dataset is None or dataset.is_table or not isinstance(source, Pictures):
+    if project is None or project.is_table or not isinstance(source, Pictures):
         return []
-    labelled = dataset.all_pictures
-    names = [dataset.classes[label] for label in labelled.labels.tolist()]
+    rows = np.flatnonzero((project.labels >= 0) | (project.labels == NONE_OF_THESE))
+    names = [project.classes[label] if label >= 0 else "" for label in project.labels[rows].tolist()]
     match = _match_files if source.native is None else _match_pixels
-    found = match(source, labelled.pictures, names, progress)
+    found = match(source, project.pictures.take(rows), names, progress)
     return [found.get(row) for row in range(len(source))]
 
 

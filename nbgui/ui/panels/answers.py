@@ -36,10 +36,10 @@ class _AnswerListing(Listing):
         answer, remark, name = super().captions(row)
         if (label := self.predictions.labels[row]) >= 0:
             answer = model_guess(self.classes[label], self.colours[label], self.predictions.confidence[row])
-        if self.user_labels and (given := self.user_labels[row]):
+        if self.user_labels and (given := self.user_labels[row]) is not None:
             agrees = label < 0 or self.classes[label] == given
             remark = Cell(tr("your label"), tone="muted") if agrees else answer
-            answer = user_label(given, self.user_colours[given])
+            answer = user_label(given or tr("None of these"), self.user_colours[given])
         return [answer, remark, name]
 
 

@@ -50,7 +50,7 @@ class Answering(QObject):
 
     def current(self) -> Callable[[Progress], Answers]:
         """A job's work that gives the present model's answers under the present labels, shown yet or not."""
-        model, dataset = self._workspace.model, self._workspace.dataset
+        model, project = self._workspace.model, self._workspace.project
         paths, options, shown = self._paths, self._options, None if self._is_new else self.answers
 
         def answers(progress: Progress) -> Answers:
@@ -63,7 +63,7 @@ class Answering(QObject):
                     return shown.for_model(model, progress)
             return classify(model, paths, options, progress).in_memory(progress)
 
-        return lambda progress: answers(progress).with_user_labels(dataset, progress)
+        return lambda progress: answers(progress).with_user_labels(project, progress)
 
     def _classify(self) -> None:
         if self._workspace.model is None or not self._paths:
