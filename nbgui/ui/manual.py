@@ -49,7 +49,7 @@ class Manual(QDialog):
         self.contents = QListWidget()
         self.contents.setAccessibleName(tr("Pages"))
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.setStyleSheet("QListWidget::item { padding: 3px }")
+        self.contents.setSpacing(2)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self.pages.values()])
         self.search = QLineEdit(placeholderText=tr("Search"), clearButtonEnabled=True)
         self.search.setAccessibleName(tr("Search"))

@@ -30,7 +30,6 @@ class RecordButtons(QWidget):
         grid.setSpacing(4)
         for label, (digit, each) in enumerate(zip(_DIGITS, self.buttons, strict=True)):
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            each.setStyleSheet("text-align: left; padding: 4px 6px")
             each.pressed.connect(partial(recorder.start, label))
             grid.addWidget(each, *divmod(label, 2))
             grid.setColumnStretch(label % 2, 1)
@@ -43,6 +42,8 @@ class RecordButtons(QWidget):
             each.released.connect(recorder.finish)
         self._more = boxed(row((self.others, 1), self.other_button))
         self.status = Label(style="small", wrap=True)
+        self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.status.setFixedHeight(3 * self.status.fontMetrics().lineSpacing() + 2)  # Or the answer below would jump.
         self.setLayout(column(Label(tr("Hold to record"), "heading"), grid, self._more, self.status, spacing=4))
         recorder.changed.connect(self._show_state)
         recorder.added.connect(self._report)
