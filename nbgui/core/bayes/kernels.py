@@ -186,7 +186,8 @@ class Kernels:
             raise ValueError("the table of densities does not fit the classes and the features")
         if not bandwidth.shape == start.shape == step.shape == bells.active.shape:
             raise ValueError("the kernels disagree on the number of features")
-        if not (all(np.isfinite(each).all() for each in (bandwidth, start, step, table)) and (step > 0).all()):
+        finite = all(np.isfinite(each).all() for each in (bandwidth, start, step, table))
+        if not (finite and (step > 0).all() and (bandwidth > 0).all()):
             raise ValueError("a kernel density is impossible")
         return cls(bells, bandwidth, start, step, table)
 

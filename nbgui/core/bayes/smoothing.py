@@ -12,9 +12,9 @@ BACKGROUND = 1e-5
 _WIDTH = 1.5
 """The bandwidth is this × the deviation within the classes ÷ the cube root of the samples in a class.
 
-Chosen on validation data: Fashion-MNIST's pixels and LDA axes, and the irises, wines, digits and breast cancer tables
-of scikit-learn, with 5 to 480 samples a class. Silverman's rule was up to 0.8 points worse on the pixels, and a
-bandwidth for each class 7 to 15 points worse.
+Chosen by fitting to 5, 30 or 480 samples a class and validating on other training samples, with Fashion-MNIST's pixels
+and scikit-learn's irises, wines, digits and breast cancer table. The mean accuracy was 85.1% at 0.5, 86.0% at 1, 86.2%
+at 1.5, 85.8% at 2 and 85.1% at 3; with bells it was 79.2%.
 """
 
 _REACH = 5  # Bandwidths beyond the data that a table covers.
@@ -33,7 +33,8 @@ class Smoother:
         self._mean = low + above
         # Only a feature that takes no value between its ends has this variance, the largest that its mean allows.
         squares = histograms.moments.m2 + count * np.where(count > 0, histograms.moments.mean - self._mean, 0) ** 2
-        self._two_valued = bells.active & (squares.sum(axis=0) / total >= above * (high - self._mean) * (1 - 1e-9))
+        variance, largest = squares.sum(axis=0) / total, above * (high - self._mean)
+        self._two_valued = bells.active & np.isclose(variance, largest, rtol=1e-9, atol=0)
 
         spread = np.sqrt((count * bells.var).sum(axis=0) / total)
         samples = total / np.maximum(np.count_nonzero(count, axis=0), 1)
