@@ -1,12 +1,19 @@
-"""One temperature that makes a model's confidence match how often it is right."""
+"""One temperature that makes a model's confidence match how often it is right, and keeps it modest on few labels."""
+
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.posterior import log_normalise
 
 _LOG_RANGE = 40.0
 _HALVINGS = 24
+_MANY = 600
+"""Around this many held-out answers, modesty fades out."""
+_MOST_UNEVEN = 10
+_FULL_DOUBT_ERROR = 0.25
 
 
 def fit_temperature(joint: Floats, labels: Rows, weights: Floats | None = None) -> float:
@@ -15,21 +22,58 @@ def fit_temperature(joint: Floats, labels: Rows, weights: Floats | None = None) 
     The accuracy is smoothed by the rule of succession, as if two more samples had been guessed, so that ten right
     answers out of ten do not become certainty. A score of −∞ rules its class out at any temperature.
     """
-    # No temperature can break a tie, and trying to would make every other answer certain.
-    tied = np.isclose(joint, joint.max(axis=1, keepdims=True), rtol=1e-12, atol=1e-9).sum(axis=1) > 1
-    usable = (np.isfinite(joint).sum(axis=1) > 1) & ~tied
-    if not usable.any():
+    if not (usable := _usable(joint)).any():
         return 1.0
-    joint, labels = joint[usable], labels[usable]
-    weights = np.ones(len(labels)) if weights is None else weights[usable]
+    weights = np.ones(len(labels)) if weights is None else weights
+    joint, labels, weights = joint[usable], labels[usable], weights[usable]
+    target = _smoothed(weights @ (joint.argmax(axis=1) == labels), weights.sum(), 2, joint.shape[1])
+    return _temperature(joint, lambda confidence: np.average(confidence, weights=weights), target)
+
+
+def modest_temperature(joint: Floats, labels: Rows, weights: Floats, fair: NDArray[np.bool_], doubt: float) -> float:
+    """As `fit_temperature`, with three precautions that fade out as the answers grow many. See docs/method.md.
+
+    A row that is not `fair` was held out with all of its class, and counts as wrong. `doubt` is how many further
+    random guesses are added once a quarter of the answers are wrong.
+    """
+    if not (usable := _usable(joint) & fair).any():
+        return 1.0
+    few, classes = 1 / (1 + (weights.sum() / _MANY) ** 4), joint.shape[1]
+    # A few labels say little of how common each class will be, so the classes count alike.
+    sizes = np.bincount(labels, weights)
+    balance = np.maximum(sizes, sizes.max() / _MOST_UNEVEN)[labels] ** -few
+    weights = weights * balance * (weights @ balance) / (weights @ balance**2)
+    # A few answers can be right by luck, and a model that believed them would give most of the sure, wrong answers.
+    count, right = weights[usable | ~fair].sum(), weights @ (usable & (joint.argmax(axis=1) == labels))
+    guesses = 2 + few * doubt * min((1 - right / count) / _FULL_DOUBT_ERROR, 1)
+    target = _smoothed(right, count, guesses, classes)
+    joint, weights = joint[usable], weights[usable]
+    temperature = _temperature(joint, lambda confidence: np.average(confidence, weights=weights), target)
+    # Near chance, odd pictures get the largest scores, so even the surest answer must stay near the accuracy.
+    skill = (target * classes - 1) / (classes - 1)
+    if not doubt or skill >= 1 / 3:
+        return temperature
+    ceiling = (1 + (classes - 1) * skill / (1 - 2 * skill)) / classes
+    return 1 / ((1 - few) / temperature + few / max(temperature, _temperature(joint, np.max, ceiling)))
+
+
+def _usable(joint: Floats) -> NDArray[np.bool_]:
+    """No temperature can break a tie, and trying to would make every other answer certain."""
+    tied = np.isclose(joint, joint.max(axis=1, keepdims=True), rtol=1e-12, atol=1e-9).sum(axis=1) > 1
+    return (np.isfinite(joint).sum(axis=1) > 1) & ~tied
+
+
+def _smoothed(right: float, count: float, guesses: float, classes: int) -> float:
+    """The accuracy to aim at. It stays above chance, where the temperature would be infinite."""
+    return max((right + guesses / classes) / (count + guesses), (1 + 1 / (count + 2)) / classes)
+
+
+def _temperature(joint: Floats, summary: Callable[[Floats], float], target: float) -> float:
+    """The one at which the summary of the answers' confidences meets the target, by bisection."""
     margins = joint - joint.max(axis=1, keepdims=True)
-    count, classes = weights.sum(), joint.shape[1]
-    accuracy = (weights @ (joint.argmax(axis=1) == labels) + 2 / classes) / (count + 2)
-    # At chance the answer would be infinite, and every class would show the same probability.
-    target = max(accuracy, (1 + 1 / (count + 2)) / classes)
     cold, hot = -_LOG_RANGE / 4, _LOG_RANGE
     for _ in range(_HALVINGS):
         middle = (cold + hot) / 2
-        confidence = weights @ np.exp(log_normalise(margins / np.exp(middle)).max(axis=1)) / count
-        cold, hot = (middle, hot) if confidence > target else (cold, middle)
+        confidence = np.exp(log_normalise(margins / np.exp(middle)).max(axis=1))
+        cold, hot = (middle, hot) if summary(confidence) > target else (cold, middle)
     return float(np.exp(hot))

@@ -12,9 +12,13 @@ from nbgui.core.data.groups import count_by_class, sizes
 from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.features.lda import fit_lda
 from nbgui.core.features.stage import Features
-from nbgui.core.models.calibration import fit_temperature
+from nbgui.core.models.calibration import fit_temperature, modest_temperature
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.models.picture.extraction import Values, chunk_size
+
+_DOUBT = {"pixels": 50, "pretrained": 0}
+"""How far each kind of features is doubted when a few held-out answers say that it does well; see `calibration`."""
+_USUAL_DOUBT = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +47,13 @@ class Learner:
         classifier = fitted.classifier
         # Holding out the only picture of a class says nothing of a model that has seen it.
         fair = count_by_class(groups, labels)[labels[validation]] > 1
+        truth, weights = labels[validation], 1 / sizes(groups[validation])
         if fair.any():
-            log_likelihood, rows = fitted.held_out[fair], validation[fair]
+            doubt = _DOUBT.get(self.settings.features, _USUAL_DOUBT)
+            temperature = modest_temperature(classifier.log_prior + fitted.held_out, truth, weights, fair, doubt)
         else:
-            log_likelihood, rows = self.log_likelihood(classifier, values, validation), validation
-        temperature = fit_temperature(classifier.log_prior + log_likelihood, labels[rows], 1 / sizes(groups[rows]))
+            seen = self.log_likelihood(classifier, values, validation)
+            temperature = fit_temperature(classifier.log_prior + seen, truth, weights)
         return replace(fitted, classifier=replace(classifier, temperature=temperature))
 
     def fitter(self, values: Values) -> CurveFitter:
