@@ -18,8 +18,9 @@ _FILE_FRAME = Frame(32, 32, 3)
 _FILES_AT_A_TIME = 16
 _VALUES_AT_A_TIME = 2**20
 _PAIRS_AT_A_TIME = 1024
-_SEARCHES_AT_A_TIME = 64
-_WINDOW = 20_000  # Each picture is compared with this many of the nearest brightness, so the time grows in step with N.
+_SEARCHES_AT_A_TIME = 128
+_NEAREST = 2
+_WINDOW = 4000  # Each picture is compared with this many of the nearest brightness, so the time grows in step with N.
 
 
 def find_groups(samples: Samples, progress: Progress = SILENT) -> Rows:
@@ -40,7 +41,7 @@ def find_copies(pictures: Pictures, progress: Progress = SILENT) -> Rows:
     """For each picture, the first row among its copies and itself."""
     if not len(pictures):
         return np.arange(0)
-    return connected(len(pictures), np.arange(len(pictures)), _links(_read(pictures, progress), progress))
+    return connected(len(pictures), *_links(_read(pictures, progress), progress))
 
 
 def _read(pictures: Pictures, progress: Progress) -> Pixels:
@@ -50,29 +51,33 @@ def _read(pictures: Pictures, progress: Progress) -> Pixels:
     return np.concatenate([likeness.thumbnails(pictures.read(rows[part], frame)) for part in parts])
 
 
-def _links(thumbs: Pixels, progress: Progress) -> Rows:
-    """For each picture, a copy of it that comes earlier in order of brightness, or else itself.
-
-    One link each is enough to join a group, and keeps a thousand frames of one scene from making a million pairs.
-    """
+def _links(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
+    """Pairs of copies: enough to join each group, so that a thousand frames of one scene make no million pairs."""
     parts = progress.batches(tr("Sketching pictures"), len(thumbs), _PAIRS_AT_A_TIME)
     sketches = np.concatenate([likeness.sketches(thumbs[part]) for part in parts])
-    order = np.argsort(sketches.sum(axis=1))
-    candidates = order[_nearest_earlier(sketches[order], progress)]
+    order, everything = np.argsort(sketches.sum(axis=1)), np.arange(len(thumbs))
+    nearest = np.empty((len(thumbs), _NEAREST), np.intp)
+    nearest[order] = order[_nearest_earlier(sketches[order], progress)]
+    # Unlike pictures can share a sketch, which must not hide a twin with the very same thumbnail.
+    seen: dict[int, int] = {}
+    twins = np.array([seen.setdefault(hash(thumb.tobytes()), row) for row, thumb in enumerate(thumbs)])
+    # The frames of a burst follow each other, however their exposure drifts.
+    candidates = np.column_stack([nearest, twins, np.maximum(everything - 1, 0)])
 
-    links = np.arange(len(thumbs))
-    twins: dict[int, int] = {}
-    for part in progress.batches(tr("Comparing pictures"), len(order), _PAIRS_AT_A_TIME):
-        rows, others = order[part], candidates[part]
-        # Unlike pictures can share a sketch, which must not hide a twin with the very same thumbnail.
-        firsts = np.array([twins.setdefault(hash(thumbs[row].tobytes()), row) for row in rows])
-        others = np.where(firsts != rows, firsts, others)
-        links[rows] = np.where(likeness.are_alike(thumbs[rows], thumbs[others]), others, rows)
-    return links
+    def compare(part: slice) -> Rows:
+        rows, others = np.repeat(everything[part], candidates.shape[1]), candidates[part].ravel()
+        pairs = np.column_stack([rows, others])[
+            (rows != others) & likeness.may_be_alike(sketches[rows], sketches[others])
+        ]
+        return pairs[likeness.are_alike(*thumbs[pairs.T])] if len(pairs) else pairs
+
+    batches = list(SILENT.batches("", len(thumbs), _PAIRS_AT_A_TIME // candidates.shape[1]))
+    found = np.concatenate([pairs for _, pairs in in_threads(compare, batches, progress, tr("Comparing pictures"))])
+    return found[:, 0], found[:, 1]
 
 
 def _nearest_earlier(points: Floats32, progress: Progress) -> Rows:
-    """For each point, the nearest among the `_WINDOW` before it. The first gets itself."""
+    """For each point, the `_NEAREST` nearest among the `_WINDOW` before it. The first point makes up for any lack."""
     # A point with a 1 appended, times another's column here, is their squared distance less a constant.
     targets = np.vstack([-2 * points.T, np.vecdot(points, points)])
 
@@ -80,9 +85,11 @@ def _nearest_earlier(points: Floats32, progress: Progress) -> Rows:
         start, count = max(part.start - _WINDOW, 0), part.stop - part.start
         distances = np.pad(points[part], ((0, 0), (0, 1)), constant_values=1) @ targets[:, start : part.stop]
         distances[:, -count:][~np.tri(count, k=-1, dtype=bool)] = np.inf
-        return start + distances.argmin(axis=1)
+        nearest = np.empty((count, _NEAREST), np.intp)
+        for column in nearest.T:
+            column[:] = distances.argmin(axis=1)
+            distances[np.arange(count), column] = np.inf
+        return start + nearest
 
-    searches = in_threads(
-        search, list(SILENT.batches("", len(points), _SEARCHES_AT_A_TIME)), progress, tr("Looking for copies")
-    )
-    return np.concatenate([nearest for _, nearest in searches])
+    batches = list(SILENT.batches("", len(points), _SEARCHES_AT_A_TIME))
+    return np.concatenate([nearest for _, nearest in in_threads(search, batches, progress, tr("Looking for copies"))])

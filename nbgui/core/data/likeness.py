@@ -1,6 +1,6 @@
 """Whether two pictures are one picture, judged from small thumbnails and needing no model.
 
-The limits were set on CIFAR-10, TrashNet and Fashion-MNIST, against resized and recompressed copies of their pictures.
+The limits were set on CIFAR-10, TrashNet and Fashion-MNIST, against resized, recompressed and shaken copies.
 """
 
 import numpy as np
@@ -15,6 +15,9 @@ _COPY_DIFFERENCE = 5.0  # In grey levels, as a root mean square.
 _COPY_MISMATCH = 0.15
 _RETOUCHED_DIFFERENCE = 30.0
 _PLAIN_TEXTURE = 0.5
+_ALIGNED_MISMATCH = 0.1
+_ALIGNING_RIDGE = 0.5
+_SKETCH_DEVIATION = 12.0
 
 
 def thumbnails(pictures: Pixels) -> Pixels:
@@ -28,23 +31,56 @@ def sketches(thumbs: Pixels) -> Floats32:
     return np.hstack([small.mean(axis=1).reshape(len(small), -1), small.mean(axis=(2, 3))])
 
 
-def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
-    """For each pair of thumbnails, whether one is a copy of the other.
+def may_be_alike(first: Floats32, second: Floats32) -> NDArray[np.bool_]:
+    """For each pair of sketches, whether their thumbnails are worth comparing."""
+    return (first - second).std(axis=1) <= _SKETCH_DEVIATION
 
-    Either their values all but match, or they share so much texture that a change of tone or a small shift can be
-    forgiven. Plain objects on a plain ground get no such allowance: two pairs of trousers share their outline. Nor
-    do tiny pictures, which have little else.
+
+def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
+    """For each pair of thumbnails, whether one is a copy of the other, or the next frame of a burst.
+
+    Their values all but match, as they are or once aligned; or they share so much texture that a larger change can be
+    forgiven. Plain objects on a plain ground get no such allowance: two pairs of trousers share their outline. Tiny
+    pictures have little but an outline, so they must match as they are.
     """
+    difference, mismatch, texture = _compared(first, second)
+    copied = (difference <= _COPY_DIFFERENCE) & (mismatch <= _COPY_MISMATCH)
+    if first.shape[2:] != (_SIDE, _SIDE):
+        return copied
+    near = difference <= _RETOUCHED_DIFFERENCE
+    alike = copied | (near & (mismatch <= texture - _PLAIN_TEXTURE))
+    if len(rest := np.flatnonzero(near & ~alike & (texture > _ALIGNED_MISMATCH))):
+        difference, mismatch, _ = _compared(*_aligned(first[rest], second[rest]))
+        alike[rest] = (difference <= _COPY_DIFFERENCE) & (mismatch <= _ALIGNED_MISMATCH)
+    return alike
+
+
+def _compared(first: NDArray, second: NDArray) -> tuple[Floats32, Floats32, Floats32]:
+    """How far the values differ; the share of the texture that differs; and how much texture there is, up to 1."""
     difference = np.sqrt(np.mean(np.square(first - second.astype(np.float32)), axis=(1, 2, 3)))
     slopes, others = _slopes(first), _slopes(second)
     texture = np.mean(slopes**2 + others**2, axis=1) / 2
-    mismatch = np.mean((slopes - others) ** 2, axis=1) / 2 / np.maximum(texture, 0.01)
-    copied = (difference <= _COPY_DIFFERENCE) & (mismatch <= _COPY_MISMATCH)
-    retouched = (difference <= _RETOUCHED_DIFFERENCE) & (mismatch <= texture - _PLAIN_TEXTURE)
-    return copied | retouched if first.shape[2:] == (_SIDE, _SIDE) else copied
+    return difference, np.mean((slopes - others) ** 2, axis=1) / 2 / np.maximum(texture, 0.01), texture
 
 
-def _slopes(thumbs: Pixels) -> Floats32:
+def _aligned(first: Pixels, second: Pixels) -> tuple[Floats32, Floats32]:
+    """Each pair without the small shift, zoom, turn and change of exposure that best explains its difference.
+
+    This is one step of Lucas and Kanade's method: the difference is regressed on what each change would do.
+    """
+    change = second - first.astype(np.float32)
+    mean = first + change / 2
+    down, across = np.gradient(mean, axis=(2, 3))
+    y, x = np.linspace(-1, 1, _SIDE, dtype=np.float32)[:, None], np.linspace(-1, 1, _SIDE, dtype=np.float32)
+    effects = [across, down, across * x + down * y, across * y - down * x, mean / 10, np.full_like(mean, 10)]
+    design = np.stack(effects, axis=1).reshape(len(mean), len(effects), -1)
+    ridge = _ALIGNING_RIDGE * design.shape[2] * np.eye(len(effects), dtype=np.float32)
+    amounts = np.linalg.solve(design @ design.mT + ridge, design @ change.reshape(len(mean), -1, 1))
+    left = change - (design.mT @ amounts).reshape(mean.shape)
+    return mean - left / 2, mean + left / 2
+
+
+def _slopes(thumbs: NDArray) -> Floats32:
     """Steps of brightness down and across, squeezed between −1 and 1 so that a strong outline outweighs nothing."""
     grey = thumbs.mean(axis=1, dtype=np.float32)
     steps = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
