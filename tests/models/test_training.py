@@ -159,7 +159,7 @@ def test_with_many_curves_the_pixels_are_described_at_a_stride(monkeypatch):
 @pytest.mark.parametrize(("limit", "settings"), [("LDA_SIDE", Settings(lda=True)), ("CURVES", Settings())])
 def test_a_model_past_a_limit_is_refused(monkeypatch, limit, settings):
     monkeypatch.setattr(limits, limit, 10)
-    with pytest.raises(NbguiError, match="choose a smaller size"):
+    with pytest.raises(NbguiError, match=r"limit of|at most"):
         fit_pictures(striped(), settings)
 
 

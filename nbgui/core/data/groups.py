@@ -6,6 +6,7 @@ A grouping is an array with a number for each sample. Those with the same number
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.types import Rows
 
@@ -43,6 +44,20 @@ def count_by_class(groups: Rows, labels: Rows) -> Rows:
     """How many groups each class has a sample in."""
     classes = labels.max(initial=0) + 1
     return np.bincount(np.unique(leaders(groups) * classes + labels) % classes, minlength=classes)
+
+
+def is_whole_class(groups: Rows, labels: Rows) -> NDArray[np.bool_]:
+    """For each sample, whether its class is one group of several samples, such as a single recording."""
+    return ((count_by_class(groups, labels) == 1) & (np.bincount(labels) > 1))[labels]
+
+
+def with_classes_halved(groups: Rows, labels: Rows) -> Rows:
+    """The grouping in which each class that is one group is two: its earlier and its later rows."""
+    groups = leaders(groups)
+    for label in np.unique(labels[is_whole_class(groups, labels)]):
+        for half in np.array_split(np.flatnonzero(labels == label), 2):
+            groups[half] = len(groups) + half[0]
+    return leaders(groups)
 
 
 def blocks(groups: Rows) -> Iterator[Rows]:

@@ -15,7 +15,8 @@ _COPY_DIFFERENCE = 5.0  # In grey levels, as a root mean square.
 _COPY_MISMATCH = 0.15
 _RETOUCHED_DIFFERENCE = 30.0
 _PLAIN_TEXTURE = 0.5
-_ALIGNED_MISMATCH = 0.1
+_LEAST_TO_ALIGN = 0.1
+_ALIGNED_MISMATCH = 0.2
 _ALIGNING_RIDGE = 0.5
 _SKETCH_DEVIATION = 12.0
 
@@ -49,9 +50,9 @@ def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
         return copied
     near = difference <= _RETOUCHED_DIFFERENCE
     alike = copied | (near & (mismatch <= texture - _PLAIN_TEXTURE))
-    if len(rest := np.flatnonzero(near & ~alike & (texture > _ALIGNED_MISMATCH))):
-        difference, mismatch, _ = _compared(*_aligned(first[rest], second[rest]))
-        alike[rest] = (difference <= _COPY_DIFFERENCE) & (mismatch <= _ALIGNED_MISMATCH)
+    if len(rest := np.flatnonzero(near & ~alike & (texture > _LEAST_TO_ALIGN))):
+        difference, mismatch, texture = _compared(*_aligned(first[rest], second[rest]))
+        alike[rest] = (difference <= _COPY_DIFFERENCE) & (mismatch <= _ALIGNED_MISMATCH * texture)
     return alike
 
 

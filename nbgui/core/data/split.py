@@ -9,7 +9,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.data.copies import find_groups
 from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.data.groups import count_by_class, leaders, sizes
+from nbgui.core.data.groups import is_whole_class, leaders, sizes
 
 FOLDS = 5
 FEWEST_SAMPLES = 50
@@ -44,11 +44,9 @@ def folds(labels: Rows, count: int, seed: int, groups: Rows | None = None) -> Ro
 
 def scored_rows(samples: Samples) -> Rows:
     """The rows that cross-validation can score: not guessed, and not of a class that is one group of several."""
-    scored = samples.scorable
-    if samples.groups is not None:
-        one_group = count_by_class(samples.groups, samples.labels) == 1
-        scored = scored & ~(one_group & (np.bincount(samples.labels) > 1))[samples.labels]
-    return np.flatnonzero(scored)
+    if samples.groups is None:
+        return np.flatnonzero(samples.scorable)
+    return np.flatnonzero(samples.scorable & ~is_whole_class(samples.groups, samples.labels))
 
 
 def hold_out(dataset: Dataset, seed: int, progress: Progress = SILENT) -> Dataset:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import probability
 from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.model import Run
+from nbgui.core.models.predictions import Predictions
 
 _ROWS: WeakKeyDictionary[Pictures, dict[str, int]] = WeakKeyDictionary()
 
@@ -19,6 +22,8 @@ class Story:
     verdict: str
     """In place of "right": repeating a label that was learnt is no success."""
     sentence: str
+    doubted: bool = False
+    """Whether a model that had not seen it disagreed with its label."""
 
 
 def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
@@ -27,13 +32,13 @@ def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
     if (place := _training_row(run, source, row)) is None:
         return None
     verdict = tr("seen in training")
-    held_out = run.predictions if run.dataset.evaluated is train else run.findings.held_out
-    if held_out is None or (run.dataset.is_table and held_out is not run.predictions):
+    held_out, label = _held_out(run), train.labels[place]
+    if held_out is None or (train.groups is not None and not np.ptp(train.groups[train.labels == label])):
         return Story(verdict, tr("The model was trained on this sample, so this answer is no test of it or its label."))
-    said, label, shares = held_out.labels[place], train.labels[place], held_out.probabilities[place]
+    said, shares = held_out.labels[place], held_out.probabilities[place]
     if said < 0:
-        return Story(verdict, tr("The model was trained on this sample. One that had not seen it gave no answer."))
-    if said == label:
+        text = tr("The model was trained on this sample. One that had not seen it gave no answer.")
+    elif said == label:
         text = tr(
             "The model was trained on this sample. One that had not seen it said {answer} ({share}).",
             answer=classes[said],
@@ -46,7 +51,14 @@ def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
             doubt=probability(1 - shares[label]),
             label=classes[label],
         )
-    return Story(verdict, text)
+    return Story(verdict, text, bool(said != label))
+
+
+def _held_out(run: Run) -> Predictions | None:
+    """The answers for the training samples from models that had not seen them, if they are known yet."""
+    if run.dataset.evaluated is run.dataset.train:
+        return run.predictions
+    return None if run.dataset.is_table else run.findings.held_out
 
 
 def _training_row(run: Run, source: Source, row: int) -> int | None:

@@ -8,7 +8,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows
-from nbgui.core.data.groups import count_by_class, sizes
+from nbgui.core.data.groups import count_by_class, sizes, with_classes_halved
 from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.features.lda import fit_lda
 from nbgui.core.features.stage import Features
@@ -40,7 +40,11 @@ class Learner:
     progress: Progress
 
     def fit(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
-        """Train on every row, and calibrate on answers for the validation rows, each held out with its group."""
+        """Train on every row, and calibrate on answers for the validation rows, each held out with its group.
+
+        A class that is one group is held out a half at a time: without any of it, its curves could not be judged.
+        """
+        groups = with_classes_halved(groups, labels)
         fitted = (self._with_lda if self.settings.lda else self._plain)(values, labels, groups, validation)
         if not self.settings.calibrate:
             return fitted

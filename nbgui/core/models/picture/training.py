@@ -15,6 +15,7 @@ from nbgui.core.bayes.curves import Curves
 from nbgui.core.bayes.moments import Moments
 from nbgui.core.data.copies import find_groups
 from nbgui.core.data.dataset import Dataset
+from nbgui.core.data.groups import is_whole_class
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.data.split import FOLDS, folds, scored_rows
 from nbgui.core.features.lda import check_size
@@ -66,7 +67,8 @@ def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILE
 
     predictions, findings = None, Findings()
     if dataset.evaluation == "cross-validation":
-        predictions = findings.held_out = _cross_validate(model, learner, pictures, values, labels, groups)
+        predictions = _cross_validate(model, learner, pictures, values, labels, groups)
+        findings.held_out = None if is_whole_class(groups, labels).any() else predictions
         if len(scored := scored_rows(dataset.train)) < len(labels):
             dataset = replace(dataset, scored=dataset.train.take(scored))
             predictions = predictions.take(scored) if len(scored) else None
