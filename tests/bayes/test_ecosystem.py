@@ -18,9 +18,7 @@ LEFT_OUT = {
     "check_supervised_y_2d": "it wants a warning for a column of labels, which is how every MAT-file holds them",
 }
 
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", "Estimator GaussianNB does not inherit from")
-    every_check = parametrize_with_checks([GaussianNB()], expected_failed_checks=lambda _: LEFT_OUT, xfail_strict=True)
+every_check = parametrize_with_checks([GaussianNB()], expected_failed_checks=lambda _: LEFT_OUT, xfail_strict=True)
 
 
 @every_check

@@ -156,10 +156,11 @@ def _count(X: NDArray, labels: Rows, classes: int, grid: Grid) -> NDArray:
     offsets = np.arange(features) * grid.bins
     # Bytes that span enough bins have a whole step, and a shift is several times as quick as a division.
     whole = X.dtype == np.uint8 and (grid.step >= 1).all()
+    cell = np.min_scalar_type(len(counts))  # Narrow numbers are quicker. Any wrapping round cancels out.
     for rows in slices(len(X), max(_VALUES_AT_ONCE, len(counts)) // features):
         if whole:
-            shifted = X[rows] >> np.log2(grid.step).astype(np.uint8)
-            cells = shifted + (offsets - grid.first).astype(np.int32)
+            cells = (X[rows] >> np.log2(grid.step).astype(np.uint8)).astype(cell)
+            cells += (offsets - grid.first.astype(np.intp)).astype(cell)
         else:
             cells = grid.index(X[rows])
             cells += offsets
