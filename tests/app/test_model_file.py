@@ -78,6 +78,26 @@ def test_a_manifest_that_does_not_fit_is_refused(model_file, change, cause):
         load_model(rewritten(model_file, lambda _, manifest: manifest.update(change)))
 
 
+def test_every_model_is_saved_as_a_version_that_the_first_release_refuses(model_file):
+    with zipfile.ZipFile(model_file) as archive:
+        assert json.loads(archive.read("manifest.json"))["format_version"] == 2
+
+
+def test_bells_are_not_taken_for_kernels(model_file):
+    with pytest.raises(NbguiError, match="damaged"):
+        load_model(rewritten(model_file, lambda _, manifest: manifest["settings"].update(likelihood="kernel")))
+
+
+def test_an_array_that_claims_to_be_huge_is_damage_and_a_lack_of_memory_is_not(model_file, monkeypatch):
+    header = {"descr": "<f8", "fortran_order": False, "shape": (2**50,)}
+    np.lib.format.write_array_header_1_0(buffer := io.BytesIO(), header)
+    with pytest.raises(NbguiError, match="damaged"):
+        load_model(rewritten(model_file, lambda members, _: members.update({"arrays/0.npy": buffer.getvalue()})))
+    monkeypatch.setattr(np.lib.format, "read_array", lambda *_, **__: np.empty(2**58))
+    with pytest.raises(MemoryError):
+        load_model(model_file)
+
+
 def test_the_size_limit_is_checked_before_anything_is_read(model_file, monkeypatch):
     monkeypatch.setattr(limits, "MODEL_BYTES", 1000)
     monkeypatch.setattr(zipfile.ZipFile, "read", None)

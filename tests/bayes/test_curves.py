@@ -200,3 +200,12 @@ def test_the_state_holds_everything():
 def test_a_damaged_state_is_refused(damage):
     with pytest.raises(ValueError, match="curve"):
         Curves.from_state(fit(*blobs(0)).state() | damage)
+
+
+def test_narrow_curves_far_apart_are_summed_as_the_formula_says():
+    """Two pictures a class on a plain ground: many curves sit on the floor, in every feature some at another place."""
+    random = np.random.default_rng(0)
+    X = random.choice(np.array([0, 90, 255], np.uint8), (80, 300), p=[0.2, 0.1, 0.7])
+    curves = Curves.fit(Moments.of(X, np.arange(80) % 40, 40), "unbiased", 0.01)
+    expected = [curves.log_densities(row).sum(axis=1) for row in X]
+    np.testing.assert_allclose(curves.log_likelihood(X), expected, rtol=1e-10, atol=1e-7)

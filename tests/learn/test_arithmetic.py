@@ -84,6 +84,21 @@ def test_more_classes_against_a_simulation(classes):
     assert recipe.naive_accuracy() == pytest.approx(naive, abs=0.008)
 
 
+@pytest.mark.parametrize("likelihood", ["gaussian", "kernel"])
+def test_humps_against_a_simulation(likelihood):
+    recipe = Recipe(3, dimensions=3, count=10_000, distance=1, correlation=0.6, humps=3, likelihood=likelihood)
+    dataset = recipe.dataset()
+    points = np.column_stack([column.numbers for column in dataset.train.source.columns])
+    first, *others = np.pad(recipe.means, ((0, 0), (0, 1)))
+    humps = sum(
+        stats.multivariate_normal(np.add(first, [side, 0, 0]), recipe.covariance).pdf(points) for side in (-3, 3)
+    )
+    wide = [stats.multivariate_normal(mean, recipe.covariance + np.diag([9, 0, 0])).pdf(points) for mean in others]
+    best = np.argmax([humps / 2, *wide], axis=0)
+    assert recipe.best_accuracy() == pytest.approx(np.mean(best == dataset.train.labels), abs=0.008)
+    assert recipe.naive_accuracy() == pytest.approx(experiment(recipe).run.metrics.accuracy, abs=0.02)
+
+
 def test_the_drawn_boundary_is_where_two_classes_tie():
     result = experiment(Recipe(classes=3, dimensions=5))
     ends = result.boundary[::20, 0]

@@ -188,6 +188,18 @@ def test_generated_data(learner):
     assert f"{learner.session.run.metrics.accuracy:.3f}" == lesson.scores[0].text()
 
 
+def test_two_humps_defeat_the_bell_and_not_the_kernel(learner, qtbot):
+    lesson = learner.visit(GENERATED)
+    learner.press("Two humps")
+    measured, endless, best = (float(score.text()) for score in lesson.scores)
+    assert measured < 0.53 and endless == 0.5 and best > 0.75
+    qtbot.keyClick(lesson.likelihood, Qt.Key.Key_Down)
+    learner.settle()
+    assert [float(score.text()) for score in lesson.scores] == pytest.approx([best] * 3, abs=0.025)
+    learner.press("Open this data")
+    assert f"{learner.session.run.metrics.accuracy:.3f}" == lesson.scores[0].text()
+
+
 def test_a_pictures_product_underflows(learner, qtbot):
     lesson = learner.visit(PICTURES)
     qtbot.mouseClick(lesson.picture, LEFT, pos=lesson.picture.target.topLeft().toPoint() + QPoint(17, 2))

@@ -164,7 +164,7 @@ def _count(X: NDArray, labels: Rows, classes: int, grid: Grid) -> NDArray:
         else:
             cells = grid.index(X[rows])
             cells += offsets
-        cells *= classes
+        cells *= int(classes)
         cells += labels[rows, None].astype(cells.dtype)
         if X.dtype.kind == "f":
             cells = cells[~np.isnan(cells)]
