@@ -5,12 +5,14 @@ import csv
 from typing import get_args
 
 from nbgui.core.base.wording import legible
+from nbgui.core.data.conventions import TURNS
 from nbgui.core.data.table import ColumnKind
-from nbgui.core.io.options import ReadAs
+from nbgui.core.io.options import LabelsFrom, ReadAs
 
 
 def add_labelling(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("classes and columns").add_argument
+    add("--labels-from", choices=get_args(LabelsFrom), help="where picture files get their classes")
     add("--class-column", type=legible, metavar="NAME", help="a table's class column (the last)")
     add("--column", dest="columns", type=_column, action="append", metavar="NAME=KIND", help="number, category or off")
     add("--label-var", metavar="NAME", help="the variable that holds the labels")
@@ -23,6 +25,9 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     add("--data-var", metavar="NAME", help="the variable that holds the samples")
     add("--shape", metavar="HxWxC", help="one picture's shape, such as 32x32x3")
     add("--order", metavar="AXES", help="the axes, slowest first, such as nchw")
+    add("--turn", type=int, choices=TURNS, help="turn an array's pictures clockwise, after any mirroring")
+    add("--mirror", action=argparse.BooleanOptionalAction, help="mirror an array's pictures left to right")
+    add("--levels", metavar="BLACK:WHITE", help="the values of black and white, such as 0:4095")
     add("--encoding", metavar="NAME", help="a text table's encoding, such as cp1252")
 
 

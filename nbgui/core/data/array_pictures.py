@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels, Rows
 from nbgui.core.data.pictures import Frame, Pictures
 from nbgui.core.data.resizing import shrink, to_frame, working_side
@@ -38,7 +39,7 @@ class ArrayPictures(Pictures):
         return f"{self._prefix}/{row}"
 
     def name(self, row: int) -> str:
-        return f"Image {row}"
+        return tr("Image {number}", number=row)
 
     def digest(self, row: int) -> bytes:
         return hashlib.sha256(repr(self._pixels.shape[1:]).encode() + self._pixels[row].tobytes()).digest()

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Floats
 
 _MISSING = {"", "?", "-", "--", "---", "–", "—", ".", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", r"\n"}
@@ -213,7 +214,9 @@ def _days(cell: str, day_first: bool | None) -> float:
     if not found:
         return math.nan
     if found["first"] and day_first is None and int(found["first"]) != int(found["second"]):
-        raise NbguiError(f"The date {cell} may begin with the day or the month: write the dates as 2024-12-31.")
+        raise NbguiError(
+            tr("The date {cell} may begin with the day or the month: write the dates as 2024-12-31.", cell=cell)
+        )
     try:
         moment = parser.parse(cell, default=_EPOCH, dayfirst=bool(found["first"] and day_first), ignoretz=True)
     except (ValueError, OverflowError):

@@ -1,5 +1,6 @@
 """How a data set's stored values became pictures. A model keeps this, to read new samples in the same way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,11 +41,27 @@ class Conventions:
         if self.turn not in TURNS or not all(isinstance(text, str | None) for text in (self.shape, self.order)):
             raise ValueError("the conventions are impossible")
 
-    def file_levels(self, low: float, high: float, *, floats: bool) -> Levels:
+    def file_levels(self, low: float, high: float, floats: bool) -> Levels:
         """Black and white for a picture file of more than 8 bits, whose values run from `low` to `high`."""
         same, other = (self.float_levels, self.whole_levels) if floats else (self.whole_levels, self.float_levels)
         own = Levels.holding(low, high, floats=floats)
         return same or (other if other and not other.is_eight_bit and own != (0, 1) else own)
+
+
+def on_one_scale(spans: Sequence[tuple[float, float, bool]]) -> Conventions:
+    """The scale for files with these least and greatest values, each of floats or not.
+
+    Floats and whole numbers share it too, unless the floats are plainly shares of white.
+    """
+
+    def levels(*kinds: bool) -> Levels | None:
+        chosen = np.array([(low, high) for low, high, floats in spans if floats in kinds])
+        return Levels.of_data_set(chosen.min(), chosen.max(), floats=True in kinds) if len(chosen) else None
+
+    whole, floats = levels(False), levels(True)
+    if whole and floats and floats.white > 1:
+        whole = floats = levels(False, True)
+    return Conventions(whole_levels=whole, float_levels=floats)
 
 
 RELEASE_1 = Conventions(whole_levels=Levels(0, 65535))

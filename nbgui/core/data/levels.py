@@ -12,7 +12,7 @@ from nbgui.core.base.types import Pixels
 
 _USUAL = ((0, 1), (0, 255), (-1, 1), (-128, 127), (0, 1023), (0, 4095), (0, 16383), (0, 65535))
 _OVERSHOOT = 0.15  # Of the range. Bicubic resizing leaves values a little past black and white.
-_FAINT = 1 / 8  # Values that span no more of a range than this would be one flat grey in it.
+_DARK, _FLAT = 1 / 8, 1 / 16  # Values below, or spanning less than, these shares of a range all look alike in it.
 _HUGE = 1e15
 
 
@@ -33,17 +33,19 @@ class Levels(NamedTuple):
 
     @classmethod
     def of_data_set(cls, low: float, high: float, *, floats: bool) -> "Levels":
-        """As `holding`, but values that would all look alike in a usual range are stretched over their own."""
+        """As `holding`, but values that would be nearly black or one flat grey are stretched."""
         levels = cls.holding(low, high, floats=floats)
-        return cls(float(low), float(high)) if 0 < high - low <= _FAINT * (levels.white - levels.black) else levels
+        if levels.white <= 255 and low >= 0 and 0 < high <= _DARK * levels.white:
+            return cls(0, float(high))
+        flat = 0 < high - low <= _FLAT * (levels.white - levels.black) and (floats or levels.white > 255)
+        return cls(float(low), float(high)) if flat else levels
 
-    def after(self, training: "Levels") -> "Levels":
-        """For new arrays: the training set's levels, unless these are plainly another way to write 8 bits."""
-        if not self.is_usual:
-            return training
-        if training.is_usual:
-            return self if min(self.white, training.white) <= 255 else training
-        return self if self.white == 255 and not 64 < training.white - min(training.black, 0) < 65536 else training
+    def for_new(self, low: float, high: float, *, floats: bool) -> "Levels":
+        """For new arrays: these, the training set's levels, unless they are plainly another way to write 8 bits."""
+        own = self.holding(low, high, floats=floats)
+        if self.is_usual:
+            return own if own.is_usual and min(own.white, self.white) <= 255 else self
+        return own if own == (0, 255) and not self.black <= high <= 4 * self.white else self
 
     @property
     def is_usual(self) -> bool:
@@ -55,13 +57,16 @@ class Levels(NamedTuple):
         return self in _USUAL[:4]
 
     @property
-    def note(self) -> Note:
+    def notes(self) -> tuple[str, ...]:
+        """What to tell the user, unless these are the levels that anyone would expect."""
+        if self.is_eight_bit or self == (0, 65535):
+            return ()
         text = tr(
             "Pixel values from {black:.5g} to {white:.5g} were scaled to run from black to white.",
             black=self.black,
             white=self.white,
         )
-        return Note(text, Remedy("levels"))
+        return (Note(text, Remedy("levels")),)
 
     def to_pixels(self, values: NDArray) -> Pixels:
         """Values with channels last, in 8 bits. A second or fourth channel is opacity, and is laid on white."""

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
@@ -76,9 +77,13 @@ class Column:
 
     def noting(self, row: int) -> "Column":
         """With a note on how that row's cell is read."""
-        return replace(
-            self, note=f"In “{self.name}”, {self.cell(row)} is read as {self.numbers[row]:g}; check that it is."
+        note = tr(
+            "In “{name}”, {cell} is read as {number:g}; check that it is.",
+            name=self.name,
+            cell=self.cell(row),
+            number=self.numbers[row],
         )
+        return replace(self, note=note)
 
     def read_like(self, other: Spelling) -> "Column":
         """With its numbers read again, taking from `other` whatever these cells leave open."""
@@ -132,7 +137,7 @@ class Table:
         return self.origins
 
     def name(self, row: int) -> str:
-        return f"Row {self.origins[row]}"
+        return tr("Row {number}", number=self.origins[row])
 
     def find(self, name: str) -> Column | None:
         """The column of that name, whatever its letter case and spacing."""
@@ -141,12 +146,17 @@ class Table:
     def require(self, name: str) -> Column:
         column = self.find(name)
         if column is None:
-            raise NbguiError(f"There is no column called “{name}”. The columns are {listed(self.names)}.")
+            raise NbguiError(
+                tr("There is no column called “{name}”. The columns are {names}.", name=name, names=listed(self.names))
+            )
         return column
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    def without(self, column: Column) -> "Table":
+        return replace(self, columns=tuple(each for each in self.columns if each is not column))
 
     def take(self, rows: Rows) -> "Table":
         columns = tuple(
@@ -168,7 +178,9 @@ def with_kinds(table: Table, kinds: Mapping[str, ColumnKind] | Iterable[tuple[st
         if kind == "number" and np.isnan(column.numbers).all():
             column = column.read_like(Spelling(dates=True))
             if np.isnan(column.numbers).all():
-                raise NbguiError(f"“{column.name}” holds no numbers, so it can only be a category or off.")
+                raise NbguiError(
+                    tr("“{name}” holds no numbers, so it can only be a category or off.", name=column.name)
+                )
         changed[column.name] = replace(column, kind=kind)
     return replace(table, columns=tuple(changed.get(column.name, column) for column in table.columns))
 

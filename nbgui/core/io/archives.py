@@ -1,7 +1,12 @@
 """Unpacking a zip file within limits, and never outside the folder meant for it."""
 
+import hashlib
+import io
+import os
 import re
+import shutil
 import stat
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +15,7 @@ from pathlib import Path
 from nbgui.core.base import limits
 from nbgui.core.base.errors import Cancelled, NbguiError
 from nbgui.core.base.language import tr
+from nbgui.core.base.locations import cache_folder
 from nbgui.core.base.progress import SILENT, Progress
 
 _CHUNK_BYTES = 2**20
@@ -21,6 +27,25 @@ def member_names(archive: Path) -> list[str]:
     """The paths that `unpack` would write, with `/` between their parts."""
     with _opened(archive) as opened:
         return ["/".join(parts) for parts in _members(opened, archive.name)]
+
+
+def unpacked(archive: Path, progress: Progress = SILENT) -> Path:
+    """A folder in the cache with the archive's files. It is made once, and again when the archive changes."""
+    with _writing(archive):
+        status = archive.stat()
+        home = cache_folder().absolute() / "unpacked" / hashlib.sha256(bytes(archive.resolve())).hexdigest()[:16]
+        folder = home / f"{status.st_size}-{status.st_mtime_ns}" / (archive.stem.strip(". ") or "archive")
+        if folder.is_dir():
+            return folder
+        for outdated in home.glob("[0-9]*"):
+            shutil.rmtree(outdated, ignore_errors=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=home, ignore_cleanup_errors=True) as scratch:
+            (work := Path(scratch, "files")).mkdir()
+            unpack(archive, work, progress)
+            if not folder.is_dir():  # Another window may have been quicker.
+                work.rename(folder)
+    return folder
 
 
 def unpack(archive: Path, folder: Path, progress: Progress = SILENT) -> None:
@@ -41,9 +66,15 @@ def unpack(archive: Path, folder: Path, progress: Progress = SILENT) -> None:
                 progress.step(text, done, total)
                 while chunk := packed.read(_CHUNK_BYTES):  # zipfile stops at the size that the member declares.
                     with _writing(archive):
-                        file.write(chunk)
+                        _write_all(file, chunk)
                     done += len(chunk)
                     progress.step(text, done, total)
+
+
+def _write_all(file: io.FileIO, chunk: bytes) -> None:
+    """On a disk that is nearly full, one write may take only part."""
+    while chunk:
+        chunk = chunk[file.write(chunk) :]
 
 
 @contextmanager
@@ -104,4 +135,10 @@ def _parts(member: zipfile.ZipInfo, name: str) -> tuple[str, ...]:
     parts = tuple(part for part in re.split(r"[/\\]", path) if part not in ("", "."))
     if path.startswith(("/", "\\")) or any(not part.strip(". ") or re.match(r".:", part) for part in parts):
         raise NbguiError(tr("{name} is refused, because “{path}” would lie outside its folder.", name=name, path=path))
-    return parts
+    return tuple(map(_for_windows, parts)) if os.name == "nt" else parts
+
+
+def _for_windows(part: str) -> str:
+    """Without the marks that Windows forbids, and not the name of a device."""
+    part = re.sub(r'[<>:"|?*\x00-\x1f]', "_", part)
+    return f"_{part}" if re.match(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", part, re.IGNORECASE) else part

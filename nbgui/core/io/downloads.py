@@ -2,17 +2,17 @@
 
 import logging
 import tempfile
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.transfer import Transfer
+from nbgui.core.base.wording import joined
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.variables import reading
 
@@ -24,11 +24,11 @@ _IDX_FILES = [f"{split}-{kind}-ubyte.gz" for split in ("train", "t10k") for kind
 
 @dataclass(frozen=True)
 class Download:
-    """`files` gives the MD5 sum of each file under `address`."""
+    """`files` gives the MD5 sum of each file under the `addresses`, which are tried in order."""
 
     title: str
     megabytes: int
-    address: str
+    addresses: tuple[str, ...]
     files: dict[str, str]
     classes: tuple[str, ...] = ()
     """Where the files themselves only number the classes."""
@@ -38,14 +38,17 @@ def _idx_files(*sums: str) -> dict[str, str]:
     return dict(zip(_IDX_FILES, sums, strict=True))
 
 
-_CIFAR = ("https://www.cs.toronto.edu/~kriz/", {_CIFAR_ARCHIVE: "c32a1d4ab5d03f1284b67883e8d87530"})
+_CIFAR = (
+    ("https://www.cs.toronto.edu/~kriz/", "https://cave.cs.toronto.edu/kriz/"),
+    {_CIFAR_ARCHIVE: "c32a1d4ab5d03f1284b67883e8d87530"},
+)
 DOWNLOADS = {
     "cifar5": Download("CIFAR-5", 170, *_CIFAR),
     "cifar10": Download("CIFAR-10", 170, *_CIFAR),
     "mnist": Download(
         "MNIST",
         12,
-        "https://ossci-datasets.s3.amazonaws.com/mnist/",
+        ("https://ossci-datasets.s3.amazonaws.com/mnist/",),
         _idx_files(
             "f68b3c2dcbeaaa9fbdd348bbdeb94873",
             "d53e105ee54ea40749a09fcbcd1e9432",
@@ -56,7 +59,7 @@ DOWNLOADS = {
     "fashion-mnist": Download(
         "Fashion-MNIST",
         31,
-        "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",
+        ("http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",),
         _idx_files(
             "8d4fb7e6c68d591d4c3dfef9ec88bf0d",
             "25c81989df183df01b3e8a0aad5dffbe",
@@ -71,7 +74,9 @@ DOWNLOADS = {
 def fetch(name: str, folder: Path, progress: Progress = SILENT) -> Path:
     """The data set's own folder within `folder`. Its files appear there only once all are complete and checked."""
     if name not in DOWNLOADS:
-        raise NbguiError(f"There is no download called {name}. The downloads are {', '.join(DOWNLOADS)}.")
+        raise NbguiError(
+            tr("There is no download called {name}. The downloads are {names}.", name=name, names=joined(DOWNLOADS))
+        )
     download, target = DOWNLOADS[name], folder / name
     if name == "cifar5" and all((target / file).is_file() for file in _CIFAR5_FILES):
         return target
@@ -83,7 +88,8 @@ def fetch(name: str, folder: Path, progress: Progress = SILENT) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".download-", dir=folder, ignore_cleanup_errors=True) as scratch:
             work = Path(scratch)
-            _Transfer(download, missing, work).run(progress)
+            transfer = Transfer(tr("Downloading {title}", title=download.title), download.megabytes * 10**6)
+            transfer.run(lambda: _retrieve(download, missing, work, transfer), progress)
             if name == "cifar5":
                 _write_cifar5((work if missing else kept) / _CIFAR_ARCHIVE, work, progress)
                 (work / _CIFAR_ARCHIVE).unlink(missing_ok=True)
@@ -93,7 +99,14 @@ def fetch(name: str, folder: Path, progress: Progress = SILENT) -> Path:
             for file in sorted(work.iterdir()):
                 file.replace(target / file.name)
     except OSError as error:
-        raise NbguiError(f"Could not save {download.title} in {folder}: {error.strerror or error}.") from error
+        raise NbguiError(
+            tr(
+                "Could not save {title} in {folder}: {reason}.",
+                title=download.title,
+                folder=folder,
+                reason=error.strerror or error,
+            )
+        ) from error
     return target
 
 
@@ -103,75 +116,67 @@ def _is_intact(path: Path, md5: str) -> bool:
     return path.is_file() and pooch.file_hash(path, "md5") == md5
 
 
-class _Transfer:
-    """Runs in a thread of its own, so that Cancel works while a server is silent. pooch takes it for a progress bar."""
+class _Bar:
+    """What pooch takes for a progress bar."""
 
-    total = 0
-
-    def __init__(self, download: Download, files: list[str], folder: Path) -> None:
-        self._download, self._files, self._folder = download, files, folder
-        self._received = 0
-        self._abandoned = threading.Event()
-
-    def run(self, progress: Progress) -> None:
-        text, expected = f"Downloading {self._download.title}", self._download.megabytes * 10**6
-        progress.step(text, 0, expected)
-        result = _in_background(self._retrieve)
-        try:
-            while not wait([result], timeout=0.05).done:
-                progress.step(text, min(self._received, expected), expected)
-        finally:
-            self._abandoned.set()
-        result.result()
+    def __init__(self, transfer: Transfer) -> None:
+        self.total = self._counted = 0
+        self._transfer = transfer
 
     def update(self, size: int) -> None:
-        if self._abandoned.is_set():
-            raise Cancelled
-        self._received += size
+        self._counted += size
+        self._transfer.count(size)
 
     def reset(self) -> None:
-        """pooch follows this with the file's whole size."""
-        self._received -= self.total
+        """Take back what has been counted. pooch follows this with the file's whole size."""
+        self.update(-self._counted)
 
     def close(self) -> None:
         pass
 
-    def _retrieve(self) -> None:
-        import pooch
-        from requests import HTTPError, RequestException
 
-        pooch.get_logger().setLevel(logging.WARNING)
-        failed = f"Could not download {self._download.title}"
-        for file in self._files:
-            address, md5 = self._download.address + file, self._download.files[file]
+def _retrieve(download: Download, files: list[str], folder: Path, transfer: Transfer) -> None:
+    """Each file from the first address that gives it whole. If none does, the refusal is that of the first."""
+    for file in files:
+        refusals = []
+        for address in download.addresses:
             try:
-                with ExitStack() as responses:
-                    hooks = {"response": lambda response, **_: responses.enter_context(response)}
-                    downloader = pooch.HTTPDownloader(self, _CHUNK_BYTES, hooks=hooks)
-                    self.update(0)
-                    pooch.retrieve(address, f"md5:{md5}", file, self._folder, downloader=downloader)
-            except HTTPError as error:
-                raise NbguiError(f"{failed}: {error}.") from error
-            except RequestException as error:
-                raise NbguiError(f"{failed}: the connection to {address} failed.") from error
-            except ValueError as error:
-                raise NbguiError(f"{failed}: {file} arrived with the wrong checksum, and was discarded.") from error
-
-
-def _in_background(work: Callable[[], None]) -> "Future[None]":
-    """Unlike an executor's, this thread does not keep the program from ending."""
-    result: Future[None] = Future()
-
-    def run() -> None:
-        try:
-            work()
-        except Exception as error:
-            result.set_exception(error)
+                _retrieve_file(download, address, file, folder, _Bar(transfer))
+                break
+            except NbguiError as error:
+                refusals.append(error)
         else:
-            result.set_result(None)
+            raise refusals[0]
 
-    threading.Thread(target=run, daemon=True).start()
-    return result
+
+def _retrieve_file(download: Download, address: str, file: str, folder: Path, bar: _Bar) -> None:
+    import pooch
+    from requests import HTTPError, RequestException
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    bar.update(0)
+    try:
+        with ExitStack() as responses:
+            hooks = {"response": lambda response, **_: responses.enter_context(response)}
+            downloader = pooch.HTTPDownloader(bar, _CHUNK_BYTES, hooks=hooks)
+            pooch.retrieve(address + file, f"md5:{download.files[file]}", file, folder, downloader=downloader)
+    except (RequestException, ValueError) as error:
+        bar.reset()
+        if isinstance(error, HTTPError):
+            text = tr("Could not download {title}: {reason}.", title=download.title, reason=error)
+        elif isinstance(error, RequestException):
+            text = tr(
+                "Could not download {title}: the connection to {address} failed.",
+                title=download.title,
+                address=address + file,
+            )
+        else:
+            text = tr(
+                "Could not download {title}: {file} arrived with the wrong checksum, and was discarded.",
+                title=download.title,
+                file=file,
+            )
+        raise NbguiError(text) from error
 
 
 def _write_cifar5(archive: Path, folder: Path, progress: Progress) -> None:
@@ -182,7 +187,7 @@ def _write_cifar5(archive: Path, folder: Path, progress: Progress) -> None:
         files = cifar.read_archive(archive, reader)
     splits = {"train_data.mat": ["data_batch_1.bin", "data_batch_2.bin"], "test_data.mat": ["test_batch.bin"]}
     for file, batches in splits.items():
-        progress.step(f"Writing {file}")
+        progress.step(tr("Writing {file}", file=file))
         data, labels = (np.concatenate([np.asarray(files[b][key]) for b in batches]) for key in ("data", "labels"))
         rows = np.concatenate([np.flatnonzero(labels == label) for label in range(1, 6)])
         savemat(folder / file, {"Data": np.asfortranarray(data[rows]), "Label": labels[rows, np.newaxis]})

@@ -12,16 +12,22 @@ from typing import TypeVar
 
 import numpy as np
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Pixels, Rows
-from nbgui.core.data.conventions import Conventions
+from nbgui.core.data.conventions import Conventions, on_one_scale
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.data.pictures import Frame, Pictures
 from nbgui.core.data.resizing import MINIATURE_SIDE, to_frame, working_side
-from nbgui.core.io.images import PictureError, decode
+from nbgui.core.io.deep_pictures import Span
+from nbgui.core.io.images import Decoded, PictureError, decode, read_picture
+from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.picture_types import is_unread
 
 _THREADS = min(8, os.cpu_count() or 1)
 _QUEUED = 256
+_PROBED, _SURVEYED = 4, 100
+_MAY_BE_DEEP = (".tif", ".tiff", ".png", ".pgm", ".pnm", ".jp2")
 _MEMO_BYTES = 256 * 2**20
 
 _Result = TypeVar("_Result")
@@ -34,7 +40,7 @@ class Known:
     readable: Callable[[Path], bool] = lambda path: False
     """Whether to take the file at that absolute path on trust."""
     conventions: Conventions | None = None
-    """Those of an earlier opening. Without them, a few trusted files are opened to find their intensity scale."""
+    """Those of a model, or of an earlier opening of the data set."""
 
 
 NOTHING_KNOWN = Known()
@@ -57,7 +63,9 @@ class FilePictures(Pictures):
         side = working_side(frame)
 
         def framed(path: Path) -> Pixels:
-            return to_frame(_MINIATURES.get(path) if side == MINIATURE_SIDE else decode(path, side), frame)
+            if side == MINIATURE_SIDE:
+                return to_frame(_MINIATURES.get(path, self.conventions).pixels, frame)
+            return to_frame(decode(path, side, conventions=self.conventions), frame)
 
         pixels = np.empty((len(rows), *frame.shape), np.uint8)
         for place, picture in enumerate(_in_parallel(framed, [self._paths[row] for row in rows], SILENT)):
@@ -65,7 +73,7 @@ class FilePictures(Pictures):
         return pixels
 
     def view(self, row: int, longest: int) -> Pixels:
-        return decode(self._paths[row], longest, longer=True)
+        return decode(self._paths[row], longest, longer=True, conventions=self.conventions)
 
     def id(self, row: int) -> str:
         path = self._paths[row]
@@ -84,23 +92,58 @@ class FilePictures(Pictures):
     def path(self, row: int) -> Path:
         return self._paths[row]
 
+    def only(self, wanted: Callable[[Path], bool]) -> "FilePictures":
+        return FilePictures(list(filter(wanted, self._paths)), self._root, self.conventions)
+
 
 def open_pictures(
     paths: Sequence[Path], progress: Progress = SILENT, root: Path | None = None, known: Known = NOTHING_KNOWN
 ) -> tuple[FilePictures, tuple[Skipped, ...]]:
     """The files that decode, in order, and the reason that each of the others does not."""
-    unknown = [path for path in paths if not known.readable(path.absolute())]
-    faults = dict(zip(unknown, _in_parallel(_fault, unknown, progress), strict=True))
-    pictures = FilePictures([path for path in paths if not faults.get(path)], root, known.conventions or Conventions())
-    return pictures, tuple(Skipped(str(path), fault) for path, fault in faults.items() if fault)
+    conventions = known.conventions or Conventions()
+    return _opened(paths, _examine(paths, known, progress), root, conventions)
 
 
-def _fault(path: Path) -> str | None:
-    try:
-        _MINIATURES.get(path.absolute())
-    except PictureError as error:
-        return error.reason
-    return None
+def open_on_one_scale(
+    paths: Sequence[Path], options: ReadOptions, progress: Progress, root: Path | None, known: Known
+) -> tuple[FilePictures, tuple[Skipped, ...]]:
+    """As `open_pictures`, for a data set: its files of more than 8 bits share a black and a white.
+
+    Unless the options or `known` give those, they come from the files that are examined, and a sample of the others.
+    """
+    examined = _examine(paths, known, progress)
+    if levels := options.black_and_white:
+        return _opened(paths, examined, root, Conventions(whole_levels=levels, float_levels=levels))
+    if known.conventions:
+        return _opened(paths, examined, root, known.conventions)
+    trusted = [path for path in paths if path not in examined and path.suffix.lower() in _MAY_BE_DEEP]
+    for count in (_PROBED, _SURVEYED):
+        examined |= _examine(trusted[:: 1 + len(trusted) // count], NOTHING_KNOWN, progress)
+        spans = [each for each in examined.values() if isinstance(each, Span)]
+        if not spans:
+            break
+    return _opened(paths, examined, root, on_one_scale(spans))
+
+
+def _examine(paths: Sequence[Path], known: Known, progress: Progress) -> dict[Path, str | Span | None]:
+    """For each file that is not trusted: why it cannot be read, or else its span if it has more than 8 bits."""
+
+    def examine(path: Path) -> str | Span | None:
+        try:
+            return _MINIATURES.get(path.absolute(), known.conventions or Conventions()).span
+        except PictureError as error:
+            return error.reason
+
+    unknown = [path for path in paths if not known.readable(path.absolute()) or is_unread(path)]
+    return dict(zip(unknown, _in_parallel(examine, unknown, progress), strict=True))
+
+
+def _opened(
+    paths: Sequence[Path], examined: dict[Path, str | Span | None], root: Path | None, conventions: Conventions
+) -> tuple[FilePictures, tuple[Skipped, ...]]:
+    faults = {path: fault for path, fault in examined.items() if isinstance(fault, str)}
+    pictures = FilePictures([path for path in paths if path not in faults], root, conventions)
+    return pictures, tuple(Skipped(str(path), fault) for path, fault in faults.items())
 
 
 def _in_parallel(work: Callable[[Path], _Result], paths: Sequence[Path], progress: Progress) -> Iterator[_Result]:
@@ -110,7 +153,7 @@ def _in_parallel(work: Callable[[Path], _Result], paths: Sequence[Path], progres
         for start in range(0, len(paths), _QUEUED):
             futures = [pool.submit(work, path) for path in paths[start : start + _QUEUED]]
             for done, future in enumerate(futures, start):
-                progress.step("Reading pictures", done, len(paths))
+                progress.step(tr("Reading pictures"), done, len(paths))
                 while not wait([future], timeout=0.1).done:
                     progress.check()
                 yield future.result()
@@ -122,25 +165,26 @@ class _Miniatures:
     """The latest pictures decoded at `MINIATURE_SIDE`, so that checking a file and training on it decode it once."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[tuple[Path, int, int, int], Pixels] = OrderedDict()
+        self._kept: OrderedDict[tuple[Path, int, int, int], Decoded] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
-    def get(self, path: Path) -> Pixels:
+    def get(self, path: Path, conventions: Conventions) -> Decoded:
         try:
             status = path.stat()
         except OSError as error:
             raise PictureError.from_system(path, error) from error
         key = (path, status.st_size, status.st_mtime_ns, status.st_ino)
-        if (pixels := self._kept.get(key)) is not None:
-            return pixels
-        pixels = decode(path, MINIATURE_SIDE)
+        kept = self._kept.get(key)
+        if kept and (not kept.span or kept.levels == conventions.file_levels(*kept.span)):
+            return kept
+        decoded = read_picture(path, MINIATURE_SIDE, False, conventions)
         with self._lock:
-            if self._kept.setdefault(key, pixels) is pixels:
-                self._bytes += pixels.nbytes
+            self._bytes += 0 if key in self._kept else decoded.pixels.nbytes
+            self._kept[key] = decoded
             while self._bytes > _MEMO_BYTES:
-                self._bytes -= self._kept.popitem(last=False)[1].nbytes
-        return pixels
+                self._bytes -= self._kept.popitem(last=False)[1].pixels.nbytes
+        return decoded
 
 
 _MINIATURES = _Miniatures()

@@ -1,46 +1,58 @@
 """Finding files in folders, in the order that people expect and without the litter."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.io.images import PICTURE_SUFFIXES
+from nbgui.core.io.naming import natural
+from nbgui.core.io.picture_types import is_picture, is_unread
+
+__all__ = ["contents", "find_pictures", "has_pictures", "is_picture", "picture_folders", "walk_files", "walk_pictures"]
 
 _LITTER = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information", "lost+found"}
 
 
-def natural(text: str) -> tuple[list[str | int], str]:
-    """A key that sorts "cat 2" before "Cat 10"."""
-    pieces = re.split(r"(\d{1,18})", text.casefold())
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], text
-
-
 def contents(folder: Path) -> tuple[list[Path], list[Path]]:
-    """A folder's files and its subfolders. A broken link counts as a file, so that it is reported."""
+    """A folder's files and its subfolders. A broken or circular link counts as a file, so that it is reported."""
     try:
         with os.scandir(folder) as scan:
             entries = [entry for entry in scan if entry.name[0] != "." and entry.name.lower() not in _LITTER]
-        entries.sort(key=lambda entry: natural(entry.name))
-        files = [folder / entry.name for entry in entries if entry.is_file() or not Path(entry).exists()]
-        return files, [folder / entry.name for entry in entries if entry.is_dir()]
     except OSError as error:
-        raise NbguiError(f"Cannot open the folder {folder}: {error.strerror}.") from error
-
-
-def is_picture(path: Path) -> bool:
-    return path.suffix.lower() in PICTURE_SUFFIXES
+        raise NbguiError(
+            tr("Cannot open the folder {folder}: {reason}.", folder=folder, reason=error.strerror)
+        ) from error
+    files, subfolders = [], []
+    for entry in sorted(entries, key=lambda entry: natural(entry.name)):
+        path = folder / entry.name
+        try:
+            if entry.is_dir():
+                subfolders.append(path)
+            elif entry.is_file() or not path.exists():
+                files.append(path)
+        except OSError:
+            files.append(path)
+    return files, subfolders
 
 
 def has_pictures(folder: Path) -> bool:
-    """Quick where the folder itself holds some, however many."""
+    """Whether any picture under it may be readable. Quick where the folder itself holds some, however many."""
+
+    def counts(path: Path) -> bool:
+        return path.name[0] != "." and is_picture(path) and not is_unread(path)
+
     with suppress(OSError), os.scandir(folder) as scan:
-        if any(is_picture(Path(entry.name)) and entry.name[0] != "." and entry.is_file() for entry in scan):
+        if any(entry.is_file() and counts(Path(entry)) for entry in scan):
             return True
-    return any(walk_pictures(folder))
+    return any(map(counts, walk_files(folder)))
+
+
+def picture_folders(folder: Path) -> list[Path]:
+    """The subfolders that hold pictures."""
+    return [subfolder for subfolder in contents(folder)[1] if has_pictures(subfolder)]
 
 
 def find_pictures(paths: Sequence[Path], progress: Progress = SILENT) -> list[Path]:
@@ -49,13 +61,17 @@ def find_pictures(paths: Sequence[Path], progress: Progress = SILENT) -> list[Pa
 
 
 def walk_pictures(folder: Path, progress: Progress = SILENT) -> Iterator[Path]:
+    return filter(is_picture, walk_files(folder, progress))
+
+
+def walk_files(folder: Path, progress: Progress = SILENT) -> Iterator[Path]:
     """A link that leads back up, or to a folder already walked, is not followed."""
     waiting, seen = [folder], set(folder.resolve().parents)
     while waiting:
-        progress.step("Looking for pictures")
+        progress.step(tr("Looking for pictures"))
         current = waiting.pop()
         if current.resolve() not in seen:
             seen.add(current.resolve())
             files, subfolders = contents(current)
-            yield from filter(is_picture, files)
+            yield from files
             waiting += reversed(subfolders)

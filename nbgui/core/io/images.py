@@ -3,37 +3,29 @@
 import io
 import threading
 import warnings
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import numpy as np
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
+from nbgui.core.data.conventions import Conventions
+from nbgui.core.data.levels import Levels
 from nbgui.core.data.resizing import shrink_image, shrunk_size, to_image, to_pixels
+from nbgui.core.io import deep_pictures
+from nbgui.core.io.deep_pictures import ORIENTATION_TAG, DeepPicture, Span
+from nbgui.core.io.picture_types import PICTURE_FORMATS, PICTURE_SUFFIXES, START_BYTES, TIFF_STARTS, is_unread
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_FORMATS = {
-    "JPEG": ".jpg .jpeg .jpe .jfif .mpo",
-    "PNG": ".png .apng",
-    "GIF": ".gif",
-    "BMP": ".bmp",
-    "TIFF": ".tif .tiff",
-    "WEBP": ".webp",
-    "AVIF": ".avif",
-    "JPEG2000": ".jp2",
-    "PPM": ".pbm .pgm .ppm .pnm",
-    "HEIF": ".heic .heif .hif",
-}
-PICTURE_SUFFIXES = frozenset(" ".join(_FORMATS.values()).split())
+__all__ = ["PICTURE_SUFFIXES", "Decoded", "PictureError", "decode", "encode_png", "read_picture"]
 
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif", b"ftypmsf")
-_ORIENTATION_TAG = 0x0112
+_METADATA_BYTES = 2**27
 _HUGE_PIXELS = 20_000_000
 _ONE_HUGE_AT_A_TIME = threading.Lock()
 
@@ -42,42 +34,78 @@ class PictureError(NbguiError):
     """A file that gives no picture. `reason` says why without naming it."""
 
     def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(f"Cannot read {path}: {reason}.")
+        super().__init__(tr("Cannot read {path}: {reason}.", path=path, reason=reason))
         self.reason = reason
 
     @classmethod
     def from_system(cls, path: Path, error: OSError) -> "PictureError":
         gone = isinstance(error, FileNotFoundError)
-        return cls(path, "the file is missing" if gone else str(error.strerror).lower())
+        return cls(path, tr("the file is missing") if gone else str(error.strerror).lower())
 
 
-def decode(path: Path, side: int, *, longer: bool = False) -> Pixels:
+class Decoded(NamedTuple):
+    """`span` and `levels` are those of a file of more than 8 bits."""
+
+    pixels: Pixels
+    span: Span | None = None
+    levels: Levels | None = None
+
+
+def decode(path: Path, side: int, *, longer: bool = False, conventions: Conventions = Conventions()) -> Pixels:
     """The picture upright, in 8 bits and laid on white, with its shorter (or longer) side at most `side` pixels."""
+    return read_picture(path, side, longer, conventions).pixels
+
+
+def read_picture(path: Path, side: int, longer: bool, conventions: Conventions) -> Decoded:
+    """As `decode`, with how it was scaled."""
     from PIL import Image
 
-    formats = _formats()
-    too_large = f"it has more than the limit of {limits.PICTURE_PIXELS:,} pixels"
+    _formats()
     try:
         with path.open("rb") as file:
-            start = file.read(16)
-            with Image.open(file, formats=formats) as image:
-                if image.width * image.height > limits.PICTURE_PIXELS:
-                    raise PictureError(path, too_large)
-                image.draft(None, shrunk_size(image.size, side, longer))
-                with _ONE_HUGE_AT_A_TIME if image.width * image.height > _HUGE_PIXELS else nullcontext():
-                    image.load()
-                    small = shrink_image(_plain(image), side, longer)
-                    return to_pixels(_upright(small, image.getexif().get(_ORIENTATION_TAG)))
-    except PictureError:
-        raise
+            start = file.read(START_BYTES)
+            if is_unread(path) and start.startswith(TIFF_STARTS):  # Pillow would find only the camera's thumbnail.
+                raise Image.UnidentifiedImageError
+            file.seek(0)
+            deep = deep_pictures.read_tiff(file) if start.startswith(TIFF_STARTS) else None
+            if deep is None:
+                return _read_with_pillow(file, side, longer, conventions)
+            return _scaled(deep, deep.orientation, side, longer, conventions)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise PictureError(path, too_large) from error
+        reason = tr("it has more than the limit of {limit:,} pixels", limit=limits.PICTURE_PIXELS)
+        raise PictureError(path, reason) from error
     except Image.UnidentifiedImageError as error:
-        raise PictureError(path, _why_unknown(start)) from error
-    except Exception as error:  # Pillow's decoders report damage by many types of error.
-        if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError):
+        raise PictureError(path, _why_unknown(path, start)) from error
+    except MemoryError as error:
+        raise PictureError(path, tr("there is not enough memory for it")) from error
+    except Exception as error:  # The decoders report damage by many types of error.
+        if isinstance(error, OSError) and error.filename is not None:
             raise PictureError.from_system(path, error) from error
-        raise PictureError(path, "the picture is damaged or cut short") from error
+        raise PictureError(path, tr("the picture is damaged or cut short")) from error
+
+
+def _read_with_pillow(file: IO[bytes], side: int, longer: bool, conventions: Conventions) -> Decoded:
+    from PIL import Image
+
+    with Image.open(file, formats=_formats()) as image:
+        if image.width * image.height > limits.PICTURE_PIXELS:
+            raise Image.DecompressionBombError
+        image.draft(None, shrunk_size(image.size, side, longer))
+        with _ONE_HUGE_AT_A_TIME if image.width * image.height > _HUGE_PIXELS else nullcontext():
+            deep = deep_pictures.from_pillow(image, file)
+            image.load()
+            orientation = None
+            with suppress(Exception):  # Broken EXIF spoils no pixel.
+                orientation = image.getexif().get(ORIENTATION_TAG)
+            if deep is not None:
+                return _scaled(deep, orientation, side, longer, conventions)
+            return Decoded(to_pixels(_upright(shrink_image(_plain(image), side, longer), orientation)))
+
+
+def _scaled(deep: DeepPicture, orientation: object, side: int, longer: bool, conventions: Conventions) -> Decoded:
+    levels = deep.span and conventions.file_levels(*deep.span)
+    small = shrink_image(to_image(deep.pixels(levels or Levels(0, 255))), side, longer)
+    return Decoded(to_pixels(_upright(small, orientation)), deep.span, levels)
 
 
 def encode_png(pixels: Pixels) -> bytes:
@@ -90,8 +118,9 @@ def encode_png(pixels: Pixels) -> bytes:
 @cache
 def _formats() -> tuple[str, ...]:
     """Set Pillow up. Naming the formats keeps it from others, such as EPS, for which it would run a program."""
-    from PIL import Image
+    from PIL import Image, PngImagePlugin
 
+    PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = _METADATA_BYTES
     Image.MAX_IMAGE_PIXELS = limits.PICTURE_PIXELS
     warnings.filterwarnings("ignore", module=r"PIL\.")
     Image.init()
@@ -101,23 +130,23 @@ def _formats() -> tuple[str, ...]:
         pass
     else:
         pillow_heif.register_heif_opener()
-    return tuple(name for name in _FORMATS if name in Image.OPEN)
+    return tuple(name for name in PICTURE_FORMATS if name in Image.OPEN)
 
 
-def _why_unknown(start: bytes) -> str:
+def _why_unknown(path: Path, start: bytes) -> str:
     if not start:
-        return "the file is empty"
+        return tr("the file is empty")
+    if is_unread(path):
+        return tr("{suffix} files cannot be read, so export it as JPEG, PNG or TIFF", suffix=path.suffix.lower())
     if start[4:].startswith(_HEIC_BRANDS) and "HEIF" not in _formats():
-        return "HEIC pictures need the extra nbgui[heic]: pip install pillow-heif"
-    return "the file is not a picture, or is damaged"
+        return tr("HEIC pictures need the extra nbgui[heic]: pip install pillow-heif")
+    return tr("the file is not a picture, or is damaged")
 
 
 def _plain(image: "Image") -> "Image":
     """In 8-bit grey or RGB, with white behind whatever is transparent."""
     from PIL import Image
 
-    if image.mode.startswith(("I", "F")):
-        return Image.fromarray(_eight_bits(image))
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if not image.has_transparency_data:
         return image if image.mode == mode else image.convert(mode)
@@ -125,16 +154,6 @@ def _plain(image: "Image") -> "Image":
     ground = Image.new(mode, image.size, "white")
     ground.paste(layer, mask=layer)
     return ground
-
-
-def _eight_bits(image: "Image") -> Pixels:
-    """A deep grey picture scaled down. Floats and 32-bit integers state no range, so the brightest value picks one."""
-    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
-    top = float(values.max())
-    white = 65535 if image.mode.startswith("I;16") else next(each for each in (1, 255, 65535, top) if top <= each)
-    if "transparency" in image.info:
-        values[values == image.info["transparency"]] = white
-    return np.rint(values.clip(0) * (255 / white)).astype(np.uint8)
 
 
 def _upright(image: "Image", orientation: object) -> "Image":
@@ -150,4 +169,4 @@ def _upright(image: "Image", orientation: object) -> "Image":
         7: Transpose.TRANSVERSE,
         8: Transpose.ROTATE_90,
     }
-    return image.transpose(turns[orientation]) if orientation in turns else image
+    return image.transpose(turns[orientation]) if isinstance(orientation, int) and orientation in turns else image

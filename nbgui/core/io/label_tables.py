@@ -1,16 +1,20 @@
-"""Tables that give each picture file a label."""
+"""Tables that list picture files, each with its label."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.data.cells import name_key
+from nbgui.core.data.cells import is_value, name_key
+from nbgui.core.io.formats import read_grid
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.spreadsheet import inert
-from nbgui.core.io.tables.layout import find_layout
-from nbgui.core.io.tables.rows import read_grid
+from nbgui.core.io.spreadsheet import undo_inert
+from nbgui.core.io.tables.grid import Grid
+from nbgui.core.io.tables.layout import TableLayout, find_layout
+
+_SAMPLE_ROWS = 2000
 
 
 def read_label_table(
@@ -21,22 +25,35 @@ def read_label_table(
     A label may be empty. Cells have been through `cells.tidy`, so compare file names after that too.
     """
     grid = read_grid(path, options, progress)
-    start = next((place for place, row in enumerate(grid.rows) if {"file", "label"} <= set(map(name_key, row))), None)
+    rows = [grid.header] if grid.header else grid.rows
+    start = next((place for place, row in enumerate(rows) if {"file", "label"} <= set(map(name_key, row))), None)
     if start is None:
-        if not grid.rows or any(len(row) != 2 or not Path(row[0]).suffix for row in grid.rows):
+        if grid.header or not rows or any(len(row) != 2 or not Path(row[0]).suffix for row in rows):
             raise NbguiError(tr("{name} needs the columns “file” and “label”.", name=path.name))
-        return [(_as_typed(file), _as_typed(label)) for file, label in grid.rows]
-    if start == len(grid.rows) - 1:
+        return [(undo_inert(file), undo_inert(label)) for file, label in rows]
+    if start + (not grid.header) == len(grid.rows):
         return []
-    layout = find_layout(replace(grid, rows=grid.rows[start:], lines=grid.lines[start:]), path.name, progress, True)
+    layout = find_layout(_from_row(grid, start), path.name, progress, headed=True)
     columns = dict(zip(map(name_key, layout.header or ()), layout.columns, strict=True))
-    return [
-        (_as_typed(file), _as_typed(label))
-        for file, label in zip(columns["file"], columns["label"], strict=True)
-        if file
-    ]
+    pairs = zip(columns["file"], columns["label"], strict=True)
+    return [(undo_inert(file), undo_inert(label)) for file, label in pairs if file]
 
 
-def _as_typed(cell: str) -> str:
-    """Without the apostrophe that an export puts before what a spreadsheet would take for a formula."""
-    return cell[1:] if inert(cell[1:]) == cell else cell
+def read_listing(
+    path: Path, is_file: Callable[[str], bool], options: ReadOptions, progress: Progress
+) -> TableLayout | None:
+    """A table of which some cells name files; None if it has none. Those cells show where its rows begin."""
+    grid = read_grid(path, options, progress)
+    if not any(
+        any(map(is_file, row[:30])) for row in grid.rows[:50] + grid.rows[:: 1 + len(grid.rows) // _SAMPLE_ROWS]
+    ):
+        return None
+    layout = find_layout(grid, path.name, progress)
+    if layout.header and not grid.header and any(is_file(cell) and not is_value(cell) for cell in layout.header):
+        columns = [[first, *column] for first, column in zip(layout.header, layout.columns, strict=True)]
+        layout = replace(layout, header=None, columns=columns)
+    return replace(layout, columns=[list(map(undo_inert, column)) for column in layout.columns])
+
+
+def _from_row(grid: Grid, start: int) -> Grid:
+    return replace(grid, rows=grid.rows[start:], lines=grid.lines[start:])

@@ -1,33 +1,42 @@
 """From whatever was named to the files of its data set, by their names alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.wording import joined
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.family import Family, families, family_of, split_of
-from nbgui.core.io.arrays.formats import is_archive, split_name
-from nbgui.core.io.folders import contents, is_picture
+from nbgui.core.io.folders import contents, picture_folders, walk_pictures
+from nbgui.core.io.formats import SIDE_SUFFIXES, ZIP, is_cifar_archive, is_data_file, is_table, is_zip, split_name
+from nbgui.core.io.labelling.from_folders import is_container
+from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import Name, title
-from nbgui.core.io.options import NoClassesError
-from nbgui.core.io.picture_folders import class_folders
-from nbgui.core.io.tables.datasets import TABLE_SUFFIXES
+from nbgui.core.io.picture_types import is_picture
 
 _PICKLES = (".pkl", ".pickle", ".pkl.gz", ".pt", ".pth")
+_ILLUSTRATIONS = 5
+"""So few pictures beside a data file only illustrate it."""
 
 
 @dataclass(frozen=True)
 class Location:
-    """`path` is a folder of pictures, a table, an archive, or the first training file of a family of array files."""
+    """`path` is a folder of pictures, a table, a CIFAR archive, or the first training file of a family of arrays."""
 
     kind: Literal["pictures", "table", "archive", "arrays"]
     path: Path
     family: Family | None = None
+    zip_file: Path | None = None
+    """What `path` was unpacked from."""
 
     @property
     def title(self) -> str:
         """Files called only train_data.mat or the like go by their folder's name."""
+        if self.zip_file:
+            return title(self.zip_file.stem)
         if self.kind == "pictures":
             return title(self.path.name)
         stem = split_name(self.path.name)[0] if self.family else self.path.stem.removesuffix(".tar")
@@ -38,13 +47,24 @@ class Location:
         return title(stem)
 
 
-def is_data_file(path: Path) -> bool:
-    """Whether its name is that of an array file, an archive or a table."""
-    return bool(split_name(path.name)[1]) or is_archive(path) or path.suffix.lower() in TABLE_SUFFIXES
+def locate(path: Path, progress: Progress = SILENT) -> Location:
+    if path.is_dir():
+        return _locate_folder(path, progress)
+    if is_zip(path):
+        return replace(_locate_folder(picture_root(path, progress), progress), zip_file=path)
+    return _locate_file(path)
 
 
-def locate(path: Path) -> Location:
-    return _locate_folder(path) if path.is_dir() else _locate_file(path)
+def picture_root(path: Path, progress: Progress) -> Path:
+    """The folder itself; or for a zip file, what it unpacks to, inside any folders that only wrap it."""
+    if path.is_dir() or not is_zip(path):
+        return path
+    folder = ZIP.read(path, progress)
+    while True:
+        files, subfolders = contents(folder)
+        if files or len(subfolders) != 1:
+            return folder
+        folder = subfolders[0]
 
 
 def _locate_file(path: Path) -> Location:
@@ -52,17 +72,23 @@ def _locate_file(path: Path) -> Location:
     if split_name(path.name)[1]:
         family = family_of(path.name, _siblings(path))
         return Location("arrays", path.with_name(family.train.data[0]), family)
-    if is_archive(path):
+    if is_cifar_archive(path):
         return Location("archive", path)
-    if path.suffix.lower() in TABLE_SUFFIXES:
+    if is_table(path):
         return Location("table", path)
     if is_picture(path):
-        raise NbguiError(f"{path.name} is one picture: a data set is a folder with a subfolder for each class.")
+        raise NbguiError(
+            tr("{name} is one picture: a data set is a folder with a subfolder for each class.", name=path.name)
+        )
     if path.name.lower().endswith(_PICKLES):
-        raise NbguiError(f"{path.name} is a pickle, which can run code and is never loaded: save it with numpy.savez.")
-    if path.suffix.lower() in (".zip", ".gz", ".7z", ".rar"):
-        raise NbguiError(f"{path.name} is packed: unpack it, and open what comes out.")
-    raise NbguiError(f"{path.name} is not a data set: open a .mat, .npz, IDX or table file, or a folder of pictures.")
+        raise NbguiError(
+            tr("{name} is a pickle, which can run code and is never loaded: save it with numpy.savez.", name=path.name)
+        )
+    if path.suffix.lower() in (*ZIP.suffixes, ".gz", ".bz2", ".xz", ".7z", ".rar"):
+        raise NbguiError(tr("{name} is packed: unpack it, and open what comes out.", name=path.name))
+    raise NbguiError(
+        tr("{name} is not a data set: open a .mat, .npz, IDX or table file, or a folder of pictures.", name=path.name)
+    )
 
 
 def _siblings(path: Path) -> list[str]:
@@ -72,33 +98,65 @@ def _siblings(path: Path) -> list[str]:
         return []
 
 
-def _locate_folder(folder: Path) -> Location:
+def _locate_folder(folder: Path, progress: Progress) -> Location:
     files, subfolders = contents(folder)
     found = families([file.name for file in files])
     training = [family for family in found if split_of(family.train.data[0]) == "train"]
     training = [family for family in training if family.train.data == ("train_data.mat",)] or training
-    if len(training) == 1:
-        return Location("arrays", folder / training[0].train.data[0], training[0])
-    classes = class_folders(folder)
-    if len(classes) > 1:
+    main = [family for family in training if not _is_side_file(family.train.data[0])]
+    if len(main) == 1:
+        return Location("arrays", folder / main[0].train.data[0], main[0])
+    pictured = picture_folders(folder)
+    if len(pictured) == 1 and _is_wrapper(files, pictured[0]):
+        return _locate_folder(pictured[0], progress)
+    if len(pictured) > 1:
         return Location("pictures", folder)
-    if classes and not classes[0].is_symlink() and len(class_folders(classes[0])) > 1:
-        return _locate_folder(classes[0])
     for file in files:
         cifar.refuse_pickle(file.name)
-    others = [file.name for file in files if is_data_file(file) and not split_name(file.name)[1]]
-    choices = [family.train.data[0] for family in training or found]
-    choices = choices or [file.name for file in files if split_name(file.name)[1]]
-    choices += [name for name in others if not name.lower().endswith(".txt")]
+    choices = _data_files(files, training or found)
+    pictures = sum(1 for _ in zip(range(_ILLUSTRATIONS + 1), walk_pictures(folder, progress), strict=False))
+    only_labels = all(is_table(Path(name)) or _is_side_file(name) for name in choices)
+    if (pictures > _ILLUSTRATIONS and only_labels) or (pictures and (not choices or _lists_labels(choices))):
+        return Location("pictures", folder)
     if len(choices) > 1:
-        shown = ", ".join(choices[:5]) + "…" * (len(choices) > 5)
-        raise NbguiError(f"{folder} holds more than one data set: open one of {shown}.")
+        shown = joined(choices[:5]) + "…" * (len(choices) > 5)
+        raise NbguiError(tr("{folder} holds more than one data set: open one of {files}.", folder=folder, files=shown))
     if choices:
         return _locate_file(folder / choices[0])
-    if classes:
-        return Location("pictures", folder)
     if len(subfolders) == 1 and not subfolders[0].is_symlink():
-        return _locate_folder(subfolders[0])
-    if any(map(is_picture, files)):
-        raise NoClassesError(f"{folder} holds pictures but no classes: put each class's pictures in a subfolder.")
-    raise NbguiError(f"{folder} holds no data set: no train_data.mat, no IDX files and no subfolders of pictures.")
+        return _locate_folder(subfolders[0], progress)
+    raise NbguiError(tr("{folder} holds no data set: no pictures, no arrays and no table.", folder=folder))
+
+
+def _is_wrapper(files: list[Path], inner: Path) -> bool:
+    """Whether the data set is within `inner`, the only subfolder with pictures, and needs none of the `files` beside it."""
+    if inner.is_symlink() or sum(map(is_picture, files)) > _ILLUSTRATIONS:
+        return False
+    deeper = picture_folders(inner)
+    tables = [table.name for table in possible_tables(files, inner.parent)]
+    if len(deeper) > 1:
+        parts = all(
+            is_container(each.name) or (Name.of(each.name).split and not picture_folders(each)) for each in deeper
+        )
+        return not (tables and (parts or _lists_labels(tables)))
+    return not any(map(is_data_file, files)) and bool(deeper or possible_tables(contents(inner)[0], inner))
+
+
+def _data_files(files: list[Path], found: list[Family]) -> list[str]:
+    """The names of the files that could each be the folder's data set."""
+    names = [family.train.data[0] for family in found] or [file.name for file in files if split_name(file.name)[1]]
+    names += [file.name for file in files if is_data_file(file) and not split_name(file.name)[1]]
+    names = [name for name in names if not name.lower().endswith(".txt")]
+    names = [name for name in names if not _is_side_file(name)] or names
+    training = [name for name in names if Name.of(Path(name).stem).split == "train"]
+    return training if len(training) == 1 else names
+
+
+def _is_side_file(name: str) -> bool:
+    return name.lower().endswith(SIDE_SUFFIXES)
+
+
+def _lists_labels(names: list[str]) -> bool:
+    """Whether any is a table whose name says that it labels something else."""
+    paths = [path for path in map(Path, names) if is_table(path)]
+    return any(Name.of(path.stem).content == "labels" or "annotation" in path.stem.lower() for path in paths)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from nbgui.core.base.wording import legible
@@ -39,12 +40,19 @@ class Name:
     subject: tuple[str, ...]
 
     @classmethod
+    @lru_cache(4096)
     def of(cls, text: str) -> "Name":
         words = _words(text)
         split = next((_SPLITS[word] for word in reversed(words) if word in _SPLITS), None)
         words = [word for word in words if word not in _SPLITS]
         subject = tuple(word for word in words if not re.fullmatch(_KNOWN, word))
         return cls(split, _content(words), tuple(words), subject)
+
+
+def natural(text: str) -> tuple[list[str | int], str]:
+    """A key that sorts "cat 2" before "Cat 10"."""
+    pieces = re.split(r"(\d{1,18})", text.casefold())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], text
 
 
 def title(name: str) -> str:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nbgui.core.base import limits
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.base.wording import joined
 from nbgui.core.data.cells import category_key
 from nbgui.core.data.dataset import Dataset, Samples, Source
 from nbgui.core.data.pictures import Pictures
@@ -25,9 +27,17 @@ Parts = tuple[Part, Part | None]
 """A training set, and the test set that came with it."""
 
 
-def check_classes(count: int, where: str) -> None:
+def check_classes(count: int, where: str, *remedies: Remedy) -> None:
     if count > limits.CLASSES:
-        raise NbguiError(f"{where} has {count:,} classes, and the limit is {limits.CLASSES:,}.")
+        raise NbguiError(
+            tr(
+                "{where} has {count:,} classes, and the limit is {limit:,}.",
+                where=where,
+                count=count,
+                limit=limits.CLASSES,
+            ),
+            *remedies,
+        )
 
 
 def join(train: Part, test: Part) -> Dataset:
@@ -37,8 +47,11 @@ def join(train: Part, test: Part) -> Dataset:
     places = _places(train, test)
     if not places:
         raise NbguiError(
-            f"The test set shares no class with the training set: it has {_some(theirs.classes)}, "
-            f"not {_some(ours.classes)}."
+            tr(
+                "The test set shares no class with the training set: it has {theirs}, not {ours}.",
+                theirs=_some(theirs.classes),
+                ours=_some(ours.classes),
+            )
         )
     classes = list(ours.classes)
     for label, name in enumerate(theirs.classes):
@@ -69,8 +82,12 @@ def _places(train: Part, test: Part) -> dict[int, int]:
         shifted = tuple(f"{float(value) + step:g}" for value in train.values)
         if shifted == test.values and "0" in (train.values[0], test.values[0]):
             raise NbguiError(
-                f"The training labels count from {train.values[0]} and the test labels from {test.values[0]}: "
-                "number the classes alike in both."
+                tr(
+                    "The training labels count from {ours} and the test labels from {theirs}: "
+                    "number the classes alike in both.",
+                    ours=train.values[0],
+                    theirs=test.values[0],
+                )
             )
     return by_value
 
@@ -94,14 +111,24 @@ def _matching(ours: Source, theirs: Source) -> Source:
             return replace(theirs, columns=columns, named=ours.named)
     if isinstance(ours, Pictures) and isinstance(theirs, Pictures) and len({ours.native, theirs.native} - {None}) < 2:
         return theirs
-    raise NbguiError(f"The test set does not match the training set: it has {_kind(theirs)}, not {_kind(ours)}.")
+    raise NbguiError(
+        tr(
+            "The test set does not match the training set: it has {theirs}, not {ours}.",
+            theirs=_kind(theirs),
+            ours=_kind(ours),
+        )
+    )
 
 
 def _kind(source: Source) -> str:
     if isinstance(source, Table):
-        return f"rows of {len(source.columns)} values"
-    return f"pictures of {'×'.join(map(str, source.native.shape))}" if source.native else "pictures"
+        return tr("rows of {count} values", count=len(source.columns))
+    return (
+        tr("pictures of {shape}", shape="×".join(map(str, source.native.shape)))
+        if source.native
+        else tr("picture files")
+    )
 
 
 def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + "…" * (len(names) > 5)
+    return joined(names[:5]) + "…" * (len(names) > 5)

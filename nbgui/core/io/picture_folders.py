@@ -1,69 +1,136 @@
-"""A folder with one subfolder of pictures for each class, perhaps under folders for training and for test."""
+"""A folder of picture files as a data set. `labelling` finds their classes and splits."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
-from nbgui.core.base.wording import legible
+from nbgui.core.base.wording import joined
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
-from nbgui.core.io.file_pictures import Known, open_pictures
-from nbgui.core.io.folders import contents, has_pictures, is_picture, walk_pictures
-from nbgui.core.io.naming import Name
-from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.file_pictures import FilePictures, Known, open_on_one_scale, open_pictures
+from nbgui.core.io.folders import walk_files, walk_pictures
+from nbgui.core.io.labelling.choosing import Labelling, label_pictures
+from nbgui.core.io.naming import natural
+from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.io.part import Part, Parts, check_classes
+from nbgui.core.io.picture_types import is_picture
+
+_Labels = dict[Path, str]
 
 
 def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Parts:
-    """The training set and, unless the options name another, its test set. Ids are paths under `root`."""
-    train, test, unused = _splits(root)
-    if options.test is not None:
-        return _part(train, root, progress, known), None
-    return _part(train, root, progress, known, unused), _part(test, root, progress, known) if test else None
-
-
-def read_test(root: Path, progress: Progress, known: Known) -> Part:
-    """The test set or, where there is none, all the pictures. Ids are absolute, lest they be a training picture's."""
-    train, test, _ = _splits(root)
-    return _part(test or train, None, progress, known)
-
-
-def class_folders(folder: Path) -> list[Path]:
-    return [subfolder for subfolder in contents(folder)[1] if has_pictures(subfolder)]
-
-
-def _splits(root: Path) -> tuple[Path, Path | None, tuple[str, ...]]:
-    """The folders of training and of test classes, and a note on any left over. A class, too, may be called train."""
-    folders = class_folders(root)
-    splits = {folder: Name.of(folder.name).split for folder in sorted(folders, key=lambda folder: len(folder.name))}
-    train, test, val = (
-        next((folder for folder, split in splits.items() if split == wanted and class_folders(folder)), None)
-        for wanted in ("train", "test", "val")
+    """The training set, with any unlabelled pictures, and its test set unless the options name another."""
+    paths, labelling, splits = _survey(root, options, progress)
+    training = splits.pop(next(iter(splits)))
+    testing = splits.pop("test", None) or splits.pop("val", None)
+    loose = [path for path, place in zip(paths, labelling.places, strict=True) if not place.label]
+    pictures, skipped = open_on_one_scale([*training, *loose], options, progress, root, known)
+    dataset, notes = _labelled(pictures, training, root, skipped), labelling.notes
+    unlabelled = pictures.only(lambda path: path not in training)
+    if len(unlabelled):
+        notes += (
+            tr_count(
+                "{count:,} picture has no label, and is not trained on.",
+                "{count:,} pictures have no label, and are not trained on.",
+                len(unlabelled),
+            ),
+        )
+    if splits and options.test is None:
+        unused = (place for place in labelling.places if place.label and place.split in splits)
+        names = dict.fromkeys(f"{place.folder}/" if place.folder else str(place.split) for place in unused)
+        notes += (tr("Not used: {folders}.", folders=joined(names)),)
+    dataset = replace(
+        dataset,
+        notes=notes + _scale_notes(pictures, options),
+        class_column=labelling.class_column,
+        unlabelled=unlabelled if len(unlabelled) else None,
     )
-    among_classes = len(folders) > 2 and sum(map(bool, splits.values())) == 1
-    if train is None or among_classes:
-        return root, None, ()
-    test = test or val
-    unused = ", ".join(f"{folder.name}/" for folder in folders if folder not in (train, test))
-    return _unwrapped(train), test and _unwrapped(test), (f"Not used: {unused}.",) if unused else ()
+    if not testing or options.test is not None:
+        return Part(dataset), None
+    pictures, skipped = open_pictures(list(testing), progress, root, replace(known, conventions=dataset.conventions))
+    return Part(dataset), Part(_labelled(pictures, testing, root, skipped))
 
 
-def _unwrapped(folder: Path) -> Path:
-    """Unpacking an archive often gives train/train/."""
-    inner = class_folders(folder)
-    return inner[0] if [each.name for each in inner] == [folder.name] and class_folders(inner[0]) else folder
+def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Part:
+    """The test set or, where there is none, all the pictures. Ids are absolute, lest they be a training picture's."""
+    splits = _survey(root, replace(options, labels_from=None), progress)[2]
+    labels = splits.get("test") or splits.get("val") or next(iter(splits.values()))
+    pictures, skipped = open_pictures(list(labels), progress, None, known)
+    return Part(_labelled(pictures, labels, root, skipped))
 
 
-def _part(folder: Path, root: Path | None, progress: Progress, known: Known, notes: tuple[str, ...] = ()) -> Part:
-    classes = class_folders(folder)
-    check_classes(len(classes), folder.name)
-    label_of = {path: label for label, each in enumerate(classes) for path in walk_pictures(each, progress)}
-    pictures, skipped = open_pictures(list(label_of), progress, root, known)
+def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Dataset:
+    """Every picture under the folder, in a data set with no classes."""
+    pictures, skipped = open_on_one_scale(list(walk_pictures(root, progress)), options, progress, root, known)
     if not len(pictures):
-        cause = f" ({Path(skipped[0].input).name}: {skipped[0].reason})" if skipped else ""
-        raise NbguiError(f"No picture in the class folders of {folder} can be read{cause}.")
-    loose = tuple(Skipped(str(file), "it is in no class's folder") for file in contents(folder)[0] if is_picture(file))
-    labels = np.array([label_of[pictures.path(row)] for row in range(len(pictures))], np.intp)
-    names = tuple(legible(each.name) for each in classes)
-    return Part(Dataset("", names, Samples(pictures, labels), None, "none", notes=notes, skipped=skipped + loose))
+        raise _unreadable(root, skipped)
+    nothing = Samples(pictures.only(lambda path: False), np.empty(0, np.intp))
+    return Dataset(
+        "",
+        (),
+        nothing,
+        None,
+        "cross-validation",
+        notes=_scale_notes(pictures, options),
+        skipped=skipped,
+        unlabelled=pictures,
+        conventions=pictures.conventions,
+    )
+
+
+def _survey(root: Path, options: ReadOptions, progress: Progress) -> tuple[list[Path], Labelling, dict[str, _Labels]]:
+    """The picture files, their labelling, and the labelled ones by split, with the split to train on first."""
+    files = list(walk_files(root, progress))
+    paths = list(filter(is_picture, files))
+    splits: dict[str, _Labels] = {"train": {}, "other": {}, "val": {}, "test": {}}
+    labelling = label_pictures(root, paths, files, options, progress)
+    for path, place in zip(paths, labelling.places, strict=True):
+        if place.label:
+            splits[place.split or "train"][path] = place.label
+    if not any(splits.values()):
+        raise no_classes(root)
+    return paths, labelling, {split: labels for split, labels in splits.items() if labels}
+
+
+def no_classes(root: Path) -> NoClassesError:
+    text = tr(
+        "The pictures in {folder} have no labels, so there are no classes to learn: put each class's pictures in a "
+        "subfolder, list their labels in a table beside them, or label them in a project.",
+        folder=root.name,
+    )
+    return NoClassesError(text)
+
+
+def _labelled(pictures: FilePictures, labels: _Labels, root: Path, skipped: tuple[Skipped, ...]) -> Dataset:
+    classes = {name: place for place, name in enumerate(sorted(set(labels.values()), key=natural))}
+    check_classes(len(classes), root.name, Remedy("labels_from", ("none",)))
+    pictures = pictures.only(labels.__contains__)
+    if not len(pictures):
+        raise _unreadable(root, skipped)
+    samples = Samples(
+        pictures, np.array([classes[labels[pictures.path(row)]] for row in range(len(pictures))], np.intp)
+    )
+    return Dataset("", tuple(classes), samples, None, "none", skipped=skipped, conventions=pictures.conventions)
+
+
+def _unreadable(root: Path, skipped: Sequence[Skipped]) -> NbguiError:
+    if not skipped:
+        return NbguiError(tr("{folder} holds no pictures.", folder=root))
+    first = skipped[0]
+    return NbguiError(
+        tr(
+            "No picture in {folder} can be read ({file}: {reason}).",
+            folder=root,
+            file=Path(first.input).name,
+            reason=first.reason,
+        )
+    )
+
+
+def _scale_notes(pictures: FilePictures, options: ReadOptions) -> tuple[str, ...]:
+    scales = dict.fromkeys([pictures.conventions.whole_levels, pictures.conventions.float_levels])
+    return () if options.levels else tuple(note for levels in scales if levels for note in levels.notes)

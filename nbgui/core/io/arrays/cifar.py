@@ -7,11 +7,10 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.io.arrays.idx import unzipped
 from nbgui.core.io.arrays.mat import read_mat5
 from nbgui.core.io.arrays.variables import CHUNK_BYTES, ArrayReader, Stream, Variables
-
-ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
 
 _MEMBER = re.compile(r"(data_batch_\d+|test_batch|batches\.meta)(\.mat|\.bin|\.txt)?")
 _RECORD_BYTES = 1 + 3072
@@ -23,20 +22,31 @@ def refuse_pickle(name: str) -> None:
     """The files of the Python archive are those with no suffix."""
     if (member := _MEMBER.fullmatch(name)) and not member[2]:
         raise NbguiError(
-            "This is the Python version of CIFAR-10, whose pickles can run code and are never loaded: "
-            "use its MATLAB or binary version, or run nbgui fetch cifar10."
+            tr(
+                "This is the Python version of CIFAR-10, whose pickles can run code and are never loaded: use its MATLAB or binary version, which nbgui can download."
+            )
         )
 
 
-def read_batch(file: Stream, size: int, reader: ArrayReader) -> Variables:
+def read_batch_file(path: Path, reader: ArrayReader) -> Variables:
+    with path.open("rb") as file:
+        return _read_batch(file, path.stat().st_size, reader)
+
+
+def read_names_file(path: Path, reader: ArrayReader) -> Variables:
+    with path.open("rb") as file:
+        return _read_names(file)
+
+
+def _read_batch(file: Stream, size: int, reader: ArrayReader) -> Variables:
     count, left_over = divmod(size, _RECORD_BYTES)
     records = reader.array(file, np.uint8, (count, _RECORD_BYTES))
     if left_over or not count or records[:, 0].max() >= _CLASSES:
-        raise NbguiError(f"{reader.name} is damaged, or is not a binary batch of CIFAR-10.")
+        raise NbguiError(tr("{name} is damaged, or is not a binary batch of CIFAR-10.", name=reader.name))
     return {"data": records[:, 1:], "labels": records[:, 0]}
 
 
-def read_names(file: Stream) -> Variables:
+def _read_names(file: Stream) -> Variables:
     """A class name a line."""
     lines = file.read(_NAMES_BYTES).decode("utf-8-sig").strip().splitlines()
     return {"label_names": np.array([line[:200] for line in lines], str)}
@@ -54,11 +64,13 @@ def read_archive(path: Path, reader: ArrayReader) -> dict[str, Variables]:
             if not member.isfile() or (name.lower().startswith((".", "readme")) and member.size < CHUNK_BYTES):
                 continue
             if not _MEMBER.fullmatch(name) or not (file := archive.extractfile(member)):
-                raise NbguiError(f"{path.name} is not a CIFAR-10 archive: unpack it, and open its folder.")
+                raise NbguiError(
+                    tr("{name} is not a CIFAR-10 archive: unpack it, and open its folder.", name=path.name)
+                )
             if name.endswith(".mat"):
                 files[name] = read_mat5(file, reader)
             else:
-                files[name] = read_names(file) if name.endswith(".txt") else read_batch(file, member.size, reader)
+                files[name] = _read_names(file) if name.endswith(".txt") else _read_batch(file, member.size, reader)
         while padding := stream.read(CHUNK_BYTES):  # Only at the end is the checksum tested.
             reader.step()
             reader.claim(len(padding))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from nbgui.core.base.errors import NbguiError
-from nbgui.core.io.arrays.formats import Format, split_name
+from nbgui.core.base.language import tr
+from nbgui.core.io.formats import split_name
 from nbgui.core.io.naming import Name, Split
 
 _BATCH = re.compile(r"(?P<train>data_batch_\d+)|(?P<test>test_batch)|(?P<meta>batches\.meta)")
@@ -25,6 +26,10 @@ class Family:
     train: Files
     test: Files | None
 
+    @classmethod
+    def of_one(cls, file: str) -> "Family":
+        return cls(Files((file,), None, None), None)
+
     def __contains__(self, file: str) -> bool:
         return any(file in (*files.data, files.labels, files.names) for files in (self.train, self.test) if files)
 
@@ -39,15 +44,15 @@ class Family:
         """Refuse the standard name of a test file, or of a file of labels, that has no training file beside it."""
         file = self.train.data[0]
         if file in ("test_data.mat", "labels_name.mat"):
-            raise NbguiError(f"train_data.mat is missing: it must be in the same folder as {file}.")
+            raise NbguiError(tr("train_data.mat is missing: it must be in the same folder as {file}.", file=file))
         if split_name(file)[1] == "idx" and Name.of(file).content == "labels":
-            raise NbguiError(f"{file} holds only labels: its images file must be in the same folder.")
+            raise NbguiError(tr("{file} holds only labels: its images file must be in the same folder.", file=file))
 
 
 @dataclass(frozen=True)
 class _File:
     file: str
-    format: Format
+    format: str
     name: Name
     batch: bool
 
@@ -71,14 +76,16 @@ def family_of(file: str, names: Sequence[str]) -> Family:
     names = [*names, file]
     file = next(name for name in names if _identity(name) == _identity(file))
     found = [family for family in families(names) if file in family]
-    if file.lower().endswith((".mat", ".npz")):  # Whatever its name, such a file may be a whole data set.
+    if file.lower().endswith(
+        (".mat", ".npz", ".h5", ".hdf5", ".hdf")
+    ):  # Whatever its name, such a file may be a whole data set.
         found = [family for family in found if file in family.train.data or split_of(family.train.data[0]) == "train"]
     found.sort(key=lambda family: (family.test is None, split_of(family.train.data[0]) != "train"))
-    return found[0] if found else Family(Files((file,), None, None), None)
+    return found[0] if found else Family.of_one(file)
 
 
 def split_of(file: str) -> Split | None:
-    return _understand([file])[0].name.split
+    return next((each.name.split for each in _understand([file])), None)
 
 
 def _identity(file: str) -> str:

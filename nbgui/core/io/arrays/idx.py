@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from numpy.typing import NDArray
-
 from nbgui.core.base.errors import NbguiError
-from nbgui.core.io.arrays.variables import ArrayReader, exactly
+from nbgui.core.base.language import tr
+from nbgui.core.io.arrays.variables import ArrayReader, Variables, exactly
 
 _DTYPES = {b"\0\0\x08": "u1", b"\0\0\x09": "i1", b"\0\0\x0b": ">i2", b"\0\0\x0c": ">i4", b"\0\0\x0d": ">f4"}
 _DTYPES |= {b"\0\0\x0e": ">f8"}
@@ -23,13 +22,13 @@ def unzipped(path: Path) -> Iterator[io.BufferedIOBase]:
         yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
 
 
-def read_idx(path: Path, reader: ArrayReader) -> NDArray:
+def read_idx(path: Path, reader: ArrayReader) -> Variables:
     with unzipped(path) as file:
         magic = exactly(file, 4)
         if magic[:3] not in _DTYPES:
-            raise NbguiError(f"{path.name} is not an IDX file.")
+            raise NbguiError(tr("{name} is not an IDX file.", name=path.name))
         shape = struct.unpack(f">{magic[3]}I", exactly(file, 4 * magic[3]))
         array = reader.array(file, _DTYPES[magic[:3]], shape)
         if file.read(1):  # Only at the end is the checksum tested.
             raise ValueError
-        return array
+        return {"": array}

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
-from nbgui.core.io.folders import natural
+from nbgui.core.io.naming import natural
 from nbgui.core.io.part import check_classes
 
 
@@ -25,6 +27,25 @@ def as_vector(array: NDArray, first: int) -> NDArray | None:
             if np.all(hot.sum(axis=1) == 1) and np.all(hot | (matrix <= 0)):
                 return hot.argmax(axis=1) + first
     return None
+
+
+def could_be_labels(column: NDArray, most: int | None = None) -> bool:
+    """Whether it repeats a few whole numbers: `most` at the most, or else as many as its length makes likely."""
+    most = min(limits.CLASSES, max(10, len(column) // 3)) if most is None else most
+    distinct = np.unique(column)
+    return 1 < len(distinct) <= most and bool(
+        np.isfinite(distinct).all() and np.all(distinct == np.rint(distinct * 1.0))
+    )
+
+
+def label_column(rows: NDArray, most: int | None = None) -> int | None:
+    """0 or −1, whichever end of the rows is more like a label. A corner pixel has one usual value, or very many."""
+
+    def oddness(column: int) -> tuple[bool, int]:
+        counts = np.unique(rows[:, column], return_counts=True)[1]
+        return counts.max() > 0.8 * len(rows), len(counts)
+
+    return min((column for column in (-1, 0) if could_be_labels(rows[:, column], most)), key=oddness, default=None)
 
 
 def classify(vector: NDArray, where: str) -> tuple[Rows, tuple[str, ...]]:
@@ -50,10 +71,16 @@ def name_values(values: Sequence[str], names: Sequence[str], first: int, where: 
     else:
         if len(names) != len(values):
             ordered = sorted(values, key=float)
-            raise NbguiError(
-                f"{where} has {len(names)} class names, which do not fit {len(values)} labels from {ordered[0]} "
-                f"to {ordered[-1]}: correct it, or give --class-names."
+            text = tr(
+                "{file} has {names} class names, which do not fit {labels} labels from {first} to {last}: "
+                "correct it, or give the classes other names.",
+                file=where,
+                names=len(names),
+                labels=len(values),
+                first=ordered[0],
+                last=ordered[-1],
             )
+            raise NbguiError(text, Remedy("class_names"))
         counted = dict(zip(sorted(values, key=float), names, strict=True))
     given = [counted[value] for value in values]
     return {

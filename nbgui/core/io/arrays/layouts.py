@@ -1,15 +1,16 @@
 """How an array holds its samples: along which axis, and as rows of a table or as pictures in which order."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.settings import SMALLEST_SIZE
 from nbgui.core.base.types import Pixels
+from nbgui.core.data.levels import Levels, finite
 from nbgui.core.io.arrays import looks
 from nbgui.core.io.arrays.variables import dimensions
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
@@ -17,7 +18,11 @@ from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 Shape = tuple[int, int, int]
 
 _CHANNELS = (1, 3, 4)
-_FLAT_ORDERS = {"chw": "Row by row", "hwc": "Row by row, colours interleaved", "cwh": "Column by column"}
+_FLAT_ORDERS = {
+    "chw": translatable("Pictures of {shape}, row by row"),
+    "hwc": translatable("Pictures of {shape}, row by row, colours interleaved"),
+    "cwh": translatable("Pictures of {shape}, column by column"),
+}
 _STACK_ORDERS = {3: ("nhw", "hwn"), 4: ("nhwc", "hwcn", "nchw", "chwn", "hwnc")}
 _SAMPLED, _PREVIEWED = 200, 8
 # A reading whose roughness is below these shares of the usual reading's is the right one, or is a rival to it.
@@ -43,17 +48,24 @@ class ArrayLayout:
     def sample(self, array: NDArray, most: int = _SAMPLED) -> NDArray[np.float32]:
         count = array.shape[self.axis]
         most = min(most, count, max(1, 2**21 // math.prod(self.shape)))
-        return looks.finite(self.pictures(array, np.linspace(0, count - 1, most).astype(np.intp)))
+        return finite(self.pictures(array, np.linspace(0, count - 1, most).astype(np.intp)))
 
     def preview(self, array: NDArray) -> Pixels:
         sample = self.sample(array, _PREVIEWED)
-        return looks.to_pixels(sample, looks.Range.of(sample))
+        return Levels.of_data_set(*looks.extremes(sample), floats=True).to_pixels(sample)
 
     def reading(self, array: NDArray, options: ReadOptions) -> Reading:
-        how = _FLAT_ORDERS.get(self.order.replace("n", ""), self.order) if array.ndim == 2 else f"Axes {self.order}"
-        title = f"{array.shape[self.axis]} pictures of {dimensions(self.shape)}: {how.lower()}"
-        shape = "x".join(map(str, self.shape))
-        return Reading(title, replace(options, read_as="pictures", order=self.order, shape=shape), self.preview(array))
+        chosen = replace(options, read_as="pictures", order=self.order, shape=self.shape_text)
+        return Reading(self.title(flat=array.ndim == 2), chosen, self.preview(array))
+
+    @property
+    def shape_text(self) -> str:
+        return "x".join(map(str, self.shape))
+
+    def title(self, *, flat: bool) -> str:
+        if flat and (title := _FLAT_ORDERS.get(self.order.replace("n", ""))):
+            return tr(title, shape=dimensions(self.shape))
+        return tr("Pictures of {shape}, with the axes {order}", shape=dimensions(self.shape), order=self.order)
 
 
 def tidy(array: NDArray, count: int | None) -> NDArray:
@@ -87,12 +99,20 @@ def choose_layout(
     layouts = _layouts(array, count, options)
     insisted = options.read_as == "pictures" or options.shape or options.order or array.ndim > 2
     if not layouts:
-        if insisted:
-            raise NbguiError(
-                f"{where} is {dimensions(array.shape)}, which gives no pictures"
-                f"{' of that shape and order' if options.shape or options.order else ''}: "
-                "say how they lie with --shape HxWxC and --order, or use --as table."
+        if options.shape or options.order:
+            text = tr(
+                "{where} is {sizes}, which gives no pictures of that shape and order.",
+                where=where,
+                sizes=dimensions(array.shape),
             )
+        else:
+            text = tr(
+                "{where} is {sizes}, which gives no pictures unless their shape is given.",
+                where=where,
+                sizes=dimensions(array.shape),
+            )
+        if insisted:
+            raise NbguiError(text, Remedy("shape"), Remedy("order"), Remedy("read_as", ("table",)))
         return None
     layout = _smoothest(layouts, array, options, where)
     sample = layout.sample(array)
@@ -100,11 +120,11 @@ def choose_layout(
         return None
     if not (insisted or looks.is_smooth(sample) or looks.has_pixel_values(sample)):
         rows = "\n".join("  ".join(f"{value:.4g}" for value in row[:8]) for row in sample.reshape(len(sample), -1)[:5])
-        table = Reading("A table of numbers", replace(options, read_as="table"), text=rows)
+        table = Reading(tr("A table of numbers"), replace(options, read_as="table"), text=rows)
         raise AmbiguousError(
-            f"{where} could be a table or pictures of {dimensions(layout.shape)}: "
-            "choose with --as table or --as pictures.",
+            tr("{where} could be a table or pictures of {sizes}.", where=where, sizes=dimensions(layout.shape)),
             (table, layout.reading(array, options)),
+            Remedy("read_as", ("table", "pictures")),
         )
     if doubt_upright and not options.order and "chw" in layout.order and array.ndim == 2 and looks.is_sideways(sample):
         raise _ask([replace(layout, order=layout.order.replace("hw", "wh")), layout], array, options, where)
@@ -131,16 +151,16 @@ def _smoothest(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions,
 
 
 def _ask(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions, where: str) -> AmbiguousError:
-    flags = " or ".join(f"--order {layout.order}" for layout in layouts)
     return AmbiguousError(
-        f"The pictures in {where} can be read in more than one way: choose with {flags}.",
+        tr("The pictures in {where} can be read in more than one way.", where=where),
         tuple(layout.reading(array, options) for layout in layouts),
+        Remedy("order", tuple(layout.order for layout in layouts)),
     )
 
 
 def _layouts(array: NDArray, count: int | None, options: ReadOptions) -> list[ArrayLayout]:
     """Those that fit the sizes and the options, the most usual first."""
-    shape, order = _parse_shape(options.shape), _parse_order(options.order)
+    shape, order = options.picture_shape, options.axes
     layouts = _flat_layouts(array.shape, shape, order) if array.ndim == 2 else _stack_layouts(array.shape, order)
     return [
         layout
@@ -179,21 +199,3 @@ def _stack_layouts(sizes: tuple[int, ...], wanted: str) -> list[ArrayLayout]:
         whole = order if "c" in order else order.replace("n", "nc") if order[0] == "n" else f"c{order}"
         layouts.append(ArrayLayout(whole, order.index("n"), (size["h"], size["w"], size["c"])))
     return layouts
-
-
-def _parse_shape(text: str | None) -> tuple[int, ...]:
-    if text is None:
-        return ()
-    if not re.fullmatch(r"\s*[1-9]\d{0,8}(\s*[x×,*]\s*[1-9]\d{0,8}){1,2}\s*", text.lower()):
-        raise NbguiError(f"--shape takes a height, a width and perhaps channels, such as 32x32x3, not {text}.")
-    return tuple(map(int, re.findall(r"\d+", text)))
-
-
-def _parse_order(text: str | None) -> str:
-    """With c, which a grey picture's order may leave out."""
-    if text is None:
-        return ""
-    order = text.lower()
-    if len(set(order)) < len(order) or not {"h", "w"} <= set(order) <= set("nchw"):
-        raise NbguiError(f"--order takes the axes n, c, h and w, slowest first, such as nchw, not {text}.")
-    return order if "c" in order else re.sub("(?=[hw])", "c", order, count=1)

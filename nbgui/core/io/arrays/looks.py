@@ -1,60 +1,46 @@
-"""What an array's values say about it as pictures: its black and white, and whether it looks right."""
+"""What an array's values say about it: whether it holds pictures, how wide they are, and which way up."""
 
-from dataclasses import dataclass
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.errors import Note, Remedy
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.base.types import Pixels
+from nbgui.core.base.settings import SMALLEST_SIZE
+from nbgui.core.data.levels import Levels, finite
 
-_USUAL_RANGES = ((0, 1), (0, 255), (-1, 1), (-128, 127), (0, 1023), (0, 4095), (0, 65535))
-_OVERSHOOT = 0.15  # Of the range. Bicubic resizing leaves values a little past black and white.
-_HUGE = 1e15
 _SLAB_VALUES = 2**21
+_SAMPLE_VALUES = 2**19
+_DIP = 0.85
 
 
-@dataclass(frozen=True)
-class Range:
-    """The values that stand for black and white."""
-
-    black: float
-    white: float
-
-    @classmethod
-    def of(cls, values: NDArray, progress: Progress = SILENT) -> "Range":
-        """The first usual range that holds them. Standardised pictures fit none, and span their own."""
-        low, high = (float(np.clip(each, -_HUGE, _HUGE)) for each in _extremes(values, progress))
-        for black, white in _USUAL_RANGES:
-            slack = min(_OVERSHOOT * (white - black), 40) if values.dtype.kind == "f" else 0
-            held = black - slack <= low and high <= white + slack
-            if held and (white == 1 or high > white / 4 or (low >= 0 and high.is_integer())):
-                return cls(black, white)
-        return cls(low, max(high, low + 1))
-
-    def after(self, training: "Range") -> "Range":
-        """For a test set: the training set's range, unless this one is plainly another way to write 8 bits."""
-        return self if self.is_usual and training.is_usual and min(self.white, training.white) <= 255 else training
-
-    @property
-    def is_usual(self) -> bool:
-        return (self.black, self.white) in _USUAL_RANGES
+def extremes(values: NDArray, progress: Progress = SILENT) -> tuple[float, float]:
+    """The least and the greatest value, found in slabs along the slowest axis, with NaN passed over."""
+    values = values.T if values.flags.f_contiguous else values
+    low = high = np.nan
+    slab = max(1, _SLAB_VALUES * len(values) // values.size)
+    for rows in progress.batches(tr("Measuring pictures"), len(values), slab):
+        low = np.fmin(low, np.fmin.reduce(values[rows], axis=None))
+        high = np.fmax(high, np.fmax.reduce(values[rows], axis=None))
+    return (0, 0) if np.isnan(low) else (float(low), float(high))
 
 
-def to_pixels(pictures: NDArray, levels: Range) -> Pixels:
-    """N × H × W × C in 8 bits. A fourth channel is opacity, and is laid on white."""
-    if levels != Range(0, 255) or pictures.dtype != np.uint8 or pictures.shape[3] == 4:
-        shares = ((finite(pictures) - levels.black) / (levels.white - levels.black)).clip(0, 1)
-        if shares.shape[3] == 4:
-            shares = 1 - shares[..., 3:] * (1 - shares[..., :3])
-        return np.rint(shares * 255).astype(np.uint8)
-    return pictures
+def has_pixel_values(sample: NDArray) -> bool:
+    """Whether 8 bits would hold the values with little loss."""
+    levels = Levels.holding(*extremes(sample), floats=True)
+    if levels == (0, 255):
+        return bool(sample.max() > 64 or np.all(sample == np.rint(sample)))
+    return levels == (0, 1)
 
 
-def finite(values: NDArray) -> NDArray[np.float32]:
-    """Missing values are 0."""
-    with np.errstate(all="ignore"):
-        return np.nan_to_num(values.astype(np.float32).clip(-_HUGE, _HUGE), copy=False)
+def has_unit_length(sample: NDArray) -> bool:
+    """Whether each picture has been divided by its own length or sum, so that it has no level in common with others."""
+    rows = sample.reshape(len(sample), -1).astype(float)
+    rows = rows[rows.any(axis=1)]
+    lengths = (np.linalg.norm(rows, order, axis=1) for order in (1, 2))
+    return bool(len(rows)) and any(np.allclose(each, 1, atol=2e-3) for each in lengths)
 
 
 def roughness(sample: NDArray) -> float:
@@ -70,14 +56,6 @@ def is_smooth(sample: NDArray) -> bool:
     return roughness(varying) < 0.85 * float(np.abs(varying - distant).mean())
 
 
-def has_pixel_values(sample: NDArray) -> bool:
-    """Whether 8 bits would hold the values with little loss."""
-    levels = Range.of(sample)
-    if levels == Range(0, 255):
-        return bool(sample.max() > 64 or np.all(sample == np.rint(sample)))
-    return levels == Range(0, 1)
-
-
 def is_sideways(sample: NDArray) -> bool:
     """Upright things resemble their mirror images more than their reflections in water. Grey digits lean the other
     way, so it takes more to doubt grey pictures."""
@@ -88,11 +66,47 @@ def is_sideways(sample: NDArray) -> bool:
     return bool(significant and across.mean() > down.mean() * (1.3 if sample.shape[3] == 1 else 1.15))
 
 
-def _extremes(values: NDArray, progress: Progress) -> tuple[float, float]:
-    """Found in slabs along the slowest axis, with NaN passed over."""
-    values = values.T if values.flags.f_contiguous else values
-    low = high = np.nan
-    for rows in progress.batches("Measuring pictures", len(values), max(1, _SLAB_VALUES * len(values) // values.size)):
-        low = np.fmin(low, np.fmin.reduce(values[rows], axis=None))
-        high = np.fmax(high, np.fmax.reduce(values[rows], axis=None))
-    return (0, 0) if np.isnan(low) else (float(low), float(high))
+def square_side(length: int) -> int | None:
+    """The side of the grey or colour square picture that has so many values, if there is one."""
+    sides = ((math.isqrt(length // channels), channels) for channels in (1, 3))
+    return next((side for side, channels in sides if side >= SMALLEST_SIZE and side * side * channels == length), None)
+
+
+def are_square_pictures(rows: NDArray) -> bool:
+    """Whether flat rows are square pictures, and not just smooth, as spectra are."""
+    side, rows = square_side(rows.shape[1]), _varying(rows)
+    widths = () if side is None else (side, rows.shape[1] // side)  # The second is a line of interleaved colours.
+    return any(_repeats(rows, width) for width in widths)
+
+
+def shape_note(rows: NDArray) -> tuple[str, ...]:
+    """A note on a table whose rows look like oblong grey pictures. Nothing shows which way up they are."""
+    length = rows.shape[1]
+    widths = [width for width in range(SMALLEST_SIZE, length // SMALLEST_SIZE + 1) if length % width == 0]
+    rows = _varying(rows) if widths else rows
+    width = min((each for each in widths if _repeats(rows, each)), key=lambda each: _step(rows, each), default=None)
+    if width is None or width * width == length:
+        return ()
+    text = tr(
+        "The rows are read as a table, but look like pictures of {height}×{width} "
+        "(or of {width}×{height}, stored column by column).",
+        height=length // width,
+        width=width,
+    )
+    return (Note(text, Remedy("shape", (f"{length // width}x{width}",))),)
+
+
+def _varying(rows: NDArray) -> NDArray[np.float32]:
+    """Some rows from all over, less their mean."""
+    sample = finite(rows[:: 1 + rows.size // _SAMPLE_VALUES])
+    return sample - sample.mean(axis=0)
+
+
+def _step(rows: NDArray, lag: int) -> float:
+    return float(np.abs(rows[:, lag:] - rows[:, :-lag]).mean())
+
+
+def _repeats(rows: NDArray, width: int) -> bool:
+    """Whether values `width` apart, as a pixel and the one below it are, are more alike than nearer and further ones."""
+    aside = max(2, width // 3)
+    return len(rows) > 2 and _step(rows, width) < _DIP * min(_step(rows, width - aside), _step(rows, width + aside))

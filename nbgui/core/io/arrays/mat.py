@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.io.arrays import matlab
-from nbgui.core.io.arrays.mat73 import read_mat73
+from nbgui.core.io.arrays.hdf5 import read_hdf5
 from nbgui.core.io.arrays.variables import CHUNK_BYTES, ArrayReader, Stream, Variables, exactly
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def read_mat(path: Path, reader: ArrayReader) -> Variables:
         if file.read(_HEADER_BYTES)[124:] not in _VERSION_73:
             file.seek(0)
             return read_mat5(file, reader)
-    return read_mat73(path, reader)
+    return read_hdf5(path, reader)
 
 
 def read_mat5(file: Stream, reader: ArrayReader) -> Variables:
@@ -48,7 +49,7 @@ def read_mat5(file: Stream, reader: ArrayReader) -> Variables:
     if order is None:
         if header.startswith(b"MATLAB"):
             raise EOFError
-        raise NbguiError(f"{reader.name} is not a MAT-file of version 5 or later: {_advice(header)}.")
+        raise NbguiError(_why_not(header, reader.name))
     variables = {}
     while tag := file.read(8):
         kind, size = struct.unpack(order + "II", tag)
@@ -64,12 +65,12 @@ def read_mat5(file: Stream, reader: ArrayReader) -> Variables:
     return matlab.flatten(variables)
 
 
-def _advice(header: bytes) -> str:
+def _why_not(header: bytes, name: str) -> str:
     if not header:
-        return "it is empty"
+        return tr("{name} is not a MAT-file: it is empty.", name=name)
     if header.lstrip().startswith(b"<"):
-        return "it is a web page, so download it again"
-    return "in MATLAB or Octave, write it with save -v7"
+        return tr("{name} is not a MAT-file: it is a web page, so download it again.", name=name)
+    return tr("{name} is not a MAT-file of version 5 or later: in MATLAB or Octave, write it with save -v7.", name=name)
 
 
 class _Inflater(io.RawIOBase):
@@ -103,7 +104,7 @@ class _Parser:
     def __init__(self, stream: Stream, order: str, reader: ArrayReader) -> None:
         self._stream = stream
         self._order = order
-        self._intake = reader
+        self._reader = reader
         self._position = 0
 
     def read(self, size: int) -> bytes:
@@ -115,7 +116,7 @@ class _Parser:
 
     def matrix(self, kind: int, size: int) -> tuple[str, matlab.Value]:
         """The name and the value of the array whose tag has just been read."""
-        self._intake.step()
+        self._reader.step()
         if kind != _MATRIX:
             raise ValueError
         if not size:
@@ -128,9 +129,9 @@ class _Parser:
         name = self._data()[1].tobytes().decode(errors="replace")
         value = self._value(flags, shape)
         if value is matlab.OBJECT or value is matlab.COMPLEX:
-            self._intake.claim(max(0, end - self._position))
+            self._reader.claim(max(0, end - self._position))
             while self._position < end:
-                self._intake.step()
+                self._reader.step()
                 self.read(min(end - self._position, CHUNK_BYTES))
         return name, value
 
@@ -139,26 +140,26 @@ class _Parser:
         if flags & _COMPLEX:
             return matlab.COMPLEX
         if kind in _NUMBER_BYTES:
-            self._intake.check(count * _NUMBER_BYTES[kind])
+            self._reader.check(count * _NUMBER_BYTES[kind])
             return self._data()[1].reshape(shape, order="F")
         if kind == _CHAR:
-            return matlab.text(self._characters(shape), self._intake)
+            return matlab.text(self._characters(shape), self._reader)
         if kind == _SPARSE:
             rows, starts = self._data()[1], self._data()[1]
             # MATLAB declares a logical matrix's values as doubles, and writes them as bytes.
             values = self._data(as_bytes=bool(flags & _LOGICAL))[1]
             values = np.ones(len(rows), np.uint8) if flags & _LOGICAL else values
-            return matlab.dense(shape, rows, starts, values, self._intake)
+            return matlab.dense(shape, rows, starts, values, self._reader)
         if kind == _CELL:
-            self._intake.claim_cells(count)
-            return matlab.cells([self.element()[1] for _ in range(count)], shape, self._intake)
+            self._reader.claim_cells(count)
+            return matlab.cells([self.element()[1] for _ in range(count)], shape, self._reader)
         if kind == _STRUCT:
             width = int(self._data()[1][0])
             names: list[bytes] = list(self._data()[1].view(f"S{width}")) if width else []
-            self._intake.claim_cells(max(1, count) * max(1, len(names)))
+            self._reader.claim_cells(max(1, count) * max(1, len(names)))
             fields = [name.split(b"\0")[0].decode(errors="replace") for name in names]
             structs = [{field: self.element()[1] for field in fields} for _ in range(count if fields else 1)]
-            return matlab.cells(structs, shape, self._intake)
+            return matlab.cells(structs, shape, self._reader)
         return matlab.OBJECT
 
     def _characters(self, shape: list[int]) -> NDArray:
@@ -177,6 +178,6 @@ class _Parser:
         if kind >> 16:
             kind, raw = kind & 0xFFFF, np.frombuffer(tag[4 : 4 + (kind >> 16)], np.uint8)
         else:
-            raw = self._intake.array(self, np.uint8, [size])
+            raw = self._reader.array(self, np.uint8, [size])
             self.read(-size % 8)
         return kind, raw if as_bytes else raw.view(self._order + _DTYPES[kind])

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.language import translatable
 from nbgui.core.io.arrays.variables import ArrayReader, Unusable, Variables
 
 Value = NDArray | Unusable | dict[str, "Value"]
 
-OBJECT = Unusable("a MATLAB object: save a string or categorical with cellstr, and a table with table2array")
-COMPLEX = Unusable("complex numbers")
-_RAGGED = Unusable("a cell array whose cells differ in kind or size")
+OBJECT = Unusable(
+    translatable("a MATLAB object: save a string or categorical with cellstr, and a table with table2array")
+)
+COMPLEX = Unusable(translatable("complex numbers"))
+_RAGGED = Unusable(translatable("a cell array whose cells differ in kind or size"))
 
 
 def flatten(struct: dict[str, Value], prefix: str = "") -> Variables:

@@ -9,10 +9,14 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
-from nbgui.core.io.arrays.variables import ArrayReader, Unusable, Variables
+from nbgui.core.base.language import translatable
+from nbgui.core.io.arrays.variables import NOT_PLAIN, ArrayReader, Unusable, Variables
 
 
-def read_npz(path: Path, reader: ArrayReader) -> Variables:
+def read_numpy(path: Path, reader: ArrayReader) -> Variables:
+    if path.suffix.lower() == ".npy":
+        with path.open("rb") as single:
+            return {"": read_npy(single, reader)}
     variables: Variables = {}
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
@@ -31,9 +35,9 @@ def read_npy(file: IO[bytes], reader: ArrayReader) -> NDArray | Unusable:
     read_header = npy_format.read_array_header_1_0 if first_version else npy_format.read_array_header_2_0
     shape, fortran_order, dtype = read_header(file)
     if dtype.hasobject:
-        return Unusable("pickled objects, which are never loaded: save text with astype(str)")
+        return Unusable(translatable("pickled objects, which are never loaded: save text with astype(str)"))
     if dtype.kind not in "biufSU":
-        return Unusable("neither real numbers nor text")
+        return NOT_PLAIN
     array = reader.array(file, dtype, shape[::-1]).T if fortran_order else reader.array(file, dtype, shape)
     if dtype.kind == "U" and array.ravel("K").view(f"{dtype.byteorder}u4").max(initial=0) > sys.maxunicode:
         raise ValueError

@@ -1,5 +1,6 @@
 """Which of a file's variables are the samples, which the labels, and which only name things."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -7,7 +8,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Note, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.base.wording import joined
 from nbgui.core.io.arrays.labels import as_vector
 from nbgui.core.io.arrays.layouts import preview
 from nbgui.core.io.arrays.variables import Unusable, Variables, describe, dimensions
@@ -18,6 +21,13 @@ _Value = TypeVar("_Value")
 
 _HELD: tuple[Split, ...] = ("test", "val")
 _NAMINGS = ("class names", "column names")
+_TEST_WITHIN = re.compile(r"(?<!la)(?<!con)(?<!pro)test", re.IGNORECASE)
+_OFFERED = 12
+
+
+def variable_split(name: str) -> Split | None:
+    """The split that a variable's name gives, even run together with other letters, as in testdatad."""
+    return Name.of(name).split or ("test" if _TEST_WITHIN.search(name) else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +37,13 @@ class Contents:
     file: str
     variables: Variables
     first: int
+    notes: tuple[str, ...] = ()
 
     def splits(self, options: ReadOptions) -> tuple["Contents", "Contents | None"]:
         """The training variables, and the test variables of a file that holds both."""
-        present = {Name.of(name).split for name in self._matrices()}
+        present = {variable_split(name) for name in self.matrices()}
         wanted = self._find(options.data_var) if options.data_var else None
-        if wanted and (split := Name.of(wanted).split) in _HELD:
+        if wanted and (split := variable_split(wanted)) in _HELD:
             return self._only(split), None
         held = [self._only(split) for split in _HELD if split in present]
         if not held or not present & {"train", None}:
@@ -42,47 +53,86 @@ class Contents:
     def data(self, options: ReadOptions) -> tuple[str, NDArray]:
         """The variable that was asked for, or is named like samples, or is the one that has labels to match."""
         if options.data_var:
-            name, array = self._required(options.data_var, "--data-var")
+            name, array = self._required(options.data_var, "data_var")
             if array.dtype.kind == "U" or not array.size:
-                raise NbguiError(f"{name} in {self.file} holds no numbers.")
+                raise NbguiError(tr("{name} in {file} holds no numbers.", name=name, file=self.file))
             return name, array
-        arrays = self._matrices() or self._named(self._arrays(), "data")
+        arrays = self.matrices() or self._named(self._arrays(), "data")
         found = self._named(arrays, "data") or {
             name: array for name, array in arrays.items() if len(arrays) == 1 or as_vector(array, 0) is None
         }
         found = {name: array for name, array in found.items() if array.dtype.kind != "U"}
         found = {name: array for name, array in found.items() if self._labellings(name, array)} or found
-        found = {name: array for name, array in found.items() if Name.of(name).split} or found
+        found = _distinct({name: array for name, array in found.items() if Name.of(name).split} or found)
         if not found:
-            raise NbguiError(f"{self.file} has no matrix of samples: it holds {describe(self.variables)}.")
+            raise NbguiError(
+                tr(
+                    "{file} has no matrix of samples: it holds {contents}.",
+                    file=self.file,
+                    contents=describe(self.variables),
+                )
+            )
         if len(found) > 1:
             readings = tuple(
                 Reading(name, replace(options, data_var=name), preview(array), dimensions(array.shape))
                 for name, array in found.items()
             )
-            raise self._ambiguous("samples", "--data-var", readings)
+            text = tr(
+                "The samples in {file} could be any of {names}.", file=self.file, names=joined([*found][:_OFFERED])
+            )
+            raise AmbiguousError(text, readings[:_OFFERED], Remedy("data_var"))
         return next(iter(found.items()))
 
     def labels(self, data: str, array: NDArray, options: ReadOptions) -> NDArray | None:
         """The samples' labels, if the file has any. Where their count is wrong, they are still the labels."""
         if options.label_var:
-            name, labels = self._required(options.label_var, "--label-var")
+            name, labels = self._required(options.label_var, "label_var")
             if (vector := as_vector(labels, self.first)) is None:
-                raise NbguiError(f"{name} in {self.file} is {dimensions(labels.shape)}, not one label a sample.")
+                raise NbguiError(
+                    tr(
+                        "{name} in {file} is {sizes}, not one label a sample.",
+                        name=name,
+                        file=self.file,
+                        sizes=dimensions(labels.shape),
+                    )
+                )
             return vector
         found = self._labellings(data, array)
-        found = {name: vector for name, vector in found.items() if Name.of(name).split} or found
+        found = _distinct({name: vector for name, vector in found.items() if Name.of(name).split} or found)
         if len(found) > 1:
             readings = tuple(
                 Reading(name, replace(options, label_var=name), text=", ".join(map(str, np.unique(vector)[:10])))
                 for name, vector in found.items()
             )
-            raise self._ambiguous("labels", "--label-var", readings)
+            text = tr(
+                "The labels in {file} could be any of {names}.", file=self.file, names=joined([*found][:_OFFERED])
+            )
+            raise AmbiguousError(text, readings[:_OFFERED], Remedy("label_var"))
         if found:
             return next(iter(found.values()))
         vectors = {name: vector for name, vector in self._vectors(data).items() if not _lists_classes(name, vector)}
         misfits = self._named(vectors, "labels") or (vectors if len(self.variables) == 2 else {})
         return next(iter(misfits.values()), None)
+
+    def has_labels(self) -> bool:
+        """Whether any variable is named like labels, or has a value for each sample of a matrix."""
+        counts = {size for array in self.matrices().values() for size in (array.shape[0], array.shape[-1])}
+        return bool(self._named(self.variables, "labels")) or any(
+            len(each) in counts for each in self._vectors("").values()
+        )
+
+    def unused_note(self, used: Sequence[NDArray], options: ReadOptions) -> tuple[str, ...]:
+        """Names the matrices that are at least a tenth as large as the first of those `used`, and are none of them."""
+        unused = {
+            name: array
+            for name, array in self.matrices().items()
+            if array.size >= max(100, used[0].size / 10)
+            and not (options.test and variable_split(name) in _HELD)
+            and not any(np.may_share_memory(array, each) or _same(array, each) for each in used)
+            and as_vector(array, 0) is None
+        }
+        text = tr("Not used in {file}: {variables}.", file=self.file, variables=describe(dict(unused)))
+        return (Note(text, Remedy("data_var", tuple(unused)[:_OFFERED])),) if unused else ()
 
     def text(self, content: Content, counts: Sequence[int] = ()) -> list[str] | None:
         """The class names or the column names: text named so, or else text with one of those counts."""
@@ -108,14 +158,15 @@ class Contents:
         kept = {
             name: value
             for name, value in self.variables.items()
-            if (Name.of(name).split or "train") == split or Name.of(name).content in _NAMINGS
+            if (variable_split(name) or "train") == split or Name.of(name).content in _NAMINGS
         }
         return replace(self, variables=kept)
 
     def _arrays(self) -> dict[str, NDArray]:
         return {name: value for name, value in self.variables.items() if isinstance(value, np.ndarray) and value.size}
 
-    def _matrices(self) -> dict[str, NDArray]:
+    def matrices(self) -> dict[str, NDArray]:
+        """The variables that could be samples."""
         return {
             name: array
             for name, array in self._arrays().items()
@@ -161,21 +212,40 @@ class Contents:
         loose = (name for name in self.variables if f".{name.lower()}".endswith(f".{wanted.lower()}"))
         return wanted if wanted in self.variables else next(loose, None)
 
-    def _required(self, wanted: str, flag: str) -> tuple[str, NDArray]:
+    def _required(self, wanted: str, option: str) -> tuple[str, NDArray]:
         name = self._find(wanted)
         if name is None:
-            raise NbguiError(f"{self.file} has no variable {wanted} for {flag}: it holds {describe(self.variables)}.")
+            raise NbguiError(
+                tr(
+                    "{file} has no variable {wanted}: it holds {contents}.",
+                    file=self.file,
+                    wanted=wanted,
+                    contents=describe(self.variables),
+                ),
+                Remedy(option),
+            )
         value = self.variables[name]
         if isinstance(value, Unusable):
-            raise NbguiError(f"{name} in {self.file} cannot be used, being {value.what}.")
+            raise NbguiError(
+                tr("{name} in {file} cannot be used, being {what}.", name=name, file=self.file, what=tr(value.what))
+            )
         return name, value
 
-    def _ambiguous(self, what: str, flag: str, readings: tuple[Reading, ...]) -> AmbiguousError:
-        names = " or ".join(reading.title for reading in readings[:12])
-        return AmbiguousError(f"The {what} in {self.file} could be {names}: choose with {flag}.", readings[:12])
+
+def _distinct(arrays: dict[str, NDArray]) -> dict[str, NDArray]:
+    """Without those that only repeat another, as a struct may repeat the file's own variables."""
+    kept: dict[str, NDArray] = {}
+    for name in sorted(arrays, key=lambda name: name.count(".")):
+        if not any(_same(arrays[name], other) for other in kept.values()):
+            kept[name] = arrays[name]
+    return kept
+
+
+def _same(one: NDArray, other: NDArray) -> bool:
+    return np.array_equal(one, other, equal_nan=one.dtype.kind == other.dtype.kind == "f")
 
 
 def _lists_classes(name: str, vector: NDArray) -> bool:
-    """Whether it is a variable such as `classes` that has each class once."""
-    plural = name.split(".")[-1].lower() in ("classes", "categories")
+    """Whether it is a variable such as `classes` or `list_classes` that has each class once."""
+    plural = name.lower().endswith(("classes", "categories"))
     return plural and len(np.unique(vector)) == vector.size

@@ -11,7 +11,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import Cancelled, NbguiError
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.progress import Progress
+from nbgui.core.base.wording import joined
 
 CHUNK_BYTES = 2**20
 _CELL_BYTES = 1024
@@ -19,9 +21,12 @@ _CELL_BYTES = 1024
 
 @dataclass(frozen=True)
 class Unusable:
-    """A variable that is neither numbers nor text. `what` follows "is"."""
+    """A variable that is neither numbers nor text. `what` says what it is, in English until it is shown."""
 
     what: str
+
+
+NOT_PLAIN = Unusable(translatable("neither real numbers nor text"))
 
 
 Variables = dict[str, NDArray | Unusable]
@@ -30,6 +35,18 @@ Variables = dict[str, NDArray | Unusable]
 
 class Stream(Protocol):
     def read(self, size: int, /) -> bytes: ...
+
+
+class TooLarge(NbguiError):
+    def __init__(self, name: str, size: int) -> None:
+        text = tr(
+            "{name} is too large: it would unpack to {size:,.1f} GiB or more, and the limit is {limit:g} GiB.",
+            name=name,
+            size=size / 2**30,
+            limit=limits.ARRAY_BYTES / 2**30,
+        )
+        super().__init__(text)
+        self.size = size
 
 
 class ArrayReader:
@@ -41,15 +58,12 @@ class ArrayReader:
         self._claimed = 0
 
     def step(self, done: int = 0, total: int = 0) -> None:
-        self.progress.step(f"Reading {self.name}", done, total)
+        self.progress.step(tr("Reading {name}", name=self.name), done, total)
 
     def check(self, size: int) -> None:
         """Refuse unless that many more bytes are within the limit."""
         if self._claimed + size > limits.ARRAY_BYTES:
-            raise NbguiError(
-                f"{self.name} is too large: it would unpack to {(self._claimed + size) / 2**30:,.1f} GiB or more, "
-                f"and the limit is {limits.ARRAY_BYTES / 2**30:g} GiB."
-            )
+            raise TooLarge(self.name, self._claimed + size)
 
     def claim(self, size: int) -> None:
         self.check(size)
@@ -82,15 +96,15 @@ def reading(name: str, progress: Progress) -> Iterator[ArrayReader]:
     except (NbguiError, Cancelled):
         raise
     except (FileNotFoundError, PermissionError) as error:
-        raise NbguiError(f"Cannot open {name}: {error.strerror}.") from error
+        raise NbguiError(tr("Cannot open {name}: {reason}.", name=name, reason=error.strerror)) from error
     except MemoryError as error:
-        raise NbguiError(f"There is not enough memory to read {name}.") from error
+        raise NbguiError(tr("There is not enough memory to read {name}.", name=name)) from error
     except Exception as error:  # Damage can trip any step of any parser.
         raise damaged(name) from error
 
 
 def damaged(name: str) -> NbguiError:
-    return NbguiError(f"{name} is damaged or cut short: save or download it again.")
+    return NbguiError(tr("{name} is damaged or cut short: save or download it again.", name=name))
 
 
 def exactly(stream: Stream, size: int) -> bytes:
@@ -103,10 +117,10 @@ def exactly(stream: Stream, size: int) -> bytes:
 def describe(variables: Variables) -> str:
     """The variables, listed for a message."""
     shown = [
-        f"{name} ({value.what if isinstance(value, Unusable) else dimensions(value.shape)})"
+        f"{name} ({tr(value.what) if isinstance(value, Unusable) else dimensions(value.shape)})"
         for name, value in list(variables.items())[:12]
     ]
-    return ", ".join(shown + ["…"] * (len(variables) > len(shown))) or "nothing"
+    return joined(shown + ["…"] * (len(variables) > len(shown))) or tr("nothing")
 
 
 def dimensions(shape: Sequence[int]) -> str:

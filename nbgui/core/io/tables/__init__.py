@@ -1,1 +1,1 @@
-"""Tables from CSV, TSV and spreadsheet files, as people save them."""
+"""Tables from text files, spreadsheets and Parquet, as people save them."""

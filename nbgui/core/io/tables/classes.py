@@ -2,62 +2,120 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from nbgui.core.base import limits
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Note, Remedy
+from nbgui.core.base.language import tr
 from nbgui.core.base.wording import listed
 from nbgui.core.data.table import Column, Table
+from nbgui.core.io.naming import Name
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 
 _NAMED_AS_CLASS = re.compile(r"class|label|target|outcome|species", re.IGNORECASE)
+_OFFERED = 8
+_MOST_CODES = 30
+"""A column of more distinct numbers than this is not offered as the class."""
 
 
 def class_column(table: Table, options: ReadOptions) -> Column:
-    """The one named; else the last; else the only one that could be a class, if it is of words or so named."""
+    """The one named; else the last; else the only one that could be a class, if it is of words, so named or first."""
     if options.class_column is not None:
         column = table.require(options.class_column)
         if not 0 < len(column.coded[0]) <= limits.CLASSES:
-            raise NbguiError(f"“{column.name}” has {len(column.coded[0])} classes; 2 to {limits.CLASSES} are allowed.")
+            text = tr(
+                "“{name}” has {count} classes; 2 to {limit} are allowed.",
+                name=column.name,
+                count=len(column.coded[0]),
+                limit=limits.CLASSES,
+            )
+            raise NbguiError(text)
         return column
     last = table.columns[-1]
     objection = _objection(last)
     if not objection:
         return last
-    fitting = [column for column in table.columns[:200] if not _objection(column)][:8]
-    if len(fitting) == 1 and (fitting[0].kind == "category" or _NAMED_AS_CLASS.fullmatch(fitting[0].name)):
+    fitting = candidates(table) or [column for column in table.columns[:200] if could_be_class(column)][:_OFFERED]
+    leads = not table.named and fitting[:1] == [table.columns[0]]
+    if len(fitting) == 1 and (fitting[0].kind == "category" or is_named_as_class(fitting[0]) or leads):
         return fitting[0]
-    readings = tuple(
-        Reading(f"The class is {column.name}", replace(options, class_column=column.name), text=listed(column.coded[0]))
-        for column in fitting or [last]
-    )
-    hint = f", such as {listed([column.name for column in fitting], 3)}" if fitting else ""
-    raise AmbiguousError(
-        f"The last column, “{last.name}”, {objection}: name the class's column with --class-column{hint}.", readings
-    )
+    readings = tuple(reading(column, options) for column in fitting or [last])
+    raise AmbiguousError(objection, readings, Remedy("class_column", tuple(column.name for column in fitting[:3])))
 
 
 def class_note(table: Table, chosen: Column) -> tuple[str, ...]:
     """What to tell a user who named no class column, if the choice may surprise them."""
     if chosen is not table.columns[-1]:
-        return (f"The class is taken from “{chosen.name}”, because the last column cannot be one.",)
-    rivals = [name for name in table.names if _NAMED_AS_CLASS.fullmatch(name)]
-    if rivals and chosen.name not in rivals:
-        return (f"The class is the last column, “{chosen.name}”, and not “{rivals[0]}”: --class-column changes that.",)
-    return ()
+        text = tr("The class is taken from “{name}”, because the last column cannot be one.", name=chosen.name)
+        return (Note(text, Remedy("class_column")),)
+    rivals = () if is_named_as_class(chosen) else [each.name for each in candidates(table) if each is not chosen]
+    if not rivals:
+        return ()
+    text = tr(
+        "The class is the last column, “{name}”. Others that could be: {others}.",
+        name=chosen.name,
+        others=listed(rivals),
+    )
+    return (Note(text, Remedy("class_column", tuple(rivals))),)
+
+
+def candidates(table: Table) -> list[Column]:
+    """The first few columns that could hold the classes, led by those so named."""
+    columns = sorted(table.columns, key=lambda column: not is_named_as_class(column))[:200]
+    coded = (
+        column
+        for column in columns
+        if column.kind == "category"
+        or is_named_as_class(column)
+        or len(np.unique(column.numbers[:5000])) <= _MOST_CODES
+    )
+    return list(islice(filter(could_be_class, coded), _OFFERED))
+
+
+def could_be_class(column: Column) -> bool:
+    return not _objection(column)
+
+
+def is_named_as_class(column: Column) -> bool:
+    return bool(_NAMED_AS_CLASS.fullmatch(column.name))
+
+
+def names_splits(column: Column) -> bool:
+    """Whether it says of each row that it is for training, validation or test."""
+    if column.kind != "category" or not 1 < len(column.coded[0]) <= 6:
+        return False
+    splits = {Name.of(word).split for word in column.coded[0]}
+    return "train" in splits and len(splits) > 1 and None not in splits
+
+
+def reading(column: Column, options: ReadOptions) -> Reading:
+    title = tr("The class is {column}", column=column.name)
+    return Reading(title, replace(options, class_column=column.name), text=listed(column.coded[0]))
 
 
 def _objection(column: Column) -> str:
-    """Why the column is unlikely to hold classes; empty if it may."""
-    categories, codes = column.coded
+    """Why the column, were it the last, is unlikely to hold classes; empty if it may."""
+    (categories, codes), name = column.coded, column.name
     filled = int(np.sum(codes >= 0))
     if 3 * filled <= len(codes):
-        return "is mostly empty"
+        return tr("The last column, “{name}”, is mostly empty: name the class's column.", name=name)
     if len(categories) == 1:
-        return f"holds only {listed(categories)}"
+        return tr(
+            "The last column, “{name}”, holds only {value}: name the class's column.",
+            name=name,
+            value=listed(categories),
+        )
     if len(categories) > min(max(10, filled / 2), limits.CLASSES):
-        return f"has {len(categories)} different values in {filled} rows"
+        return tr(
+            "The last column, “{name}”, has {count} different values in {rows} rows: name the class's column.",
+            name=name,
+            count=len(categories),
+            rows=filled,
+        )
     if np.any(np.nan_to_num(column.numbers) % 0.5):
-        return "holds measurements"
+        return tr("The last column, “{name}”, holds measurements: name the class's column.", name=name)
+    if names_splits(column) and not is_named_as_class(column):
+        return tr("The last column, “{name}”, tells training from test: name the class's column.", name=name)
     return ""

@@ -2,95 +2,168 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
+from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
-from nbgui.core.data.dataset import Dataset, Samples
-from nbgui.core.data.table import Column, Table, spelling_of, unique_names, with_kinds
+from nbgui.core.data.conventions import Conventions
+from nbgui.core.data.dataset import Dataset, Samples, Source
+from nbgui.core.data.pictures import Frame
+from nbgui.core.data.table import Column, Table, with_kinds
+from nbgui.core.io.arrays import datasets as arrays
+from nbgui.core.io.arrays.family import Family
+from nbgui.core.io.formats import read_grid
 from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.part import Part, Parts
 from nbgui.core.io.tables.classes import class_column, class_note
-from nbgui.core.io.tables.kinds import judge, stray_note
-from nbgui.core.io.tables.layout import find_layout
-from nbgui.core.io.tables.rows import SHEET_SUFFIXES, TEXT_SUFFIXES, read_grid
-
-TABLE_SUFFIXES = TEXT_SUFFIXES + SHEET_SUFFIXES
+from nbgui.core.io.tables.kinds import constant_note, judge, stray_note
+from nbgui.core.io.tables.layout import TableLayout, find_layout
+from nbgui.core.io.tables.pixels import find_pixels, shape_note
 
 
-class _File(NamedTuple):
-    table: Table
-    notes: tuple[str, ...]
-    separator: str
+def read_parts(path: Path, options: ReadOptions, progress: Progress = SILENT) -> Parts:
+    """The rows that have a class, to train on. Rows of pixels are pictures, and may include a test set."""
+    layout = read_layout(path, options, progress)
+    pictures = find_pixels(layout, options, progress, expected=False)
+    if pictures is None:
+        if options.read_as == "pictures" or options.shape:
+            raise _no_pictures(path)
+        return Part(_training_set(layout, options, progress)), None
+    variables, column, notes = pictures.labelled(options, progress)
+    train, test = arrays.read_parts(Family.of_one(path.name), lambda _: variables, _for_pixels(options), progress)
+    notes = (*layout.notes, *notes, *train.dataset.notes)
+    return Part(replace(train.dataset, class_column=column, notes=notes)), test
 
 
-def read_table(path: Path, options: ReadOptions, progress: Progress = SILENT) -> Table:
-    """Every column of the file, for a model to pick from. What 1,234 means is left for the model to settle."""
-    return _read(path, options, progress).table
+def read_test(path: Path, training: Dataset, options: ReadOptions, progress: Progress = SILENT) -> Part:
+    """The rows that have a class, read as those of the training set were."""
+    layout = read_layout(path, options, progress)
+    if training.is_table:
+        return Part(_test_set(layout, training, options, progress))
+    pictures = find_pixels(layout, options, progress, expected=True)
+    if pictures is None:
+        raise NbguiError(
+            tr("The test set does not match the training set: {name} holds rows, not pictures.", name=path.name)
+        )
+    variables, _, _ = pictures.labelled(options, progress)
+    return arrays.read_test(
+        Family.of_one(path.name), lambda _: variables, training.conventions, _for_pixels(options), progress
+    )
 
 
-def read_table_dataset(path: Path, options: ReadOptions, progress: Progress = SILENT) -> Dataset:
-    """All the rows that have a class, to train on."""
-    whole, notes, separator = _read(path, options, progress)
+def read_source(
+    path: Path,
+    options: ReadOptions,
+    progress: Progress = SILENT,
+    frame: Frame | None = None,
+    conventions: Conventions = Conventions(),
+) -> Source:
+    """Every column, for a model to pick from; or pictures, where a model with that `frame` expects them."""
+    layout = read_layout(path, options, progress)
+    shaped = replace(options, shape=options.shape or conventions.shape)
+    pictures = frame and (find_pixels(layout, shaped, progress, True) or find_pixels(layout, options, progress, True))
+    if not pictures:
+        return layout.table(progress)
+    variables = {"data": pictures.pixels, "labels": np.zeros(len(pictures.pixels))}  # These show which axis is which.
+    return arrays.read_source(path.name, lambda _: dict(variables), _for_pixels(options), progress, frame, conventions)
+
+
+def read_layout(path: Path, options: ReadOptions, progress: Progress) -> TableLayout:
+    return find_layout(read_grid(path, options, progress), path.name, progress)
+
+
+def _for_pixels(options: ReadOptions) -> ReadOptions:
+    return replace(options, read_as="pictures", data_var=None, label_var=None)
+
+
+def _no_pictures(path: Path) -> NbguiError:
+    text = tr("The columns of {name} make no pictures: give their shape, or read it as a table.", name=path.name)
+    return NbguiError(text, Remedy("shape"), Remedy("read_as", ("table",)))
+
+
+def _training_set(layout: TableLayout, options: ReadOptions, progress: Progress) -> Dataset:
+    whole, notes, name = layout.table(progress), list(layout.notes), layout.file
     if len(whole.columns) < 2:
-        raise NbguiError(f"{path.name} has one column: a table needs a class and something to tell it by.")
+        raise NbguiError(tr("{name} has one column: a table needs a class and something to tell it by.", name=name))
     if len(whole) == 1 and not whole.named:
-        raise NbguiError(f"{path.name} has one line: a table needs a header and rows under it.")
+        raise NbguiError(tr("{name} has one line: a table needs a header and rows under it.", name=name))
     if not whole.named:
-        notes += ("The first row looks like data, so the columns are numbered.",)
-    whole = replace(whole, columns=tuple(_with_usual_mark(column, separator) for column in whole.columns))
-    notes += tuple(column.note for column in whole.columns if column.note)
+        notes.append(tr("The first row looks like data, so the columns are numbered."))
+    whole = replace(whole, columns=tuple(_with_usual_mark(column, layout.separator) for column in whole.columns))
+    notes += [column.note for column in whole.columns]
     target = class_column(whole, options)
-    if options.class_column is None:
-        notes += class_note(whole, target)
+    notes += class_note(whole, target) if options.class_column is None else ()
     table, labels, left_out = _labelled(whole, target)
-    table, told = _choose_kinds(table, options, target, progress)
-    samples, notes = Samples(table, labels), (*notes, *left_out, *told)
-    return Dataset(path.stem, target.coded[0], samples, None, "none", class_column=target.name, notes=notes)
+    table, told = _choose_kinds(table, layout.categories, options, target, progress)
+    classes = target.coded[0]
+    notes += [*left_out, *told, constant_note(table), _lone_classes_note(classes, labels)]
+    notes += () if options.read_as else shape_note(layout, target.name)
+    return Dataset(
+        Path(name).stem,
+        classes,
+        Samples(table, labels),
+        None,
+        "none",
+        class_column=target.name,
+        notes=tuple(filter(None, notes)),
+    )
 
 
-def read_test_table(path: Path, training: Dataset, options: ReadOptions, progress: Progress = SILENT) -> Dataset:
-    """The rows that have a class, with the training table's class column and kinds of column."""
-    like = training.train.source
-    if not isinstance(like, Table):
-        raise NbguiError(f"The test set does not match the training set: {path.name} holds rows, not pictures.")
-    whole, notes, _ = _read(path, options, progress)
+def _test_set(layout: TableLayout, training: Dataset, options: ReadOptions, progress: Progress) -> Dataset:
+    """With the training table's class column and kinds of column."""
+    whole, like, name = layout.table(progress), training.train.table, layout.file
     if training.class_column is None:
         target = class_column(whole, options)
     elif not (whole.named and like.named):
         if len(whole.columns) != len(like.columns) + 1:
-            raise NbguiError(
-                f"{path.name} has {len(whole.columns)} columns and the training set {len(like.columns) + 1}, "
-                "with the class: give both a header, so that they can be matched by name."
+            text = tr(
+                "{name} has {count} columns and the training set {expected}, with the class: "
+                "give both a header, so that they can be matched by name.",
+                name=name,
+                count=len(whole.columns),
+                expected=len(like.columns) + 1,
             )
+            raise NbguiError(text)
         target = whole.columns[like.class_place or 0]
     elif found := whole.find(training.class_column):
         target = found
     else:
-        raise NbguiError(f"{path.name} has no column “{training.class_column}” to test by: use predict to classify it.")
+        raise NbguiError(
+            tr(
+                "{name} has no column “{column}” to test by: classify it instead.",
+                name=name,
+                column=training.class_column,
+            )
+        )
     table, labels, left_out = _labelled(whole, target)
     if not len(labels):
-        raise NbguiError(f"“{target.name}” is empty in {path.name}, so nothing can be tested: use predict instead.")
+        raise NbguiError(
+            tr(
+                "“{column}” is empty in {name}, so nothing can be tested: classify it instead.",
+                column=target.name,
+                name=name,
+            )
+        )
     columns = (replace(each, kind=(like.find(each.name) or each).kind) for each in table.columns)
     samples = Samples(replace(table, columns=tuple(columns)), labels)
-    return Dataset(path.stem, target.coded[0], samples, None, "none", notes=notes + left_out)
+    return Dataset(Path(name).stem, target.coded[0], samples, None, "none", notes=layout.notes + left_out)
 
 
-def _read(path: Path, options: ReadOptions, progress: Progress) -> _File:
-    grid = read_grid(path, options, progress)
-    layout = find_layout(grid, path.name, progress)
-    names = unique_names(layout.header or [""] * len(layout.columns))
-    marks = {grid.decimal or spelling_of(text).decimal for text in layout.columns} - {""}
-    decimal = marks.pop() if len(marks) == 1 else ""
-    columns = list[Column]()
-    for name, text in zip(names, layout.columns, strict=True):
-        progress.step("Reading the numbers", len(columns), len(names))
-        columns.append(Column.of(name, text, decimal))
-    table = Table(tuple(columns), np.arange(len(layout.columns[0])), named=layout.header is not None)
-    return _File(table, layout.notes, grid.separator)
+def _lone_classes_note(classes: tuple[str, ...], labels: Rows) -> str:
+    lone = [classes[label] for label in np.flatnonzero(np.bincount(labels) == 1)]
+    if not 0 < len(lone) < len(classes):
+        return ""
+    return tr_count(
+        "The class {names} has only one row: is it a typing slip?",
+        "The classes {names} have only one row each: are they typing slips?",
+        len(lone),
+        names=listed(lone),
+    )
 
 
 def _with_usual_mark(column: Column, separator: str) -> Column:
@@ -105,23 +178,29 @@ def _with_usual_mark(column: Column, separator: str) -> Column:
 def _labelled(whole: Table, target: Column) -> tuple[Table, Rows, tuple[str, ...]]:
     """The other columns of the rows that have a class, their labels, and a note on the rest."""
     labels = target.coded[1]
-    others = tuple(column for column in whole.columns if column is not target)
-    table = replace(whole, columns=others, class_place=whole.columns.index(target))
+    table = replace(whole.without(target), class_place=whole.columns.index(target))
     unlabelled = table.origins[labels < 0]
     if not len(unlabelled):
         return table, labels, ()
-    rows = "1 row has" if len(unlabelled) == 1 else f"{len(unlabelled)} rows have"
-    note = f"Left out: {rows} no “{target.name}”, from row {unlabelled[0]} (counted from 0)."
+    note = tr_count(
+        "Left out: {count:,} row has no “{column}”, from row {first} (counted from 0).",
+        "Left out: {count:,} rows have no “{column}”, from row {first} (counted from 0).",
+        len(unlabelled),
+        column=target.name,
+        first=unlabelled[0],
+    )
     return table.take(np.flatnonzero(labels >= 0)), labels[labels >= 0], (note,)
 
 
-def _choose_kinds(table: Table, options: ReadOptions, target: Column, progress: Progress) -> tuple[Table, list[str]]:
+def _choose_kinds(
+    table: Table, declared: frozenset[str], options: ReadOptions, target: Column, progress: Progress
+) -> tuple[Table, list[str]]:
     kinds = [(name, kind) for name, kind in options.columns if cells.name_key(name) != cells.name_key(target.name)]
     table = with_kinds(table, kinds)
-    chosen = {table.require(name).name for name, _ in kinds}
+    chosen = {table.require(name).name for name, _ in kinds} | declared
     columns, notes = [], []
     for index, column in enumerate(table.columns):
-        progress.step("Judging the columns", index, len(table.columns))
+        progress.step(tr("Judging the columns"), index, len(table.columns))
         if column.name in chosen:
             note = stray_note(column) if column.kind == "number" else ""
         else:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbgui.core.base.language import tr, tr_count, translatable
 from nbgui.core.base.types import Floats
 from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
@@ -13,24 +14,51 @@ from nbgui.core.data.table import Column, ColumnKind, Table
 _IDENTIFIER = re.compile(
     r"(?i:#|(.*[ _.])?id|(row|case|sample)?[ _.]?(no|nr|num|number)?\.?|index|unnamed: 0)|.*[a-z]I[dD]"
 )
-_IDENTIFIES = "only identifies the rows, and is left out"
+_IDENTIFIES = translatable("“{name}” only identifies the rows, and is left out.")
 _DATED = re.compile(r"(?<![a-z])(date|datum|fecha|timestamp)", re.IGNORECASE)
 _DAY_NUMBERS = (2e4, 6e4), (1.9e7, 2.1e7), (5e8, 3e9)  # A spreadsheet's day count, 20241231, and Unix time.
-_DATES = "holds dates or times, and is left out unless you make it a number"
+_DATES = translatable("“{name}” holds dates or times, and is left out unless you make it a number.")
 _FEW = 10
 """Whole numbers with no more distinct values than this may be codes or grades."""
 
 
 def judge(column: Column, table: Table) -> tuple[Column, str]:
     """The column with its likeliest kind, and what the user should be told of it, if anything."""
-    kind, reason = _kind(column, table)
-    return replace(column, kind=kind), reason and f"“{column.name}” {reason}."
+    kind, note = _kind(column, table)
+    return replace(column, kind=kind), note
 
 
 def stray_note(column: Column) -> str:
     """For a column of numbers, which of its cells are not."""
     strays = column.strays
-    return f"“{column.name}” {_stray_reason(strays)}." if strays else ""
+    if not strays:
+        return ""
+    return tr_count(
+        "“{name}” is read as numbers, so {count:,} cell is taken as missing: {cells}.",
+        "“{name}” is read as numbers, so {count:,} cells are taken as missing: {cells}.",
+        len(strays),
+        name=column.name,
+        cells=_distinct(strays),
+    )
+
+
+def constant_note(table: Table) -> str:
+    """Names the columns in use that never vary."""
+    names = [column.name for column in table.columns if column.kind != "off" and _is_constant(column)]
+    if not names or len(table) < 2:
+        return ""
+    return tr_count(
+        "{names} never varies, so it tells nothing about the class.",
+        "{names} never vary, so they tell nothing about the class.",
+        len(names),
+        names=listed(names),
+    )
+
+
+def _is_constant(column: Column) -> bool:
+    if column.kind == "category":
+        return len(column.coded[0]) == 1
+    return bool(np.fmin.reduce(column.numbers) == np.fmax.reduce(column.numbers))
 
 
 def _is_measurement(column: Column) -> bool:
@@ -40,28 +68,36 @@ def _is_measurement(column: Column) -> bool:
 
 
 def _kind(column: Column, table: Table) -> tuple[ColumnKind, str]:
-    strays = column.strays
+    strays, name = column.strays, column.name
     numbers = column.numbers[~np.isnan(column.numbers)]
     if not strays and not len(numbers) and len(column.coded[0]) < 2:
-        return "off", "is empty, and is left out"
+        return "off", tr("“{name}” is empty, and is left out.", name=name)
     if len(numbers) > len(strays):
         if _DATED.search(column.name) and any(((low < numbers) & (numbers < high)).all() for low, high in _DAY_NUMBERS):
-            return "off", _DATES
+            return "off", tr(_DATES, name=name)
         if _numbers_rows(column, numbers, table):
-            return "off", _IDENTIFIES
+            return "off", tr(_IDENTIFIES, name=name)
         if len(set(strays)) > max(_FEW, len(numbers) // 5):
-            return "off", f"mixes numbers with texts such as {listed(strays[:1])}, like a code, and is left out"
+            return "off", tr(
+                "“{name}” mixes numbers with texts such as {text}, like a code, and is left out.",
+                name=name,
+                text=listed(strays[:1]),
+            )
         if len(strays) <= max(1, len(numbers) // 50) or _is_measurement(column):
-            return "number", _stray_reason(strays) if strays else ""
-        return "category", f"is read as categories, because beside numbers it holds {_distinct(strays)}"
+            return "number", stray_note(column)
+        return "category", tr(
+            "“{name}” is read as categories, because beside numbers it holds {texts}.",
+            name=name,
+            texts=_distinct(strays),
+        )
     if 2 * sum(map(cells.is_date, strays[:1000])) > len(strays[:1000]):
-        return "off", _DATES
+        return "off", tr(_DATES, name=name)
     categories, codes = column.coded
     filled = int(np.sum(codes >= 0))
     if len(categories) == filled >= 4 or len(categories) > max(0.9 * filled, _FEW):
-        return "off", _IDENTIFIES
+        return "off", tr(_IDENTIFIES, name=name)
     if len(categories) > max(filled / 2, 2 * _FEW):
-        return "off", "has a different text in most rows, and is left out"
+        return "off", tr("“{name}” has a different text in most rows, and is left out.", name=name)
     return "category", ""
 
 
@@ -75,11 +111,6 @@ def _numbers_rows(column: Column, numbers: Floats, table: Table) -> bool:
         return True
     counts_rows = distinct == len(numbers) == np.ptp(numbers) + 1
     return bool(counts_rows and (distinct > _FEW or (first and (np.diff(numbers) == 1).all())))
-
-
-def _stray_reason(strays: list[str]) -> str:
-    count = "1 cell is" if len(strays) == 1 else f"{len(strays)} cells are"
-    return f"is read as numbers, so {count} taken as missing: {_distinct(strays)}"
 
 
 def _distinct(strays: list[str]) -> str:

@@ -3,15 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
-from nbgui.core.base import limits
+import numpy as np
+
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
-from nbgui.core.io.tables.rows import Grid, Row
+from nbgui.core.data.table import Column, Table, spelling_of, unique_names
+from nbgui.core.io.tables.grid import Grid, Row, check_cells
 
 _SAMPLE_ROWS = 300
 _TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|合计|总计):?", re.IGNORECASE)
@@ -21,48 +25,81 @@ _SUMMARY = re.compile(rf"({_TOTAL.pattern}|mean|average|avg|count)\b.{{0,12}}", 
 
 @dataclass(frozen=True, eq=False)
 class TableLayout:
-    """`header` is None where the file has none."""
+    """The table in a file, column by column and as text. `header` is None where the file has none."""
 
+    file: str
     header: Row | None
     columns: list[list[str]]
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    separator: str = ""
+    decimal: str = ""
+    categories: frozenset[str] = frozenset()
+
+    @cached_property
+    def names(self) -> list[str]:
+        return unique_names(self.header or [""] * len(self.columns))
+
+    def table(self, progress: Progress, chosen: Sequence[int] | None = None) -> Table:
+        """Those columns, or all, with their numbers read. What 1,234 means is settled only if some cell shows it."""
+        chosen = range(len(self.columns)) if chosen is None else chosen
+        marks = {self.decimal or spelling_of(self.columns[index]).decimal for index in chosen} - {""}
+        decimal = marks.pop() if len(marks) == 1 else ""
+        columns = list[Column]()
+        for index in chosen:
+            progress.step(tr("Reading the numbers"), len(columns), len(chosen))
+            column = Column.of(self.names[index], self.columns[index], decimal)
+            columns.append(replace(column, kind="category") if column.name in self.categories else column)
+        return Table(tuple(columns), np.arange(len(self.columns[0])), named=self.header is not None)
 
 
 def find_layout(grid: Grid, name: str, progress: Progress, headed: bool = False) -> TableLayout:
     """`headed` says that the first row is known to be the header."""
     if not grid.rows:
-        raise NbguiError(f"{name} is empty.")
+        raise NbguiError(tr("{name} is empty.", name=name))
+    header, body, passed = (grid.header, slice(None), []) if grid.header else _find_body(grid, headed)
+    rows = [row for row in grid.rows[body] if row != header]
+    if not rows:
+        raise NbguiError(tr("{name} has a header and no rows.", name=name))
+    header = header and _over_its_columns(header, rows)
+
+    width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
+    check_cells(width * len(rows))
+    for line, row in zip(grid.lines[body], grid.rows[body], strict=True):
+        if any(row[width:]):
+            raise NbguiError(
+                tr(
+                    "Line {line} of {name} has {count} cells where {width} are expected: "
+                    "put quotation marks round a cell that holds “{separator}”.",
+                    line=line,
+                    name=name,
+                    count=_extent(row),
+                    width=width,
+                    separator=grid.separator,
+                )
+            )
+
+    titles, columns = [], []
+    for index in range(width):
+        progress.step(tr("Reading the columns"), index, width)
+        column = [row[index] if index < len(row) else "" for row in rows]
+        if any(column) or (header[index] if header else 0 < index < width - 1 and len(rows) < 5):
+            titles.append(header[index] if header else "")
+            columns.append(column)
+    lines = [" ".join(filter(None, row)) for row in passed]
+    notes = grid.notes + ((tr("Not part of the table: {lines}.", lines=listed(lines, 3)),) if lines else ())
+    return TableLayout(
+        name, tuple(titles) if header else None, columns, notes, grid.separator, grid.decimal, grid.categories
+    )
+
+
+def _find_body(grid: Grid, headed: bool) -> tuple[Row | None, slice, list[Row]]:
+    """The header, the rows of data, and the titles, units and footers round them."""
     start, has_header = (0, True) if headed else _find_start(grid.rows[:_SAMPLE_ROWS])
     first = start + has_header
     units = [grid.rows[first]] if has_header and _holds_units(grid.rows[first : first + _SAMPLE_ROWS]) else []
     first += len(units)
     end = _find_end(grid, first)
-    header = grid.rows[start] if has_header else None
-    rows = [row for row in grid.rows[first:end] if row != header]
-    if not rows:
-        raise NbguiError(f"{name} has a header and no rows.")
-    header = header and _over_its_columns(header, rows)
-
-    width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
-    if width * len(rows) > limits.TABLE_CELLS:
-        raise NbguiError(f"The table has more than the {limits.TABLE_CELLS:,} cells allowed.")
-    for line, row in zip(grid.lines[first:end], grid.rows[first:end], strict=True):
-        if any(row[width:]):
-            raise NbguiError(
-                f"Line {line} of {name} has {_extent(row)} cells where {width} are expected: "
-                f"put quotation marks round a cell that holds “{grid.separator}”."
-            )
-
-    titles, columns = [], []
-    for index in range(width):
-        progress.step("Reading the columns", index, width)
-        column = [row[index] if index < len(row) else "" for row in rows]
-        if any(column) or (header[index] if header else 0 < index < width - 1 and len(rows) < 5):
-            titles.append(header[index] if header else "")
-            columns.append(column)
-    passed = [" ".join(filter(None, row)) for row in grid.rows[:start] + units + grid.rows[end:]]
-    notes = (f"Not part of the table: {listed(passed, 3)}.",) if passed else ()
-    return TableLayout(tuple(titles) if header else None, columns, grid.notes + notes)
+    return grid.rows[start] if has_header else None, slice(first, end), grid.rows[:start] + units + grid.rows[end:]
 
 
 def _over_its_columns(header: Row, rows: list[Row]) -> Row:

@@ -1,4 +1,7 @@
-"""MAT-files of version 7.3. The HDF5 library can crash or loop on a damaged file, so it runs in a child process."""
+"""HDF5 files, plain or as MATLAB's version 7.3.
+
+The HDF5 library can crash or loop on a damaged file, so it runs in a child process.
+"""
 
 import faulthandler
 import json
@@ -6,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,27 +18,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 import nbgui
-from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import Progress
 from nbgui.core.io.arrays import matlab
 from nbgui.core.io.arrays.npy import read_npy
-from nbgui.core.io.arrays.variables import CHUNK_BYTES, ArrayReader, Unusable, Variables, damaged, reading
+from nbgui.core.io.arrays.variables import CHUNK_BYTES, NOT_PLAIN, ArrayReader, TooLarge, Unusable, Variables, damaged
 
 if TYPE_CHECKING:
     import h5py
 
 STALLED_SECONDS = 10
+_KILLED = -9  # How Linux ends a process when memory runs out.
 _BEST_COMPRESSION = 1100
 _NUMBERS = ("double", "single", "logical", "int", "uint", "canonical empty")
 
 
-def read_mat73(path: Path, reader: ArrayReader) -> Variables:
-    """The child writes a line of JSON, which names the variables or gives a refusal, and then each array as .npy."""
+def read_hdf5(path: Path, reader: ArrayReader) -> Variables:
+    """The child writes a line of JSON, which names the variables, and then each array as .npy.
+
+    In its place may come the size that is past the limit, or null for too little memory.
+    """
+    path.open("rb").close()  # A file that cannot be opened is not a damaged one.
     search = os.pathsep.join([str(Path(nbgui.__file__).parents[1]), *filter(None, sys.path)])
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", str(path), str(STALLED_SECONDS)]
     with tempfile.TemporaryFile() as output:
         child = subprocess.Popen(
-            command, stdout=output, stderr=subprocess.DEVNULL, env=os.environ | {"PYTHONPATH": search}
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": search},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         try:
             while child.returncode is None:
@@ -44,12 +57,14 @@ def read_mat73(path: Path, reader: ArrayReader) -> Variables:
         finally:
             child.kill()
             child.wait()
+        if child.returncode == _KILLED:
+            raise MemoryError
         if child.returncode:
             raise damaged(reader.name)
         output.seek(0)
         listing = json.loads(output.readline())
-        if isinstance(listing, str):
-            raise NbguiError(listing)
+        if not isinstance(listing, dict):
+            raise MemoryError if listing is None else TooLarge(reader.name, listing)
         return {name: Unusable(what) if what else read_npy(output, reader) for name, what in listing.items()}
 
 
@@ -60,28 +75,46 @@ def serve() -> None:
     path, patience, output = Path(sys.argv[1]), float(sys.argv[2]), sys.stdout.buffer
     watched = Progress(lambda _: faulthandler.dump_traceback_later(patience, exit=True))
     try:
-        with reading(path.name, watched) as reader, h5py.File(path, "r", locking=False) as file:
-            variables = matlab.flatten(_members(file, reader))
-    except NbguiError as error:
-        output.write(json.dumps(str(error)).encode())
+        reader = ArrayReader(path.name, watched)
+        reader.step()
+        with path.open("rb") as start:
+            value = _matlab_value if start.read(6) == b"MATLAB" else _plain_value
+        with h5py.File(path, "r", locking=False) as file:
+            variables = matlab.flatten(_members(file, value, reader))
+    except (TooLarge, MemoryError) as error:
+        output.write(json.dumps(getattr(error, "size", None)).encode())
         return
     faulthandler.cancel_dump_traceback_later()
     listing = {name: value.what if isinstance(value, Unusable) else None for name, value in variables.items()}
     output.write(json.dumps(listing).encode() + b"\n")
-    for value in variables.values():
-        if not isinstance(value, Unusable):
-            np.save(output, value, allow_pickle=False)
+    for array in variables.values():
+        if not isinstance(array, Unusable):
+            np.save(output, array, allow_pickle=False)
 
 
-def _members(group: "h5py.Group", reader: ArrayReader) -> dict[str, matlab.Value]:
-    """Names that start with # are MATLAB's own, and it writes no links."""
+def _members(group: "h5py.Group", value: Callable[..., matlab.Value], reader: ArrayReader) -> dict[str, matlab.Value]:
+    """Names that start with # are MATLAB's own, and links, which may lead to other files, are not followed."""
     import h5py
 
     names = [name for name in group if name[0] != "#" and isinstance(group.get(name, getlink=True), h5py.HardLink)]
-    return {name: _value(group[name], reader) for name in names}
+    return {name: value(group[name], reader) for name in names}
 
 
-def _value(node: "h5py.Group | h5py.Dataset", reader: ArrayReader) -> matlab.Value:
+def _plain_value(node: "h5py.Group | h5py.Dataset", reader: ArrayReader) -> matlab.Value:
+    import h5py
+
+    reader.step()
+    if isinstance(node, h5py.Group):
+        return _members(node, _plain_value, reader)
+    if not isinstance(node, h5py.Dataset) or node.shape is None:
+        return NOT_PLAIN
+    if h5py.check_string_dtype(node.dtype):
+        reader.check(node.nbytes + 64 * node.size)
+        return np.array(node.asstr("utf-8", "replace")[()], str)
+    return _numbers(node, reader).view(node.dtype.str) if node.dtype.kind in "biuf" else NOT_PLAIN
+
+
+def _matlab_value(node: "h5py.Group | h5py.Dataset", reader: ArrayReader) -> matlab.Value:
     import h5py
 
     reader.step()
@@ -91,13 +124,13 @@ def _value(node: "h5py.Group | h5py.Dataset", reader: ArrayReader) -> matlab.Val
     if kind not in ("", "struct", "cell", "char") and not kind.startswith(_NUMBERS):
         return matlab.OBJECT
     if isinstance(node, h5py.Group):
-        return _sparse(node, reader) if "MATLAB_sparse" in attributes else _members(node, reader)
+        return _sparse(node, reader) if "MATLAB_sparse" in attributes else _members(node, _matlab_value, reader)
     if "MATLAB_empty" in attributes:
         return np.array([""]) if kind == "char" else np.empty((0, 0))
     if h5py.check_ref_dtype(node.dtype):
         reader.claim_cells(node.size)
         file = node.file
-        return matlab.cells([_value(file[item], reader) for item in node[()].ravel()], node.shape[::-1], reader)
+        return matlab.cells([_matlab_value(file[item], reader) for item in node[()].ravel()], node.shape[::-1], reader)
     if node.dtype.kind not in "biuf":
         return matlab.COMPLEX if node.dtype.names else matlab.OBJECT
     values = _numbers(node, reader).T

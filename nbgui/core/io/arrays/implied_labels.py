@@ -1,0 +1,86 @@
+"""Labels that have no variable of their own: they are in the variables' names, or in a column of the matrix."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.errors import Note, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.base.wording import listed
+from nbgui.core.io.arrays import looks
+from nbgui.core.io.arrays.labels import could_be_labels, label_column
+from nbgui.core.io.arrays.roles import Contents, variable_split
+from nbgui.core.io.arrays.variables import Variables
+from nbgui.core.io.naming import Name
+from nbgui.core.io.options import ReadOptions
+
+_ENDS = {"first": 0, "last": -1}
+_WIDEST_TABLE = 64
+
+
+def with_classes_stacked(contents: Contents) -> Contents:
+    """Where there are no labels and a matrix for each class, as train0, train1, test0, …: one matrix for each split."""
+    matrices = contents.matrices()
+    if len(matrices) < 2 or contents.has_labels():
+        return contents
+    classes = _class_words(list(matrices))
+    axis = _sample_axis([matrices[name].shape for name in classes])
+    if len(set(classes.values())) < 2 or axis is None:
+        return contents
+    numbered = all(map(str.isdecimal, classes.values()))
+    variables: Variables = {name: value for name, value in contents.variables.items() if name not in classes}
+    for split in dict.fromkeys(variable_split(name) or "train" for name in classes):
+        names = [name for name in classes if (variable_split(name) or "train") == split]
+        labels = np.repeat([classes[name] for name in names], [matrices[name].shape[axis] for name in names])
+        variables[f"{split}_x"] = np.concatenate([matrices[name] for name in names], axis)
+        variables[f"{split}_y"] = labels.astype(float) if numbered else labels
+    text = tr("Each of the variables {names} is read as the samples of one class.", names=listed(list(classes), 4))
+    return replace(contents, variables=variables, notes=(text,))
+
+
+def _class_words(names: list[str]) -> dict[str, str]:
+    """Each variable's class: the number that ends its name or, where none has one, the words that it does not share."""
+    numbers = {name: found for name in names if (found := re.fullmatch(r"(\D+)(\d{1,9})", name))}
+    if numbers:
+        stems = {Name.of(found[1]).words for found in numbers.values()}
+        return {name: str(int(found[2])) for name, found in numbers.items()} if len(stems) == 1 else {}
+    words = {name: Name.of(name).subject for name in names}
+    shared = set.intersection(*map(set, words.values()))
+    classes = {name: " ".join(word for word in each if word not in shared) for name, each in words.items()}
+    return classes if all(len(each) > 1 for each in classes.values()) else {}
+
+
+def _sample_axis(shapes: list[tuple[int, ...]]) -> int | None:
+    """The first or last axis, without which the shapes agree; one that leaves a square picture comes first."""
+    rests = {0: {shape[1:] for shape in shapes}, -1: {shape[:-1] for shape in shapes}}
+    agreed = {axis: rest.pop() for axis, rest in rests.items() if len(rest) == 1}
+    square = (axis for axis, rest in agreed.items() if looks.square_side(int(np.prod(rest))))
+    return next(square, next(iter(agreed), None))
+
+
+def split_off_labels(matrix: NDArray, options: ReadOptions) -> tuple[NDArray, NDArray, Note] | None:
+    """The samples as rows, the labels from their first or last column, and a note; None where neither has labels."""
+    if matrix.ndim != 2 or min(matrix.shape) < 2:
+        return None
+    pictures = [rows for rows in (matrix, matrix.T) if _is_picture(rows.shape[1] - 1, options)]
+    tall = matrix if len(matrix) >= matrix.shape[1] else matrix.T
+    narrow = tall.shape[1] < _WIDEST_TABLE and not any(_is_picture(size, options) for size in matrix.shape)
+    for rows in pictures + [tall] * narrow:
+        most = None if pictures else min(20, len(rows) // 5)
+        column = _ENDS.get(str(options.class_column), label_column(rows, most))
+        if column is not None:
+            other = ("first" if column else "last",) if could_be_labels(rows[:, ~column], most) else ()
+            first, last = (
+                tr("The labels are the first column of the matrix."),
+                tr("The labels are the last column of the matrix."),
+            )
+            note = Note(last if column else first, *([Remedy("class_column", other)] if other else []))
+            return rows[:, :-1] if column else rows[:, 1:], rows[:, column], note
+    return None
+
+
+def _is_picture(length: int, options: ReadOptions) -> bool:
+    shape = options.picture_shape
+    return length == np.prod(shape) if shape else looks.square_side(length) is not None

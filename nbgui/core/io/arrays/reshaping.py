@@ -1,0 +1,130 @@
+"""Other ways to read an open array's samples as pictures, for when they look wrong."""
+
+from dataclasses import dataclass, replace
+from itertools import permutations
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.types import Pixels
+from nbgui.core.data.conventions import Conventions, oriented
+from nbgui.core.data.dataset import Dataset
+from nbgui.core.data.levels import Levels, finite
+from nbgui.core.io.arrays import looks
+from nbgui.core.io.arrays.layouts import ArrayLayout, Shape
+from nbgui.core.io.options import ReadOptions
+
+_SAMPLE_VALUES = 2**16
+_PREVIEWED = 6
+_NARROWEST, _MOST_OBLONG = 4, 8
+_OFFERED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    """A few samples as they are stored, each as one row, and one way to show them."""
+
+    rows: Pixels
+    sizes: tuple[int, ...]
+    layout: ArrayLayout
+    turn: int = 0
+    mirror: bool = False
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self | None:
+        """How the data set is read now or, for a table, its likeliest pictures. None where it can give none."""
+        stored = dataset.conventions
+        if dataset.is_table:
+            rows = _table_rows(dataset)
+            layouts = [] if rows is None else _flat_layouts(rows)
+            return cls(rows, rows.shape[1:], layouts[0]) if rows is not None and layouts else None
+        pictures = _stored_pictures(dataset, stored)
+        if pictures is None or not stored.order:
+            return None
+        within = stored.order.replace("n", "")
+        rows = pictures.transpose(0, *(1 + "hwc".index(axis) for axis in within)).reshape(len(pictures), -1)
+        shape: Shape = pictures.shape[1:]
+        return cls(rows, stored.sizes, ArrayLayout(stored.order, 0, shape), stored.turn, stored.mirror)
+
+    @property
+    def title(self) -> str:
+        return self.layout.title(flat=len(self.sizes) == 1)
+
+    @property
+    def previews(self) -> Pixels:
+        spread = np.linspace(0, len(self.rows) - 1, min(_PREVIEWED, len(self.rows))).astype(np.intp)
+        return np.ascontiguousarray(oriented(self.layout.pictures(self.rows, spread), self.turn, self.mirror))
+
+    def reshaped(self) -> list[Self]:
+        """This arrangement, and then the other layouts that its samples allow, the smoothest first."""
+        layouts: list[ArrayLayout] = []
+        if self.rows.shape[1] == np.prod(self.sizes):  # Otherwise a channel of opacity is gone.
+            layouts = (
+                _flat_layouts(self.rows) if len(self.sizes) == 1 else _stack_layouts(self.sizes, self.layout.order)
+            )
+        current = self.layout.shape, self.layout.order.strip("n")
+        others = [each for each in layouts if (each.shape, each.order.strip("n")) != current][:_OFFERED]
+        return [self, *(replace(self, layout=each, turn=0, mirror=False) for each in others)]
+
+    def turned(self, degrees: int) -> Self:
+        """Turned clockwise, as the user sees it."""
+        return replace(self, turn=(self.turn + degrees) % 360)
+
+    def mirrored(self) -> Self:
+        """Mirrored left to right, as the user sees it."""
+        return replace(self, turn=-self.turn % 360, mirror=not self.mirror)
+
+    def options(self, options: ReadOptions, *, reshaped: bool) -> ReadOptions:
+        """The options that read the whole file in this way."""
+        options = replace(options, turn=self.turn, mirror=self.mirror)
+        if not reshaped:
+            return options
+        return replace(options, read_as="pictures", shape=self.layout.shape_text, order=self.layout.order, columns=())
+
+
+def _stored_pictures(dataset: Dataset, stored: Conventions) -> Pixels | None:
+    """Some of the array's own pictures, before they were turned."""
+    pictures = dataset.pictures
+    if pictures.native is None or not len(pictures):
+        return None
+    rows = [row for row in _spread(len(pictures), int(np.prod(pictures.native.shape))) if pictures.path(row) is None]
+    unturned = oriented(pictures.read(np.array(rows, np.intp), pictures.native), -stored.turn % 360, False)
+    return oriented(unturned, 0, stored.mirror) if rows else None
+
+
+def _table_rows(dataset: Dataset) -> Pixels | None:
+    table = dataset.train.table
+    if len(table.columns) < 64 or not len(table) or any(column.kind == "category" for column in table.columns):
+        return None
+    rows = _spread(len(table), len(table.columns))
+    numbers = finite(np.column_stack([column.numbers[rows] for column in table.columns]))
+    return Levels.of_data_set(*looks.extremes(numbers), floats=True).to_pixels(numbers[..., None])[..., 0]
+
+
+def _spread(count: int, length: int) -> list[int]:
+    return np.linspace(0, count - 1, min(count, max(_PREVIEWED, _SAMPLE_VALUES // length))).astype(int).tolist()
+
+
+def _flat_layouts(rows: NDArray) -> list[ArrayLayout]:
+    length, few = rows.shape[1], rows[: 1 + _SAMPLE_VALUES // rows.shape[1]].astype(np.float32)
+    layouts = [
+        ArrayLayout(order, 0, (length // channels // width, width, channels))
+        for channels, orders in ((1, ("chw", "cwh")), (3, ("chw", "cwh", "hwc")))
+        for width in range(_NARROWEST, length // channels // _NARROWEST + 1)
+        if length % (channels * width) == 0 and 1 / _MOST_OBLONG <= width**2 * channels / length <= _MOST_OBLONG
+        for order in orders
+    ]
+    return sorted(layouts, key=lambda layout: round(looks.roughness(layout.pictures(few, slice(None))), 3))
+
+
+def _stack_layouts(sizes: tuple[int, ...], now: str) -> list[ArrayLayout]:
+    """The axis of samples stays where it is."""
+    layouts = []
+    for axes in permutations("hwc"[: len(sizes)]):
+        size = {"c": 1} | dict(zip(axes, sizes, strict=True))
+        within = "".join(axes) if len(sizes) == 3 else "c" + "".join(axes)
+        if size["c"] in (1, 3):
+            order = within[: now.index("n")] + "n" + within[now.index("n") :] if "n" in now else within
+            layouts.append(ArrayLayout(order, 0, (size["h"], size["w"], size["c"])))
+    return layouts

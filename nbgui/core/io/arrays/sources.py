@@ -1,0 +1,140 @@
+"""One split's array as 8-bit pictures, or as a table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.errors import Note, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import Progress
+from nbgui.core.data.array_pictures import ArrayPictures
+from nbgui.core.data.conventions import Conventions, oriented
+from nbgui.core.data.dataset import Source
+from nbgui.core.data.levels import Levels, finite
+from nbgui.core.data.table import Table, with_kinds
+from nbgui.core.io.arrays import known_sets, looks
+from nbgui.core.io.arrays.finding import Found
+from nbgui.core.io.arrays.layouts import ArrayLayout, choose_layout, sample_axis
+from nbgui.core.io.arrays.variables import ArrayReader
+from nbgui.core.io.options import ReadOptions
+
+_CHUNK_VALUES = 2**19
+_TRANSPOSED = 270, True
+
+
+@dataclass(frozen=True, eq=False)
+class Arranged:
+    """The samples, and how they were read. A table has no layout."""
+
+    source: Source
+    layout: ArrayLayout | None
+    conventions: Conventions
+    notes: tuple[str, ...]
+
+
+def arrange(
+    found: Found,
+    options: ReadOptions,
+    progress: Progress,
+    prefix: str,
+    trained: Conventions | None = None,
+    sibling: Arranged | None = None,
+) -> Arranged:
+    """`trained` are the conventions of the training set, if this is not one. A `sibling` of like size lends its layout."""
+    array = found.array
+    axis = sample_axis(array, found.count) or 0
+    sizes = tuple(map(int, np.delete(array.shape, axis)))
+    columns = found.contents.text("column names")
+    turn, mirror, notes = _orientation(found.contents.file, options)
+    if sibling and sibling.conventions.sizes == sizes and (not sibling.layout or sibling.layout.axis == axis):
+        layout = sibling.layout
+    elif columns and (len(columns),) == sizes and not (options.read_as or options.shape):
+        layout = None
+    else:
+        # Only MATLAB flattens column by column, and a variable called Data follows CIFAR's rule.
+        doubt = found.contents.first == 1 and found.variable.split(".")[-1].lower() != "data"
+        doubt = doubt and options.turn is None and not (turn or mirror)
+        layout = choose_layout(array, found.count, options, found.where, doubt_upright=doubt)
+    if layout is None:
+        notes = () if options.read_as or array.ndim > 2 else looks.shape_note(np.moveaxis(array, axis, 0))
+        return Arranged(_table(found, axis, columns, options, progress), None, Conventions(sizes=sizes), notes)
+
+    levels, note = _levels(array, layout, options, trained, progress)
+    count, (height, width, channels) = array.shape[layout.axis], layout.shape
+    pixels = np.empty((count, *((width, height) if turn % 180 else (height, width)), min(channels, 3)), np.uint8)
+    for rows in progress.batches(tr("Arranging pictures"), count, max(1, _CHUNK_VALUES // (height * width * channels))):
+        stored = oriented(layout.pictures(array, rows), turn, mirror)
+        pixels[rows] = levels.to_pixels(stored) if levels else Levels(0, 1).to_pixels(_each_stretched(stored))
+    deep = None if levels is None or levels.is_eight_bit else levels
+    conventions = Conventions(
+        whole_levels=deep,
+        array_levels=levels,
+        sizes=tuple(map(int, np.delete(array.shape, layout.axis))),
+        shape=layout.shape_text,
+        order=layout.order,
+        layout_chosen=bool(options.shape or options.order),
+        turn=turn,
+        mirror=mirror,
+    )
+    return Arranged(ArrayPictures(pixels, prefix), layout, conventions, notes + note)
+
+
+def as_trained(options: ReadOptions, array: NDArray, trained: Conventions) -> ReadOptions:
+    """Where a new array's samples are stored like the training samples: with what was chosen for those."""
+    if not (trained.order and trained.sizes in (tuple(np.delete(array.shape, axis)) for axis in range(array.ndim))):
+        return options
+    if options.shape or options.order:
+        return options
+    if options.turn is None and options.mirror is None and (trained.turn or trained.mirror):
+        options = replace(options, turn=trained.turn, mirror=trained.mirror)
+    return replace(options, shape=trained.shape, order=trained.order.strip("n")) if trained.layout_chosen else options
+
+
+def _orientation(file: str, options: ReadOptions) -> tuple[int, bool, tuple[str, ...]]:
+    """The turn and the mirroring. An order that the user gives may already undo a known transposition."""
+    note = known_sets.transposed_note(file)
+    if note and options.turn is None and options.mirror is None and "wh" not in options.axes:
+        return *_TRANSPOSED, (note,)
+    return options.turn or 0, bool(options.mirror), ()
+
+
+def _levels(
+    array: NDArray, layout: ArrayLayout, options: ReadOptions, trained: Conventions | None, progress: Progress
+) -> tuple[Levels | None, tuple[str, ...]]:
+    """Black and white, or None where each picture has its own; and a note where they may surprise."""
+    floats = array.dtype.kind == "f"
+    if chosen := options.black_and_white:
+        return chosen, ()
+    if floats and looks.has_unit_length(layout.sample(array)):
+        text = tr("Each picture is stored with a length of 1, so each was scaled by its own brightest pixel.")
+        return None, (Note(text, Remedy("levels")),)
+    low, high = looks.extremes(array, progress)
+    scale = (
+        Levels.of_data_set
+        if trained is None
+        else trained.array_levels.for_new
+        if trained.array_levels
+        else Levels.holding
+    )
+    levels = scale(low, high, floats=floats)
+    return levels, levels.notes
+
+
+def _each_stretched(pictures: NDArray) -> NDArray:
+    """Each picture from 0, or its own least value if that is lower, to 1."""
+    values = finite(pictures)
+    values -= values.min(axis=(1, 2, 3), keepdims=True, initial=0)
+    return values / values.max(axis=(1, 2, 3), keepdims=True, initial=1e-30)
+
+
+def _table(found: Found, axis: int, columns: list[str] | None, options: ReadOptions, progress: Progress) -> Table:
+    ArrayReader(found.contents.file, progress).check(found.array.size * 8)
+    rows = np.moveaxis(found.array, axis, 0)
+    numbers = np.empty((len(rows), rows[0].size), order="F")
+    for part in progress.batches(tr("Arranging rows"), len(rows), max(1, _CHUNK_VALUES // rows[0].size)):
+        chunk = rows[part].reshape(-1, rows[0].size)
+        numbers[part] = np.where(np.isfinite(chunk), chunk, np.nan)
+    columns = columns or found.contents.text("column names", [rows[0].size])
+    table = Table.from_numbers(numbers, columns if columns and len(columns) == rows[0].size else None)
+    return with_kinds(table, options.columns)

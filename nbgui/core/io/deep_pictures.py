@@ -1,0 +1,123 @@
+"""Pictures from instruments: more than 8 bits, floats or extra bands, which Pillow cannot hold or would cut down."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import IO, TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base import limits
+from nbgui.core.base.types import Pixels
+from nbgui.core.data.levels import Levels
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
+
+ORIENTATION_TAG = 0x0112
+_PHOTOMETRIC_TAG = 0x0106
+_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB = 0, 1, 2
+_OPACITIES = (1, 2)  # The kinds of extra band that are opacity.
+_MOST_BANDS = 16
+_NO_DATA = -9999  # Maps mark missing values with this, or with something lower.
+_OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B"}
+
+
+class Span(NamedTuple):
+    """The least and the greatest value of a picture."""
+
+    low: float
+    high: float
+    floats: bool
+
+
+@dataclass(frozen=True, eq=False)
+class DeepPicture:
+    """`values` are H × W × 1 or 3, and `opacity` is H × W × 1 in their type."""
+
+    values: NDArray
+    opacity: NDArray | None = None
+    white_is_zero: bool = False
+    orientation: object = None
+
+    @cached_property
+    def span(self) -> Span | None:
+        """None for 8 bits, which need no scale."""
+        values, floats = self.values, self.values.dtype.kind == "f"
+        if values.dtype == np.uint8:
+            return None
+        present = values[np.isfinite(values) & (values > _NO_DATA)] if floats else values
+        return Span(float(present.min()), float(present.max()), floats) if present.size else Span(0, 0, floats)
+
+    def pixels(self, levels: Levels) -> Pixels:
+        """In 8 bits, and laid on white."""
+        pixels = levels.to_pixels(self.values)
+        pixels = 255 - pixels if self.white_is_zero else pixels
+        if self.opacity is None:
+            return pixels
+        full = np.iinfo(self.opacity.dtype).max if self.opacity.dtype.kind in "iu" else 1
+        opacity = Levels(0, min(full, max(levels.white, float(self.opacity.max())))).to_pixels(self.opacity)
+        return Levels(0, 255).to_pixels(np.dstack([pixels, opacity]))
+
+
+def read_tiff(file: IO[bytes]) -> DeepPicture | None:
+    """The first page; None where Pillow reads it as well, or where tifffile lacks its codec."""
+    import tifffile
+
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)
+    with suppress(ValueError, NotImplementedError, ImportError), tifffile.TiffFile(file, name="picture") as tiff:
+        page = tiff.pages.first
+        if page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB) or page.dtype is None:
+            return None
+        colours = 3 if page.photometric == _RGB else 1
+        stack = tiff.series[0] if tiff.is_shaped and page.ndim == 2 and page.imagewidth <= _MOST_BANDS else None
+        banded = stack is not None and stack.ndim == 3 and min(stack.shape[:2]) > stack.shape[2]
+        ordinary = page.bitspersample <= 8 and page.dtype.kind in "ub" and page.samplesperpixel == colours
+        source = stack if stack is not None and banded else page
+        if (ordinary and not banded) or page.dtype.kind == "c" or source.size > 4 * limits.PICTURE_PIXELS:
+            return None
+        if page.imagelength * page.imagewidth > limits.PICTURE_PIXELS:
+            return None
+        values = source.asarray(maxworkers=1)
+        values = np.moveaxis(values, 0, -1) if page.axes[0] == "S" else np.atleast_3d(values)
+        has_opacity = values.shape[2] == colours + 1 and any(each in _OPACITIES for each in page.extrasamples)
+        return DeepPicture(
+            values[:, :, :3] if values.shape[2] >= 3 else values[:, :, :1],
+            values[:, :, -1:] if has_opacity else None,
+            page.photometric == _WHITE_IS_ZERO,
+            page.tags.valueof(ORIENTATION_TAG),
+        )
+    return None
+
+
+def from_pillow(image: "ImageFile", file: IO[bytes]) -> DeepPicture | None:
+    """The full values of a picture that Pillow has opened from `file` and not yet loaded; None if it has 8 bits."""
+    if image.mode.startswith(("I", "F")):
+        values = np.atleast_3d(np.asarray(image))
+        clear = image.info.get("transparency")
+        opacity = None if clear is None else (values != clear).astype(np.float32)
+        return DeepPicture(values, opacity, getattr(image, "tag_v2", {}).get(_PHOTOMETRIC_TAG) == _WHITE_IS_ZERO)
+    low_bytes = _low_bytes(image, file)
+    if low_bytes is None:
+        return None
+    values = np.asarray(image).astype(np.uint16) << 8 | low_bytes
+    return DeepPicture(values[:, :, :3], values[:, :, 3:] if image.mode == "RGBA" else None)
+
+
+def _low_bytes(image: "ImageFile", file: IO[bytes]) -> NDArray | None:
+    """Of 16-bit colour Pillow keeps the high bytes. Told the other byte order, it keeps the low ones."""
+    from PIL import Image
+
+    arguments = image.tile[0].args if image.format in ("PNG", "TIFF") and image.tile else None
+    mode, _, packing = str(arguments[0] if isinstance(arguments, tuple) else arguments).partition(";")
+    if mode not in ("RGB", "RGBA") or packing not in _OTHER_BYTE or "transparency" in image.info:
+        return None
+    other = f"{mode};{_OTHER_BYTE[packing]}"
+    with Image.open(file, formats=[str(image.format)]) as again:
+        again.tile = [
+            tile._replace(args=(other, *tile.args[1:]) if isinstance(tile.args, tuple) else other)
+            for tile in again.tile
+        ]
+        return np.asarray(again)

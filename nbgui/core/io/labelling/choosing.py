@@ -1,0 +1,131 @@
+"""Each picture file's split and class, from whichever of its folders, a table and its name gives them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nbgui.core.base.errors import Note, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.wording import joined
+from nbgui.core.data.cells import category_key
+from nbgui.core.io.labelling.from_folders import Place, is_container, places
+from nbgui.core.io.labelling.from_names import labels_from_names
+from nbgui.core.io.labelling.from_tables import TableLabels, labels_from_tables, possible_tables
+from nbgui.core.io.labelling.picture_index import PictureIndex
+from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.picture_types import is_unread
+
+_TRAINING = (None, "train")
+_NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    places: list[Place]
+    """One for each picture."""
+    notes: tuple[str, ...] = ()
+    class_column: str | None = None
+
+
+def label_pictures(
+    root: Path, pictures: Sequence[Path], files: Sequence[Path], options: ReadOptions, progress: Progress
+) -> Labelling:
+    """Two or more class folders come first, unless a table plainly overrules them; then a table; then the names."""
+    source = options.labels_from
+    folders = [path.parts[len(root.parts) : -1] for path in pictures]
+    readable = dict.fromkeys(each for each, path in zip(folders, pictures, strict=True) if not is_unread(path))
+    by_folder = places(readable, insist=source == "folders")
+    placed = [by_folder.get(each, Place()) for each in folders]
+    classes = {place.label for place in placed if place.label and place.split in _TRAINING}
+    tables = possible_tables(files, root) if source != "names" else []
+    index = PictureIndex(pictures if tables else [], [place.split for place in placed])
+    found = labels_from_tables(tables if source != "folders" else [], root, index, (), options, progress)
+    by_folders = source == "folders" or (source is None and len(classes) > 1)
+    if found.labels and (not by_folders or options.class_column or _overrules(found, placed, classes)):
+        return _from_tables(placed, found)
+    if by_folders:
+        lacking = any(place.split in ("test", "val") and not place.label for place in placed)
+        listed = labels_from_tables(tables if lacking else [], root, index, classes, options, progress)
+        return _completed(placed, pictures, classes, listed, _table_note(found, placed))
+    if found.faults:
+        raise found.faults[0]
+    names = [None] * len(pictures) if source == "table" else _names_by_split(pictures, placed, source == "names")
+    if any(names):
+        path, label = next((path, label) for path, label in zip(pictures, names, strict=True) if label)
+        text = tr("The classes are taken from the files' names: {file} is “{label}”.", file=path.name, label=label)
+        named = [place._replace(label=label) for place, label in zip(placed, names, strict=True)]
+        return Labelling(named, (Note(text, Remedy("labels_from", ("none",))),))
+    return Labelling([place._replace(label=None) for place in placed] if source else placed)
+
+
+def _from_tables(placed: list[Place], found: TableLabels) -> Labelling:
+    listed = [
+        Place(found.splits.get(row, each.split), found.labels.get(row), each.folder) for row, each in enumerate(placed)
+    ]
+    files = joined(dict.fromkeys(found.files))
+    if found.column:
+        text = tr("The classes are taken from “{column}” in {files}.", column=found.column, files=files)
+    else:
+        text = tr("The classes are taken from the columns of 0 and 1 in {files}.", files=files)
+    notes = (Note(text, Remedy("labels_from")), *found.notes, *map(str, found.faults))
+    return Labelling(listed, notes, found.column)
+
+
+def _completed(
+    placed: list[Place], pictures: Sequence[Path], classes: set[str], listed: TableLabels, notes: tuple[str, ...]
+) -> Labelling:
+    """The class folders, and for a test folder that has none, the same classes from a table or from the names."""
+    rows = [row for row, place in enumerate(placed) if place.split in ("test", "val") and not place.label]
+    labels = {row: listed.labels[row] for row in rows if row in listed.labels}
+    if labels:
+        notes += (tr("The test pictures' classes are taken from {files}.", files=joined(listed.files)), *listed.notes)
+    else:
+        known = set(map(category_key, classes))
+        names = zip(rows, labels_from_names([pictures[row] for row in rows], insist=True), strict=True)
+        labels = {row: name for row, name in names if name and category_key(name) in known and not name.isdecimal()}
+        labels = labels if len(labels) >= _NEARLY_ALL * len(rows) else {}
+        notes += (
+            (tr("The test pictures' classes are taken from their names."),)
+            if labels
+            else tuple(map(str, listed.faults))
+        )
+    return Labelling([each._replace(label=labels.get(row, each.label)) for row, each in enumerate(placed)], notes)
+
+
+def _names_by_split(pictures: Sequence[Path], placed: list[Place], insist: bool) -> list[str | None]:
+    """Each split is judged by itself, because a test set's names often hide the class."""
+    names: dict[int, str | None] = {}
+    for split in {place.split for place in placed}:
+        rows = [row for row, place in enumerate(placed) if place.split == split]
+        names |= zip(rows, labels_from_names([pictures[row] for row in rows], insist=insist), strict=True)
+    return [names[row] for row in range(len(pictures))]
+
+
+def _overrules(found: TableLabels, placed: list[Place], classes: set[str]) -> bool:
+    """Whether a table labels most of the pictures, with classes that cut across folders that may be mere parts."""
+    pairs = _pairs(found, placed)
+    covers = 2 * len(pairs) > sum(bool(place.label) and place.split in _TRAINING for place in placed)
+    return covers and not _determines(pairs) and (found.says_so or all(map(is_container, classes)))
+
+
+def _table_note(found: TableLabels, placed: list[Place]) -> tuple[str, ...]:
+    pairs = _pairs(found, placed)
+    if _determines(pairs) and _determines((folder, label) for label, folder in pairs):
+        return ()
+    text = tr("The classes are the folders, although {file} gives others.", file=found.files[0])
+    return (Note(text, Remedy("labels_from", ("table",))),)
+
+
+def _pairs(found: TableLabels, placed: list[Place]) -> list[tuple[str, str]]:
+    """The table's label and the folder's, for each training picture that has both."""
+    both = ((label, placed[row]) for row, label in found.labels.items())
+    return [(label, place.label) for label, place in both if place.label and place.split in _TRAINING]
+
+
+def _determines(pairs: Iterable[tuple[str, str]]) -> bool:
+    """Whether the first of a pair nearly always tells the second."""
+    counts = Counter(pairs)
+    commonest = {first: count for (first, _), count in reversed(counts.most_common())}
+    return sum(commonest.values()) >= _NEARLY_ALL * counts.total()

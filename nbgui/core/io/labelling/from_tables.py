@@ -1,0 +1,244 @@
+"""Classes from the tables and lists that lie beside the pictures."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from nbgui.core.base.errors import NbguiError, Note, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.wording import listed
+from nbgui.core.data.cells import category_key, is_value
+from nbgui.core.data.table import Column, Table
+from nbgui.core.io.formats import is_table
+from nbgui.core.io.label_tables import read_listing
+from nbgui.core.io.labelling.from_folders import means_unlabelled
+from nbgui.core.io.labelling.picture_index import PictureIndex
+from nbgui.core.io.naming import Name, Split
+from nbgui.core.io.options import AmbiguousError, ReadOptions
+from nbgui.core.io.tables.classes import candidates, could_be_class, is_named_as_class, names_splits
+
+_MOST_TABLES, _MOST_IN_A_FOLDER, _DEEPEST = 24, 12, 4
+_MOST_COLUMNS_SEARCHED = 30
+_NOT_LABELS = re.compile(r"submission|readme|licen[cs]e", re.IGNORECASE)
+_LIKE_A_CLASS = re.compile(r"(.*[ _])?(class|label|category|breed|diagnosis|dx|kind|type)(e?s|[ _]?(name|id))?", re.I)
+_GEOMETRY = re.compile(r"(.*[ _.])?(width|height|size|channels|[xy]_?(min|max|\d)?|w|h)", re.IGNORECASE)
+_GUESSES = ("confidence", "unfamiliar")
+"""The columns of nbgui's own answers, which are not labels that anyone gave."""
+
+
+@dataclass(eq=False)
+class TableLabels:
+    """The labels and splits that tables give, by the picture's row."""
+
+    labels: dict[int, str] = field(default_factory=dict)
+    splits: dict[int, Split] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
+    column: str | None = None
+    says_so: bool = False
+    """Whether the first table, or its column, is named as one of labels."""
+    notes: list[str] = field(default_factory=list)
+    faults: list[NbguiError] = field(default_factory=list)
+    """Why tables that may hold labels could not be read."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Listing:
+    """A table's rows that name pictures: its other columns, and each row's picture and split."""
+
+    path: Path
+    table: Table
+    pictures: list[int]
+    splits: list[Split | None]
+    unmatched: int
+
+    @property
+    def says_so(self) -> bool:
+        return Name.of(self.path.stem).content == "labels" or any(map(_is_like_a_class, self.table.columns))
+
+
+def possible_tables(files: Sequence[Path], root: Path) -> list[Path]:
+    """The tables near the top. A folder of many, such as one text file a picture, has notes and not labels."""
+    tables = [file for file in files if is_table(file) and len(file.parts) - len(root.parts) <= _DEEPEST]
+    crowds = Counter((file.parent, file.suffix) for file in tables)
+    tables = [
+        file
+        for file in tables
+        if not _NOT_LABELS.search(file.name)
+        and (crowds[file.parent, file.suffix] <= _MOST_IN_A_FOLDER or Name.of(file.stem).content == "labels")
+    ]
+    return sorted(tables, key=lambda file: len(file.parts))[:_MOST_TABLES]
+
+
+def labels_from_tables(
+    tables: Sequence[Path],
+    root: Path,
+    index: PictureIndex,
+    classes: Collection[str],
+    options: ReadOptions,
+    progress: Progress,
+) -> TableLabels:
+    """The likeliest table sets the classes, unless they are given. Others add pictures, if they have those classes."""
+    found = TableLabels()
+    listings = list(_listings(tables, root, index, options, progress, found.faults))
+    listings.sort(key=lambda each: (each.splits[0] in ("test", "val"), not each.says_so, -len(each.pictures)))
+    spelled = {category_key(name): name for name in classes}
+    for listing in listings:
+        column = _class_column(listing.table, spelled, found.column, options)
+        if column is None or all(picture in found.labels for picture in listing.pictures):
+            continue
+        if not found.files:
+            found.column, found.says_so = column.name or None, listing.says_so
+            found.notes += _rivals_note(listing.table, column) if not (classes or options.class_column) else ()
+        found.files.append(listing.path.name)
+        _take(listing, column, spelled, found)
+    if listings and options.class_column and not found.files and not classes:
+        listings[0].table.require(options.class_column)
+    return found
+
+
+def _listings(
+    tables: Sequence[Path],
+    root: Path,
+    index: PictureIndex,
+    options: ReadOptions,
+    progress: Progress,
+    faults: list[NbguiError],
+) -> Iterator[_Listing]:
+    for path in tables:
+        try:
+            if listing := _listing(path, root, index, options, progress):
+                yield listing
+        except NbguiError as error:
+            if (
+                path.suffix.lower() != ".txt"
+                or Name.of(path.stem).content == "labels"
+                or _is_foreign_list(error, index)
+            ):
+                faults.append(error)
+
+
+def _is_foreign_list(error: NbguiError, index: PictureIndex) -> bool:
+    """Whether a text in an unknown encoding names pictures."""
+    readings = error.readings if isinstance(error, AmbiguousError) else ()
+    return any(word in index for reading in readings for word in re.split(r"[\s,;]", reading.text))
+
+
+def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, progress: Progress) -> _Listing | None:
+    layout = read_listing(path, lambda cell: cell in index, options, progress)
+    if layout is None or set(_GUESSES) <= set(layout.names):
+        return None
+    place = _file_column(layout.columns, index)
+    if place is None or len(layout.columns) < 2:
+        return None
+    table = layout.table(progress, [each for each in range(len(layout.columns)) if each != place])
+    names = [*path.parts[len(root.parts) : -1], path.stem]
+    whole = next((split for name in reversed(names) if (split := Name.of(name).split)), None)
+    splits = [whole] * len(table)
+    if column := next(filter(names_splits, table.columns), None):
+        sides = [*(Name.of(word).split for word in column.coded[0]), None]
+        table, splits = table.without(column), [sides[code] for code in column.coded[1]]
+    pictures = [index.find(cell, path.parent, split) for cell, split in zip(layout.columns[place], splits, strict=True)]
+    rows = [row for row, picture in enumerate(pictures) if picture is not None]
+    if not rows:
+        return None
+    matched = [picture for picture in pictures if picture is not None]
+    return _Listing(path, table.take(np.array(rows)), matched, [splits[row] for row in rows], len(table) - len(rows))
+
+
+def _file_column(columns: list[list[str]], index: PictureIndex) -> int | None:
+    """The column that names the most pictures. Row numbers and small codes may match by chance, so words come first."""
+    fits = {}
+    for place, cells in enumerate(columns[:_MOST_COLUMNS_SEARCHED]):
+        distinct = set(cells)
+        hits = [cell for cell in distinct if cell in index]
+        words = not all(map(is_value, hits[:50]))
+        if hits and 2 * len(hits) >= min(len(distinct), len(index)) and (words or 2 * len(distinct) > len(cells)):
+            fits[place] = words, len(hits), cells != [str(row) for row in range(len(cells))]
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def _class_column(table: Table, known: Collection[str], earlier: str | None, options: ReadOptions) -> Column | None:
+    """With no `known` classes: the one chosen, else one named so, else 0/1 columns, else the first that could be."""
+    chosen = table.find(options.class_column or earlier or "")
+    if chosen and (table.named or options.class_column):
+        return chosen
+    one_hot = _one_hot(table)
+    if known:
+        columns = [*([one_hot] if one_hot else []), *table.columns[:_MOST_COLUMNS_SEARCHED]]
+        shared = {each: sum(category_key(name) in known for name in each.coded[0]) for each in columns}
+        return next((each for each in columns if 2 * shared[each] > len(each.coded[0])), None)
+    if options.class_column:
+        return None
+    possible = _possible(table)
+    named = [each for each in possible if _is_like_a_class(each)]
+    return next(iter(named), None) or one_hot or next(iter(possible), None)
+
+
+def _possible(table: Table) -> list[Column]:
+    """The columns that could be the class: those so named first, and words before numbers."""
+    likely = candidates(table) + [each for each in table.columns[:2] if could_be_class(each)]
+    likely += [each for each in table.columns if _is_like_a_class(each) and each.coded[0] and len(table) < 50]
+    columns = [each for each in dict.fromkeys(likely) if not _GEOMETRY.fullmatch(each.name)]
+    return sorted(
+        columns, key=lambda each: (not is_named_as_class(each), not _is_like_a_class(each), each.kind != "category")
+    )
+
+
+def _is_like_a_class(column: Column) -> bool:
+    return is_named_as_class(column) or bool(_LIKE_A_CLASS.fullmatch(column.name))
+
+
+def _one_hot(table: Table) -> Column | None:
+    """A nameless column of the classes that 0/1 columns mark. It is empty in a row with no mark, or with several."""
+    marks = {column.name: marked for column in table.columns if (marked := _marks(column)) is not None}
+    if len(marks) < 2:
+        return None
+    matrix = np.column_stack(list(marks.values()))
+    single = matrix.sum(axis=1) == 1
+    names = np.array(list(marks), object)[matrix.argmax(axis=1)]
+    return Column.of("", np.where(single, names, "").tolist()) if single.mean() >= 0.8 else None
+
+
+def _marks(column: Column) -> np.ndarray | None:
+    if column.kind == "number":
+        return column.numbers == 1 if np.isin(column.numbers, (0, 1)).all() else None
+    words = [word.casefold() for word in column.coded[0]]
+    is_flag = set(words) <= {"true", "false"}
+    return np.array([word == "true" for word in [*words, ""]])[column.coded[1]] if is_flag else None
+
+
+def _rivals_note(table: Table, chosen: Column) -> list[str]:
+    rivals = [each.name for each in _possible(table) if each is not chosen]
+    if not rivals or not chosen.name or is_named_as_class(chosen):
+        return []
+    text = tr(
+        "The class is the column “{name}”. Others that could be: {others}.", name=chosen.name, others=listed(rivals)
+    )
+    return [Note(text, Remedy("class_column", tuple(rivals)))]
+
+
+def _take(listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels) -> None:
+    """Add the labels of pictures that have none yet. One that the table gives two labels gets neither."""
+    categories, codes = column.coded
+    names = [spelled.setdefault(category_key(name), name) for name in categories]
+    given: dict[int, set[str]] = {}
+    for picture, split, code in zip(listing.pictures, listing.splits, codes, strict=True):
+        if code >= 0 and picture not in found.labels and not means_unlabelled(names[code]):
+            given.setdefault(picture, set()).add(names[code])
+            found.splits |= {picture: split} if split else {}
+    torn = sum(len(labels) > 1 for labels in given.values())
+    found.labels |= {picture: labels.pop() for picture, labels in given.items() if len(labels) == 1}
+    name = listing.path.name
+    if torn:
+        found.notes.append(
+            tr("Pictures that {name} gives more than one label get none: {count:,}.", name=name, count=torn)
+        )
+    if listing.unmatched:
+        found.notes.append(
+            tr("Rows of {name} that name no picture, or more than one: {count:,}.", name=name, count=listing.unmatched)
+        )

@@ -1,0 +1,57 @@
+"""Telling picture files from others, by name and by content."""
+
+import re
+from pathlib import Path
+
+PICTURE_FORMATS = {
+    "JPEG": ".jpg .jpeg .jpe .jfif .mpo",
+    "PNG": ".png .apng",
+    "GIF": ".gif",
+    "BMP": ".bmp",
+    "TIFF": ".tif .tiff",
+    "WEBP": ".webp",
+    "AVIF": ".avif",
+    "JPEG2000": ".jp2",
+    "PPM": ".pbm .pgm .ppm .pnm",
+    "HEIF": ".heic .heif .hif",
+}
+"""Pillow's name for each format that is read, and its suffixes."""
+PICTURE_SUFFIXES = frozenset(" ".join(PICTURE_FORMATS.values()).split())
+UNREAD_SUFFIXES = frozenset(
+    ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 .srf "  # noqa: SIM905
+    ".srw .x3f .ai .eps .emf .wmf .svg .psd .psb .xcf .kra .jxl .jxr .exr .hdr .tga .ico .pcx .dds .qoi .ras .sgi "
+    ".dcm .dicom .nii .nrrd .mha .fits .fit .fts .czi .nd2 .lif .lsm .svs .ndpi .dm3 .dm4 .mrc".split()
+)
+"""Pictures that cannot be read: cameras' raw files, drawings, and instruments' own formats. They are reported."""
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+START_BYTES = 16
+
+_NO_PICTURES = frozenset(
+    ".txt .csv .tsv .json .jsonl .xml .md .html .yaml .yml .py .js .npy .npz .mat .db .ini .bak .tmp .part .ovr".split()  # noqa: SIM905
+)
+"""Not worth opening, or else only a spare copy of a picture."""
+_PICTURE_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|BM....\0\0\0\0|RIFF....WEBP|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  "
+    rb"|\xff\x4f\xff\x51|P[1-6]\s+[\d#]",
+    re.DOTALL,
+)
+
+
+def is_picture(path: Path) -> bool:
+    """Whether it has a picture's suffix or, where its suffix says nothing, begins as a picture does."""
+    suffix = path.suffix.lower()
+    if suffix in PICTURE_SUFFIXES or suffix in UNREAD_SUFFIXES:
+        return True
+    try:
+        if suffix in _NO_PICTURES or not path.is_file():
+            return False
+        with path.open("rb") as file:
+            start = file.read(START_BYTES)
+    except OSError:
+        return False
+    return start.startswith(TIFF_STARTS) or bool(_PICTURE_START.match(start))
+
+
+def is_unread(path: Path) -> bool:
+    """Whether its suffix is that of a picture that cannot be read."""
+    return path.suffix.lower() in UNREAD_SUFFIXES

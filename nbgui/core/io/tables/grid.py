@@ -1,0 +1,108 @@
+"""What every table format is read from, and into."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+from json import detect_encoding
+
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.language import tr, translatable
+from nbgui.core.base.progress import Progress
+from nbgui.core.data.cells import tidy
+from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
+
+Row = tuple[str, ...]
+
+_RULE = re.compile(r":?[-=]{3,}:?|```\w*")  # What is drawn round a table in plain text.
+_OFFERED = {
+    "cp1252": translatable("Western European ({encoding})"),
+    "cp1250": translatable("Central European ({encoding})"),
+    "cp1251": translatable("Cyrillic ({encoding})"),
+    "gb18030": translatable("Chinese ({encoding})"),
+    "cp932": translatable("Japanese ({encoding})"),
+    "mac-roman": translatable("Western European, from a Mac ({encoding})"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The rows that hold anything, and the line or sheet row, from 1, of each."""
+
+    rows: list[Row]
+    lines: list[int]
+    separator: str = ""
+    """Empty unless the file is delimited text."""
+    decimal: str = ""
+    """The decimal mark, where the format fixes it."""
+    notes: tuple[str, ...] = ()
+    header: Row | None = None
+    """The columns' names, where the format declares them. Then every row is data."""
+    categories: frozenset[str] = frozenset()
+    """The columns that the format declares to hold categories."""
+
+
+@dataclass(frozen=True, eq=False)
+class TableFile:
+    name: str
+    content: bytes
+    options: ReadOptions
+    progress: Progress
+
+    @contextmanager
+    def lines(self) -> Iterator[Iterator[str]]:
+        """The content as text: Unicode, unless the options name another encoding."""
+        try:
+            encoding = self.options.encoding or detect_encoding(self.content)
+            yield io.TextIOWrapper(io.BytesIO(self.content), encoding, newline="")
+        except UnicodeError as error:
+            raise self._encoding_error() from error
+
+    def collect(self, records: Iterable[tuple[int, Iterable[str]]]) -> Grid:
+        """Numbered records as a grid of tidy cells, within the limit."""
+        shared = lru_cache(2**16)(tidy)  # Equal cells become one string.
+        grid, count, reported = Grid([], []), 0, 0
+        for line, record in records:
+            row = tuple(map(shared, record))
+            count += len(row) or 1
+            if count >= reported:
+                self.progress.step(tr("Reading the table"))
+                reported = count + 10_000
+            check_cells(count)
+            if not all(map(_RULE.fullmatch, filter(None, row))):
+                grid.rows.append(row)
+                grid.lines.append(line)
+        return grid
+
+    def _encoding_error(self) -> AmbiguousError:
+        sample = b"".join(islice((line for line in io.BytesIO(self.content) if not line.isascii()), 4))[:2000]
+        previews = {codec: sample.decode(codec, "replace") for codec in _OFFERED if codec != self.options.encoding}
+        readings = tuple(
+            Reading(tr(_OFFERED[codec], encoding=codec), replace(self.options, encoding=codec), text=text)
+            for codec, text in previews.items()
+            if "\ufffd" not in text[:-1]
+        )
+        text = tr(
+            "{name} is not {encoding} text, so its encoding is ambiguous: name it (cp1252 for Western European, "
+            "gb18030 for Chinese), or save the file as UTF-8.",
+            name=self.name,
+            encoding=self.options.encoding or "Unicode",
+        )
+        return AmbiguousError(text, readings, Remedy("encoding"))
+
+
+def check_cells(count: int) -> None:
+    if count > limits.TABLE_CELLS:
+        raise NbguiError(tr("The table has more than the {limit:,} cells allowed.", limit=limits.TABLE_CELLS))
+
+
+def cell_text(value: object) -> str:
+    """A typed value as a cell. A list of one is its item, and a longer one has spaces between its items."""
+    if isinstance(value, list):
+        return " ".join(map(cell_text, value))
+    text = "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,0 +1,36 @@
+"""Parquet files, through the `parquet` extra."""
+
+import re
+from dataclasses import replace
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.wording import listed
+from nbgui.core.data.cells import tidy
+from nbgui.core.io.arrays.variables import reading
+from nbgui.core.io.tables.grid import Grid, TableFile, cell_text, check_cells
+
+_BATCH_CELLS = 50_000
+
+
+def read_parquet(file: TableFile) -> Grid:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError as error:
+        text = tr("{name} is a Parquet file, which needs the extra nbgui[parquet]: pip install pyarrow", name=file.name)
+        raise NbguiError(text) from error
+
+    with reading(file.name, file.progress) as reader:
+        source = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(file.content), page_checksum_verification=True)
+        groups = [source.metadata.row_group(index) for index in range(source.metadata.num_row_groups)]
+        reader.check(sum(group.total_byte_size for group in groups))
+        check_cells(sum(group.column(index).num_values for group in groups for index in range(group.num_columns)))
+        fields = [field for field in source.schema_arrow if not field.name.startswith("__index_level_")]
+        opaque = [field.name for field in fields if re.search("binary|struct|map<", str(field.type))]
+        names = [field.name for field in fields if field.name not in opaque]
+        batches = source.iter_batches(1 + _BATCH_CELLS // max(1, len(names)), columns=names, use_threads=False)
+        rows = (row for batch in batches for row in zip(*(each.to_pylist() for each in batch.columns), strict=True))
+        grid = file.collect(enumerate((map(cell_text, row) for row in rows), 1))
+    note = tr("Left out, holding neither numbers nor text: {columns}.", columns=listed(opaque))
+    return replace(grid, header=tuple(map(tidy, names)), decimal=".", notes=(note,) if opaque else ())
