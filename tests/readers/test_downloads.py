@@ -47,7 +47,7 @@ def server(monkeypatch):
         for name, download in DOWNLOADS.items():
             files = {file: hashlib.md5(FILES[file]).hexdigest() for file in download.files}
             address = f"http://127.0.0.1:{server.server_port}/"
-            monkeypatch.setitem(DOWNLOADS, name, replace(download, address=address, files=files))
+            monkeypatch.setitem(DOWNLOADS, name, replace(download, addresses=(address,), files=files))
         before = set(threading.enumerate())
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server

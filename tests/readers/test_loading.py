@@ -272,8 +272,6 @@ def test_loading_stops_when_cancelled(tmp_path, save):
 
 
 def test_a_sample_opens_without_heavy_imports():
-    code = (
-        "import sys, nbgui.core.io.downloads, nbgui.core.loading as l; l.load_dataset('fashion'); print(*sys.modules)"
-    )
+    code = "import sys, nbgui.core.io.downloads, nbgui.core as c; c.load_dataset('fashion'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"scipy", "PIL", "h5py", "pooch"} & set(modules)

@@ -12,7 +12,7 @@ from sklearn.datasets import load_iris
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import SILENT
-from nbgui.core.io.arrays.formats import read_variables
+from nbgui.core.io.formats import read_variables
 from nbgui.core.io.loading import load_dataset, load_source
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 from tests.readers.making import cell, mat, mat73, mat_bytes, names_of, npz, photos, pixels_of, planar, write

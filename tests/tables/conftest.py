@@ -8,7 +8,7 @@ import pytest
 
 from nbgui.core.base.locations import bundled
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.tables.datasets import read_table, read_table_dataset
+from nbgui.core.io.tables.datasets import read_parts, read_source
 
 
 def _xlsx(sheets):
@@ -73,9 +73,11 @@ def save(tmp_path):
 @pytest.fixture
 def load(save):
     """The data set in a file of that content."""
-    return lambda content, name="table.csv", **options: read_table_dataset(save(content, name), ReadOptions(**options))
+    return lambda content, name="table.csv", **options: (
+        read_parts(save(content, name), ReadOptions(**options))[0].dataset
+    )
 
 
 @pytest.fixture
 def query(save):
-    return lambda content, name="query.csv": read_table(save(content, name), ReadOptions())
+    return lambda content, name="query.csv": read_source(save(content, name), ReadOptions())

@@ -7,8 +7,8 @@ import pytest
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import Settings
+from nbgui.core.io.loading import read_dataset
 from nbgui.core.io.options import AmbiguousError, ReadOptions
-from nbgui.core.io.tables.datasets import read_table_dataset
 from nbgui.core.models.table.training import fit as fit_table
 
 QUERIES = {
@@ -106,10 +106,10 @@ def test_a_spreadsheets_own_numbers_are_never_thousands(load, xlsx):
 def test_an_ambiguous_encoding_is_asked_about(save):
     path = save("ville,classe\nZürich,été\nGenève,hiver\n".encode("cp1252"))
     with pytest.raises(AmbiguousError, match=r"ambiguous.*--encoding") as caught:
-        read_table_dataset(path, ReadOptions())
+        read_dataset(path, ReadOptions())
     first = caught.value.readings[0]
     assert "Zürich,été" in first.text
-    assert set(read_table_dataset(path, first.options).classes) == {"été", "hiver"}
+    assert set(read_dataset(path, first.options).classes) == {"été", "hiver"}
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_an_unknown_encoding_and_an_absent_file(load, tmp_path):
     with pytest.raises(NbguiError, match="no encoding called klingon"):
         load("a,b\n1,x\n", encoding="klingon")
     with pytest.raises(NbguiError, match="Could not read"):
-        read_table_dataset(tmp_path / "absent.csv", ReadOptions())
+        read_dataset(tmp_path / "absent.csv", ReadOptions())
 
 
 @pytest.mark.parametrize("limit", ["TABLE_FILE_BYTES", "TABLE_CELLS"])

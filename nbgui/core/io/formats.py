@@ -72,9 +72,8 @@ CIFAR_ARCHIVE = Format((".tar.gz", ".tgz", ".tar"), cifar.read_archive)
 ZIP = Format((".zip", ".tm"), unpacked)
 """Opens as the folder that it holds. Teachable Machine calls its zip files .tm."""
 
-DATA_SUFFIXES = frozenset(
-    suffix for each in (*ARRAYS.values(), *TABLES.values(), CIFAR_ARCHIVE, ZIP) for suffix in each.suffixes
-)
+_FORMATS: list[Format] = [*ARRAYS.values(), *TABLES.values(), CIFAR_ARCHIVE, ZIP]
+DATA_SUFFIXES = frozenset(suffix for each in _FORMATS for suffix in each.suffixes)
 SIDE_SUFFIXES = (
     ".txt",
     ".data",

@@ -1,5 +1,6 @@
 """Opening whatever the user names as a data set."""
 
+import stat
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -137,8 +138,9 @@ def _path(data: Data) -> Path:
     """A linked file keeps its own name and folder, which say what it is and what belongs with it."""
     try:
         path = Path(data).expanduser()
-        if str(data) and path.exists():
-            return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if str(data):
+                return path.resolve() if stat.S_ISDIR(path.stat().st_mode) else path.parent.resolve() / path.name
     except (OSError, ValueError, RuntimeError) as error:
         raise NbguiError(
             tr("Cannot open {name}: {reason}.", name=data, reason=getattr(error, "strerror", error))

@@ -129,7 +129,7 @@ def _locate_folder(folder: Path, progress: Progress) -> Location:
 
 
 def _is_wrapper(files: list[Path], inner: Path) -> bool:
-    """Whether the data set is within `inner`, the only subfolder with pictures, and needs none of the `files` beside it."""
+    """Whether the data set is in `inner`, the only subfolder with pictures, and needs none of the other `files`."""
     if inner.is_symlink() or sum(map(is_picture, files)) > _ILLUSTRATIONS:
         return False
     deeper = picture_folders(inner)

@@ -17,18 +17,17 @@ PICTURE_FORMATS = {
 }
 """Pillow's name for each format that is read, and its suffixes."""
 PICTURE_SUFFIXES = frozenset(" ".join(PICTURE_FORMATS.values()).split())
-UNREAD_SUFFIXES = frozenset(
-    ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 .srf "  # noqa: SIM905
-    ".srw .x3f .ai .eps .emf .wmf .svg .psd .psb .xcf .kra .jxl .jxr .exr .hdr .tga .ico .pcx .dds .qoi .ras .sgi "
-    ".dcm .dicom .nii .nrrd .mha .fits .fit .fts .czi .nd2 .lif .lsm .svs .ndpi .dm3 .dm4 .mrc".split()
+_UNREAD = (
+    ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 "
+    ".srf .srw .x3f .ai .eps .emf .wmf .svg .psd .psb .xcf .kra .jxl .jxr .exr .hdr .tga .ico .pcx .dds .qoi .ras "
+    ".sgi .dcm .dicom .nii .nrrd .mha .fits .fit .fts .czi .nd2 .lif .lsm .svs .ndpi .dm3 .dm4 .mrc"
 )
+UNREAD_SUFFIXES = frozenset(_UNREAD.split())
 """Pictures that cannot be read: cameras' raw files, drawings, and instruments' own formats. They are reported."""
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 START_BYTES = 16
 
-_NO_PICTURES = frozenset(
-    ".txt .csv .tsv .json .jsonl .xml .md .html .yaml .yml .py .js .npy .npz .mat .db .ini .bak .tmp .part .ovr".split()  # noqa: SIM905
-)
+_NO_PICTURES = re.compile(r"\.(txt|[ct]sv|jsonl?|xml|md|html|ya?ml|py|js|np[yz]|mat|db|ini|bak|tmp|part|ovr)")
 """Not worth opening, or else only a spare copy of a picture."""
 _PICTURE_START = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|BM....\0\0\0\0|RIFF....WEBP|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  "
@@ -43,7 +42,7 @@ def is_picture(path: Path) -> bool:
     if suffix in PICTURE_SUFFIXES or suffix in UNREAD_SUFFIXES:
         return True
     try:
-        if suffix in _NO_PICTURES or not path.is_file():
+        if _NO_PICTURES.fullmatch(suffix) or not path.is_file():
             return False
         with path.open("rb") as file:
             start = file.read(START_BYTES)

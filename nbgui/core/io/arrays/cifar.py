@@ -23,7 +23,8 @@ def refuse_pickle(name: str) -> None:
     if (member := _MEMBER.fullmatch(name)) and not member[2]:
         raise NbguiError(
             tr(
-                "This is the Python version of CIFAR-10, whose pickles can run code and are never loaded: use its MATLAB or binary version, which nbgui can download."
+                "This is the Python version of CIFAR-10, whose pickles can run code and are never loaded: "
+                "use its MATLAB or binary version, which nbgui can download."
             )
         )
 

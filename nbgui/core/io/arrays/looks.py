@@ -107,6 +107,6 @@ def _step(rows: NDArray, lag: int) -> float:
 
 
 def _repeats(rows: NDArray, width: int) -> bool:
-    """Whether values `width` apart, as a pixel and the one below it are, are more alike than nearer and further ones."""
+    """Whether values `width` apart, like a pixel and the one below, are more alike than nearer and further ones."""
     aside = max(2, width // 3)
     return len(rows) > 2 and _step(rows, width) < _DIP * min(_step(rows, width - aside), _step(rows, width + aside))

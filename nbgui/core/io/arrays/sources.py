@@ -41,7 +41,7 @@ def arrange(
     trained: Conventions | None = None,
     sibling: Arranged | None = None,
 ) -> Arranged:
-    """`trained` are the conventions of the training set, if this is not one. A `sibling` of like size lends its layout."""
+    """`trained` is how the training set was read, if this is another. A `sibling` of like size lends its layout."""
     array = found.array
     axis = sample_axis(array, found.count) or 0
     sizes = tuple(map(int, np.delete(array.shape, axis)))

@@ -40,7 +40,7 @@ def _unquoted(token: str) -> str:
 
 def _attributes(statements: Iterator[tuple[int, list[str]]], name: str) -> list[_Attribute]:
     """The columns that are declared before @data."""
-    attributes = []
+    attributes: list[_Attribute] = []
     for _, (keyword, *rest) in statements:
         if keyword.lower() == "@data" and attributes:
             return attributes

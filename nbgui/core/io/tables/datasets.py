@@ -17,6 +17,7 @@ from nbgui.core.data.pictures import Frame
 from nbgui.core.data.table import Column, Table, with_kinds
 from nbgui.core.io.arrays import datasets as arrays
 from nbgui.core.io.arrays.family import Family
+from nbgui.core.io.arrays.variables import Variables
 from nbgui.core.io.formats import read_grid
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.part import Part, Parts
@@ -69,8 +70,9 @@ def read_source(
     pictures = frame and (find_pixels(layout, shaped, progress, True) or find_pixels(layout, options, progress, True))
     if not pictures:
         return layout.table(progress)
-    variables = {"data": pictures.pixels, "labels": np.zeros(len(pictures.pixels))}  # These show which axis is which.
-    return arrays.read_source(path.name, lambda _: dict(variables), _for_pixels(options), progress, frame, conventions)
+    # The labels only show which axis runs over the samples.
+    variables: Variables = {"data": pictures.pixels, "labels": np.zeros(len(pictures.pixels))}
+    return arrays.read_source(path.name, lambda _: variables, _for_pixels(options), progress, frame, conventions)
 
 
 def read_layout(path: Path, options: ReadOptions, progress: Progress) -> TableLayout:
