@@ -86,11 +86,11 @@ def test_cifar5_is_classes_1_to_5_of_two_batches_grouped(server, tmp_path):
     assert sorted(path.name for path in folder.iterdir()) == ["labels_name.mat", "test_data.mat", "train_data.mat"]
     for file, pool in [("train_data.mat", range(20)), ("test_data.mat", range(50, 60))]:
         rows = [row for label in range(1, 6) for row in pool if LABELS[row] == label]
-        saved = loadmat(folder / file)
+        saved = loadmat(folder / file, spmatrix=False)
         assert saved["Data"].dtype == saved["Label"].dtype == np.uint8
         assert np.array_equal(saved["Data"], making.planar(CIFAR[rows]))
         assert np.array_equal(saved["Label"], LABELS[rows, None])
-    names = loadmat(folder / "labels_name.mat")["label_names"]
+    names = loadmat(folder / "labels_name.mat", spmatrix=False)["label_names"]
     assert [name.item() for (name,) in names] == making.CIFAR_NAMES[1:6]
 
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from nbgui.core.base import limits
@@ -33,11 +35,13 @@ def test_class_folders(tmp_path):
     assert (dataset.name, dataset.classes, dataset.evaluation) == ("My pets", ("Cat", "dog"), "cross-validation")
     assert ids(dataset.train) == ["Cat/1.png", "dog/1.png", "dog/old/2.png"]
     assert names_of(dataset, dataset.train) == ["Cat", "dog", "dog"]
-    assert {each.input.removeprefix(f"{root}/"): each.reason for each in dataset.skipped} == {
+    assert {
+        each.input.removeprefix(f"{root}{os.sep}").replace(os.sep, "/"): each.reason for each in dataset.skipped
+    } == {
         "Cat/bad.jpg": "the file is empty",
         "dog/link.png": "the file is missing",
-        "loose.png": "it is in no class's folder",
     }
+    assert dataset.unlabelled.id(0) == "loose.png"
 
 
 @pytest.mark.parametrize(
@@ -68,7 +72,7 @@ def test_test_comes_before_val(tmp_path):
 
 def test_a_test_folder_without_classes_gives_way(tmp_path):
     dataset = load_dataset(tree(tmp_path, "train/a/1.png", "train/b/1.png", "val/a/1.png", "test/1.png"))
-    assert (ids(dataset.test), dataset.notes) == (["val/a/1.png"], ("Not used: test/.",))
+    assert (ids(dataset.test), dataset.unlabelled.id(0)) == (["val/a/1.png"], "test/1.png")
 
 
 @pytest.mark.parametrize("names", [["car/1.png", "train/1.png"], ["bus/1.png", "car/1.png", "train/steam/1.png"]])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
+from nbgui.cli.remedies import with_flags
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.io.loading import load_dataset, load_source
 from nbgui.core.io.options import AmbiguousError, ReadOptions
@@ -94,7 +95,9 @@ def test_noise_follows_the_usual_order(tmp_path):
 
 def test_digits_are_upright_pictures(tmp_path):
     digits = load_digits()
-    assert np.array_equal(pixels_of(read(tmp_path, digits.data, digits.target))[..., 0], digits.images)
+    assert np.array_equal(
+        pixels_of(read(tmp_path, digits.data, digits.target))[..., 0], np.rint(digits.images * 255 / 16)
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,8 +109,9 @@ def test_digits_are_upright_pictures(tmp_path):
     ],
 )
 def test_an_ambiguous_array_offers_readings_that_settle_it(tmp_path, array, flag, expected):
-    with pytest.raises(AmbiguousError, match=flag) as raised:
+    with pytest.raises(AmbiguousError) as raised:
         read(tmp_path, array)
+    assert flag in with_flags(raised.value) and "--" not in str(raised.value)
     assert len(raised.value.readings) == 2
     for reading in raised.value.readings:
         source = load_dataset(tmp_path / "a.mat", reading.options).train.source
@@ -156,7 +160,7 @@ def test_a_hundred_unlabelled_rows_are_not_pictures_in_columns(tmp_path):
     ("options", "message"),
     [
         ({"shape": "5x5"}, "12×1152, which gives no pictures of that shape"),
-        ({"read_as": "pictures"}, "--shape HxWxC"),
+        ({"read_as": "pictures"}, "unless their shape is given"),
         ({"shape": "big"}, "such as 32x32x3"),
         ({"shape": "0x0"}, "such as 32x32x3"),
         ({"order": "nhh"}, "such as nchw"),

@@ -85,8 +85,9 @@ def test_svhn(tmp_path):
     for split, rows in [("train", slice(9)), ("test", slice(9, 12)), ("extra", slice(6))]:
         mat(tmp_path / f"{split}_32x32.mat", X=PIXELS[rows].transpose(1, 2, 3, 0), y=labels[rows])
     paths = [tmp_path, tmp_path / "test_32x32.mat"]
-    assert_opens_alike(paths, (PIXELS[:9], ["10", "1", "9"] * 3), (PIXELS[9:], ["10", "1", "9"]))
-    assert load_dataset(tmp_path).classes == ("1", "9", "10")
+    assert_opens_alike(paths, (PIXELS[:9], ["0", "1", "9"] * 3), (PIXELS[9:], ["0", "1", "9"]))
+    assert load_dataset(tmp_path).classes == ("1", "9", "0")
+    assert load_dataset(mat(tmp_path / "other/a.mat", X=PIXELS, y=labels)).classes == ("1", "9", "10")
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_svhn(tmp_path):
         lambda name: name,
         lambda name: name.removesuffix(".gz"),
         lambda name: name.replace("-idx", ".idx").removesuffix(".gz"),
-        lambda name: "emnist-digits-" + name.replace("t10k", "test"),
+        lambda name: "kmnist-digits-" + name.replace("t10k", "test"),
     ],
 )
 @pytest.mark.parametrize("ending", [".gz", ""])
@@ -210,7 +211,10 @@ def test_class_names(three):
     write(three, {"labels_name.mat": b"damaged"})
     dataset = load_dataset(three, ReadOptions(class_names=("a", "b", "c")))
     assert names_of(dataset, dataset.test) == ["b", "c"]
-    for names, message in [(("a", "b"), "gives 2 names, but Pets has 3"), (("a", "b", "a"), "a name of its own")]:
+    for names, message in [
+        (("a", "b"), "2 class names are given, but Pets has 3"),
+        (("a", "b", "a"), "a name of its own"),
+    ]:
         with pytest.raises(NbguiError, match=message):
             load_dataset(three, ReadOptions(class_names=names))
 
@@ -248,7 +252,7 @@ def test_a_folder_wins_over_a_sample(three, monkeypatch):
         ("nothing.mat", "no file, folder or sample"),
         ("a.png", "one picture"),
         ("a.pkl", "never loaded"),
-        ("a.zip", "unpack it"),
+        ("a.7z", "unpack it"),
         ("a.doc", "not a data set"),
         ("a.tar.gz", "not a CIFAR-10 archive"),
         ("a.mat", "it is empty"),
@@ -258,7 +262,7 @@ def test_a_folder_wins_over_a_sample(three, monkeypatch):
     ],
 )
 def test_what_is_no_data_set(tmp_path, name, message):
-    write(tmp_path, dict.fromkeys(["a.png", "a.pkl", "a.zip", "a.doc", "a.mat"], b""))
+    write(tmp_path, dict.fromkeys(["a.png", "a.pkl", "a.7z", "a.doc", "a.mat"], b""))
     write(tmp_path, {"octave.mat": b"# Created by Octave", "a.tar.gz": making.archive_bytes({"1.png": b""})})
     with pytest.raises(NbguiError, match=message):
         load_dataset(tmp_path / name)

@@ -15,7 +15,7 @@ from nbgui.core.data.pictures import Frame
 from nbgui.core.data.resizing import to_frame
 from nbgui.core.io import file_pictures
 from nbgui.core.io.file_pictures import FilePictures, open_pictures
-from nbgui.core.io.images import decode, encode_png
+from nbgui.core.io.images import decode, encode_png, read_picture
 from tests.readers.making import photos, picture_bytes, write
 
 FIRST = np.array([0])
@@ -103,7 +103,7 @@ def test_a_file_and_an_array_give_the_same_pixels(tmp_path, frame):
 def test_the_memo_saves_decoding_and_changes_no_pixel(tmp_path, monkeypatch):
     path = saved(tmp_path, Image.fromarray(photos(1, 300, 400)[0]), "a.jpg")
     calls = []
-    monkeypatch.setattr(file_pictures, "decode", lambda *arguments: calls.append(1) or decode(*arguments))
+    monkeypatch.setattr(file_pictures, "read_picture", lambda *arguments: calls.append(1) or read_picture(*arguments))
     pictures, _ = open_pictures([path])
     remembered = pictures.read(FIRST, Frame(32, 32, 3))
     assert len(calls) == 1

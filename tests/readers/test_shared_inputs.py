@@ -69,7 +69,7 @@ def test_doubles_and_bytes_test_each_other(shared, pair):
 
 def test_real_pictures_flattened_by_columns_are_questioned(clean, tmp_path):
     path = mat(tmp_path / "a.mat", X=planar(pixels_of(clean.source).transpose(0, 2, 1, 3)), y=clean.labels)
-    with pytest.raises(NbguiError, match="--order ncwh"):
+    with pytest.raises(NbguiError, match="more than one way"):
         load_dataset(path)
 
 

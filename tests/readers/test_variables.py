@@ -170,7 +170,7 @@ def test_two_sets_of_labels_are_asked_about_and_the_test_set_follows(tmp_path):
     path = npz(
         tmp_path / "a.npz", **{f"{s}_{name}": each for s in ("train", "test") for name, each in variables.items()}
     )
-    with pytest.raises(AmbiguousError, match="--label-var") as raised:
+    with pytest.raises(AmbiguousError, match="labels in a.npz could be") as raised:
         load_dataset(path)
     assert [reading.text for reading in raised.value.readings] == ["0, 1, 2", "0, 1"]
     for reading, labels in zip(raised.value.readings, (LABELS, LABELS // 2), strict=True):
@@ -180,7 +180,7 @@ def test_two_sets_of_labels_are_asked_about_and_the_test_set_follows(tmp_path):
 
 def test_two_sets_of_samples_are_asked_about(tmp_path):
     path = mat(tmp_path / "a.mat", raw=ROWS, negative=255 - ROWS, y=LABELS)
-    with pytest.raises(AmbiguousError, match="raw or negative: choose with --data-var") as raised:
+    with pytest.raises(AmbiguousError, match="any of raw, negative") as raised:
         load_dataset(path)
     for reading, pixels in zip(raised.value.readings, (PIXELS, 255 - PIXELS), strict=True):
         assert np.array_equal(reading.pictures[0], pixels[0])
@@ -201,7 +201,7 @@ def test_classes_that_share_a_name_stay_apart(tmp_path):
 @pytest.mark.parametrize(
     ("variables", "options", "message"),
     [
-        ({"X": ROWS, "y": LABELS}, {"data_var": "Z"}, r"no variable Z for --data-var: it holds X \(12×768\), y"),
+        ({"X": ROWS, "y": LABELS}, {"data_var": "Z"}, r"no variable Z: it holds X \(12×768\), y"),
         ({"X": ROWS, "y": LABELS}, {"label_var": "X"}, "not one label a sample"),
         ({"X": ROWS, "y": LABELS[:7], "fold": LABELS}, {}, "12 samples, but there are 7 labels"),
         ({"X": ROWS, "y": LABELS * np.nan}, {}, "Every label"),

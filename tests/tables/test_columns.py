@@ -167,7 +167,7 @@ def test_a_last_column_that_is_no_class(load, sample_rows):
     irises = load(reversed_text("iris15"))
     assert irises.class_column == "species"
     assert "taken from “species”" in irises.notes[0]
-    with pytest.raises(AmbiguousError, match="--class-column") as caught:
+    with pytest.raises(AmbiguousError, match="name the class.s column") as caught:
         load(reversed_text("tennis"))
     assert caught.value.readings[0].options.class_column == "Play"
 
@@ -202,4 +202,4 @@ def test_codes_that_are_often_plain_numbers_are_left_out(load):
 def test_a_column_called_label_is_taken_or_mentioned(load):
     assert load("label,x\n0,0.31\n1,0.72\n0,0.23\n").class_column == "label"
     last = load("label,x\n0,1\n1,1\n0,2\n")
-    assert last.class_column == "x" and "not “label”" in last.notes[0]
+    assert last.class_column == "x" and "could be: “label”" in last.notes[0]

@@ -65,10 +65,12 @@ def test_a_test_set_is_read_as_the_training_set_was(save, training, test):
 def test_a_test_set_does_not_choose_its_own_kinds(save):
     test = save("score,colour,grade\n25%,red,0\n65%,blue,1\n60%,green,1\n22%,pink,0\n", "test.csv")
     dataset = load_dataset(save(TRAINING), ReadOptions(test=str(test)))
-    assert dataset.test.source.require("colour").kind == "category" and dataset.notes == ()
+    assert dataset.test.source.require("colour").kind == "category" and not any(
+        "read as" in note for note in dataset.notes
+    )
 
 
 @pytest.mark.parametrize("test", ["score,colour\n25%,red\n", "score,colour,grade\n25%,red,?\n"])
 def test_a_test_set_without_classes_points_to_predict(save, test):
-    with pytest.raises(NbguiError, match="use predict"):
+    with pytest.raises(NbguiError, match="classify it instead"):
         load_dataset(save(TRAINING), ReadOptions(test=str(save(test, "test.csv"))))

@@ -105,7 +105,7 @@ def test_a_spreadsheets_own_numbers_are_never_thousands(load, xlsx):
 
 def test_an_ambiguous_encoding_is_asked_about(save):
     path = save("ville,classe\nZürich,été\nGenève,hiver\n".encode("cp1252"))
-    with pytest.raises(AmbiguousError, match=r"ambiguous.*--encoding") as caught:
+    with pytest.raises(AmbiguousError, match=r"ambiguous.*gb18030") as caught:
         read_dataset(path, ReadOptions())
     first = caught.value.readings[0]
     assert "Zürich,été" in first.text
@@ -132,7 +132,7 @@ def test_refusals_name_the_cause(load, content, cause):
 def test_an_unknown_encoding_and_an_absent_file(load, tmp_path):
     with pytest.raises(NbguiError, match="no encoding called klingon"):
         load("a,b\n1,x\n", encoding="klingon")
-    with pytest.raises(NbguiError, match="Could not read"):
+    with pytest.raises(NbguiError, match="There is no file"):
         read_dataset(tmp_path / "absent.csv", ReadOptions())
 
 
