@@ -93,7 +93,7 @@ def _copy(pictures: Pictures, row: int, folder: Path) -> None:
         try:
             with file:
                 file.write(content)
-        except OSError:
+        except BaseException:
             copy.unlink()
             raise
         if source:
