@@ -59,16 +59,15 @@ class Grid:
 
     def recount(self, counts: Counts, old: "Grid") -> Counts:
         """Move counts onto this grid, from one that is no coarser."""
-        from scipy.sparse import csc_array
-
         if self.bins == old.bins and np.array_equal([self.first, self.step], [old.first, old.step]):
             return counts
         features, _, classes = counts.shape
         index = self.index((old.first + np.arange(old.bins)[:, None]) * old.step).clip(0, self.bins - 1)
-        targets = (index + np.arange(features) * self.bins).T.astype(np.int32).ravel()
-        parts = np.ones(len(targets), np.int32), targets, np.arange(len(targets) + 1, dtype=np.int32)
-        moves = csc_array(parts, shape=(features * self.bins, len(targets)))
-        return (moves @ counts.reshape(-1, classes)).reshape(features, self.bins, classes)
+        targets = (index + np.arange(features) * self.bins).T.astype(np.intp).ravel()
+        starts = np.flatnonzero(np.diff(targets, prepend=-1))
+        moved = np.zeros((features * self.bins, classes), np.int32)
+        moved[targets[starts]] = np.add.reduceat(counts.reshape(-1, classes), starts, dtype=np.int32)
+        return moved.reshape(features, self.bins, classes)
 
 
 @dataclass(frozen=True, eq=False)
