@@ -59,7 +59,7 @@ class Matching:
 
 
 def match(entries: Mapping[str, PictureFile], files: Sequence[PictureFile], progress: Progress = SILENT) -> Matching:
-    """Pair files with entries: by path and stamp, then by content, and last by path alone, as changed.
+    """Pair files with entries: by stamp, then by content, and last by path alone, as changed.
 
     A file is read only where the first test fails and some entry is left that it could be.
     """
@@ -72,26 +72,38 @@ def match(entries: Mapping[str, PictureFile], files: Sequence[PictureFile], prog
         else:
             rest.append(file)
     left = {key: entry for key, entry in entries.items() if key not in matching.known}
+    rest = _pair(left, rest, matching, lambda file: file.stamp if any(file.stamp[2:]) else file, None)
     sizes = {entry.stamp[:1] for entry in left.values() if entry.digest}
     for number, file in enumerate(rest):
         progress.step(tr("Recognising pictures"), number, len(rest))
         if file.stamp[:1] in sizes:
             rest[number] = file._replace(digest=digest_of(file.path))
     for marks, by_digest in _TESTS:
-        waiting: defaultdict[object, list[str]] = defaultdict(list)
-        for key, entry in reversed(left.items()):
-            if by_digest in (None, bool(entry.digest)):
-                waiting[marks(entry)].append(key)
-        unpaired = []
-        for file in rest:
-            if waiting and (keys := waiting.get(marks(file))):
-                key = keys.pop()
-                matching.known[key] = _as_seen(left.pop(key), file)
-            else:
-                unpaired.append(file)
-        rest = unpaired
+        rest = _pair(left, rest, matching, marks, by_digest)
     matching.new = rest
     return matching
+
+
+def _pair(
+    entries: dict[str, PictureFile],
+    files: list[PictureFile],
+    matching: Matching,
+    marks: Callable[[PictureFile], object],
+    by_digest: bool | None,
+) -> list[PictureFile]:
+    """Move each of `entries` that has the marks of a file into `matching`, and return the files that are left."""
+    waiting: defaultdict[object, list[str]] = defaultdict(list)
+    for key, entry in reversed(entries.items()):
+        if by_digest in (None, bool(entry.digest)):
+            waiting[marks(entry)].append(key)
+    unpaired = []
+    for file in files:
+        if waiting and (keys := waiting.get(marks(file))):
+            key = keys.pop()
+            matching.known[key] = _as_seen(entries.pop(key), file)
+        else:
+            unpaired.append(file)
+    return unpaired
 
 
 _TESTS: tuple[tuple[Callable[[PictureFile], object], bool | None], ...] = (
@@ -99,7 +111,6 @@ _TESTS: tuple[tuple[Callable[[PictureFile], object], bool | None], ...] = (
     (lambda file: (file.digest, Path(file.path).parts[-2:]), True),
     (lambda file: (file.digest, Path(file.path).name), True),
     (lambda file: file.digest, True),
-    (lambda file: file.stamp, False),
     (lambda file: file.path, None),
     (lambda file: (file.stamp[:1], Path(file.path).name), False),
 )
@@ -109,10 +120,15 @@ _TESTS: tuple[tuple[Callable[[PictureFile], object], bool | None], ...] = (
 def _as_seen(entry: PictureFile, file: PictureFile) -> PictureFile:
     """The entry brought up to date. A file that has left its class folder keeps the class."""
     same = entry.stamp == file.stamp or bool(entry.digest and entry.digest == file.digest)
-    resized = bool(entry.stamp) and entry.stamp[:1] != file.stamp[:1]
-    return file._replace(
-        digest=entry.digest if same else file.digest,
-        label=entry.label if file.label is None else file.label,
-        decodes=file.decodes or (same and entry.decodes),
-        changed=entry.changed or resized or bool(entry.digest and not same),
+    changed = not same and bool(entry.digest or (entry.stamp and entry.stamp[:1] != file.stamp[:1]))
+    source = entry if file.label is None else file
+    return PictureFile(
+        file.path,
+        file.stamp,
+        entry.digest if same else file.digest,
+        source.label,
+        source.role,
+        file.decodes or (same and entry.decodes),
+        entry.versions + changed,
+        entry.changed or changed,
     )

@@ -22,7 +22,7 @@ _PLAIN: dict[str, Any] = {
     **dict.fromkeys(("draws", "check", "drawn_before"), int),
     "view": object,
 }
-_FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, bool)
+_FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, int, bool)
 _LARGEST_COUNT = 2**53
 
 
@@ -53,7 +53,7 @@ class Encoding:
                 stamp = tuple(_typed(each, int) for each in stamp)
                 return PictureFile(self._stored_path(path), stamp, bytes.fromhex(digest).hex(), *rest)
             case "sources":
-                return tuple(DataSource(**each | {"path": self._stored_path(each["path"])}) for each in value)
+                return tuple(DataSource(**_tupled(each) | {"path": self._stored_path(each["path"])}) for each in value)
             case "options":
                 return _with_test(decode_options(value), self._stored_path)
             case "settings":
@@ -71,6 +71,8 @@ class Encoding:
     def _path_to_store(self, path: str) -> str:
         if self._folder is None or path in SAMPLES:
             return path
+        if f"{self._folder}{os.sep}".startswith(path + os.sep):
+            return f"{self._relative(path)}/"  # Without the folder's own name, which may change.
         folder, name = os.path.split(path)
         return f"{self._relative_folder(folder)}/{name}"
 
@@ -80,16 +82,23 @@ class Encoding:
         if self._folder is None or stored in SAMPLES:
             return stored
         folder, _, name = stored.rpartition("/")
+        if name in ("", ".", ".."):
+            return self._absolute_folder(stored)
         return os.path.join(self._absolute_folder(folder), name)  # noqa: PTH118  # Ten times as fast as Path.
 
     def _relative(self, folder: str) -> str:
         assert self._folder is not None
-        same_drive = Path(folder).drive.lower() == self._folder.drive.lower()
-        return Path(os.path.relpath(folder, self._folder) if same_drive else folder).as_posix()
+        return relative_path(folder, self._folder)
 
     def _absolute(self, stored: str) -> str:
         assert self._folder is not None
         return os.path.normpath(self._folder / stored)
+
+
+def relative_path(path: str, folder: Path) -> str:
+    """From the folder, with `/` between its parts; in full where it lies on another drive."""
+    same_drive = Path(path).drive.lower() == folder.drive.lower()
+    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
 
 
 def decode_options(stored: dict[str, Any]) -> ReadOptions:

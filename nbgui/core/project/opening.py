@@ -1,21 +1,26 @@
 """Opening a project: one that the user saved, or the one that is kept for any data set."""
 
+import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
-from nbgui.core.base.language import tr
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.wording import legible, listed
 from nbgui.core.io.loading import SAMPLES, dataset_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.project import version1
 from nbgui.core.project.edits import Changes
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.ledger import ABSENT, Ledger
+from nbgui.core.project.moved_folders import adopt_moved_project
 from nbgui.core.project.overlay import Labelling, Overlay
+from nbgui.core.project.packs import is_pack, unpacked
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import ADDED, FACTS, DataSource, Record
 from nbgui.core.project.sources import MissingData, read_sources
@@ -35,13 +40,15 @@ def open_project(
     Without `options`, the data is read as it was the last time. With `quick`, unlabelled files are listed and not
     opened, so a broken one is not noticed.
     """
-    origin, file = locate_project(str(data), options)
+    origin, file = locate_project(str(data), options, progress)
     warnings: list[str] = []
     changes, revision = _read_file(file, warnings)
     saved = record = Record().changed(changes)
     earlier = _read_version_1(origin, warnings) if file.is_automatic and not revision else {}
-    if file.is_automatic:
+    if file.is_automatic and not origin.endswith(PROJECT_SUFFIX):
         record = _automatic_record(origin, record.changed(earlier))
+    elif not file.is_automatic:
+        record = replace(record, name=file.path.stem)
     project = read_project(record, options, progress, quick, warnings)
     project = replace(project, origin=origin, file=file, saved=saved, revision=revision)
     if options is None and project.options != record.options:
@@ -52,38 +59,52 @@ def open_project(
     return project
 
 
-def locate_project(data: str, options: ReadOptions | None = None) -> tuple[str, ProjectFile]:
+def is_project(name: str) -> bool:
+    """Whether it names a project file or a pack."""
+    return name.lower().endswith(PROJECT_SUFFIX) or is_pack(Path(name).expanduser())
+
+
+def locate_project(
+    data: str, options: ReadOptions | None = None, progress: Progress = SILENT
+) -> tuple[str, ProjectFile]:
     """The text that stands for the project however it was named, and its file, which may not exist yet."""
-    if data.lower().endswith(PROJECT_SUFFIX) and not data.startswith(TAUGHT):
-        file = ProjectFile(Path(data).expanduser().resolve())
+    if data.startswith(TAUGHT):
+        return data, ProjectFile.automatic(data)
+    if is_project(data):
+        path = Path(data).expanduser().resolve()
+        file = ProjectFile(unpacked(path, progress) if is_pack(path) else path)
         return str(file.path), file
-    prefix = PILE if data.startswith(PILE) else ""
-    origin = data if data.startswith(TAUGHT) else prefix + source_path(data.removeprefix(prefix), options, prefix)
-    return origin, ProjectFile.automatic(origin)
+    prefix, name = PILE * data.startswith(PILE), data.removeprefix(PILE)
+    # A place that has a project keeps it, whatever has become of the data since.
+    if not ProjectFile.automatic(prefix + (source := _absolute(name))).path.is_file():
+        source = source_path(name, options, bool(prefix))
+    file = ProjectFile.automatic(prefix + source)
+    if not file.path.exists() and source not in SAMPLES:
+        adopt_moved_project(source, file, bool(prefix))
+    return prefix + source, file
 
 
-def source_path(data: str, options: ReadOptions | None = None, prefix: str | None = None) -> str:
-    """The path or the sample's name under which a project knows that data.
-
-    With a `prefix`, a place that has an automatic project keeps it, whatever has become of the data since.
-    """
+def source_path(name: str, options: ReadOptions | None, unlabelled: bool) -> str:
+    """The path, or the sample's name, under which a project knows that data."""
     try:
-        named = data if data in SAMPLES and not Path(data).exists() else str(Path(data).expanduser().resolve())
-        if prefix is not None and data and ProjectFile.automatic(prefix + named).path.is_file():
-            return named
-    except (OSError, ValueError, RuntimeError):
-        return dataset_key(data)  # Which says what is wrong with the name.
-    try:
-        return named if prefix and Path(named).is_dir() else dataset_key(data, options or ReadOptions())
+        return _absolute(name) if unlabelled and Path(name).is_dir() else dataset_key(name, options or ReadOptions())
     except NoClassesError:
-        return named
+        return _absolute(name)
+
+
+def _absolute(name: str) -> str:
+    with suppress(OSError, ValueError, RuntimeError):  # Reading the data says what is wrong with such a name.
+        path = Path(name).expanduser()
+        if name and (name not in SAMPLES or path.exists()):
+            return str(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+    return name
 
 
 def read_project(
-    record: Record, options: ReadOptions | None, progress: Progress, quick: bool, warnings: list[str]
+    record: Record, options: ReadOptions | None, progress: Progress, quick: bool = False, warnings: Sequence[str] = ()
 ) -> Project:
     """The project that a record describes, with no file."""
-    before = record
+    before, warnings = record, list(warnings)
     if options is None:
         overlay, record = _read_as_remembered(record, progress, quick, warnings)
     else:
@@ -97,8 +118,33 @@ def read_project(
     given = overlay.given[~overlay.added | (overlay.given == UNLABELLED)]
     is_pile = bool((given == UNLABELLED).all()) if len(given) and record.sources else record.is_pile
     record = replace(record, class_column=column, is_pile=is_pile and not record.classes)
-    overlay = replace(overlay, base=replace(overlay.base, notes=(*warnings, *overlay.base.notes)))
-    return Project("", overlay, record, Labelling.of(overlay, record.edits), warnings=tuple(warnings))
+    project = Project("", overlay, record, Labelling.of(overlay, record.edits))
+    if changed := project.changed_files.values():
+        warnings.append(_about_changed(list(changed)))
+    notes = (*warnings, *([about_missing(project)] if project.missing else []), *overlay.base.notes)
+    return replace(project, overlay=replace(overlay, base=replace(overlay.base, notes=notes)), warnings=tuple(warnings))
+
+
+def about_missing(project: Project) -> str:
+    return tr_count(
+        "{count:,} picture is missing, and keeps its label: {names}.",
+        "{count:,} pictures are missing, and keep their labels: {names}.",
+        len(project.missing),
+        names=_names(project.missing),
+    )
+
+
+def _about_changed(paths: Sequence[str]) -> str:
+    return tr_count(
+        "The content of {count:,} picture has changed, so check its label: {names}.",
+        "The content of {count:,} pictures has changed, so check their labels: {names}.",
+        len(paths),
+        names=_names(paths),
+    )
+
+
+def _names(paths: Sequence[str]) -> str:
+    return listed([legible(os.path.basename(path)) for path in paths], most=3)  # noqa: PTH119  # Much faster than Path.
 
 
 def _read_file(file: ProjectFile, warnings: list[str]) -> tuple[Changes, int]:
@@ -125,7 +171,7 @@ def _automatic_record(origin: str, record: Record) -> Record:
     if origin.startswith(TAUGHT):
         return replace(record, name=origin.removeprefix(TAUGHT))
     sources = record.sources or (DataSource(origin.removeprefix(PILE)),)
-    if not len(record.edits.placed) and not origin.endswith(PROJECT_SUFFIX):
+    if not len(record.edits.placed):
         sources = (replace(sources[0], unlabelled=origin.startswith(PILE)), *sources[1:])
     return replace(record, sources=sources)
 

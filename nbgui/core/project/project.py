@@ -194,6 +194,12 @@ class Project:
         counts = Counter(np.concatenate([*parts, np.array([*self.missing_labels.values()], np.intp)]).tolist())
         return {name: counts[label] for label, name in enumerate(self.classes)}
 
+    def sample_count(self) -> int:
+        """How many samples there are, labelled or not, missing pictures included."""
+        if self.is_table:
+            return sum(self.counts().values())
+        return int(np.count_nonzero(self.labels != REMOVED)) + len(self.missing_labels)
+
     def changed(self, changes: Changes) -> "Project":
         """With those changes to the record. Only as much is worked out again as they need."""
         record, labelling = self.record.changed(changes), None
@@ -243,6 +249,11 @@ class Project:
         known = self.record.files
         fitting = {key: file for key, file in files.items() if known.get(key) == file._replace(digest="")}
         return self.changed({"files": fitting})
+
+    def without_changed_marks(self, keys: Iterable[str]) -> "Project":
+        """For files whose change of content the user has seen."""
+        changed = self.changed_files.keys() & keys
+        return self.changed({"files": {key: self.record.files[key]._replace(changed=False) for key in changed}})
 
     def with_work_of(self, earlier: "Project") -> "Project":
         """With the unsaved edits, and the added pictures, of an earlier opening of the same project."""

@@ -26,6 +26,9 @@ class DataSource:
     """Whether to ignore the classes that it gives."""
     holds_files: bool = False
     """Whether its samples are picture files. The catalogue lists those, so the project opens without the source."""
+    stamp: tuple[int, ...] = ()
+    digest: str = ""
+    """`stamp` and `digest` are as for a picture, and cover all the files of an array or a table."""
 
 
 class PictureFile(NamedTuple):
@@ -43,6 +46,8 @@ class PictureFile(NamedTuple):
     """`train`; `test`, for a test set that came with the data; or one of `ADDED`."""
     decodes: bool = False
     """Whether it is known to be a readable picture."""
+    versions: int = 1
+    """How many contents it has had."""
     changed: bool = False
     """Whether its content has changed, and the user has not yet been shown that."""
 

@@ -17,8 +17,8 @@ def refreshed(project: Project, patience: float = PATIENCE) -> tuple[Project, bo
     if project.file is None or not project.file.path.exists():
         return project, False
     changes, revision = project.file.read(project.revision, patience)
-    if revision == project.revision:
-        return project, False
+    if revision <= project.revision:
+        return project, revision < project.revision  # Lower, where another file has taken its place.
     saved, ours = project.saved.changed(changes), project.unsaved
     theirs = saved.changes_since(project.saved)
     news = {kind: {key: each[key] for key in each if key not in ours.get(kind, ())} for kind, each in theirs.items()}
@@ -31,4 +31,7 @@ def _alters_samples(project: Project, changes: Changes) -> bool:
         known = project.record.files.get(key)
         if file is ABSENT or known is None or (known.path, known.label) != (file.path, file.label):
             return True
-    return bool(changes.get(FACTS, {}).keys() & {"sources", "options"})
+    facts, sources = changes.get(FACTS, {}), project.record.sources
+    return "options" in facts or [each.path for each in facts.get("sources", sources)] != [
+        each.path for each in sources
+    ]

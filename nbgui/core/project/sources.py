@@ -1,5 +1,6 @@
 """Reading a project's sources, and bringing its catalogue up to date with what they hold now."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,10 +15,10 @@ from nbgui.core.data.conventions import Conventions
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
 from nbgui.core.data.split import hold_out
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures
-from nbgui.core.io.loading import SAMPLES, load_or_unlabelled, load_unlabelled, read_dataset
+from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
 from nbgui.core.io.options import AmbiguousError, NoClassesError
 from nbgui.core.io.part import check_classes
-from nbgui.core.project.catalogue import match, stamp_of, unused_key
+from nbgui.core.project.catalogue import digest_of, match, stamp_of, unused_key
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.ledger import ABSENT
 from nbgui.core.project.overlay import Overlay, ProjectPictures
@@ -35,20 +36,26 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
     """
     by_path = {file.path: file for _, file in record.files.items()}
 
+    trusts_loose = quick and bool(record.classes)
+
     def is_known(path: Path) -> bool:
         file = by_path.get(str(path))
-        return file is not None and file.decodes and file.stamp == stamp_of(file.path)
+        return (
+            file is not None
+            and (file.decodes or (trusts_loose and not file.label))
+            and file.stamp == stamp_of(file.path)
+        )
 
     known = Known(is_known, record.conventions)
     read = [_read(record, number, known, progress) for number in range(len(record.sources))]
-    found = [Overlay.of(dataset) for dataset in read if dataset is not None]
-    sources = tuple(_as_read(source, dataset) for source, dataset in zip(record.sources, read, strict=True))
+    found = [each for each in read if each is not None]
+    sources = tuple(_as_read(source, each) for source, each in zip(record.sources, read, strict=True))
     record = replace(record, sources=sources, name=record.name or (found[0].base.name if found else ""))
     if any(each.base.is_table for each in found):
         if len(sources) > 1 or len(record.files):
             raise NbguiError(tr("A table cannot share a project with other data."))
         return replace(found[0], base=replace(found[0].base, name=record.name)), record
-    arrays = [each for each in found if each.pictures.native]
+    arrays = [each for each in found if not _holds_files(each)]
     record, present, skipped = _catalogue(record, [each for each in found if each not in arrays], progress, quick)
     record = _with_classes(record, found)
     base = _base(record, found, skipped)
@@ -57,7 +64,7 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
     return overlay, replace(record, conventions=base.conventions if len(record.files) else None)
 
 
-def _read(record: Record, number: int, known: Known, progress: Progress) -> Dataset | None:
+def _read(record: Record, number: int, known: Known, progress: Progress) -> Overlay | None:
     """None for a folder that has gone or been emptied: the catalogue still knows its pictures."""
     source = record.sources[number]
     options = record.options if number == 0 else replace(record.options, test=None, class_names=None)
@@ -67,16 +74,20 @@ def _read(record: Record, number: int, known: Known, progress: Progress) -> Data
         raise MissingData(tr("The data of “{name}” is no longer at {path}.", name=record.name, path=source.path))
     try:
         if source.unlabelled:
-            return _without_labels(source, record, known, progress)
+            return Overlay.of(_without_labels(source, record, known, progress))
         dataset = load_or_unlabelled(source.path, options, progress, known)
     except NbguiError as error:
         if source.holds_files and Path(source.path).is_dir() and not isinstance(error, AmbiguousError):
             return None
         raise
-    keeps_own_split = not dataset.is_table and dataset.pictures.native is None
-    if dataset.test or record.options.test is not None or keeps_own_split:
-        return dataset
-    return hold_out(dataset, options.seed, progress)
+    overlay = Overlay.of(dataset)
+    if dataset.test or record.options.test is not None or _holds_files(overlay) or not len(dataset.train):
+        return overlay
+    return Overlay.of(hold_out(dataset, options.seed, progress))
+
+
+def _holds_files(overlay: Overlay) -> bool:
+    return not overlay.base.is_table and all(part.path(0) for part in overlay.pictures.parts if len(part))
 
 
 def _without_labels(source: DataSource, record: Record, known: Known, progress: Progress) -> Dataset:
@@ -95,12 +106,21 @@ def _without_labels(source: DataSource, record: Record, known: Known, progress: 
     return replace(dataset, classes=(), train=nothing, test=None, evaluation="none", unlabelled=pictures)
 
 
-def _as_read(source: DataSource, dataset: Dataset | None) -> DataSource:
+def _as_read(source: DataSource, found: Overlay | None) -> DataSource:
     """A folder that had no classes stays so, even when its pictures are sorted into folders inside it."""
-    if dataset is None or dataset.is_table:
+    if found is None:
         return source
-    pictures = dataset.unlabelled if dataset.unlabelled and not len(dataset.train) else dataset.pictures
-    return replace(source, unlabelled=not dataset.classes, holds_files=pictures.native is None)
+    source = replace(source, unlabelled=not found.base.classes, holds_files=_holds_files(found))
+    return source if source.holds_files or source.path in SAMPLES else identified(source)
+
+
+def identified(source: DataSource) -> DataSource:
+    """An array or a table with its stamp and digest up to date."""
+    files = list(dict.fromkeys([source.path, *map(str, data_files(source.path))]))
+    stamp = tuple(number for file in files for number in stamp_of(file))
+    if stamp == source.stamp:
+        return source
+    return replace(source, stamp=stamp, digest=hashlib.sha256("".join(map(digest_of, files)).encode()).hexdigest())
 
 
 def _catalogue(

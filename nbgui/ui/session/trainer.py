@@ -1,6 +1,6 @@
 """Keeping the model in step with the open project and the settings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -11,20 +11,12 @@ from nbgui.core.features.weights import needs_download
 from nbgui.core.models import training
 from nbgui.core.models.model import Run
 from nbgui.core.project.project import Project
+from nbgui.core.project.saved_run import Trained
 from nbgui.ui.session.workspace import Workspace
 
 _RUNS_IN_MEMORY = 3
 _QUICK_SECONDS = 2.5
 _SETTLE_MS = 120
-
-
-@dataclass(frozen=True, eq=False)
-class Trained:
-    """A run, the state of the project that it was trained on, and the settings as they were asked for."""
-
-    run: Run
-    project: Project
-    settings: Settings
 
 
 class Trainer(QObject):

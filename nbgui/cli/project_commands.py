@@ -1,0 +1,138 @@
+"""The commands that make, change and export a project: new, label, relink and export; and what train needs of one."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from nbgui.cli import onnx_export
+from nbgui.cli.arguments import (
+    Subparsers,
+    add_command,
+    add_training_options,
+    add_weights,
+    expand_wildcards,
+    options_of,
+    protect_inputs,
+    settings_of,
+)
+from nbgui.cli.remedies import with_flags
+from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_table, progress_line, warn
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.wording import legible
+from nbgui.core.data.dataset import Skipped
+from nbgui.core.models.model import Run
+from nbgui.core.models.training import train
+from nbgui.core.project import api
+from nbgui.core.project.labels import UNLABELLED
+from nbgui.core.project.opening import read_project
+from nbgui.core.project.project import Project
+from nbgui.core.project.saved_run import Trained, save_run
+
+_PILE_NOTE = (
+    "This model learns from the labelled pictures alone, and they are no random sample of the pile: "
+    "nbgui sort uses every picture, and its spot check says how many answers are right."
+)
+
+
+def add_commands(subparsers: Subparsers) -> None:
+    parser = add_command(subparsers, "new", _new, "make a project", json=True)
+    parser.add_argument("project", metavar="PROJECT", help="a new file, whose name ends in .nbproject")
+    parser.add_argument("data", nargs="+", metavar="DATA", help="data sets, folders and pictures")
+    parser.add_argument("--unlabelled", action="store_true", help="ignore the classes that the data gives")
+    add_training_options(parser)
+
+    add = add_command(subparsers, "label", _label, "give a project's pictures labels", json=True).add_argument
+    add("project", metavar="PROJECT")
+    add("labels", metavar="LABELS.csv", help="a table with the columns file and label")
+
+    add = add_command(subparsers, "relink", _relink, "find a project's missing pictures", json=True).add_argument
+    add("project", metavar="PROJECT")
+    add("folder", metavar="FOLDER", help="where to look")
+
+    parser = add_command(subparsers, "export", _export, "write a project's labels, a pack, or a model as ONNX")
+    parser.add_argument("path", metavar="PROJECT|MODEL")
+    add = parser.add_mutually_exclusive_group(required=True).add_argument
+    add("--labels", type=Path, metavar="FILE.csv", help="file,label for the project's labelled pictures")
+    add("--pack", type=Path, metavar="FILE.zip", help="one zip of the project and its pictures")
+    add("--onnx", type=Path, metavar="FILE", help="the model, for other programs to run")
+    add_weights(parser)
+
+
+def train_project(arguments: Namespace, progress: Progress) -> Run:
+    """Flags override the project's settings for this run only. A run without any becomes the project's model."""
+    project = api.load_project(arguments.data, progress)
+    settings = settings_of(arguments, project.settings)
+    options = options_of(arguments)
+    given = {name: each for name, each in vars(options).items() if getattr(arguments, name, None) is not None}
+    if (options := replace(project.options, **given)) != project.options:
+        project = read_project(project.record, options, progress).with_split(progress)
+    dataset = project.dataset
+    if project.is_pile and UNLABELLED in project.labels:
+        dataset = replace(dataset, notes=(*dataset.notes, _PILE_NOTE))
+    run = train(dataset, settings, progress)
+    with suppress(NbguiError):  # A project that cannot be written to can still be trained on.
+        if not project.is_pile:
+            project.with_run(run).save()
+            if replace(settings, weights=None) == project.settings:
+                save_run(Trained(run, project, settings))
+    return run
+
+
+def _new(arguments: Namespace) -> int:
+    with progress_line() as progress:
+        project = api.new_project(
+            arguments.project,
+            expand_wildcards(arguments.data),
+            unlabelled=arguments.unlabelled,
+            settings=settings_of(arguments),
+            options=options_of(arguments),
+            progress=progress,
+        )
+    _show(project, arguments.json)
+    return 0
+
+
+def _label(arguments: Namespace) -> int:
+    with progress_line() as progress:
+        project, unknown = api.label_pictures(arguments.project, arguments.labels, progress)
+    _show(project, arguments.json, unknown)
+    return SOME_SKIPPED if unknown else 0
+
+
+def _relink(arguments: Namespace) -> int:
+    with progress_line() as progress:
+        project = api.relink(arguments.project, arguments.folder, progress)
+    _show(project, arguments.json)
+    return 0
+
+
+def _export(arguments: Namespace) -> int:
+    if arguments.onnx:
+        return onnx_export.run(arguments)
+    target = arguments.labels or arguments.pack
+    protect_inputs(target, [arguments.path])
+    with progress_line() as progress:
+        project = api.load_project(arguments.path, progress)
+        (api.export_labels if arguments.labels else api.export_pack)(project, target, progress)
+    warn(map(with_flags, project.overlay.base.notes))
+    print(f"Wrote {target}")
+    return 0
+
+
+def _show(project: Project, as_json: bool, unknown: Sequence[Skipped] = ()) -> None:
+    counts, skipped = project.counts(), (*unknown, *project.skipped)
+    pictures, labelled, missing = project.sample_count(), sum(counts.values()), len(project.missing)
+    warn(map(with_flags, project.overlay.base.notes))
+    if as_json:
+        listed = [{"input": legible(each.input), "reason": each.reason} for each in skipped]
+        print_json(
+            {"pictures": pictures, "labelled": labelled, "missing": missing, "classes": counts, "skipped": listed}
+        )
+        return
+    warn(f"skipped {legible(each.input)}: {each.reason}" for each in skipped)
+    print(f"{project.name}: {labelled:,} of {pictures:,} labelled" + (f", {missing:,} missing" if missing else ""))
+    if counts:
+        print_table([[name, f"{count:,}"] for name, count in counts.items()])

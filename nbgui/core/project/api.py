@@ -1,0 +1,144 @@
+"""Projects for programs and for the command line. Each function that changes a project saves it."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.data.dataset import Skipped
+from nbgui.core.io.folders import is_picture
+from nbgui.core.io.label_tables import read_label_table
+from nbgui.core.io.options import ReadOptions
+from nbgui.core.project.adding import prepare_addition
+from nbgui.core.project.catalogue import with_digests
+from nbgui.core.project.label_files import find_samples, with_labels, write_labels
+from nbgui.core.project.labels import UNLABELLED
+from nbgui.core.project.opening import is_project, locate_project, open_project, read_project, source_path
+from nbgui.core.project.packs import write_pack
+from nbgui.core.project.project import Project
+from nbgui.core.project.record import FACTS, DataSource, Record
+from nbgui.core.project.relinking import relink_file
+from nbgui.core.project.saving_as import project_file, save_as
+from nbgui.core.project.sharing import refreshed
+
+Name = str | PathLike[str]
+
+
+def new_project(
+    path: Name,
+    data: Name | Iterable[Name],
+    *,
+    unlabelled: bool = False,
+    settings: Settings = Settings(),
+    options: ReadOptions = ReadOptions(),
+    progress: Progress = SILENT,
+) -> Project:
+    """Make a project of data sets, folders and picture files. With `unlabelled`, the classes that they give are ignored."""
+    file = project_file(Path(path))
+    _refuse_existing(file.path)
+    names = [str(data)] if isinstance(data, str | PathLike) else [str(each) for each in data]
+    loose = [Path(name) for name in names if is_picture(Path(name)) and Path(name).is_file()]
+    if projects := [name for name in names if is_project(name)]:
+        raise NbguiError(tr("{name} is a project already.", name=projects[0]))
+    paths = dict.fromkeys(source_path(name, options, unlabelled) for name in names if Path(name) not in loose)
+    record = Record(file.path.stem, tuple(DataSource(each, unlabelled) for each in paths))
+    project = read_project(record, options, progress).with_settings(settings)
+    skipped = project.skipped
+    if loose:
+        if project.is_table:
+            raise NbguiError(tr("A table cannot share a project with other data."))
+        addition = prepare_addition(project, loose, progress, unlabelled=True)
+        project, keys = addition.into(project)
+        new = (key for key in keys if project.overlay.added[project.overlay.rows_by_id[key]])
+        project = project.edited(project.edits.placing(new, project.place_of(UNLABELLED)))
+        project, skipped = project.changed({FACTS: {"is_pile": not project.classes}}), skipped + addition.skipped
+    if names and not project.is_table and not len(project.pictures):
+        cause = f" ({skipped[0].input}: {skipped[0].reason})" if skipped else ""
+        raise NbguiError(tr("There is no picture that can be read{cause}.", cause=cause))
+    project = _with_all_digests(project.with_split(progress), progress)
+    _refuse_existing(file.path)
+    overlay = replace(project.overlay, base=replace(project.overlay.base, skipped=skipped))
+    return save_as(replace(project, overlay=overlay), file.path, progress)
+
+
+def load_project(project: Project | Name, progress: Progress = SILENT) -> Project:
+    """Open a project file or a pack, with the files that have come, moved or changed since it was last opened.
+
+    Given an open project, this returns it with whatever has been saved to its file since.
+    """
+    if isinstance(project, Project):
+        latest, outdated = refreshed(project)
+        return load_project(latest.save().origin, progress) if outdated and latest.path else latest
+    _require_project(str(project))
+    opened = _with_all_digests(open_project(project, progress=progress), progress)
+    with suppress(NbguiError):  # A project that cannot be written to can still be read.
+        opened = opened.save()
+    return opened
+
+
+def label_pictures(
+    project: Project | Name, labels: Name | Mapping[Name, str], progress: Progress = SILENT
+) -> tuple[Project, tuple[Skipped, ...]]:
+    """Apply a table of `file` and `label`, or a mapping. Returns the project, and the files that are not in it."""
+    if isinstance(labels, Mapping):
+        pairs, folder = [(str(file), str(label or "")) for file, label in labels.items()], None
+    else:
+        pairs, folder = read_label_table(Path(labels), progress=progress), Path(labels).resolve().parent
+    project = load_project(project, progress)
+    found, unknown = find_samples(project, pairs, folder)
+    project = project.edited(with_labels(project, found)).without_changed_marks(found)
+    return project.save().with_split(progress).save(), unknown
+
+
+def relink(project: Project | Name, folder: Name, progress: Progress = SILENT) -> Project:
+    """Find the missing pictures, or the missing data file, under the folder, by their content."""
+    origin = project.save().origin if isinstance(project, Project) else str(project)
+    _require_project(origin)
+    relink_file(locate_project(origin, progress=progress)[1], Path(folder).expanduser(), progress)
+    return load_project(origin, progress)
+
+
+def export_labels(project: Project | Name, path: Name, progress: Progress = SILENT) -> int:
+    """Write `file,label` for the labelled pictures, with paths from the table's folder, and return how many."""
+    project = load_project(project, progress)
+    refuse_own_file(project, Path(path))
+    return write_labels(project, Path(path))
+
+
+def export_pack(project: Project | Name, path: Name, progress: Progress = SILENT) -> None:
+    """Write one zip of the project and its pictures, which opens like a project on any computer."""
+    if Path(path).suffix.lower() != ".zip":
+        raise NbguiError(tr("A pack's name ends in .zip, and {name} does not.", name=Path(path).name))
+    project = load_project(project, progress)
+    refuse_own_file(project, Path(path))
+    write_pack(project, Path(path), progress)
+
+
+def refuse_own_file(project: Project, path: Path) -> None:
+    """An export may not take the place of the project, or of a file that it reads."""
+    record = project.record
+    own = {project.file and str(project.file.path), *(each.path for each in (*record.sources, *record.files.values()))}
+    if path.exists() and str(path.resolve()) in own:
+        raise NbguiError(tr("{path} is part of the project: choose another name.", path=path))
+
+
+def _require_project(name: str) -> None:
+    if not Path(name).expanduser().exists():
+        raise NbguiError(tr("There is no project called {name}.", name=name))
+    if not is_project(name):
+        raise NbguiError(tr("{name} is not a project or a pack.", name=name))
+
+
+def _refuse_existing(path: Path) -> None:
+    if path.exists():
+        raise NbguiError(tr("{path} exists already: choose another name.", path=path))
+
+
+def _with_all_digests(project: Project, progress: Progress) -> Project:
+    unread = {key: file for key, file in project.record.files.items() if not file.digest}
+    return project.with_digests(with_digests(unread, progress))

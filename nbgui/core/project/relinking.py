@@ -1,0 +1,65 @@
+"""Finding a project's pictures, or its data file, after they have been moved."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.io.folders import walk_pictures
+from nbgui.core.io.loading import SAMPLES
+from nbgui.core.project.catalogue import match, stamp_of
+from nbgui.core.project.record import FACTS, DataSource, PictureFile, Record
+from nbgui.core.project.sources import identified
+from nbgui.core.project.store import ProjectFile
+
+
+def relink_file(file: ProjectFile, folder: Path, progress: Progress = SILENT) -> Record:
+    """Store where under the folder the missing pictures and sources are, and return the record that results."""
+    if not folder.is_dir():
+        raise NbguiError(tr("There is no folder called {folder}.", folder=folder))
+    before = Record().changed(file.read()[0])
+    after = _relinked(before, folder.resolve(), progress)
+    if changes := after.changes_since(before):
+        file.write(changes)
+    return after
+
+
+def _relinked(record: Record, folder: Path, progress: Progress) -> Record:
+    missing = {key: file for key, file in record.files.items() if not stamp_of(file.path)}
+    taken = {file.path for _, file in record.files.items()}
+    paths = (str(path) for path in walk_pictures(folder, progress) if str(path) not in taken) if missing else ()
+    files = [PictureFile(path, stamp) for path in paths if (stamp := stamp_of(path))]
+    found = match(missing, files, progress).known
+    moves = {missing[key].path: file.path for key, file in found.items()}
+    sources = tuple(_moved(source, folder, moves, progress) for source in record.sources)
+    options = record.options
+    if options.test not in (None, "none", *SAMPLES):
+        options = replace(options, test=_moved(DataSource(str(options.test)), folder, moves, progress).path)
+    return record.changed({"files": found, FACTS: {"sources": sources, "options": options}})
+
+
+def _moved(source: DataSource, folder: Path, moves: Mapping[str, str], progress: Progress) -> DataSource:
+    """A folder of pictures goes where most of its pictures have gone; a data file is looked for by its content."""
+    old = Path(source.path)
+    if source.path in SAMPLES or old.exists():
+        return source
+    tails = (
+        (before.removeprefix(source.path), now) for before, now in moves.items() if Path(before).is_relative_to(old)
+    )
+    if roots := Counter(now.removesuffix(tail) for tail, now in tails if now.endswith(tail)):
+        root, count = roots.most_common(1)[0]
+        return replace(source, path=root) if 2 * count > roots.total() and Path(root).is_relative_to(folder) else source
+    for parent, _, names in os.walk(folder):
+        progress.step(tr("Looking for the data"))
+        for path in (str(Path(parent, name)) for name in names):
+            if Path(path).name == old.name or (source.stamp and stamp_of(path)[:1] == source.stamp[:1]):
+                with suppress(NbguiError):
+                    candidate = replace(source, path=path)
+                    if not source.digest or identified(replace(candidate, stamp=())).digest == source.digest:
+                        return candidate
+    return source

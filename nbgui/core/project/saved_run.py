@@ -1,0 +1,166 @@
+"""The current model and its results, kept in the project so that opening it needs no training."""
+
+import hashlib
+import io
+import json
+import zipfile
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base import limits
+from nbgui.core.base.errors import NbguiError, Note, Remedy
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.data.dataset import Dataset, Samples
+from nbgui.core.io.model_file import load_model, save_model
+from nbgui.core.models.model import Model, Run
+from nbgui.core.models.picture.model import PictureModel
+from nbgui.core.models.picture.training import training_values
+from nbgui.core.models.predictions import Predictions
+from nbgui.core.project.encoding import Encoding
+from nbgui.core.project.project import Project
+
+RUN_BLOB = "run"
+
+_PARTS = ("train", "test", "scored")
+_LARGEST_VALUES = 16 * 2**20
+_LARGEST_RUN = 256 * 2**20
+_UNUSABLE = (NbguiError, zipfile.BadZipFile, OSError, EOFError, LookupError, TypeError, ValueError, AttributeError)
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A run, the state of the project that it was trained on, and the settings as they were asked for."""
+
+    run: Run
+    project: Project
+    settings: Settings
+
+
+def save_run(trained: Trained) -> None:
+    """Make it the project's saved model. One too large to keep is trained again when it is next needed."""
+    if (file := trained.project.file) is not None:
+        content = _content(trained)
+        file.write_blob(RUN_BLOB, content if len(content) <= _LARGEST_RUN else None)
+
+
+def load_run(project: Project, weights: str | None = None) -> Trained | None:
+    """The saved run, if it is whole and of the samples as they are now. A pile's need only be whole."""
+    try:
+        if project.file is None or not (content := project.file.read_blob(RUN_BLOB)):
+            return None
+        with np.load(io.BytesIO(content), allow_pickle=False) as stored:
+            if sum(member.file_size for member in stored.zip.infolist()) > limits.MODEL_BYTES:
+                return None
+            facts = json.loads(stored["facts"].tobytes())
+            if not project.is_pile and facts["samples"] != _fingerprint(project, worded=bool(facts["notes"])):
+                return None
+            return _trained(project, facts, dict(stored), weights)
+    except _UNUSABLE:
+        return None
+
+
+def missing_values(run: Run, progress: Progress = SILENT) -> dict[str, NDArray]:
+    """The training pictures' features, where they were too many to be saved with the run."""
+    model = run.model
+    if not isinstance(model, PictureModel) or not lacks_values(run):
+        return {}
+    values = training_values(model.features, model.preprocessor, run.dataset.pictures, model.settings, progress)
+    return {model.features.name: values} if isinstance(values, np.ndarray) else {}
+
+
+def lacks_values(run: Run) -> bool:
+    model = run.model
+    return isinstance(model, PictureModel) and model.features.name not in (*run.train_values, model.spaces[0].name)
+
+
+def _fingerprint(project: Project, worded: bool) -> str:
+    """A hash of all that training depends on. A run that has notes is `worded`, and fits one language only."""
+    dataset, record = project.dataset, project.record
+    digest = hashlib.sha256(
+        ascii((project.class_keys, replace(record.options, test=None), dataset.evaluation)).encode()
+    )
+    digest.update(ascii(([each.digest for each in record.sources if each.digest], worded and tr("Training"))).encode())
+    for samples in filter(None, (dataset.train, dataset.test, dataset.advice and dataset.advice.before)):
+        digest.update(np.asarray([samples.labels, samples.scorable], "<i8").tobytes())
+        for key in () if project.is_table else map(samples.pictures.id, range(len(samples))):
+            file = record.files.get(key)
+            digest.update(ascii((key, file and (file.stamp[:1], file.versions))).encode())
+    return digest.hexdigest()
+
+
+def _content(trained: Trained) -> bytes:
+    run, project = trained.run, trained.project
+    with TemporaryDirectory() as folder:
+        save_model(run.model, path := Path(folder, "model"))
+        arrays: dict[str, Any] = {"model": np.frombuffer(path.read_bytes(), np.uint8)}
+    notes = () if project.is_pile else run.notes
+    keys = dict(zip(project.classes, project.class_keys, strict=True))
+    facts = {
+        "samples": "" if project.is_pile else _fingerprint(project, worded=bool(notes)),
+        "settings": Encoding(None).encode("settings", "", replace(trained.settings, weights=None)),
+        "classes": [keys.get(name) for name in run.model.classes],
+        "notes": [(note, [astuple(remedy) for remedy in getattr(note, "remedies", ())]) for note in notes],
+        "seconds": run.seconds,
+        "missed": run.missed,
+        "ids": (ids := {}),
+    }
+    for name in () if project.is_table else _PARTS:
+        if (samples := getattr(run.dataset, name)) is not None:
+            ids[name] = [samples.pictures.id(row) for row in range(len(samples))]
+            arrays |= {f"{name}/{each}": getattr(samples, each) for each in ("labels", "groups", "guessed")}
+    if run.predictions is not None:
+        names = ("log_prior", "log_likelihood", "temperature", "novelty")
+        arrays |= {f"predictions/{name}": getattr(run.predictions, name) for name in names}
+    small = {name: each for name, each in run.train_values.items() if name == "lda" or each.nbytes <= _LARGEST_VALUES}
+    arrays |= {f"values/{name}": each for name, each in small.items()}
+    arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
+    np.savez(file := io.BytesIO(), **{name: each for name, each in arrays.items() if each is not None})
+    return file.getvalue()
+
+
+def _trained(project: Project, facts: dict[str, Any], arrays: dict[str, NDArray], weights: str | None) -> Trained:
+    def under(folder: str) -> dict[str, Any]:
+        return {name.removeprefix(folder): each for name, each in arrays.items() if name.startswith(folder)}
+
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "model")).write_bytes(arrays["model"].tobytes())
+        model = load_model(path, weights)
+    classes = tuple(project.classes[project.class_keys.index(key)] for key in facts["classes"])
+    if len(classes) != len(model.classes) or isinstance(model, PictureModel) == project.is_table:
+        raise ValueError("the model does not fit the project")
+    model, parts = replace(model, classes=classes), {}
+    for name in facts["ids"].keys() & _PARTS:
+        rows = np.array([project.overlay.rows_by_id[each] for each in facts["ids"][name]], np.intp)
+        parts[name] = _checked(Samples(project.pictures.take(rows), **under(f"{name}/")), model)
+    dataset = _dataset(project, model, parts)
+    stored = under("predictions/")
+    predictions = Predictions(**stored | {"temperature": float(stored["temperature"])}) if stored else None
+    if predictions and predictions.joint.shape != (len(dataset.evaluated or ()), len(classes)):
+        raise ValueError("the predictions do not fit the samples")
+    notes = tuple(
+        Note(text, *(Remedy(option, tuple(values)) for option, values in each)) for text, each in facts["notes"]
+    )
+    run = Run(dataset, model, predictions, under("values/"), notes, float(facts["seconds"]), int(facts["missed"]))
+    return Trained(run, project, replace(Encoding(None).decode("settings", "", facts["settings"]), weights=weights))
+
+
+def _checked(samples: Samples, model: Model) -> Samples:
+    if len(samples.source) != len(samples) or not np.isin(samples.labels, range(len(model.classes))).all():
+        raise ValueError("the labels do not fit the samples")
+    return samples
+
+
+def _dataset(project: Project, model: Model, parts: dict[str, Any]) -> Dataset:
+    if project.is_pile:
+        return Dataset(project.name, model.classes, parts["train"], None, "none")
+    dataset = project.dataset.trainable()
+    if project.is_table and dataset.test is not None and dataset.evaluation == "test":
+        parts = {"test": replace(dataset.test, source=model.accept(dataset.test.source)[0])}
+    return replace(dataset, **parts)
