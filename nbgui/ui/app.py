@@ -12,6 +12,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from nbgui.core.base.locations import bundled, user_folder
+from nbgui.ui.language import apply_language
 from nbgui.ui.main_window import MainWindow
 from nbgui.ui.preferences import Preferences
 from nbgui.ui.prompts import show_crash
@@ -43,6 +44,7 @@ def run(path: str | None) -> int:
 def launch(path: str | None) -> MainWindow:
     """Show the window, and start opening `path` or what takes its place."""
     preferences = Preferences(user_folder() / "preferences.ini")
+    apply_language(preferences)
     QApplication.setWindowIcon(QIcon(str(bundled("resources", "icon.svg"))))
     apply_theme(preferences.get("appearance", "System"))
     window = MainWindow(Session(preferences))

@@ -8,22 +8,27 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.data.conventions import Conventions
 from nbgui.core.explain.explanation import Query
 from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.io.folders import contents, is_picture
 from nbgui.core.io.loading import is_data_file
 from nbgui.core.io.model_file import MODEL_SUFFIX
+from nbgui.core.project.opening import PILE, is_project
 from nbgui.ui import dialogs
 from nbgui.ui.drops import DraggedPictures, files_of
 from nbgui.ui.session import Session
 
 
-def kind_of(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "model"]:
+def kind_of(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "model", "project"]:
     """One folder with subfolders is "folders": it may be a data set, or just pictures."""
     if not paths or any(map(is_picture, paths)):
         return "pictures"
     if paths[0].suffix.lower() == MODEL_SUFFIX:
         return "model"
+    if is_project(str(paths[0])):
+        return "project"
     if len(paths) > 1 or not paths[0].is_dir():
         return "data" if is_data_file(paths[0]) else "pictures"
     try:
@@ -48,11 +53,12 @@ class FileRouter:
         kind = kind_of(paths)
         if kind == "folders":
             choices = {
-                "Open as a data set": lambda: self.open(paths),
-                "Classify its pictures": lambda: self.classify(paths),
+                tr("Open as a data set"): lambda: self.open(paths),
+                tr("Sort as a pile"): lambda: self.sort(paths),
+                tr("Classify its pictures"): lambda: self.classify(paths),
             }
-            text = f"“{paths[0].name}” has subfolders. Is each of them a class to learn?"
-            dialogs.offer_choices(self._window, "Folder", text, choices)
+            text = tr("“{name}” has subfolders. Is each of them a class to learn?", name=paths[0].name)
+            dialogs.offer_choices(self._window, tr("Folder"), text, choices)
         elif kind == "pictures":
             self.classify(paths)
         else:
@@ -68,9 +74,16 @@ class FileRouter:
     def open(self, paths: Sequence[Path]) -> None:
         self._session.open(str(paths[0]))
 
+    def sort(self, paths: Sequence[Path]) -> None:
+        """Open a folder's pictures as a pile, whatever their subfolders."""
+        self._session.open(PILE + str(paths[0]))
+
     def classify(self, paths: Sequence[Path]) -> None:
         self._session.told.emit(None)
         if len(paths) == 1 and not paths[0].is_dir() and not is_data_file(paths[0]):
-            self._session.selection.ask_own(Query(FilePictures(paths), 0))
+            model = self._session.model
+            self._session.selection.ask_own(
+                Query(FilePictures(paths, None, model.conventions if model else Conventions()), 0)
+            )
         elif paths:
             self._session.answering.classify(paths)

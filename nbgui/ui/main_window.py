@@ -7,12 +7,14 @@ from PySide6.QtCore import QMimeData, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QSplitter, QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.core.io.options import AmbiguousError
 from nbgui.ui import prompts
+from nbgui.ui.closing import Closing
 from nbgui.ui.drops import DraggedPictures, local_files, may_hold_files
 from nbgui.ui.file_router import FileRouter, kind_of
 from nbgui.ui.menus import Menus
-from nbgui.ui.panels.banners import AdviceBanner, MessageBanner
+from nbgui.ui.panels.banners import AdviceBanner, Banner, MessageBanner
 from nbgui.ui.panels.classes import ClassesPanel
 from nbgui.ui.panels.data import DataPanel
 from nbgui.ui.panels.drop_zones import DropZones, Zone
@@ -20,6 +22,8 @@ from nbgui.ui.panels.readings import ReadingsDialog
 from nbgui.ui.panels.sample import SamplePanel
 from nbgui.ui.panels.settings import SettingsPanel
 from nbgui.ui.panels.status import StatusPanel
+from nbgui.ui.project_actions import ProjectActions
+from nbgui.ui.resuming import Resuming
 from nbgui.ui.session import Session
 from nbgui.ui.tabs import Tabs
 from nbgui.ui.theme import apply_theme
@@ -36,14 +40,18 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session, self.router = session, FileRouter(session, self)
         session.setParent(self)
-        self._closing = False
         self.tabs = Tabs(session)
-        self.menus = Menus(self, session, self.router, self.tabs)
+        self.project_actions = ProjectActions(session, self)
+        self._closing, self._resuming = Closing(session, self, self.project_actions), Resuming(session, self.tabs)
+        self.menus = Menus(self, session, self.router, self.tabs, self.project_actions)
+        self.trouble, self._trouble_text = Banner("projectLabel", tr("Project")), ""
         self.data, self.classes, self.settings = DataPanel(session), ClassesPanel(session), SettingsPanel(session)
         self.sample = SamplePanel(session, self.menus.choose_samples)
         self.message, self.advice, self.status = MessageBanner(session), AdviceBanner(session), StatusPanel(session)
         self._advice_place = boxed(column(self.advice))
-        self._centre = boxed(column((self.tabs.with_working, 1), self.message, self._advice_place, spacing=4))
+        self._centre = boxed(
+            column((self.tabs.with_working, 1), self.trouble, self.message, self._advice_place, spacing=4)
+        )
         self._centre.setContentsMargins(0, 6, 0, 0)
         self._splitter = QSplitter(childrenCollapsible=False)
         for part in (self._side_panel(), self._centre, self.sample):
@@ -59,24 +67,22 @@ class MainWindow(QMainWindow):
         session.ambiguous.connect(self._ask_reading)
         session.weights_needed.connect(lambda: prompts.ask_for_weights(session, self))
         session.crashed.connect(partial(prompts.show_crash, self))
-        session.jobs.changed.connect(self._close_when_idle)
-        self.tabs.currentChanged.connect(self._make_room_for_lessons)
+        session.retitled.connect(self._show_title)
+        session.saver.changed.connect(self._show_trouble)
+        session.dataset_changed.connect(self._show_trouble)
+        self.tabs.currentChanged.connect(self._make_room)
         self._show_title()
 
     def follow_scheme(self) -> None:
         apply_theme(self.session.preferences.get("appearance", "System"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """The window stays, disabled, until its threads have stopped."""
-        if not self._closing:
-            self._closing = True
-            self.sample.show()
-            self.session.preferences.set("geometry", self.saveGeometry())
-            self.session.preferences.set("panels", self._splitter.saveState())
-            self.session.jobs.close()
-        if not self.session.jobs.idle:
-            self.setEnabled(False)
+        if not self._closing.may_close():
             event.ignore()
+            return
+        self.sample.show()
+        self.session.preferences.set("geometry", self.saveGeometry())
+        self.session.preferences.set("panels", self._splitter.saveState())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         mime = event.mimeData()
@@ -106,28 +112,35 @@ class MainWindow(QMainWindow):
         kind = kind_of(paths)
         teaches = self.session.teaching.takes_pictures and kind in ("pictures", "folders")
         if teaches:
-            verb = "Move" if isinstance(mime, DraggedPictures) and mime.own else "Add"
+            moves = isinstance(mime, DraggedPictures) and mime.own
             for label, area in self.classes.drop_targets(self).items():
-                title = "New class" if label is None else f"{verb} to {self.session.classes[label]}"
-                yield Zone(area, title, partial(router.teach, label))
+                name = "" if label is None else self.session.classes[label]
+                title = tr("Move to {name}", name=name) if moves else tr("Add to {name}", name=name)
+                yield Zone(area, tr("New class") if label is None else title, partial(router.teach, label))
         if isinstance(mime, DraggedPictures):
             return
         centre, right = (QRect(part.mapTo(self, QPoint()), part.size()) for part in (self._centre, self.sample))
         whole = centre | right if self.sample.isVisible() else centre
         classify, open_ = (partial(router.receive, act=act) for act in (router.classify, router.open))
-        new_class = "Make a new class", partial(router.teach, None)
+        new_class = tr("Make a new class"), partial(router.teach, None)
+        is_folder = len(paths) == 1 and paths[0].is_dir()
         if kind != "pictures":
-            yield Zone(centre, "Open the model" if kind == "model" else "Open as data", open_)
+            titles = {"model": tr("Open the model"), "project": tr("Open the project")}
+            yield Zone(centre, titles.get(kind, tr("Open as data")), open_)
+        elif self.session.is_pile:
+            yield Zone(centre, tr("Add to the pile"), partial(router.receive, act=self.session.teaching.add_unlabelled))
         elif teaches and self.session.needs_examples:
             yield Zone(whole, *new_class)
             return
         elif teaches and self.tabs.currentWidget() is self.tabs.training and paths and paths[0].is_dir():
             yield Zone(centre, *new_class)
+        elif is_folder:
+            yield Zone(centre, tr("Sort as a pile"), partial(router.receive, act=router.sort))
         else:
-            yield Zone(whole, "Classify", classify)
+            yield Zone(whole, tr("Classify"), classify)
             return
-        if self.sample.isVisible() and kind != "model":
-            yield Zone(right, "Classify", classify)
+        if self.sample.isVisible() and kind not in ("model", "project"):
+            yield Zone(right, tr("Classify"), classify)
 
     def _side_panel(self) -> QWidget:
         def menu_button(text: str, menu: QMenu) -> QPushButton:
@@ -135,12 +148,12 @@ class MainWindow(QMainWindow):
             made.setMenu(menu)
             return made
 
-        save = button("Save model", self.menus.save_model.trigger)
+        save = button(tr("Save model"), self.menus.save_model.trigger)
         save.setEnabled(False)
         self.menus.save_model.enabledChanged.connect(save.setEnabled)
-        top = row(menu_button("Open", self.menus.open), menu_button("Samples", self.menus.samples))
+        top = row(menu_button(tr("Open"), self.menus.open), menu_button(tr("Samples"), self.menus.samples))
         body = column(top, self.data, self.classes, self.settings, None, margin=8, spacing=10)
-        footer = row(save, menu_button("Export", self.menus.export))
+        footer = row(save, menu_button(tr("Export"), self.menus.export))
         footer.setContentsMargins(8, 0, 8, 4)
         panel = boxed(column(scrolling(boxed(body)), footer, spacing=2))
         panel.setMinimumWidth(_WIDTHS[0])
@@ -161,9 +174,9 @@ class MainWindow(QMainWindow):
         too_small = screen.width() < self.width() or screen.height() < self.height() + _TITLE_BAR
         return too_small and screen.width() >= self.minimumSizeHint().width()
 
-    def _make_room_for_lessons(self) -> None:
+    def _make_room(self) -> None:
         for part in (self.sample, self._advice_place):
-            part.setVisible(not self.tabs.is_learning)
+            part.setVisible(not self.tabs.fills_window)
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.session.title} – nbgui" if self.session.title else "nbgui")
@@ -171,9 +184,13 @@ class MainWindow(QMainWindow):
     def _ask_reading(self, origin: str, error: AmbiguousError) -> None:
         ReadingsDialog(self, error, partial(self.session.open, origin)).open()
 
-    def _close_when_idle(self) -> None:
-        if self._closing and not self.isEnabled() and self.session.jobs.idle:
-            self.close()
+    def _show_trouble(self) -> None:
+        """A notice that the user has dismissed stays away until its text changes."""
+        notice = self.project_actions.trouble()
+        if (text := notice.text if notice else "") != self._trouble_text:
+            self._trouble_text = text
+            self.trouble.show_notice(notice)
+        self.trouble.close_button.setVisible(not self.session.saver.trouble)
 
 
 def _accept_as_copy(event: QDropEvent) -> None:

@@ -1,168 +1,228 @@
 """The menus, and what their items do."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 from PySide6.QtGui import QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QMenu, QTabWidget
+from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QMenu
 
 from nbgui import __version__
+from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
 from nbgui.core.io.downloads import DOWNLOADS, fetch
 from nbgui.core.io.loading import SAMPLES
-from nbgui.core.project.opening import TAUGHT
+from nbgui.core.project.opening import PILE, TAUGHT
 from nbgui.ui import dialogs, exports
 from nbgui.ui.file_router import FileRouter
-from nbgui.ui.session import Session
+from nbgui.ui.language import language_menu
+from nbgui.ui.manual import show_manual
+from nbgui.ui.onnx_export import export_model_as_onnx
+from nbgui.ui.project_actions import ProjectActions
+from nbgui.ui.session import Notice, Session
+from nbgui.ui.tabs import Tabs
 from nbgui.ui.theme import Appearance, apply_theme
 from nbgui.ui.widgets.controls import action
 from nbgui.ui.widgets.labels import literal
 from nbgui.ui.widgets.plot import Plot, ask_export
 
 _Key = QKeySequence.StandardKey
-_ABOUT = f"nbgui {__version__}\n\nA naive Bayes classifier that explains every answer.\nMIT licence."
+_SAMPLE_PILE = f"{PILE}fashion"
 
 
 class Menus:
-    def __init__(self, window: QMainWindow, session: Session, router: FileRouter, tabs: QTabWidget) -> None:
+    def __init__(
+        self, window: QMainWindow, session: Session, router: FileRouter, tabs: Tabs, project: ProjectActions
+    ) -> None:
         self._window, self._session, self._router, self._tabs = window, session, router, tabs
-        self._item = partial(action, window)
-        self.open, self.recent = QMenu("&Open", window), QMenu("Open &recent", window)
-        self.export, self.samples = QMenu("&Export", window), QMenu("&Samples", window)
-        self.save_model = self._item("&Save model…", lambda: exports.export_model(session, window), _Key.Save)
-        self._report = self._item("&Report…", lambda: exports.export_report(session, window), "Ctrl+E")
-        self._answers = self._item("&Answers as CSV…", lambda: exports.export_answers(session, window))
+        item = self._item = partial(action, window)
+        self.open, self.recent = QMenu(tr("&Open"), window), QMenu(tr("Open &recent"), window)
+        self.export, self.samples = QMenu(tr("&Export"), window), QMenu(tr("&Samples"), window)
+        self.save_model = item(tr("&Save model…"), lambda: exports.export_model(session, window), _Key.Save)
+        self._save_project = item(tr("Save &project as…"), project.save_as, "Ctrl+Shift+S")
+        self._add_unlabelled = item(tr("&Add pictures to sort…"), self._choose_unlabelled)
+        self._import = item(tr("&Import labels…"), project.import_labels)
+        self._missing = [
+            item(tr("Find &the pictures…"), project.find_pictures),
+            item(tr("Forget the missin&g pictures"), project.forget_missing),
+        ]
+        self._report = item(tr("&Report…"), lambda: exports.export_report(session, window), "Ctrl+E")
+        self._answers = item(tr("&Answers as CSV…"), lambda: exports.export_answers(session, window))
+        self._labels = item(tr("Your &labels as CSV…"), project.export_labels)
+        self._pack = item(tr("Pac&k of the project and its pictures…"), project.export_pack)
+        self._onnx = item(tr("Model as &ONNX…"), lambda: export_model_as_onnx(session, window))
         self._plots = [
-            self._item(f"Plot as &{kind.upper()}…", partial(self._export_plot, f".{kind}")) for kind in ("png", "svg")
+            item(tr("Plot as &PNG…"), partial(self._export_plot, ".png")),
+            item(tr("Plot as &SVG…"), partial(self._export_plot, ".svg")),
         ]
-        self._views = [
-            self._item("", partial(tabs.setCurrentIndex, index), f"Ctrl+{index + 1}") for index in range(tabs.count())
-        ]
-        self.export.addActions([self._report, self._answers, *self._plots])
+        self._views = [item("", partial(self._show_view, place), f"Ctrl+{place + 1}") for place in range(9)]
+        self.export.addActions([self._report, self._answers, self._labels, self._pack, self._onnx, *self._plots])
         for menu in (self._file_menu(), self._edit_menu(), self._samples_menu(), self._view_menu(), self._help_menu()):
             window.menuBar().addMenu(menu)
         self.recent.aboutToShow.connect(self._list_recent)
-        for signal in (self.export.aboutToShow, session.model_changed, session.answering.changed):
+        for signal in (
+            self.export.aboutToShow,
+            session.model_changed,
+            session.dataset_changed,
+            session.answering.changed,
+        ):
             signal.connect(self._enable)
         self._enable()
 
     def choose_samples(self) -> None:
-        if paths := dialogs.ask_files(self._window, "Classify", dialogs.SAMPLES):
+        if paths := dialogs.ask_files(self._window, tr("Classify"), dialogs.SAMPLES):
             self._router.classify(paths)
 
     def _file_menu(self) -> QMenu:
+        item, router = self._item, self._router
         self.open.addActions(
             [
-                self._item("Open a &data file…", lambda: self._open_file("Open a data set", dialogs.DATA), _Key.Open),
-                self._item("Open a &folder…", self._open_folder, "Ctrl+Shift+O"),
-                self._item("Open a &model…", lambda: self._open_file("Open a model", dialogs.MODELS)),
+                item(
+                    tr("Open a &data file…"), partial(self._open_file, tr("Open a data set"), dialogs.DATA), _Key.Open
+                ),
+                item(
+                    tr("Open a &folder…"),
+                    partial(self._choose_folder, tr("Open a folder as a data set"), router.open),
+                    "Ctrl+Shift+O",
+                ),
+                item(
+                    tr("Sort a folder of pict&ures…"),
+                    partial(self._choose_folder, tr("A folder of pictures to sort"), router.sort),
+                ),
+                item(
+                    tr("Open a pro&ject or a pack…"), partial(self._open_file, tr("Open a project"), dialogs.PROJECTS)
+                ),
+                item(tr("Open a &model…"), partial(self._open_file, tr("Open a model"), dialogs.MODELS)),
                 self.recent.menuAction(),
-                self._item("&New, empty data set…", self._new_dataset, _Key.New),
+                item(tr("&New, empty data set…"), self._new_dataset, _Key.New),
             ]
         )
-        menu = QMenu("&File", self._window)
+        classify_folder = partial(self._choose_folder, tr("Classify a folder"), router.classify)
+        menu = QMenu(tr("&File"), self._window)
         menu.addActions(self.open.actions())
         menu.addSeparator()
-        menu.addAction(self._item("&Classify pictures or rows…", self.choose_samples, "Ctrl+I"))
-        menu.addAction(self._item("Classify a fo&lder…", self._classify_folder, "Ctrl+Shift+I"))
+        menu.addActions([self._add_unlabelled, self._import, *self._missing])
         menu.addSeparator()
-        menu.addActions([self.save_model, self.export.menuAction()])
+        menu.addAction(item(tr("&Classify pictures or rows…"), self.choose_samples, "Ctrl+I"))
+        menu.addAction(item(tr("Classify a fo&lder…"), classify_folder, "Ctrl+Shift+I"))
         menu.addSeparator()
-        menu.addAction(self._item("&Quit", self._window.close, _Key.Quit, "Ctrl+Q"))
+        menu.addActions([self._save_project, self.save_model, self.export.menuAction()])
+        menu.addSeparator()
+        menu.addAction(item(tr("&Quit"), self._window.close, _Key.Quit, "Ctrl+Q"))
         return menu
 
     def _edit_menu(self) -> QMenu:
-        menu, history = QMenu("&Edit", self._window), self._session.teaching.history
-        undo, redo = history.createUndoAction(menu, "&Undo"), history.createRedoAction(menu, "&Redo")
+        menu, history = QMenu(tr("&Edit"), self._window), self._session.teaching.history
+        undo, redo = history.createUndoAction(menu, tr("&Undo")), history.createRedoAction(menu, tr("&Redo"))
         undo.setShortcuts(_Key.Undo)
         redo.setShortcuts(_Key.Redo)
         menu.addActions([undo, redo])
         menu.addSeparator()
-        menu.addAction(self._item("&Paste a picture", self._paste, _Key.Paste))
+        menu.addAction(self._item(tr("&Paste a picture"), self._paste, _Key.Paste))
         menu.addSeparator()
-        menu.addAction(self._item("&Train", self._session.train, "Ctrl+T", "F5"))
-        menu.addAction(self._item("&Cancel what is running", self._session.jobs.cancel_titled, "Ctrl+."))
+        menu.addAction(self._item(tr("&Train"), self._session.train, "Ctrl+T", "F5"))
+        menu.addAction(self._item(tr("&Cancel what is running"), self._session.jobs.cancel_titled, "Ctrl+."))
         return menu
 
     def _samples_menu(self) -> QMenu:
-        self.samples.addActions(
-            [self._item(title, partial(self._session.open, name)) for name, title in SAMPLES.items()]
-        )
+        titles = _sample_titles().items()
+        self.samples.addActions([self._item(title, partial(self._session.open, name)) for name, title in titles])
         self.samples.addSeparator()
-        downloads = self.samples.addMenu("&Download")
+        downloads = self.samples.addMenu(tr("&Download"))
         for name, download in DOWNLOADS.items():
-            downloads.addAction(
-                self._item(f"{download.title} ({download.megabytes} MB)", partial(self._download, name))
-            )
+            title = tr("{name} ({megabytes} MB)", name=tr(download.title), megabytes=download.megabytes)
+            downloads.addAction(self._item(title, partial(self._download, name)))
         return self.samples
 
     def _view_menu(self) -> QMenu:
-        menu, preferences = QMenu("&View", self._window), self._session.preferences
+        menu, session = QMenu(tr("&View"), self._window), self._session
         menu.addActions(self._views)
         menu.addSeparator()
+        menu.addAction(self._item(tr("La&rger tiles"), partial(session.thumbnails.resize_by, 1), "Ctrl++", "Ctrl+="))
+        menu.addAction(self._item(tr("&Smaller tiles"), partial(session.thumbnails.resize_by, -1), "Ctrl+-"))
+        menu.addSeparator()
         group = QActionGroup(menu)
-        for appearance in get_args(Appearance):
-            item = group.addAction(self._item(f"{appearance} colours", partial(self._set_appearance, appearance)))
+        titles: dict[Appearance, str] = {
+            "System": tr("System colours"),
+            "Light": tr("Light colours"),
+            "Dark": tr("Dark colours"),
+        }
+        for appearance, title in titles.items():
+            item = group.addAction(self._item(title, partial(self._set_appearance, appearance)))
             item.setCheckable(True)
-            item.setChecked(appearance == preferences.get("appearance", "System"))
+            item.setChecked(appearance == session.preferences.get("appearance", "System"))
         menu.addActions(group.actions())
+        menu.addSeparator()
+        menu.addMenu(language_menu(self._window, session.preferences, lambda text: session.told.emit(Notice(text))))
         return menu
 
     def _help_menu(self) -> QMenu:
-        menu = QMenu("&Help", self._window)
-        menu.addAction(self._item("&Lessons", self._views[-1].trigger, _Key.HelpContents))
-        menu.addAction(
-            self._item("&About nbgui", lambda: dialogs.offer_choices(self._window, "About nbgui", _ABOUT, {}))
-        )
+        menu = QMenu(tr("&Help"), self._window)
+        menu.addAction(self._item(tr("&Manual"), partial(show_manual, self._window), _Key.HelpContents, "F1"))
+        menu.addAction(self._item(tr("&Lessons"), partial(self._tabs.show_named, "learn")))
+        menu.addAction(self._item(tr("&About nbgui"), self._show_about))
         return menu
 
+    def _show_about(self) -> None:
+        text = tr(
+            "nbgui {version}\n\nA naive Bayes classifier that explains every answer.\nMIT licence.\n\n"
+            "The Chinese translation was made by a language model.",
+            version=__version__,
+        )
+        dialogs.offer_choices(self._window, tr("About nbgui"), text, {})
+
     def _enable(self) -> None:
-        self.save_model.setEnabled(self._session.model is not None)
-        self._report.setEnabled(self._session.run is not None)
-        self._answers.setEnabled(self._session.answering.answers is not None)
-        for item in self._plots:
-            item.setEnabled(self._largest_plot() is not None)
-        for index, item in enumerate(self._views):
-            item.setText(self._tabs.tabText(index))
-            item.setEnabled(self._tabs.isTabVisible(index))
+        session, project = self._session, self._session.project
+        has_file, has_pictures = bool(project and project.origin), session.teaching.takes_pictures
+        for items, enabled in (
+            ([self.save_model, self._onnx], session.model is not None),
+            ([self._report], session.run is not None),
+            ([self._answers], session.answering.answers is not None),
+            ([self._save_project, self._pack], has_file),
+            ([self._add_unlabelled, self._import, self._labels], has_pictures),
+            (self._missing, bool(project and project.missing_labels)),
+            (self._plots, self._largest_plot() is not None),
+        ):
+            for item in items:
+                item.setEnabled(enabled)
+        offered = self._tabs.offered
+        for place, item in enumerate(self._views):
+            item.setVisible(place < len(offered))
+            item.setText(self._tabs.tabText(offered[place]) if place < len(offered) else "")
+
+    def _show_view(self, place: int) -> None:
+        for index in self._tabs.offered[place : place + 1]:
+            self._tabs.setCurrentIndex(index)
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for origin in self._session.preferences.recent:
-            path = Path(origin)
-            title = (
-                f"{path.name}  ({path.parent})"
-                if path.is_absolute()
-                else SAMPLES.get(origin, origin.removeprefix(TAUGHT))
-            )
-            self.recent.addAction(action(self.recent, literal(title), partial(self._session.open, origin)))
+            self.recent.addAction(action(self.recent, literal(_title(origin)), partial(self._session.open, origin)))
         if self.recent.isEmpty():
-            self.recent.addAction("Nothing yet").setEnabled(False)
+            self.recent.addAction(tr("Nothing yet")).setEnabled(False)
 
     def _open_file(self, title: str, filters: str) -> None:
         if path := dialogs.ask_file(self._window, title, filters):
             self._router.open([path])
 
-    def _open_folder(self) -> None:
-        if folder := dialogs.ask_folder(self._window, "Open a folder as a data set"):
-            self._router.open([folder])
+    def _choose_folder(self, title: str, act: Callable[[list[Path]], object]) -> None:
+        if folder := dialogs.ask_folder(self._window, title):
+            act([folder])
 
-    def _classify_folder(self) -> None:
-        if folder := dialogs.ask_folder(self._window, "Classify a folder"):
-            self._router.classify([folder])
+    def _choose_unlabelled(self) -> None:
+        self._choose_folder(tr("A folder of pictures to sort"), self._session.teaching.add_unlabelled)
 
     def _new_dataset(self) -> None:
         used = self._session.preferences.recent
-        names = ("My pictures", *(f"My pictures {number}" for number in range(2, len(used) + 2)))
+        names = (tr("My pictures"), *(tr("My pictures {number}", number=each) for each in range(2, len(used) + 2)))
         unused = next(name for name in names if TAUGHT + name not in used)
-        name, accepted = QInputDialog.getText(self._window, "New data set", "What is it called?", text=unused)
+        name, accepted = QInputDialog.getText(self._window, tr("New data set"), tr("What is it called?"), text=unused)
         if accepted and name.strip():
             self._session.open(TAUGHT + name.strip())
 
     def _download(self, name: str) -> None:
         work = partial(fetch, name, user_folder() / "downloads")
-        self._session.jobs.start("download", work, lambda path: self._router.open([path]), title="Downloading")
+        self._session.jobs.start("download", work, lambda path: self._router.open([path]), title=tr("Downloading"))
 
     def _paste(self) -> None:
         if (mime := QApplication.clipboard().mimeData()) is not None:
@@ -179,3 +239,17 @@ class Menus:
     def _export_plot(self, suffix: str) -> None:
         if plot := self._largest_plot():
             ask_export(plot, suffix)
+
+
+def _sample_titles() -> dict[str, str]:
+    first, *others = ((name, tr(title)) for name, title in SAMPLES.items())
+    return dict([first, (_SAMPLE_PILE, tr("Fashion, without its labels")), *others])
+
+
+def _title(origin: str) -> str:
+    path = Path(origin.removeprefix(PILE))
+    if not path.is_absolute():
+        return _sample_titles().get(origin, origin.removeprefix(TAUGHT))
+    if origin.startswith(PILE):
+        return tr("{name}, as a pile  ({folder})", name=path.name, folder=path.parent)
+    return f"{path.name}  ({path.parent})"

@@ -38,7 +38,7 @@ def new_project(
     options: ReadOptions = ReadOptions(),
     progress: Progress = SILENT,
 ) -> Project:
-    """Make a project of data sets, folders and picture files. With `unlabelled`, the classes that they give are ignored."""
+    """Make a project of data sets, folders and picture files. `unlabelled` ignores the classes that they give."""
     file = project_file(Path(path))
     _refuse_existing(file.path)
     names = [str(data)] if isinstance(data, str | PathLike) else [str(each) for each in data]
@@ -121,8 +121,7 @@ def export_pack(project: Project | Name, path: Name, progress: Progress = SILENT
 
 def refuse_own_file(project: Project, path: Path) -> None:
     """An export may not take the place of the project, or of a file that it reads."""
-    record = project.record
-    own = {project.file and str(project.file.path), *(each.path for each in (*record.sources, *record.files.values()))}
+    own = {project.origin, *project.record.paths()}
     if path.exists() and str(path.resolve()) in own:
         raise NbguiError(tr("{path} is part of the project: choose another name.", path=path))
 

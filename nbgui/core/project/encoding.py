@@ -53,7 +53,9 @@ class Encoding:
                 stamp = tuple(_typed(each, int) for each in stamp)
                 return PictureFile(self._stored_path(path), stamp, bytes.fromhex(digest).hex(), *rest)
             case "sources":
-                return tuple(DataSource(**_tupled(each) | {"path": self._stored_path(each["path"])}) for each in value)
+                return tuple(
+                    replace(DataSource(**_tupled(each)), path=self._stored_path(each["path"])) for each in value
+                )
             case "options":
                 return _with_test(decode_options(value), self._stored_path)
             case "settings":

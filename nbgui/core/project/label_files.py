@@ -63,7 +63,7 @@ def find_samples(
 
 
 def with_labels(project: Project, labels: dict[str, str]) -> Edits:
-    """The edits with those samples in the classes of those names. A new name makes a class; none takes the label off."""
+    """The edits with samples in the classes of those names. A new name makes a class; an empty one unlabels."""
     edits, labelling, places = project.edits, project.labelling, {}
     exact: dict[str, str | None] = dict(zip(project.classes, project.class_keys, strict=True))
     exact[""] = project.place_of(UNLABELLED)
@@ -74,7 +74,7 @@ def with_labels(project: Project, labels: dict[str, str]) -> Edits:
                 raise NbguiError(tr("A data set can have {limit} classes at most.", limit=limits.CLASSES))
             edits, loose[fold(name)] = edits.with_class(tidy(name))
         place, row = exact.get(name) or loose[fold(name)], project.overlay.row_of(key)
-        if labelling.label_of.get(place) != (project.missing_labels[key] if row is None else project.labels[row]):
+        if labelling.label_of.get(place) != (project.missing_labels.get(key) if row is None else project.labels[row]):
             places[key] = place
     return project.placing(places, edits)
 

@@ -14,15 +14,26 @@ from nbgui.core.project.store import PROJECT_SUFFIX, ProjectFile, automatic_fold
 _FILES_TRIED = 20
 
 
-def adopt_moved_project(path: str, file: ProjectFile, unlabelled: bool) -> None:
-    """If the data at `path` has an automatic project under an earlier name, rename that to `file`."""
+def adopt_moved_project(path: str, origin: str) -> None:
+    """If the data at `path` has an automatic project under an earlier name, make that the project of `origin`."""
     for other in map(ProjectFile, sorted(automatic_folder().glob(f"*{PROJECT_SUFFIX}"))):
         with suppress(NbguiError, OSError):
             sources = other.read(kind=FACTS)[0].get(FACTS, {}).get("sources")
-            if sources and sources[0].unlabelled >= unlabelled and _has_moved(other, sources[0], path):
-                other.path.rename(file.path)
-                file.write({FACTS: {"sources": (replace(sources[0], path=path), *sources[1:]), "name": ""}})
+            if sources and (sources[0].unlabelled or origin == path) and _has_moved(other, sources[0], path):
+                other.write({FACTS: {"sources": (replace(sources[0], path=path), *sources[1:])}})
+                follow_data(other, origin)
                 return
+
+
+def follow_data(file: ProjectFile, origin: str) -> bool:
+    """Make an automatic project that of `origin`, unless that has one of its own; and say whether it now is."""
+    target = ProjectFile.automatic(origin)
+    with suppress(OSError):
+        if not target.path.exists():
+            file.path.rename(target.path)
+            target.write({FACTS: {"name": ""}})
+            return True
+    return target == file
 
 
 def _has_moved(project: ProjectFile, source: DataSource, path: str) -> bool:

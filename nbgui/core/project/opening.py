@@ -12,8 +12,10 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.wording import legible, listed
-from nbgui.core.io.loading import SAMPLES, dataset_key
+from nbgui.core.io.folders import contents
+from nbgui.core.io.loading import SAMPLES, dataset_key, is_data_file
 from nbgui.core.io.options import NoClassesError, ReadOptions
+from nbgui.core.io.picture_folders import class_folders
 from nbgui.core.project import version1
 from nbgui.core.project.edits import Changes
 from nbgui.core.project.labels import UNLABELLED
@@ -78,10 +80,12 @@ def locate_project(
     # A place that has a project keeps it, whatever has become of the data since.
     if not ProjectFile.automatic(prefix + (source := _absolute(name))).path.is_file():
         source = source_path(name, options, bool(prefix))
-    file = ProjectFile.automatic(prefix + source)
-    if not file.path.exists() and source not in SAMPLES:
-        adopt_moved_project(source, file, bool(prefix))
-    return prefix + source, file
+    origin = prefix + source
+    if not ProjectFile.automatic(origin).path.exists() and source not in SAMPLES:
+        if prefix and _is_flat(Path(source)):
+            origin = source  # It is a pile however it is opened, and must be the same one.
+        adopt_moved_project(source, origin)
+    return origin, ProjectFile.automatic(origin)
 
 
 def source_path(name: str, options: ReadOptions | None, unlabelled: bool) -> str:
@@ -90,6 +94,11 @@ def source_path(name: str, options: ReadOptions | None, unlabelled: bool) -> str
         return _absolute(name) if unlabelled and Path(name).is_dir() else dataset_key(name, options or ReadOptions())
     except NoClassesError:
         return _absolute(name)
+
+
+def _is_flat(folder: Path) -> bool:
+    """Whether it has no subfolder of pictures, and no file that could give its pictures classes."""
+    return folder.is_dir() and not class_folders(folder) and not any(map(is_data_file, contents(folder)[0]))
 
 
 def _absolute(name: str) -> str:

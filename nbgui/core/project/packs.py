@@ -98,9 +98,8 @@ def _check_confined(pack: Path, folder: Path) -> None:
     if not (projects := _project_in(folder)):
         raise NbguiError(tr("{name} is damaged, or is not an nbgui project.", name=pack.name))
     record = Record().changed(ProjectFile(projects[0]).read()[0])
-    paths = [*(each.path for each in (*record.sources, *record.files.values())), record.options.test or "none"]
-    for path in paths:
-        if path not in (*SAMPLES, "none") and (".." in Path(path).parts or not Path(path).is_relative_to(folder)):
+    for path in record.paths():
+        if path not in SAMPLES and (".." in Path(path).parts or not Path(path).is_relative_to(folder)):
             raise NbguiError(tr("{name} is refused, because it refers to files outside itself.", name=pack.name))
 
 

@@ -66,8 +66,14 @@ class Project:
 
     @property
     def picture_folder(self) -> Path:
-        """Where pictures that have no file of their own, such as a camera's, are kept."""
-        return self.path.with_name(f"{self.path.stem} pictures") if self.path else user_folder().resolve() / "pasted"
+        """Where pictures that have no file of their own, such as pasted ones, are kept.
+
+        Inside a folder that the project reads it is hidden, or it would be taken for a class.
+        """
+        if self.path is None:
+            return user_folder().resolve() / "pasted"
+        hidden = any(self.path.is_relative_to(source.path) for source in self.record.sources)
+        return self.path.with_name(f"{'.' * hidden}{self.path.stem} pictures")
 
     @property
     def options(self) -> ReadOptions:

@@ -97,6 +97,11 @@ class Record:
     """The state of the window, as JSON values."""
     edits: Edits = field(default_factory=Edits)
 
+    def paths(self) -> list[str]:
+        """Every file, folder and bundled sample that the project reads."""
+        test = [] if self.options.test in (None, "none") else [str(self.options.test)]
+        return [*(each.path for each in self.sources), *test, *(file.path for _, file in self.files.items())]
+
     def changed(self, changes: Changes) -> "Record":
         ledgers = {name: getattr(self, name).updated(each) for name, each in changes.items() if name in _LEDGERS}
         edits = {name: each for name, each in changes.items() if name in EDITS}

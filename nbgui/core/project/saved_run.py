@@ -87,7 +87,7 @@ def _fingerprint(project: Project, worded: bool) -> str:
         ascii((project.class_keys, replace(record.options, test=None), dataset.evaluation)).encode()
     )
     digest.update(ascii(([each.digest for each in record.sources if each.digest], worded and tr("Training"))).encode())
-    for samples in filter(None, (dataset.train, dataset.test, dataset.advice and dataset.advice.before)):
+    for samples in filter(None, (dataset.train, dataset.test, dataset.advice.before if dataset.advice else None)):
         digest.update(np.asarray([samples.labels, samples.scorable], "<i8").tobytes())
         for key in () if project.is_table else map(samples.pictures.id, range(len(samples))):
             file = record.files.get(key)
@@ -141,7 +141,7 @@ def _trained(project: Project, facts: dict[str, Any], arrays: dict[str, NDArray]
         parts[name] = _checked(Samples(project.pictures.take(rows), **under(f"{name}/")), model)
     dataset = _dataset(project, model, parts)
     stored = under("predictions/")
-    predictions = Predictions(**stored | {"temperature": float(stored["temperature"])}) if stored else None
+    predictions = replace(Predictions(**stored), temperature=float(stored["temperature"])) if stored else None
     if predictions and predictions.joint.shape != (len(dataset.evaluated or ()), len(classes)):
         raise ValueError("the predictions do not fit the samples")
     notes = tuple(

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from nbgui.core.base.language import tr
 from nbgui.ui.preferences import Preferences
 from nbgui.ui.session.answering import Answering
+from nbgui.ui.session.model_keeper import ModelKeeper
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.opener import Opener
 from nbgui.ui.session.saver import Saver
@@ -26,7 +27,8 @@ class Session(Workspace):
     def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
         super().__init__(preferences, parent)
         self.trainer, self.saver = Trainer(self), Saver(self)
-        self.opener = Opener(self, self.trainer, self.saver)
+        self.model_keeper = ModelKeeper(self)
+        self.opener = Opener(self, self.trainer, self.saver, self.model_keeper)
         self.open, self.open_dataset = self.opener.open, self.opener.open_dataset
         self.train, self.show_run = self.trainer.train, self.trainer.show_run
         self.set_settings, self.bring_back = self.trainer.set_settings, self.trainer.bring_back
@@ -36,6 +38,7 @@ class Session(Workspace):
         self.answering = Answering(self)
         self.thumbnails = Thumbnails(self)
         self.dataset_changed.connect(self.trainer.follow_edits)
+        self.trainer.adopted.connect(self.model_keeper.keep)
         self.teaching.added.connect(self.opener.compute_digests)
 
     @property

@@ -37,6 +37,11 @@ class Answering(QObject):
         # Queued, because a new model starts other jobs before it starts to classify again.
         workspace.jobs.changed.connect(self._drop_stale, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def paths(self) -> Sequence[Path]:
+        """The files and folders that the answers are for."""
+        return self._paths
+
     def classify(self, paths: Sequence[Path], options: ReadOptions = ReadOptions()) -> None:
         self._paths, self._options, self._is_new = paths, options, True
         if self._workspace.model is None:

@@ -20,9 +20,12 @@ from nbgui.core.project.catalogue import with_digests
 from nbgui.core.project.opening import open_project
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import PictureFile
+from nbgui.core.project.saved_run import Trained, load_run
+from nbgui.core.project.sources import MissingData
+from nbgui.ui.session.model_keeper import ModelKeeper
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.saver import Saver
-from nbgui.ui.session.trainer import Trained, Trainer
+from nbgui.ui.session.trainer import Trainer
 from nbgui.ui.session.workspace import Workspace
 
 _DIGESTS_AT_A_TIME = 250
@@ -33,18 +36,18 @@ class _Opened:
     project: Project | None = None
     trained: Trained | None = None
     model: Model | None = None
-    """A model file's, or the one that a pile was left with."""
+    """A model file's."""
 
 
 class Opener(QObject):
-    about_to_open = Signal()
-    """What is open is about to be left."""
+    data_missing = Signal(str, str)
+    """A project whose array or table is not where it was, and a sentence that says so."""
     ready = Signal()
     """Every signal of an opening has been emitted."""
 
-    def __init__(self, workspace: Workspace, trainer: Trainer, saver: Saver) -> None:
+    def __init__(self, workspace: Workspace, trainer: Trainer, saver: Saver, keeper: ModelKeeper) -> None:
         super().__init__(workspace)
-        self._workspace, self._trainer, self._saver = workspace, trainer, saver
+        self._workspace, self._trainer, self._saver, self._keeper = workspace, trainer, saver, keeper
         saver.outdated.connect(self.reread)
 
     def open(
@@ -63,7 +66,8 @@ class Opener(QObject):
         def load(progress: Progress) -> _Opened:
             if origin.lower().endswith(MODEL_SUFFIX):
                 return _Opened(model=load_model(origin, weights))
-            return _Opened(_read(origin, options, progress))
+            project = _read(origin, options, progress)
+            return _Opened(project, load_run(project, weights))
 
         def loaded(opened: _Opened) -> None:
             if remember:
@@ -74,14 +78,18 @@ class Opener(QObject):
         def failed(error: Exception) -> None:
             if isinstance(error, AmbiguousError) and error.readings:
                 workspace.ambiguous.emit(origin, error)
+                return
+            if isinstance(error, MissingData):
+                self.data_missing.emit(origin, str(error))
             else:
                 workspace.report(error)
-                if otherwise:
-                    otherwise()
+            if otherwise:
+                otherwise()
 
         if otherwise is None and remember:
             workspace.told.emit(None)
         self._saver.save()
+        self._keeper.flush()
         workspace.jobs.start("open", load, loaded, title=tr("Opening"), failed=failed)
 
     def open_dataset(self, dataset: Dataset, settings: Settings | None = None) -> None:
@@ -97,7 +105,8 @@ class Opener(QObject):
 
     def _show(self, opened: _Opened, title: str, settings: Settings | None) -> None:
         workspace = self._workspace
-        self.about_to_open.emit()
+        workspace.leaving.emit()
+        self._keeper.flush()
         workspace.jobs.cancel("train", "digests")
         project = workspace.project = self._saver.hand_over(opened.project)
         if project is not None:
@@ -106,12 +115,14 @@ class Opener(QObject):
         elif opened.model is not None:
             workspace.title, workspace.settings = title, opened.model.settings
         self._trainer.start_afresh(opened.trained)
+        self._keeper.take_up(opened.trained)
         workspace.model = workspace.model or opened.model
         workspace.opened.emit()
         for signal in (workspace.dataset_changed, workspace.model_changed, workspace.settings_changed):
             signal.emit()
         if project is not None and (notice := Notice.of_opening(project)):
             workspace.told.emit(notice)
+            workspace.note((workspace.project or project).without_changed_marks(project.changed_files))
         self.ready.emit()
         if not self._trainer.data_is_trained or (settings and not self._trainer.up_to_date):
             self._trainer.train()

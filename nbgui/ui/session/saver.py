@@ -14,7 +14,8 @@ from nbgui.ui.session.workspace import Workspace
 _TICK_MS = 1000
 _PATIENCE = 0.02
 _PATIENCE_ON_CLOSING = 3.0
-_BUSY_TRIES = 3
+_RETRY_MS = 100
+_BUSY_TRIES = 30
 """Another program's write is over in a moment, and is no cause for alarm."""
 
 
@@ -59,11 +60,14 @@ class Saver(QObject):
         only_busy = bool(errors) and all(isinstance(error, BusyProject) for error in errors)
         self._busy_tries = self._busy_tries + 1 if only_busy else 0
         trouble = str(errors[0]) if errors and not 0 < self._busy_tries < _BUSY_TRIES else ""
+        if 0 < self._busy_tries < _BUSY_TRIES:
+            QTimer.singleShot(_RETRY_MS, self, self.save)
         if trouble != self.trouble:
             self.trouble = trouble
             self.changed.emit()
 
     def save_before_closing(self) -> None:
+        self._busy_tries = _BUSY_TRIES
         self.save(_PATIENCE_ON_CLOSING)
 
     def synchronise(self) -> None:

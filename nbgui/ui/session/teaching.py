@@ -14,6 +14,7 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.io import pasted
 from nbgui.core.project.adding import Addition, prepare_addition
 from nbgui.core.project.edits import Changes, Edits
+from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.overlay import sample_key
 from nbgui.core.project.project import Project
@@ -55,6 +56,7 @@ class Teaching(QObject):
         self._taught: Project | None = None
         self.history = QUndoStack(self)
         self.history.setUndoLimit(500)
+        workspace.leaving.connect(self._note_project)
         workspace.opened.connect(self._start_afresh)
 
     @property
@@ -88,6 +90,19 @@ class Teaching(QObject):
         """Give rows of `project.pictures` a class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
         text = tr_count("label {count:,} picture", "label {count:,} pictures", len(rows))
         self._change(text, self._project.labelled(rows, label).edits, labelling=True)
+
+    def take_labels(self, labels: dict[str, str]) -> bool:
+        """Give samples, by key, the classes of those names; and say whether that could be done."""
+        try:
+            edits = with_labels(self._project, labels)
+        except NbguiError as error:
+            self._workspace.report(error)
+            return False
+        self._change(tr("import labels"), edits)
+        return True
+
+    def remove_missing(self, keys: Sequence[str]) -> None:
+        self._change(_removing(len(keys)), self._project.edits.placing(keys, None))
 
     def draw_check(self, rows: Sequence[int] | Rows) -> None:
         """Add rows of `project.pictures` to the spot check. A draw cannot be undone, or it would not be random."""
@@ -209,14 +224,20 @@ class Teaching(QObject):
         project = self._project
         self._workspace.revise(project.changed(project.edits.keeping_used_classes(changes)), labelling=labelling)
 
+    def _note_project(self) -> None:
+        self._taught = self._workspace.project
+
     def _start_afresh(self) -> None:
         """The history, and pictures on their way in, outlast reading the same project again."""
         before, now = self._taught, self._workspace.project
-        self._taught = now
-        same = before and now and before.origin and before.origin == now.origin
-        if not (same and before and now and before.record.class_column == now.record.class_column):
+        self._taught = None
+        if not (before and now and now.origin and _identity(before) == _identity(now)):
             self._workspace.jobs.cancel("add")
             self.history.clear()
+
+
+def _identity(project: Project) -> tuple[object, ...]:
+    return project.origin, project.record.class_column, project.options.labels_from
 
 
 def _removing(count: int) -> str:

@@ -27,6 +27,9 @@ _PAUSE_MS = 400
 class Workspace(QObject):
     opened = Signal()
     """Another data set or model has taken the place of the last. The other signals follow."""
+    leaving = Signal()
+    """What is open is about to be left, or the window to close."""
+    retitled = Signal()
     labels_changed = Signal()
     """The project's pictures, labels, classes or spot check have changed. It comes with every key: keep it cheap."""
     dataset_changed = Signal()
@@ -117,6 +120,11 @@ class Workspace(QObject):
         """Take a next state that differs in nothing on screen. It is saved shortly."""
         self.project = project
         self.save_wanted.emit(False)
+
+    def retitle(self, title: str) -> None:
+        self.title = title
+        self.retitled.emit()
+        self.dataset_changed.emit()
 
     def remember(self, name: str, value: Any) -> None:
         """Keep a JSON value in the open project, for when it is opened again."""

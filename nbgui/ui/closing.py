@@ -1,0 +1,74 @@
+"""Closing the window without losing anything."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QWidget
+
+from nbgui.core.base.language import tr
+from nbgui.ui import dialogs
+from nbgui.ui.project_actions import ProjectActions
+from nbgui.ui.session import Notice, Session, model_keeper
+
+_MUST_FINISH = ("recording", "add", "save", model_keeper.CHANNEL)
+
+
+class Closing(QObject):
+    """Saves and exports finish first. Then unsaved work is offered another place. Then the other jobs are stopped."""
+
+    def __init__(self, session: Session, window: QWidget, actions: ProjectActions) -> None:
+        super().__init__(window)
+        self._session, self._window, self._actions = session, window, actions
+        self._waiting = self._discarding = self._final = False
+        session.jobs.changed.connect(self._try_again, Qt.ConnectionType.QueuedConnection)
+        session.jobs.failed.connect(self._stay)
+
+    def may_close(self) -> bool:
+        """Where it may not yet, the window is closed again as soon as it may."""
+        session = self._session
+        if not self._final:
+            session.model_keeper.flush()
+            self._waiting = self._is_writing()
+            if self._waiting:
+                if session.jobs.busy("save"):
+                    session.told.emit(Notice(tr("nbgui closes when it has finished saving.")))
+                return False
+            session.leaving.emit()
+            session.saver.save_before_closing()
+            if session.saver.unsafe and not self._discarding:
+                self._ask()
+                return False
+            self._final = True
+            session.saver.stop()
+            session.jobs.close()
+        self._waiting = not session.jobs.idle
+        self._window.setEnabled(not self._waiting)
+        return not self._waiting
+
+    def _is_writing(self) -> bool:
+        return any(map(self._session.jobs.busy, _MUST_FINISH))
+
+    def _try_again(self) -> None:
+        if self._waiting and (self._session.jobs.idle if self._final else not self._is_writing()):
+            self._window.close()
+
+    def _stay(self) -> None:
+        """A job has failed, and the user must be able to read why."""
+        self._waiting = self._waiting and self._final
+
+    def _ask(self) -> None:
+        project = self._session.saver.unsafe[0]
+        text = tr(
+            "Your work on “{name}” is not saved. {reason} Save it in another place?",
+            name=project.name,
+            reason=self._session.saver.trouble,
+        )
+        choices = {
+            tr("Save as…"): partial(self._actions.save_as, project, self._window.close),
+            tr("Close without saving"): self._discard,
+        }
+        dialogs.offer_choices(self._window, tr("Unsaved work"), text, choices)
+
+    def _discard(self) -> None:
+        self._discarding = True
+        self._window.close()

@@ -1,0 +1,148 @@
+"""What the window does with a project as a whole: save it elsewhere, find its pictures, take labels in and out."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from nbgui.core.base.language import tr, tr_count
+from nbgui.core.base.progress import Progress
+from nbgui.core.data.dataset import Skipped
+from nbgui.core.io.label_tables import read_label_table
+from nbgui.core.project.api import refuse_own_file
+from nbgui.core.project.label_files import find_samples, write_labels
+from nbgui.core.project.moved_folders import follow_data
+from nbgui.core.project.opening import PILE, locate_project
+from nbgui.core.project.packs import write_pack
+from nbgui.core.project.project import Project
+from nbgui.core.project.relinking import relink_file
+from nbgui.core.project.saving_as import continued_in, save_as
+from nbgui.core.project.store import PROJECT_SUFFIX
+from nbgui.ui import dialogs, exports
+from nbgui.ui.session import Notice, Session
+
+
+class ProjectActions:
+    def __init__(self, session: Session, window: QWidget) -> None:
+        self._session, self._window = session, window
+        session.opener.data_missing.connect(self._offer_to_find)
+
+    def trouble(self) -> Notice | None:
+        """What is wrong for as long as it lasts: work that is not saved, or else pictures that are missing."""
+        session = self._session
+        if session.saver.trouble and (unsafe := session.saver.unsafe):
+            text = tr(
+                "Your work on “{name}” is not saved yet. {reason} nbgui keeps it, and keeps trying.",
+                name=unsafe[0].name,
+                reason=session.saver.trouble,
+            )
+            return Notice(text, "bad", button=tr("Save as…"), act=partial(self.save_as, unsafe[0]))
+        if session.project and (count := len(session.project.missing_labels)):
+            text = tr_count(
+                "{count:,} picture is missing. It keeps its label.",
+                "{count:,} pictures are missing. They keep their labels.",
+                count,
+            )
+            return Notice(text, "warning", button=tr("Find the pictures…"), act=self.find_pictures)
+        return None
+
+    def save_as(self, left: Project | None = None, then: Callable[[], object] = lambda: None) -> None:
+        """Save the open project, or one that was left unsaved, to a file that the user names."""
+        session = self._session
+        if (named := left or session.project) is None:
+            return
+        name = named.name + PROJECT_SUFFIX
+        if not (path := dialogs.ask_save_path(self._window, tr("Save the project"), name, tr("nbgui project"))):
+            return
+        snapshot = session.project if session.project and session.project.file == named.file else named
+
+        def done(saved: Project) -> None:
+            if session.project and session.project.file == snapshot.file:
+                session.note(continued_in(saved, snapshot, session.project))
+                session.retitle(saved.name)
+                session.model_keeper.flush(even_if_saved=True)
+                session.preferences.note_opened(saved.origin)
+            session.preferences.remember(saved.origin)
+            session.saver.forget(snapshot)
+            session.told.emit(Notice(tr("Saved {path}. Every change is now saved there.", path=path), "good"))
+            then()
+
+        session.jobs.start("save", partial(save_as, snapshot, path), done, title=tr("Saving"), queue=True)
+
+    def find_pictures(self, origin: str = "") -> None:
+        """Look for what is missing from the open project, or from one that could not be opened."""
+        session = self._session
+        origin = origin or (session.project.origin if session.project else "")
+        if not (folder := dialogs.ask_folder(self._window, tr("A folder to look in"))):
+            return
+
+        def relinked(progress: Progress) -> str:
+            """What to open. The automatic project of data that has moved goes by the data's new place."""
+            file = locate_project(origin)[1]
+            sources = relink_file(file, folder, progress).sources
+            if not file.is_automatic or not sources:
+                return origin
+            moved = PILE * origin.startswith(PILE) + sources[0].path
+            return moved if follow_data(file, moved) else origin
+
+        session.saver.save()
+        session.jobs.start("relink", relinked, session.open, title=tr("Looking for pictures"))
+
+    def forget_missing(self) -> None:
+        if project := self._session.project:
+            self._session.teaching.remove_missing(list(project.missing_labels))
+
+    def import_labels(self) -> None:
+        session = self._session
+        path = dialogs.ask_file(self._window, tr("A table with the columns file and label"), dialogs.TABLES)
+        if not path or (project := session.project) is None:
+            return
+
+        def read(progress: Progress) -> tuple[dict[str, str], tuple[Skipped, ...]]:
+            return find_samples(project, read_label_table(path, progress=progress), path.resolve().parent)
+
+        def apply(result: tuple[dict[str, str], tuple[Skipped, ...]]) -> None:
+            if session.teaching.take_labels(result[0]):
+                session.told.emit(_about_import(len(result[0]), result[1]))
+
+        session.jobs.start("add", read, apply, title=tr("Reading labels"), queue=True)
+
+    def export_labels(self) -> None:
+        if path := dialogs.ask_save_path(self._window, tr("Export your labels"), "labels.csv", tr("CSV table")):
+            self._export(path, lambda project, _: write_labels(project, path))
+
+    def export_pack(self) -> None:
+        def write(project: Project, progress: Progress) -> None:
+            save_model()
+            write_pack(project, path, progress)
+
+        name = f"{self._session.title}.zip"
+        if chosen := dialogs.ask_save_path(self._window, tr("Export a pack"), name, tr("Zip archive")):
+            path, save_model = chosen, self._session.model_keeper.saving()
+            self._export(path, write)
+
+    def _export(self, path: Path, write: Callable[[Project, Progress], object]) -> None:
+        def work(progress: Progress) -> None:
+            assert project is not None
+            refuse_own_file(project, path)
+            write(project, progress)
+
+        if project := self._session.project:
+            exports.save(self._session, path, work)
+
+    def _offer_to_find(self, origin: str, reason: str) -> None:
+        find = partial(self.find_pictures, origin)
+        self._session.told.emit(Notice(reason, "bad", button=tr("Find the data…"), act=find))
+
+
+def _about_import(applied: int, unknown: tuple[Skipped, ...]) -> Notice:
+    if not unknown:
+        return Notice(tr_count("Read {count:,} label.", "Read {count:,} labels.", applied), "good")
+    text = tr_count(
+        "{count:,} file of the table was not found in the project. Labels read: {applied:,}.",
+        "{count:,} files of the table were not found in the project. Labels read: {applied:,}.",
+        len(unknown),
+        applied=applied,
+    )
+    return Notice(text, "warning", "\n".join(f"{each.input}: {each.reason}" for each in unknown))
