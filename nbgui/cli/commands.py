@@ -15,6 +15,7 @@ from nbgui.cli.arguments import (
     protect_inputs,
     settings_of,
 )
+from nbgui.cli.project_commands import train_project
 from nbgui.cli.reading_flags import add_reading
 from nbgui.cli.remedies import with_flags
 from nbgui.cli.terminal import SOME_SKIPPED, progress_line, warn
@@ -32,6 +33,7 @@ from nbgui.core.io.inputs import read_rows
 from nbgui.core.io.loading import SAMPLES, is_data_file
 from nbgui.core.io.model_file import MODEL_SUFFIX
 from nbgui.core.models.leakage import find_leakage
+from nbgui.core.project.opening import is_project
 
 
 def add_commands(subparsers: Subparsers) -> None:
@@ -85,7 +87,10 @@ def _train(arguments: Namespace) -> int:
     settings = settings_of(arguments)
     protect_inputs(arguments.report, [arguments.data, arguments.test or ""])
     with progress_line() as progress:
-        run = train(load_dataset(arguments.data, options_of(arguments), progress), settings, progress)
+        if is_project(arguments.data):
+            run = train_project(arguments, progress)
+        else:
+            run = train(load_dataset(arguments.data, options_of(arguments), progress), settings, progress)
         if arguments.out:
             save_model(run.model, arguments.out)
         find_leakage(run, progress)

@@ -1,14 +1,18 @@
 """Asking the user for a file, a folder or a choice."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.io.images import PICTURE_SUFFIXES
 from nbgui.core.io.loading import DATA_SUFFIXES
 from nbgui.core.io.model_file import MODEL_SUFFIX
+from nbgui.core.io.tables.datasets import TABLE_SUFFIXES
+from nbgui.core.project.store import PROJECT_SUFFIX
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column, row
@@ -16,23 +20,37 @@ from nbgui.ui.widgets.layouts import column, row
 _PLAIN_FILTERS = QFileDialog.Option.HideNameFilterDetails
 
 
-def _filters(kind: str, suffixes: Iterable[str], *patterns: str) -> str:
-    return f"{kind} ({' '.join([*(f'*{suffix}' for suffix in sorted(suffixes)), *patterns])});;All files (*)"
+@dataclass(frozen=True)
+class FileKind:
+    """What a dialog offers to open. The title is translated when it is shown."""
+
+    title: str
+    suffixes: frozenset[str]
+
+    @property
+    def filters(self) -> str:
+        patterns = " ".join(f"*{suffix}" for suffix in sorted(self.suffixes))
+        return f"{tr(self.title)} ({patterns});;{tr('All files')} (*)"
 
 
-PICTURES = _filters("Pictures", PICTURE_SUFFIXES)
-SAMPLES = _filters("Pictures and tables", {*PICTURE_SUFFIXES, *DATA_SUFFIXES})
-DATA = _filters("Data sets and models", {*DATA_SUFFIXES, MODEL_SUFFIX}, "*-ubyte")
-MODELS = _filters("nbgui models", [MODEL_SUFFIX])
+PICTURES = FileKind(translatable("Pictures"), frozenset(PICTURE_SUFFIXES))
+SAMPLES = FileKind(translatable("Pictures and tables"), PICTURES.suffixes | DATA_SUFFIXES)
+TABLES = FileKind(translatable("Tables"), frozenset(TABLE_SUFFIXES))
+MODELS = FileKind(translatable("nbgui models"), frozenset([MODEL_SUFFIX]))
+PROJECTS = FileKind(translatable("Projects and packs"), frozenset([PROJECT_SUFFIX, ".zip"]))
+DATA = FileKind(
+    translatable("Data sets, projects and models"), DATA_SUFFIXES | PROJECTS.suffixes | {MODEL_SUFFIX, "-ubyte"}
+)
 
 
-def ask_file(parent: QWidget, title: str, filters: str) -> Path | None:
-    name = QFileDialog.getOpenFileName(parent, title, "", filters, options=_PLAIN_FILTERS)[0]
+def ask_file(parent: QWidget, title: str, kind: FileKind) -> Path | None:
+    name = QFileDialog.getOpenFileName(parent, title, "", kind.filters, options=_PLAIN_FILTERS)[0]
     return Path(name) if name else None
 
 
-def ask_files(parent: QWidget, title: str, filters: str) -> list[Path]:
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", filters, options=_PLAIN_FILTERS)[0]]
+def ask_files(parent: QWidget, title: str, kind: FileKind) -> list[Path]:
+    names = QFileDialog.getOpenFileNames(parent, title, "", kind.filters, options=_PLAIN_FILTERS)[0]
+    return [Path(name) for name in names]
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
@@ -58,9 +76,11 @@ def show_list(parent: QWidget, text: str, details: str) -> QDialog:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle("nbgui")
     lines = QPlainTextEdit(readOnly=True, plainText=details)
-    lines.setAccessibleName("Details")
-    copy = button("Copy", lambda: QApplication.clipboard().setText(details))
-    dialog.setLayout(column(Label(text, wrap=True), lines, row(None, copy, button("Close", dialog.reject)), margin=12))
+    lines.setAccessibleName(tr("Details"))
+    copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(details))
+    dialog.setLayout(
+        column(Label(text, wrap=True), lines, row(None, copy, button(tr("Close"), dialog.reject)), margin=12)
+    )
     dialog.resize(720, 400)
     dialog.open()
     return dialog

@@ -123,7 +123,10 @@ class MainWindow(QMainWindow):
         whole = centre | right if self.sample.isVisible() else centre
         classify, open_ = (partial(router.receive, act=act) for act in (router.classify, router.open))
         new_class = tr("Make a new class"), partial(router.teach, None)
-        is_folder = len(paths) == 1 and paths[0].is_dir()
+        if kind in ("pictures", "folders") and len(paths) == 1 and paths[0].is_dir():
+            above_classes = QPoint(centre.left(), self.classes.mapTo(self, QPoint()).y()) - QPoint(4, 4)
+            corner = QRect(QPoint(4, centre.top() + 4), above_classes)
+            yield Zone(corner, tr("Sort as a pile"), partial(router.receive, act=router.sort))
         if kind != "pictures":
             titles = {"model": tr("Open the model"), "project": tr("Open the project")}
             yield Zone(centre, titles.get(kind, tr("Open as data")), open_)
@@ -134,8 +137,6 @@ class MainWindow(QMainWindow):
             return
         elif teaches and self.tabs.currentWidget() is self.tabs.training and paths and paths[0].is_dir():
             yield Zone(centre, *new_class)
-        elif is_folder:
-            yield Zone(centre, tr("Sort as a pile"), partial(router.receive, act=router.sort))
         else:
             yield Zone(whole, tr("Classify"), classify)
             return

@@ -201,8 +201,8 @@ class Menus:
         if self.recent.isEmpty():
             self.recent.addAction(tr("Nothing yet")).setEnabled(False)
 
-    def _open_file(self, title: str, filters: str) -> None:
-        if path := dialogs.ask_file(self._window, title, filters):
+    def _open_file(self, title: str, kind: dialogs.FileKind) -> None:
+        if path := dialogs.ask_file(self._window, title, kind):
             self._router.open([path])
 
     def _choose_folder(self, title: str, act: Callable[[list[Path]], object]) -> None:
