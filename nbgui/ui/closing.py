@@ -1,5 +1,6 @@
 """Closing the window without losing anything."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt
@@ -63,7 +64,7 @@ class Closing(QObject):
             name=project.name,
             reason=self._session.saver.trouble,
         )
-        choices = {
+        choices: dict[str, Callable[[], object]] = {
             tr("Save as…"): partial(self._actions.save_as, project, self._window.close),
             tr("Close without saving"): self._discard,
         }

@@ -22,7 +22,7 @@ from nbgui.ui.session import Session
 
 
 def kind_of(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "model", "project"]:
-    """One folder with subfolders is "folders": it may be a data set, or just pictures."""
+    """One folder with subfolders, or with a table beside its pictures, is "folders": it may be a data set, or just pictures."""
     if not paths or any(map(is_picture, paths)):
         return "pictures"
     if paths[0].suffix.lower() == MODEL_SUFFIX:
@@ -35,7 +35,9 @@ def kind_of(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "mo
         files, subfolders = contents(paths[0])
     except NbguiError:
         return "data"  # Opening it will say what is wrong.
-    return "folders" if subfolders else "pictures" if any(map(is_picture, files)) else "data"
+    if not subfolders and not any(map(is_picture, files)):
+        return "data"
+    return "folders" if subfolders or any(map(is_data_file, files)) else "pictures"
 
 
 class FileRouter:
@@ -57,7 +59,9 @@ class FileRouter:
                 tr("Sort as a pile"): lambda: self.sort(paths),
                 tr("Classify its pictures"): lambda: self.classify(paths),
             }
-            text = tr("“{name}” has subfolders. Is each of them a class to learn?", name=paths[0].name)
+            text = tr(
+                "“{name}” has subfolders or a table. Do they give its pictures classes to learn?", name=paths[0].name
+            )
             dialogs.offer_choices(self._window, tr("Folder"), text, choices)
         elif kind == "pictures":
             self.classify(paths)

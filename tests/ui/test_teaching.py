@@ -185,13 +185,13 @@ def test_until_there_are_two_classes_the_large_zone_makes_one(empty, tmp_path):
 
 
 @pytest.mark.parametrize("arrays", [False, True])
-def test_the_verdict_follows_a_corrected_label_and_its_undoing(start, mats, tmp_path, arrays):
+def test_the_selection_follows_a_corrected_label_and_its_undoing(start, mats, tmp_path, arrays):
     write_picture(write_folders(tmp_path / "photos", 8) / "red" / "a.png", "green", 50)
     app = start(mats if arrays else tmp_path / "photos")
-    grid, verdict = app.find("testGrid"), app.window.sample.verdict
+    grid, selection = app.find("testGrid"), app.session.selection
     app.click_sample(grid, 1 if arrays else 16)
-    assert verdict.text() == "✗ truly red"
+    assert (selection.query.truth, app.prediction) == ("red", "green")
     app.drop(grid.dragged(), "Move to green")
-    assert verdict.text() == "✓ right"
+    assert selection.query.truth == "green"
     app.shortcut(Key.Key_Z)
-    assert verdict.text() == "✗ truly red"
+    assert selection.query.truth == "red"

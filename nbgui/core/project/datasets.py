@@ -90,7 +90,8 @@ class PictureSplit:
             pinned = decided | (~own & tested[samples.labels])
             # Every training makes a new model, so none that is tested has seen a picture that changes sides.
             now = split.extend_split(samples, held, pinned, seed, progress, seen=np.zeros_like(held))
-        elif (own & ~decided).any():
+        elif (own & ~decided).any() and not len(self._record.edits.advised):
+            # A test set drawn from pictures that were cleaned on a model's advice would flatter it.
             drawn = split.hold_out(replace(self.dataset(), train=samples), seed, progress).test
             now = np.isin(
                 rows, [overlay.rows_by_id[drawn.pictures.id(row)] for row in range(len(drawn))] if drawn else []

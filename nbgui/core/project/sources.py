@@ -15,8 +15,9 @@ from nbgui.core.data.conventions import Conventions
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
 from nbgui.core.data.split import hold_out
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures
+from nbgui.core.io.folders import has_pictures
 from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
-from nbgui.core.io.options import AmbiguousError, NoClassesError
+from nbgui.core.io.options import NoClassesError
 from nbgui.core.io.part import check_classes
 from nbgui.core.project.catalogue import digest_of, match, stamp_of, unused_key
 from nbgui.core.project.labels import UNLABELLED
@@ -76,8 +77,8 @@ def _read(record: Record, number: int, known: Known, progress: Progress) -> Over
         if source.unlabelled:
             return Overlay.of(_without_labels(source, record, known, progress))
         dataset = load_or_unlabelled(source.path, options, progress, known)
-    except NbguiError as error:
-        if source.holds_files and Path(source.path).is_dir() and not isinstance(error, AmbiguousError):
+    except NbguiError:
+        if source.holds_files and Path(source.path).is_dir() and not has_pictures(Path(source.path)):
             return None
         raise
     overlay = Overlay.of(dataset)
@@ -93,13 +94,13 @@ def _holds_files(overlay: Overlay) -> bool:
 def _without_labels(source: DataSource, record: Record, known: Known, progress: Progress) -> Dataset:
     on_trust = replace(known, readable=lambda path: True)
     if Path(source.path).is_dir():
-        dataset = load_unlabelled(source.path, progress, on_trust)
+        dataset = load_unlabelled(source.path, progress, on_trust, options=record.options)
         if dataset.unlabelled or source.holds_files:
             return dataset
     try:
         dataset = read_dataset(source.path, replace(record.options, test=None), progress, on_trust)
     except NoClassesError:
-        return load_unlabelled(source.path, progress, on_trust)
+        return load_unlabelled(source.path, progress, on_trust, options=record.options)
     if dataset.is_table:
         raise NbguiError(tr("{name} is a table, and only pictures can be left unlabelled.", name=dataset.name))
     pictures, nothing = Overlay.of(dataset).pictures, Samples(FilePictures([]), np.empty(0, np.intp))
@@ -204,6 +205,7 @@ def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]
         None,
         "none" if record.options.test == "none" else "test" if given_test else "holdout",
         datasets[0].key if datasets else "",
+        class_column=datasets[0].class_column if datasets else record.class_column,
         notes=tuple(dict.fromkeys(note for each in datasets for note in each.notes)),
         skipped=tuple(dict.fromkeys([*(file for each in datasets for file in each.skipped), *skipped])),
         conventions=datasets[0].conventions if datasets else record.conventions or Conventions(),

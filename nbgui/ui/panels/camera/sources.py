@@ -8,7 +8,7 @@ from PySide6.QtCore import QLoggingCategory, Signal
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.base.language import tr
+from nbgui.core.base.language import tr, translatable
 from nbgui.ui import dialogs
 from nbgui.ui.jobs import Jobs
 from nbgui.ui.widgets.controls import Choice, button
@@ -17,7 +17,7 @@ from nbgui.ui.widgets.layouts import row
 if TYPE_CHECKING:
     from nbgui.ui.panels.camera.feed import Feed
 
-_VIDEOS = "*.avi *.gif *.m4v *.mkv *.mov *.mp4 *.mpeg *.mpg *.webm *.wmv *.y4m"
+_VIDEOS = frozenset((".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv", ".y4m"))
 
 
 class SourceBar(QWidget):
@@ -141,8 +141,7 @@ class SourceBar(QWidget):
             self._use(camera_id)
 
     def _choose_video(self) -> None:
-        filters = f"{tr('Videos')} ({_VIDEOS});;{tr('All files')} (*)"
-        if path := dialogs.ask_file(self, tr("Play a video"), filters):
+        if path := dialogs.ask_file(self, tr("Play a video"), dialogs.FileKind(translatable("Videos"), _VIDEOS)):
             self._use(path)
 
     def _toggle_pause(self) -> None:
