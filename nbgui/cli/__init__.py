@@ -43,5 +43,5 @@ def parse(argv: Sequence[str]) -> Namespace:
     for module in pkgutil.iter_modules(__path__):
         if module.name.endswith("_commands"):
             importlib.import_module(f"{__name__}.{module.name}").add_commands(subparsers)
-    named = bool(argv) and (argv[0] in subparsers.choices or argv[0].startswith("-"))
-    return parser.parse_args(argv if named else ["open", *argv])
+    only_opens = len(argv) < 2 and not any(word in subparsers.choices or word.startswith("-") for word in argv)
+    return parser.parse_args(["open", *argv] if only_opens else argv)

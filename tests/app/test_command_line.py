@@ -141,6 +141,7 @@ def test_explain_adds_up_to_what_predict_implies(nbgui, model_file, tmp_path):
     ("arguments", "cause"),
     [
         ("--", "COMMAND"),
+        ("trian iris", "choose from"),
         ("train nowhere", "nowhere"),
         ("train iris --variance wide", "--variance"),
         ("train iris --alpha -1", "smoothing"),
