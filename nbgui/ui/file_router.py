@@ -22,7 +22,7 @@ from nbgui.ui.session import Session
 
 
 def kind_of(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "model", "project"]:
-    """One folder with subfolders, or with a table beside its pictures, is "folders": it may be a data set, or just pictures."""
+    """A folder with subfolders, or a table beside its pictures, is "folders": it may or may not be a data set."""
     if not paths or any(map(is_picture, paths)):
         return "pictures"
     if paths[0].suffix.lower() == MODEL_SUFFIX:
