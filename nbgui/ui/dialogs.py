@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from nbgui.core.base.language import tr, translatable
+from nbgui.core.io.formats import is_table
 from nbgui.core.io.images import PICTURE_SUFFIXES
 from nbgui.core.io.loading import DATA_SUFFIXES
 from nbgui.core.io.model_file import MODEL_SUFFIX
-from nbgui.core.io.tables.datasets import TABLE_SUFFIXES
 from nbgui.core.project.store import PROJECT_SUFFIX
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.labels import Label
@@ -35,7 +35,7 @@ class FileKind:
 
 PICTURES = FileKind(translatable("Pictures"), frozenset(PICTURE_SUFFIXES))
 SAMPLES = FileKind(translatable("Pictures and tables"), PICTURES.suffixes | DATA_SUFFIXES)
-TABLES = FileKind(translatable("Tables"), frozenset(TABLE_SUFFIXES))
+TABLES = FileKind(translatable("Tables"), frozenset(each for each in DATA_SUFFIXES if is_table(Path(f"table{each}"))))
 MODELS = FileKind(translatable("nbgui models"), frozenset([MODEL_SUFFIX]))
 PROJECTS = FileKind(translatable("Projects and packs"), frozenset([PROJECT_SUFFIX, ".zip"]))
 DATA = FileKind(

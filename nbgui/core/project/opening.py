@@ -12,10 +12,9 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.wording import legible, listed
-from nbgui.core.io.folders import contents
+from nbgui.core.io.folders import contents, picture_folders
 from nbgui.core.io.loading import SAMPLES, dataset_key, is_data_file
 from nbgui.core.io.options import NoClassesError, ReadOptions
-from nbgui.core.io.picture_folders import class_folders
 from nbgui.core.project import version1
 from nbgui.core.project.edits import Changes
 from nbgui.core.project.labels import UNLABELLED
@@ -98,7 +97,7 @@ def source_path(name: str, options: ReadOptions | None, unlabelled: bool) -> str
 
 def _is_flat(folder: Path) -> bool:
     """Whether it has no subfolder of pictures, and no file that could give its pictures classes."""
-    return folder.is_dir() and not class_folders(folder) and not any(map(is_data_file, contents(folder)[0]))
+    return folder.is_dir() and not picture_folders(folder) and not any(map(is_data_file, contents(folder)[0]))
 
 
 def _absolute(name: str) -> str:
