@@ -59,6 +59,7 @@ class MainWindow(QMainWindow):
         self._splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._splitter)
         self.setStatusBar(self.status)
+        self.status.add_estimate(self.tabs.pile_status)
         self.zones = DropZones(self)
         self.setAcceptDrops(True)
         self._restore_layout()

@@ -9,15 +9,18 @@ from nbgui.ui.panels.camera import CameraPanel
 from nbgui.ui.panels.distributions import DistributionsPanel
 from nbgui.ui.panels.evaluated import EvaluatedPanel
 from nbgui.ui.panels.learn import LearnPanel
+from nbgui.ui.panels.pile import PilePanel
+from nbgui.ui.panels.pile.status import PileStatus
 from nbgui.ui.panels.results import ResultsPanel
 from nbgui.ui.panels.review import ReviewPanel
+from nbgui.ui.panels.sample.why import Why
 from nbgui.ui.panels.training import TrainingPanel
 from nbgui.ui.panels.working import WorkingPanel
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import offer_tab
 
-_LEAST_HEIGHT = 280
-"""Left to itself, a tab widget asks for the room of its tallest page, even while that page is hidden."""
+_LEAST_SIZE = 480, 280
+"""Left to itself, a tab widget asks for the room of its largest page, even while that page is hidden."""
 
 
 class Tabs(QTabWidget):
@@ -30,9 +33,11 @@ class Tabs(QTabWidget):
         self.distributions, self.results = DistributionsPanel(session), ResultsPanel(session)
         self.review, self.answers = ReviewPanel(session), AnswersPanel(session)
         self.learn, self.working = LearnPanel(session, self), WorkingPanel(session)
-        self.camera = CameraPanel(session)
+        self.camera, self.pile = CameraPanel(session), PilePanel(session, Why(session))
+        self.pile_status = PileStatus(session, self.pile.finish)
         self._named: dict[str, QWidget] = {}
         for name, panel, title in (
+            ("sort", self.pile, tr("Sort")),
             ("test", self.evaluated, ""),
             ("training", self.training, ""),
             ("distributions", self.distributions, tr("Distributions")),
@@ -45,20 +50,22 @@ class Tabs(QTabWidget):
             self._named[name] = panel
             self.addTab(panel, title)
         self.setAccessibleName(tr("Views"))
-        self.setMinimumHeight(_LEAST_HEIGHT)
+        self.setMinimumSize(*_LEAST_SIZE)
         self.with_working = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.with_working.addWidget(self)
         self.with_working.addWidget(self.working)
         self.with_working.setStretchFactor(0, 1)
 
         session.opened.connect(self._greet)
+        session.pile.replaced.connect(self._arrange)
+        self.pile.wanted.connect(lambda: self.setCurrentWidget(self.pile))
         session.answering.changed.connect(self._arrange)
         session.model_changed.connect(self._arrange)
         self.currentChanged.connect(self._arrange)
         session.answering.arrived.connect(lambda: self.setCurrentWidget(self.answers))
         session.test_filtered.connect(lambda: self.setCurrentWidget(self.evaluated))
         session.selection.feature_opened.connect(lambda: self.setCurrentWidget(self.distributions))
-        session.selection.given.connect(self._leave_lessons)
+        session.selection.given.connect(self._show_own_sample)
         self._arrange()
 
     @property
@@ -68,7 +75,7 @@ class Tabs(QTabWidget):
     @property
     def fills_window(self) -> bool:
         """Whether the tab in front has its own place for the current picture, and needs the right-hand panel's room."""
-        return self.currentWidget() in (self.learn, self.camera)
+        return self.currentWidget() in (self.pile, self.learn, self.camera)
 
     @property
     def offered(self) -> list[int]:
@@ -89,27 +96,42 @@ class Tabs(QTabWidget):
         self._arrange()
         if self._session.dataset is None:
             self.setCurrentWidget(self.distributions)
+        elif self._session.is_pile:
+            self.setCurrentWidget(self.pile)
         elif self._session.needs_examples:
             self.setCurrentWidget(self.training)
         elif self.currentWidget() not in (self.distributions, self.results):
             self.setCurrentWidget(self.evaluated)
 
-    def _leave_lessons(self) -> None:
+    def _show_own_sample(self) -> None:
+        """Leave a tab that hides the right-hand panel."""
         if self.fills_window:
-            self.setCurrentWidget(self.evaluated)
+            self.setCurrentWidget(self.distributions if self._session.is_pile else self.evaluated)
 
     def _arrange(self) -> None:
         session = self._session
         table = session.is_table
         self.setTabText(self.indexOf(self.evaluated), tr("Test rows") if table else tr("Test images"))
         self.setTabText(self.indexOf(self.training), tr("Training rows") if table else tr("Training images"))
-        self._offer(self.review, session.teaching.takes_pictures)
-        self._offer(self.answers, session.answering.answers is not None)
-        self._offer(self.camera, not table and (session.dataset is not None or session.model is not None))
+        is_pile = session.is_pile
+        applies: dict[QWidget, bool] = {
+            self.pile: session.project is not None and session.project.has_pile,
+            self.evaluated: not is_pile,
+            self.training: not is_pile,
+            self.results: not is_pile,
+            self.review: session.teaching.takes_pictures and not is_pile,
+            self.answers: session.answering.answers is not None,
+            self.camera: not table and (session.dataset is not None or session.model is not None),
+        }
+        self._offer(applies, self.pile if is_pile else self.evaluated)
+        self.pile_status.setVisible(is_pile or self.currentWidget() is self.pile)
         lists_rows = self.currentWidget() in (self.evaluated, self.training, self.answers)
         self.working.setVisible(session.is_table and session.model is not None and lists_rows)
 
-    def _offer(self, panel: QWidget, offered: bool) -> None:
-        if not offered and self.currentWidget() is panel:
-            self.setCurrentWidget(self.evaluated)
-        offer_tab(self, panel, offered)
+    def _offer(self, applies: dict[QWidget, bool], home: QWidget) -> None:
+        """Show the tabs that apply. If the one in front does not, `home` takes its place."""
+        offer_tab(self, home, True)
+        if not applies.get(self.currentWidget(), True):
+            self.setCurrentWidget(home)
+        for panel, offered in applies.items():
+            offer_tab(self, panel, offered)

@@ -27,11 +27,13 @@ def start(qtbot, tmp_path, monkeypatch):
             driver.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def begin(path=None, wait=True, file_order=True):
+    def begin(path=None, wait=True, file_order=True, network_declined=True):
         """In file order, a picture's position in a grid is its row."""
         stop()
         if file_order:
             Preferences(user_folder() / "preferences.ini").set("grid_order", "number")
+        if network_declined:
+            Preferences(user_folder() / "preferences.ini").set("pile_network_asked", "yes")
         running.append(Driver(qtbot, launch(path and str(path))))
         if wait:
             running[0].settle()

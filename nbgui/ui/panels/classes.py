@@ -6,11 +6,12 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from nbgui.core.base.language import tr
+from nbgui.core.base.language import tr, translatable
+from nbgui.core.pile import worklist
 from nbgui.ui import dialogs
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
-from nbgui.ui.widgets.labels import literal, named
+from nbgui.ui.widgets.labels import Label, literal, named
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text_table import Cell, TextTable
 
@@ -31,7 +32,9 @@ class ClassesPanel(QWidget):
         self._edit_button = button(tr("Edit"), lambda: None, tr("Rename, merge or remove the selected classes"))
         self.menu, self._merge_menu = QMenu(self), QMenu(tr("Merge into"), self)
         self._edit_button.setMenu(self.menu)
-        self.setLayout(column(self.table, row(self.add_button, self._edit_button)))
+        self._key = Label(tr("yours + the model’s"), "small")
+        self._key.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setLayout(column(self.table, self._key, row(self.add_button, self._edit_button)))
 
         self._rename = action(self.table, tr("Rename"), self._start_renaming, "F2", local=True)
         self._remove = action(
@@ -43,7 +46,8 @@ class ClassesPanel(QWidget):
         self.table.customContextMenuRequested.connect(lambda at: self.menu.popup(self.table.viewport().mapToGlobal(at)))
         self.menu.aboutToShow.connect(self._fill_menu)
         session.opened.connect(self._stop_renaming)
-        session.dataset_changed.connect(self._refresh)
+        for signal in (session.dataset_changed, session.pile.labelled, session.pile.learnt):
+            signal.connect(self._refresh)
         self._refresh()
 
     def drop_targets(self, window: QWidget) -> dict[int | None, QRect]:
@@ -62,23 +66,34 @@ class ClassesPanel(QWidget):
     def _refresh(self) -> None:
         session, dataset = self._session, self._session.dataset
         names, selected = session.classes, self._selected
-        colours, counts = session.colours(names), dataset.counts if dataset else None
+        colours, counts = session.colours(names), self._counts()
 
         def cell(label: int, place: int) -> Cell:
             if place == 0:
                 return Cell(names[label], swatch=colours[label])
-            count = "" if counts is None else f"{counts[label]:,}"
-            return Cell(count, tr("{count} to train on", count=count), tone="muted", align=Qt.AlignmentFlag.AlignRight)
+            return Cell(*counts[label], tone="muted", align=Qt.AlignmentFlag.AlignRight)
 
         same_classes = len(names) == self.table.cells.rowCount()
         self.table.show_cells([Cell(""), Cell("")], len(names), cell)
         self.table.fit_height(_ROWS_SHOWN)
         self.table.setVisible(bool(names))
+        self._key.setVisible(bool(names) and session.is_pile)
         if same_classes and selected:
             self.table.selectRow(selected[0])
         self.add_button.setVisible(session.teaching.takes_pictures)
         self._edit_button.setVisible(dataset is not None)
         self._edit_button.setEnabled(bool(names))
+
+    def _counts(self) -> list[tuple[str, str]]:
+        """The figure beside each class, and its tooltip."""
+        session, pile = self._session, self._session.pile
+        if session.is_pile:
+            counts = worklist.class_counts(pile.labels, pile.guesses, len(session.classes))
+            hint = translatable("{own:,} labelled by you, and {guessed:,} more by the model")
+            return [(f"{own:,} + {guessed:,}", tr(hint, own=own, guessed=guessed)) for own, guessed in counts]
+        if session.dataset is None:
+            return [("", "")] * len(session.classes)
+        return [(f"{count:,}", tr("{count:,} to train on", count=count)) for count in session.dataset.counts]
 
     @property
     def _selected(self) -> list[int]:

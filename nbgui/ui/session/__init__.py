@@ -8,6 +8,7 @@ from nbgui.ui.session.answering import Answering
 from nbgui.ui.session.model_keeper import ModelKeeper
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.opener import Opener
+from nbgui.ui.session.pile import PileSession
 from nbgui.ui.session.saver import Saver
 from nbgui.ui.session.selection import Selection
 from nbgui.ui.session.teaching import Teaching
@@ -37,6 +38,7 @@ class Session(Workspace):
         self.teaching = Teaching(self)
         self.answering = Answering(self)
         self.thumbnails = Thumbnails(self)
+        self.pile = PileSession(self, self.show_run)
         self.dataset_changed.connect(self.trainer.follow_edits)
         self.trainer.adopted.connect(self.model_keeper.keep)
         self.teaching.added.connect(self.opener.compute_digests)

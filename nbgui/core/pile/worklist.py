@@ -1,0 +1,75 @@
+"""What the views of a pile list, and where the cursor goes next. A *position* is a place in such a list of rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nbgui.core.base.types import Rows
+from nbgui.core.pile.guesses import Guesses
+from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
+
+NO_ROWS: Rows = np.zeros(0, np.intp)
+
+
+def present(labels: Rows, rows: Rows | None = None) -> Rows:
+    """Those of `rows`, or of all, that the user has not removed."""
+    return np.flatnonzero(labels != REMOVED) if rows is None else rows[labels[rows] != REMOVED]
+
+
+def labelled(labels: Rows) -> Rows:
+    """The rows that the user gave a class, or "none of these"."""
+    return np.flatnonzero((labels >= 0) | (labels == NONE))
+
+
+def unlabelled(labels: Rows, rows: Rows | Sequence[int]) -> Rows:
+    rows = np.asarray(rows, np.intp)
+    return rows[labels[rows] == UNLABELLED]
+
+
+def without(rows: Rows, others: Rows | Sequence[int]) -> Rows:
+    """`rows` in their order, less `others`."""
+    return rows[~np.isin(rows, others)]
+
+
+def extended(rows: Rows, more: Rows) -> Rows:
+    """`rows`, and then those of `more` that are new."""
+    return np.concatenate([rows, without(more, rows)])
+
+
+def still_to_label(labels: Rows, rows: Rows, start: int) -> Rows:
+    """The positions from `start` on whose pictures have no label."""
+    return start + np.flatnonzero(labels[rows[start:]] == UNLABELLED)
+
+
+def first_change(before: Rows, after: Rows, rows: Rows) -> int | None:
+    """The first position whose label differs between the two sets of labels."""
+    changed = np.flatnonzero(before[rows] != after[rows])
+    return int(changed[0]) if len(changed) else None
+
+
+def shown_answers(labels: Rows, guesses: Guesses | None, hidden: Rows) -> Rows:
+    """For each row the user's label, or else the guess, unless the row is one of `hidden`."""
+    answers = labels.copy() if guesses is None else np.where(labels == UNLABELLED, guesses.answers, labels)
+    answers[hidden] = UNLABELLED
+    return answers
+
+
+def class_counts(labels: Rows, guesses: Guesses | None, classes: int) -> list[tuple[int, int]]:
+    """For each class, how many pictures the user gave it, and how many more the model did."""
+    by_model = NO_ROWS if guesses is None else guesses.answers[labels == UNLABELLED]
+    own, more = (np.bincount(each[each >= 0], minlength=classes)[:classes].tolist() for each in (labels, by_model))
+    return list(zip(own, more, strict=True))
+
+
+def commonest_label(labels: Rows, rows: Rows) -> int:
+    """The label that the user gave most often among those rows; `UNLABELLED` if none."""
+    given = labels[rows]
+    values, counts = np.unique(given[(given >= 0) | (given == NONE)], return_counts=True)
+    return int(values[counts.argmax()]) if len(values) else UNLABELLED
+
+
+def matching_classes(names: Sequence[str], typed: str) -> list[int]:
+    """The classes whose names hold the typed text in any letter case: the same name, then those that begin so."""
+    wanted, folded = typed.strip().casefold(), [name.casefold() for name in names]
+    found = [label for label, name in enumerate(folded) if wanted in name]
+    return sorted(found, key=lambda label: (folded[label] != wanted, not folded[label].startswith(wanted)))

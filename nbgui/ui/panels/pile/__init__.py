@@ -1,0 +1,161 @@
+"""The Sort tab: five views of a pile over one grid, labelled with one key a picture."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QTabBar, QWidget
+
+from nbgui.core.base.language import tr
+from nbgui.core.pile.labels import NONE
+from nbgui.ui import prompts
+from nbgui.ui.panels.pile.by_class import ByClassView
+from nbgui.ui.panels.pile.check import CheckView
+from nbgui.ui.panels.pile.current import CurrentPicture
+from nbgui.ui.panels.pile.finish import FinishDialog
+from nbgui.ui.panels.pile.groups import GroupsView
+from nbgui.ui.panels.pile.labelling import Labelling
+from nbgui.ui.panels.pile.map import MapView
+from nbgui.ui.panels.pile.suggested import SuggestedView
+from nbgui.ui.panels.pile.tiles import PileGrid
+from nbgui.ui.panels.pile.view import PileView
+from nbgui.ui.session import Session
+from nbgui.ui.widgets.controls import action, button
+from nbgui.ui.widgets.labels import named
+from nbgui.ui.widgets.layouts import boxed, column, row
+
+_REMEMBERED = "pile_view"
+_SKIP_KEYS = ".", ","
+_NOT_TYPING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+
+
+class PilePanel(QWidget):
+    wanted = Signal()
+    """This tab should come to the front."""
+
+    def __init__(self, session: Session, why: QWidget) -> None:
+        """`why` shows the evidence for the session's selected picture."""
+        super().__init__()
+        self._session = session
+        grid = self.grid = PileGrid(session)
+        self.current = CurrentPicture(session, grid, why)
+        chooser = self.current.chooser
+        self.groups, self.suggested = GroupsView(session, grid, chooser.start_typing), SuggestedView(session, grid)
+        self.by_class, self.map, self.check = (
+            ByClassView(session, grid),
+            MapView(session, grid),
+            CheckView(session, grid),
+        )
+        self._views: dict[str, PileView] = {
+            "groups": self.groups,
+            "suggested": self.suggested,
+            "by_class": self.by_class,
+            "map": self.map,
+            "check": self.check,
+        }
+        self.bar = named(QTabBar(), "pileViews", tr("Views of the pile"))
+        self.bar.setDocumentMode(True)
+        self.bar.setExpanding(False)
+        self.bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for number, title in enumerate((tr("Groups"), tr("To label next"), tr("By class"), tr("Map"), tr("Check"))):
+            self.bar.setTabToolTip(self.bar.addTab(title), key := f"Alt+{number + 1}")
+            action(self, title, partial(self.bar.setCurrentIndex, number), key, local=True)
+        self.labelling = Labelling(session, grid, lambda: self.view)
+        self.setLayout(
+            row(
+                (column(self.bar, *self._views.values(), (grid, 1), self._buttons()), 1),
+                self.current,
+                margin=6,
+                spacing=10,
+            )
+        )
+        self.setFocusProxy(grid)
+        action(grid, tr("Take the label off"), self.labelling.take_off, QKeySequence.StandardKey.Delete, local=True)
+        action(self, tr("Finish…"), self.finish, "Ctrl+Return", "Ctrl+Enter", local=True)
+        action(grid, tr("Undo"), session.teaching.history.undo, "Backspace", local=True)
+
+        chooser.chosen.connect(self.labelling.give)
+        chooser.named.connect(self.labelling.give_new)
+        chooser.left.connect(grid.setFocus)
+        self.groups.finished.connect(lambda: self.show_view("suggested"))
+        self.bar.currentChanged.connect(self._switch)
+        session.pile.replaced.connect(self._start_afresh)
+        session.pile.network_wanted.connect(self._ask_for_network, Qt.ConnectionType.QueuedConnection)
+        self._start_afresh()
+
+    @property
+    def view(self) -> PileView:
+        return list(self._views.values())[self.bar.currentIndex()]
+
+    def show_view(self, name: str) -> None:
+        self.bar.setCurrentIndex(list(self._views).index(name))
+
+    def finish(self) -> None:
+        self._session.pile.wake()
+        FinishDialog(self._session, self.window(), self._bring_up).open()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._session.pile.wake()
+        self.grid.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        text, chooser = event.text(), self.current.chooser
+        if event.modifiers() & _NOT_TYPING or (not text.isprintable() and text not in "\r\x03") or not text.strip(" "):
+            event.ignore()
+        elif event.isAutoRepeat():
+            pass  # A key held a moment too long must not label a picture that the user has not seen.
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.labelling.accept()
+        elif text in _SKIP_KEYS:
+            self.labelling.skip()
+        elif not text.isdecimal():
+            chooser.start_typing(text.removeprefix("/"))
+        elif int(text) <= len(self._session.classes):
+            self.labelling.give(int(text) - 1 if int(text) else NONE)
+        else:
+            chooser.start_typing()
+
+    def _bring_up(self, name: str) -> None:
+        self.wanted.emit()
+        self.show_view(name)
+
+    def _buttons(self) -> QWidget:
+        history = self._session.teaching.history
+        self.accept_button = button(tr("Agree (Enter)"), self.labelling.accept, tr("Make the guess your own label"))
+        undo = button(tr("Undo (⌫)"), history.undo)
+        undo.setEnabled(history.canUndo())
+        history.canUndoChanged.connect(undo.setEnabled)
+        buttons = (
+            self.accept_button,
+            button(tr("Skip (.)"), self.labelling.skip),
+            button(tr("None of these (0)"), lambda: self.labelling.give(NONE)),
+            button(tr("Large (Space)"), self.grid.show_large),
+            undo,
+        )
+        for each in buttons:
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return boxed(row(*buttons, None))
+
+    def _start_afresh(self) -> None:
+        remembered = self._session.recall(_REMEMBERED, "") if self._session.pile.pictures is not None else None
+        self.bar.blockSignals(True)
+        self.show_view(remembered if remembered in self._views else "groups")
+        self.bar.blockSignals(False)
+        self._enter()
+        if self.isVisible():
+            self._session.pile.wake()
+
+    def _switch(self) -> None:
+        self._enter()
+        self._session.remember(_REMEMBERED, list(self._views)[self.bar.currentIndex()])
+        self.grid.setFocus()
+
+    def _enter(self) -> None:
+        for view in self._views.values():
+            view.active = view is self.view
+            view.setVisible(view.active)
+        self.accept_button.setEnabled(self.view is not self.check)
+        self.view.enter()
+
+    def _ask_for_network(self) -> None:
+        self._session.pile.use_network(prompts.ask_for_pile_weights(self))

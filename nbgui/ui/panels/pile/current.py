@@ -1,0 +1,123 @@
+"""The picture that a key would label, shown large above the classes and the model's guess."""
+
+from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from nbgui.core.base.language import tr, tr_count
+from nbgui.core.explain.explanation import Query
+from nbgui.core.pile.labels import UNLABELLED
+from nbgui.ui.panels.pile.chooser import ClassChooser
+from nbgui.ui.panels.pile.tiles import PileGrid
+from nbgui.ui.session import Session
+from nbgui.ui.widgets.labels import ElidedLabel, Label
+from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.picture_view import paint_thumbnail
+
+_WIDTH = 290
+_SIDE = 250
+_REST_MS = 200
+
+
+class CurrentPicture(QWidget):
+    def __init__(self, session: Session, grid: PileGrid, why: QWidget) -> None:
+        super().__init__()
+        self._session, self._pile, self._grid = session, session.pile, grid
+        self._heading, self._title = Label(style="heading"), ElidedLabel(style="small")
+        self._title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.preview, self.chooser, self.why = _Preview(session), ClassChooser(session), why
+        self.evidence_switch = QCheckBox(tr("Show the evidence"))
+        self.evidence_switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        top = row(self._heading, (self._title, 1))
+        self.setLayout(column(top, self.preview, self.why, (self.chooser, 1), row(self.evidence_switch, None)))
+        self.setFixedWidth(_WIDTH)
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._select)
+        self.evidence_switch.toggled.connect(self._select)
+        grid.moved.connect(self._refresh)
+        grid.selectionModel().selectionChanged.connect(self._name_selection)
+        session.selection.changed.connect(self._show_evidence)
+        session.model_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        pictures, current = self._pile.pictures, self._grid.row
+        guesses = None if current is None else self._grid.guesses_for(current)
+        self._title.setText("" if pictures is None or current is None else pictures.name(current))
+        self.preview.show_row(current)
+        if guesses is None or current is None or self._pile.labels[current] != UNLABELLED:
+            self.chooser.show_guess(None, ())
+        else:
+            self.chooser.show_guess(int(guesses.answers[current]), guesses.probabilities[current].tolist())
+        self._name_selection()
+        self._show_evidence()
+        if self.isVisible():
+            self._rest.start()
+
+    def _name_selection(self) -> None:
+        count = len(self._grid.selected())
+        self._heading.setText(
+            tr_count("{count:,} selected", "{count:,} selected", count) if count > 1 else tr("This picture")
+        )
+
+    @property
+    def _may_explain(self) -> bool:
+        current = self._grid.row
+        has_model = self._session.is_pile and self._session.model is not None
+        return has_model and current is not None and current not in self._pile.unchecked
+
+    def _select(self) -> None:
+        """Hand the picture to the other tabs once the cursor rests: explaining it costs a pass of the network."""
+        pictures, current, query = self._pile.pictures, self._grid.row, self._session.selection.query
+        asked = query is not None and (query.source, query.row) == (pictures, current)
+        if self._may_explain and pictures is not None and current is not None and not asked:
+            self._session.selection.ask(Query(pictures, current))
+        self._show_evidence()
+
+    def _show_evidence(self) -> None:
+        explanation = self._session.selection.explanation
+        fits = explanation is not None and (explanation.query.source, explanation.query.row) == (
+            self._pile.pictures,
+            self._grid.row,
+        )
+        shown = self._may_explain and self.evidence_switch.isChecked()
+        self.evidence_switch.setEnabled(self._may_explain)
+        self.why.setVisible(shown)
+        self.why.setEnabled(fits)
+        self.preview.setVisible(not shown)
+
+
+class _Preview(QWidget):
+    """Shows the thumbnail at once, and the sharp picture when it has been read."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._pile, self._thumbnails, self._jobs = session.pile, session.thumbnails, session.jobs
+        self._shown: object = None
+        self._row: int | None = None
+        self._sharp: QImage | None = None
+        self.setAccessibleName(tr("This picture"))
+        self.setFixedHeight(_SIDE)
+        self._thumbnails.ready.connect(self.update)
+
+    def show_row(self, row: int | None) -> None:
+        pictures = self._pile.pictures
+        if self._shown == (shown := (pictures, row)):
+            return
+        self._shown, self._row, self._sharp = shown, row, None
+        if pictures is not None and row is not None:
+            side = round(_WIDTH * self.devicePixelRatio())
+            self._thumbnails.read_large(pictures, row, lambda image: self._sharpen(shown, image), side)
+        self.update()
+
+    def _sharpen(self, read: object, image: QImage) -> None:
+        if read == self._shown:
+            self._sharp = image
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        pictures, image = self._pile.pictures, self._sharp
+        if image is None and pictures is not None and self._row is not None:
+            image = self._thumbnails.get(pictures, self._row)
+        with QPainter(self) as painter:
+            paint_thumbnail(painter, QRect(self.rect()), image)

@@ -1,0 +1,112 @@
+"""The last step of sorting a pile: how good the result is, and the ways to take it away."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+
+from nbgui.core.base.language import tr, tr_count
+from nbgui.core.base.progress import Progress
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core.pile import sentences
+from nbgui.core.pile.answers import final_labels
+from nbgui.core.pile.final_model import pile_run
+from nbgui.core.pile.guesses import Guesses, guess
+from nbgui.ui import exports
+from nbgui.ui.session import Session
+from nbgui.ui.widgets.controls import button
+from nbgui.ui.widgets.labels import Label
+from nbgui.ui.widgets.layouts import column
+
+_WIDTH = 560
+
+
+class FinishDialog(QDialog):
+    """Whatever is exported is worked out afresh from the labels of that moment."""
+
+    def __init__(self, session: Session, parent: QWidget, show_view: Callable[[str], object]) -> None:
+        super().__init__(parent)
+        self._session, self._pile, self._window = session, session.pile, parent
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("Finish sorting"))
+        self.summary, self.advice, self.waiting = Label(style="strong", wrap=True), Label(wrap=True), Label(wrap=True)
+        self.waiting.set_tone("warning")
+        steps = (
+            (tr("Spot check"), tr("Learn how many of the answers are right."), partial(show_view, "check")),
+            (tr("Review each class"), tr("The least sure answers come first."), partial(show_view, "by_class")),
+            (tr("Copy into folders…"), tr("One for each class. The originals stay as they are."), self._copy),
+            (tr("Export CSV…"), tr("Each picture’s label, and whether it is yours."), self._export_csv),
+            (tr("Save the model…"), tr("To sort other pictures in the same way."), self._save_model),
+        )
+        choices = QGridLayout()
+        choices.setColumnStretch(1, 1)
+        choices.setHorizontalSpacing(12)
+        buttons = [button(title, partial(self._leave_for, act)) for title, _, act in steps]
+        for line, (each, (_, meaning, _)) in enumerate(zip(buttons, steps, strict=True)):
+            each.setAutoDefault(True)
+            choices.addWidget(each, line, 0)
+            choices.addWidget(Label(meaning, "muted"), line, 1)
+        _, _, self._copy_button, self._csv_button, self._model_button = buttons
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(self.reject)
+        self.setLayout(column(self.summary, self.advice, self.waiting, choices, close, margin=16, spacing=12))
+        self.setMinimumWidth(_WIDTH)
+        for signal in (self._pile.learnt, self._pile.measuring.advanced):
+            signal.connect(self._refresh)
+        self._pile.replaced.connect(self.reject)
+        self._refresh()
+        if self._pile.outlook and self._pile.outlook.estimate and self._copy_button.isEnabled():
+            self._copy_button.setFocus()
+
+    def _refresh(self) -> None:
+        pile, outlook, features = self._pile, self._pile.outlook, self._pile.measuring.features
+        self.summary.setText(sentences.status_line(pile.labels, outlook.estimate if outlook else None))
+        self.advice.say("\n".join(outlook.advice) if outlook else "")
+        ready = outlook is not None and outlook.guesses.index.features.finished
+        left = len(pile.labels if features is None else features.waiting)
+        text = tr_count(
+            "{count:,} picture is still to be measured.", "{count:,} pictures are still to be measured.", left
+        )
+        self.waiting.say(text if left else "")
+        self._copy_button.setEnabled(ready)
+        self._csv_button.setEnabled(ready)
+        self._model_button.setEnabled(ready and outlook is not None and outlook.has_model)
+
+    def _leave_for(self, act: Callable[[], object]) -> None:
+        act()
+        self.accept()
+
+    def _copy(self) -> None:
+        if (guesses := self._pile.guesses) is not None:
+            shown = final_labels(guesses, self._session.classes)[1]
+            exports.ask_to_sort(self._session, self._window, shown, partial(_labelling_work, self._session))
+
+    def _export_csv(self) -> None:
+        exports.export_final_labels(self._session, self, partial(_labelling_work, self._session))
+
+    def _save_model(self) -> None:
+        session = self._session
+        if path := exports.ask_model_path(session, self):
+            guesses, classes, title = _guessing_work(session), session.classes, session.title
+            exports.save_trained(
+                session, path, lambda progress: pile_run(guesses(progress), classes, title, progress).model
+            )
+
+
+def _guessing_work(session: Session) -> Callable[[Progress], Guesses]:
+    assert session.pile.measuring.index is not None
+    return partial(guess, session.pile.measuring.index, session.pile.labels, len(session.classes))
+
+
+def _labelling_work(session: Session) -> exports.Labelled:
+    guessing, classes = _guessing_work(session), session.classes
+
+    def work(progress: Progress) -> tuple[Pictures, FinalLabels]:
+        guesses = guessing(progress)
+        run = pile_run(guesses, classes, "", progress) if guesses.learnt and guesses.learnt.classifier else None
+        rows, labels = final_labels(guesses, classes, run, progress)
+        return guesses.index.features.pictures.take(rows), labels
+
+    return work

@@ -1,0 +1,210 @@
+"""The whole pile as dots, with similar pictures close together, and a lasso to pick some."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent, QTransform
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from nbgui.core.base.language import tr, tr_count
+from nbgui.core.pile import dots, worklist
+from nbgui.core.pile.index import PileIndex
+from nbgui.core.pile.labels import NONE
+from nbgui.core.pile.layout import PileMap
+from nbgui.ui.browser.tiles import paint_captions
+from nbgui.ui.panels.pile.tiles import PileGrid, label_colour
+from nbgui.ui.panels.pile.view import PileView
+from nbgui.ui.qimage import to_qimage
+from nbgui.ui.session import Session
+from nbgui.ui.theme import rgb, tone
+from nbgui.ui.widgets.controls import button
+from nbgui.ui.widgets.labels import named, styled
+from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.picture_view import paint_thumbnail
+
+_MARGIN = 10
+_REACH = 0.035
+_HEIGHT = 300
+_NEIGHBOURS = 24
+
+
+class MapView(PileView):
+    def __init__(self, session: Session, grid: PileGrid) -> None:
+        super().__init__(session, grid)
+        self._mapped: PileIndex | None = None
+        self.canvas = named(MapCanvas(session, grid), "pileMap", tr("Map of the pile"))
+        self._again = button(tr("Draw again"), self._draw, tr("More pictures have been measured since"))
+        self.setLayout(column(self.canvas, row((self.hint, 1), self._again)))
+        self.canvas.circled.connect(self._show_circled)
+        self.canvas.clicked.connect(self._show_similar)
+        self.pile.measuring.indexed.connect(self._follow_index)
+
+    def forget(self) -> None:
+        self.session.jobs.cancel("pile map")
+        self._mapped = None
+        self.canvas.show_map(None)
+
+    def enter(self) -> None:
+        self.grid.show_rows_of_pile(worklist.NO_ROWS)
+        self.canvas.clear_lasso()
+        if self._mapped is not self.pile.measuring.index:
+            self.canvas.show_map(None)
+            self._draw()
+        self._describe()
+
+    def advance(self, dealt_with: list[int]) -> None:
+        if len(dealt_with) < self.grid.count:
+            super().advance(dealt_with)
+
+    def _follow_index(self) -> None:
+        if self.active and self._mapped is None:
+            self._draw()
+        self._describe()
+
+    def _draw(self) -> None:
+        if (index := self.pile.measuring.index) is not None:
+            self._mapped = index
+            self.session.jobs.start("pile map", partial(PileMap.of, index), self._take)
+
+    def _take(self, pile_map: PileMap) -> None:
+        self.canvas.show_map(pile_map)
+        self._describe()
+
+    def _show_circled(self, rows: np.ndarray) -> None:
+        rows = worklist.without(worklist.present(self.pile.labels, rows), self.pile.unchecked)
+        self.grid.show_rows_of_pile(rows, len(rows))
+        self.grid.setFocus()
+        self._describe()
+
+    def _show_similar(self, row: int) -> None:
+        assert self._mapped is not None
+        rows = worklist.extended(np.array([row]), self._mapped.similar(row, _NEIGHBOURS))
+        self.grid.show_rows_of_pile(worklist.present(self.pile.labels, rows))
+        self.grid.setFocus()
+        self._describe()
+
+    def _describe(self) -> None:
+        self._again.setEnabled(self._mapped is not self.pile.measuring.index)
+        if self.canvas.map is None:
+            self.hint.setText(tr("Drawing the map…"))
+        elif self.active and self.grid.count:
+            self.hint.setText(tr_count("{count:,} picture", "{count:,} pictures", self.grid.count))
+        else:
+            self.hint.setText(tr("Draw round some dots to label them at once. Large dots are your own labels."))
+
+
+class MapCanvas(QWidget):
+    circled = Signal(object)
+    """The rows within a lasso."""
+    clicked = Signal(int)
+
+    def __init__(self, session: Session, grid: PileGrid) -> None:
+        super().__init__()
+        self._session, self._pile, self._grid = session, session.pile, grid
+        self.map: PileMap | None = None
+        self.hovered: int | None = None
+        self._pointer = QPointF()
+        self._lasso: list[QPointF] = []
+        self._dots: QImage | None = None
+        self.setMouseTracking(True)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(_HEIGHT)
+        for signal in (self._pile.labelled, self._pile.learnt):
+            signal.connect(self._recolour)
+        session.thumbnails.ready.connect(self.update)
+
+    @property
+    def to_screen(self) -> QTransform:
+        """From the map's unit square to the widget."""
+        return QTransform(self.width() - 2 * _MARGIN, 0, 0, self.height() - 2 * _MARGIN, _MARGIN, _MARGIN)
+
+    def show_map(self, pile_map: PileMap | None) -> None:
+        self.map, self.hovered = pile_map, None
+        self.clear_lasso()
+        self._recolour()
+
+    def clear_lasso(self) -> None:
+        self._lasso = []
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), tone("paper"))
+            if self.map is not None:
+                self._dots = self._dots or self._drawn(self.map)
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(QRectF(self.rect()), self._dots)
+            painter.setPen(tone("line"))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(tone("accent"), 1.5))
+            painter.setBrush(tone("accent", 30))
+            painter.drawPolygon(self.to_screen.map(QPolygonF(self._lasso)))
+            if self.hovered is not None:
+                self._paint_card(painter, self.hovered)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._lasso = [self._on_map(event)]
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer, point = event.position(), self._on_map(event)
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._lasso.append(point)
+            self.hovered = None
+        elif self.map is not None:
+            self.hovered = self.map.nearest(point.x(), point.y(), _REACH)
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.map is None:
+            return
+        point = self._on_map(event)
+        if len(rows := self.map.inside([corner.toTuple() for corner in self._lasso])):
+            self.circled.emit(rows)
+            return
+        self.clear_lasso()
+        if (nearest := self.map.nearest(point.x(), point.y(), _REACH)) is not None:
+            self.clicked.emit(nearest)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered = None
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._recolour()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._recolour()
+
+    def _on_map(self, event: QMouseEvent) -> QPointF:
+        return self.to_screen.inverted()[0].map(event.position())
+
+    def _recolour(self) -> None:
+        self._dots = None
+        self.update()
+
+    def _drawn(self, pile_map: PileMap) -> QImage:
+        labels, guesses, scale = self._pile.labels, self._pile.guesses, 2 * self.devicePixelRatio()
+        colours = {label: rgb(label_colour(label)) for label in (NONE, *range(len(self._session.classes)))}
+        style = dots.Style(colours, rgb(tone("line")), rgb(tone("ink")), rgb(tone("paper")))
+        answers = worklist.shown_answers(labels, guesses, self._pile.unchecked)
+        return to_qimage(dots.draw(pile_map, labels, answers, style, self.width(), self.height(), _MARGIN, scale))
+
+    def _paint_card(self, painter: QPainter, hovered: int) -> None:
+        """The picture's tile, beside the pointer and within the map."""
+        if self._pile.pictures is None:
+            return
+        painter.setFont(styled(self.font(), "small"))
+        card = QRect(0, 0, 108, 110 + painter.fontMetrics().height())
+        card.moveTopLeft(self._pointer.toPoint())
+        card.translate(12 if card.right() + 12 < self.width() else -card.width() - 12, 0)
+        card.moveBottom(min(card.bottom(), self.height() - 2))
+        painter.setPen(tone("muted"))
+        painter.setBrush(tone("window"))
+        painter.drawRoundedRect(card, 4, 4)
+        frame = QRect(card.left() + 6, card.top() + 6, 96, 96)
+        paint_thumbnail(painter, frame, self._session.thumbnails.get(self._pile.pictures, hovered))
+        paint_captions(painter, QRect(frame.left(), frame.bottom() + 4, 96, 0), self._grid.captions(hovered)[:1])

@@ -1,0 +1,32 @@
+"""The status bar's line on a pile: how much is labelled, how much of the rest is right, and Finish."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from nbgui.core.base.language import tr
+from nbgui.core.pile import sentences
+from nbgui.ui.session import Session
+from nbgui.ui.widgets.controls import button
+from nbgui.ui.widgets.labels import ElidedLabel, named, tip
+from nbgui.ui.widgets.layouts import row
+
+
+class PileStatus(QWidget):
+    def __init__(self, session: Session, finish: Callable[[], object]) -> None:
+        super().__init__()
+        self._pile = pile = session.pile
+        self.estimate = named(ElidedLabel(style="strong"), "estimateLabel", tr("Progress of the sorting"))
+        self.resume_button = button(tr("Go on measuring"), pile.measuring.resume)
+        layout = row(self.estimate, button(tr("Finish…"), finish, tr("Ctrl+Enter")), self.resume_button, None)
+        layout.setContentsMargins(8, 0, 0, 0)
+        self.setLayout(layout)
+        for signal in (pile.replaced, pile.labelled, pile.learnt, pile.measuring.advanced):
+            signal.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        pile, outlook = self._pile, self._pile.outlook
+        self.resume_button.setVisible(pile.measuring.paused)
+        estimate = outlook.estimate if outlook else None
+        self.estimate.setText("" if pile.pictures is None else sentences.status_line(pile.labels, estimate))
+        self.estimate.setToolTip(tip("\n".join(outlook.advice) if outlook else ""))

@@ -1,0 +1,128 @@
+"""The pile's one grid, whose tiles stay where they are while the labels and the guesses change."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor, QKeyEvent
+
+from nbgui.core.base import wording
+from nbgui.core.base.language import tr
+from nbgui.core.base.types import Rows
+from nbgui.core.pile import worklist
+from nbgui.core.pile.guesses import Guesses
+from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
+from nbgui.ui.browser.grid import SampleGrid
+from nbgui.ui.browser.tiles import Tiles, model_guess, user_label
+from nbgui.ui.session import Session
+from nbgui.ui.theme import class_colour, tone
+from nbgui.ui.widgets.text_table import Cell
+
+
+def label_name(session: Session, label: int) -> str:
+    return tr("None of these") if label == NONE else session.classes[label]
+
+
+def label_colour(label: int) -> QColor:
+    return tone("muted") if label < 0 else class_colour(label)
+
+
+class PileGrid(SampleGrid):
+    """The guess for the current picture is held while it is current, so that Enter accepts what the user saw."""
+
+    moved = Signal()
+    """The current picture, or what is said of it, has changed."""
+    touched = Signal()
+    """The user has pressed a key or a button here, or turned the wheel."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(tr("Pictures of the pile"), session.thumbnails, own=True)
+        self.setObjectName("pileGrid")
+        self._session, self._pile = session, session.pile
+        self.rows = worklist.NO_ROWS
+        self._held: tuple[int, Guesses] | None = None
+        self._unchecked: set[int] = set()
+        self.picked.connect(self._hold_guess)
+        self.pressed.connect(self.touched)
+        self.verticalScrollBar().actionTriggered.connect(self.touched)
+        self._pile.labelled.connect(self._describe_again)
+        self._pile.learnt.connect(self._describe_again)
+
+    @property
+    def row(self) -> int | None:
+        """The current picture's row in the pile."""
+        return None if self.current is None else int(self.rows[self.current])
+
+    @property
+    def selected_rows(self) -> Rows:
+        return self.rows[self.selected()]
+
+    def show_rows_of_pile(self, rows: Rows, selected: int = 1) -> None:
+        """List other pictures, with the first few selected."""
+        self.rows, self._held = rows, None
+        self._unchecked = set(self._pile.unchecked.tolist())
+        self._fill()
+        self.scrollToTop()
+        if len(rows):
+            self.go_to(0)
+            self.select(range(min(selected, len(rows))))
+        self.moved.emit()
+
+    def append(self, rows: Rows) -> None:
+        """Add pictures at the end, and leave the others, the selection and the scroll position as they are."""
+        current, selected, scrolled = self.current, self.selected(), self.verticalScrollBar().value()
+        self.rows = worklist.extended(self.rows, rows)
+        self._fill()
+        if current is not None:
+            self.go_to(current, quietly=True)
+            self.select(selected)
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def guesses_for(self, row: int) -> Guesses | None:
+        """The guesses that are shown for a picture; None where it has none, or waits for the spot check."""
+        guesses = self._held[1] if self._held and self._held[0] == row else self._pile.guesses
+        return None if guesses is None or row in self._unchecked or not guesses.by_model[row] else guesses
+
+    def guess_for(self, row: int) -> int:
+        guesses = self.guesses_for(row)
+        return UNLABELLED if guesses is None else int(guesses.answers[row])
+
+    def captions(self, row: int) -> list[Cell]:
+        label, features = int(self._pile.labels[row]), self._pile.measuring.features
+        if label == REMOVED:
+            return [Cell(tr("removed"), tone="muted")]
+        if label != UNLABELLED:
+            return [user_label(label_name(self._session, label), label_colour(label))]
+        if features is not None and row in features.broken:
+            return [Cell(tr("⚠ unreadable"), features.broken[row], tone="warning")]
+        if (guesses := self.guesses_for(row)) is None:
+            return []
+        answer, sure = int(guesses.answers[row]), float(guesses.confidence[row])
+        caption = model_guess(label_name(self._session, answer), label_colour(answer), sure)
+        return [caption, Cell(wording.percent(min(sure, 0.99), 0), caption.hint, tone="muted")]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.touched.emit()
+        super().keyPressEvent(event)
+
+    def _fill(self) -> None:
+        pictures, rows = self._pile.pictures, self.rows
+        if pictures is None:
+            self.show_nothing()
+        else:
+            self.show_tiles(Tiles(pictures, rows, 2, lambda position: self.captions(int(rows[position]))))
+
+    def _hold_guess(self) -> None:
+        row, self._held = self.row, None
+        if row is not None and (guesses := self.guesses_for(row)) is not None:
+            self._held = row, guesses
+        self.moved.emit()
+
+    def _describe_again(self) -> None:
+        self._unchecked = set(self._pile.unchecked.tolist())
+        self.viewport().update()
+        held, latest = self._held, self._pile.guesses
+        if held is None or latest is None or held[1].answers[held[0]] == latest.answers[held[0]]:
+            self._hold_guess()
+        else:
+            self.moved.emit()
+        if self.large is not None and self.row is not None:
+            self.large.captions.show_captions(self.captions(self.row))

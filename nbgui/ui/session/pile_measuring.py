@@ -1,0 +1,99 @@
+"""Computing a pile's features in the background, and indexing them as they come."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from nbgui.core.base.language import tr
+from nbgui.core.base.progress import Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Rows
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.pile import worklist
+from nbgui.core.pile.features import PileFeatures
+from nbgui.core.pile.index import PileIndex
+from nbgui.ui.jobs import Jobs
+
+_STEP_SECONDS = 2.0
+_GROWTH = 1.3
+"""The index is rebuilt when the measured pictures have grown by this factor, so all rebuilds cost a few whole ones."""
+
+
+class PileMeasuring(QObject):
+    advanced = Signal()
+    """More pictures have been measured, or the work has stopped."""
+    indexed = Signal()
+    _stepped = Signal(object, object)
+
+    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs = jobs
+        self._task: tuple[Pictures, Settings] | None = None
+        self._indexing: PileFeatures | None = None
+        self._was_running = False
+        self.features: PileFeatures | None = None
+        self.index: PileIndex | None = None
+        self.first: Rows = worklist.NO_ROWS
+        """The rows to measure before any other: those that the user has labelled."""
+        self._stepped.connect(self._take_step, Qt.ConnectionType.QueuedConnection)
+        jobs.changed.connect(self._note_stop)
+
+    @property
+    def running(self) -> bool:
+        return self._jobs.busy("pile features")
+
+    @property
+    def finished(self) -> bool:
+        """Whether the index holds every picture that can be read."""
+        return self.index is not None and self.index.features.finished
+
+    @property
+    def paused(self) -> bool:
+        return self._task is not None and not self.running and not (self.features and self.features.finished)
+
+    def start(self, pictures: Pictures, settings: Settings) -> None:
+        self.stop()
+        self._task = pictures, settings
+        self.resume()
+
+    def stop(self) -> None:
+        """Forget the pile."""
+        self._task = self.features = self.index = self._indexing = None
+        self._jobs.cancel("pile features", "pile index")
+
+    def resume(self) -> None:
+        task, begun = self._task, self.features
+        if task is None:
+            return
+
+        def measure(progress: Progress) -> None:
+            features = begun or PileFeatures.start(*task, progress)
+            while not features.finished:
+                features = features.advanced(_STEP_SECONDS, self.first, progress)
+                self._stepped.emit(task, features)
+
+        self._jobs.start("pile features", measure, lambda _: None, title=tr("Measuring the pictures"))
+
+    def _take_step(self, task: object, features: PileFeatures) -> None:
+        if task is not self._task:
+            return
+        before, self.features = self._indexing, features
+        if (
+            before is None
+            or features.finished
+            or features.ready.sum() >= _GROWTH * before.ready.sum()
+            or (features.ready[self.first] != before.ready[self.first]).any()
+        ):
+            self._indexing = features
+            self._jobs.start("pile index", partial(PileIndex.of, features), self._take_index, latest=True)
+        self.advanced.emit()
+
+    def _take_index(self, index: PileIndex) -> None:
+        self.index = index
+        self.indexed.emit()
+        self.advanced.emit()
+
+    def _note_stop(self) -> None:
+        if self._was_running != self.running:
+            self._was_running = self.running
+            self.advanced.emit()
