@@ -4,6 +4,8 @@ python tools/catalogues.py          bring every .po file up to date with the sou
 python tools/catalogues.py de       the same, after starting a .po file for that language
 """
 
+import io
+import re
 import sys
 from pathlib import Path
 
@@ -14,6 +16,10 @@ FOLDER = ROOT / "resources" / "languages"
 
 _SOURCES = {"nbgui/**/*.py": "python", "resources/*.html": "jinja2.ext:babel_extract"}
 _FUNCTIONS = {"tr": (1,), "tr_count": (1, 2), "tr_in": ((1, "c"), 2), "translatable": (1,)}
+_UNUSED_HEADERS = re.compile(
+    rb'^"(Project-Id-Version|Report-Msgid-Bugs-To|POT?-\w+-Date|Last-Translator|Language-Team|Generated-By):.*\n', re.M
+)
+"""Babel fills these with placeholders, or with the time of each run."""
 
 
 def extracted() -> Catalog:
@@ -35,8 +41,9 @@ def read(path: Path) -> Catalog:
 def write(catalogue: Catalog, path: Path) -> None:
     for message in catalogue:
         message.flags.discard("python-format")  # Babel takes the % of a percentage for a placeholder.
-    with path.open("wb") as file:
-        pofile.write_po(file, catalogue, width=120, ignore_obsolete=True, include_lineno=False)
+    written = io.BytesIO()
+    pofile.write_po(written, catalogue, width=120, ignore_obsolete=True, include_lineno=False)
+    path.write_bytes(_UNUSED_HEADERS.sub(b"", written.getvalue()))
 
 
 def update(path: Path, template: Catalog) -> None:
