@@ -1,5 +1,7 @@
 """Small picture data sets that a test can tell apart by colour."""
 
+from pathlib import Path
+
 import numpy as np
 from PIL import Image
 from scipy.io import savemat
@@ -26,6 +28,18 @@ def write_folders(root, count, colours=COLOURS):
     for colour in colours:
         write_pictures(root / colour, colour, count)
     return root
+
+
+def write_pile(folder, count, colours=COLOURS, first=0):
+    """Pictures whose names are numbers, which `colour_of` turns back into their classes."""
+    for colour in colours:
+        for seed in range(first, first + count):
+            write_picture(folder / f"{list(COLOURS).index(colour)}{seed:03}.png", colour, seed)
+    return folder
+
+
+def colour_of(name):
+    return list(COLOURS)[int(Path(name).name[0])]
 
 
 def write_mats(folder, train=20, test=5, names=tuple(COLOURS)):

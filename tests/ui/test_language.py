@@ -13,7 +13,7 @@ from nbgui.core.base import language
 from nbgui.ui import app as program
 from nbgui.ui.language import apply_language, closest_language
 from nbgui.ui.preferences import Preferences
-from tests.pictures import COLOURS, write_folders, write_pictures
+from tests.pictures import COLOURS, write_folders, write_pile
 from tests.ui import on_screen
 
 CYRILLIC = str.maketrans(string.ascii_letters, "".join(chr(first + n) for first in (0x430, 0x410) for n in range(26)))
@@ -79,7 +79,7 @@ def inspector(monkeypatch):
 
 
 def paths(tmp_path):
-    return rf"\S*{re.escape(tmp_path.parent.name)}\S*", r"(red|green|blue)(\d+\.png)?"
+    return rf"\S*{re.escape(tmp_path.parent.name)}\S*", r"red|green|blue|\.png"
 
 
 def test_the_inspector_finds_text_that_bypasses_the_catalogue(start, inspector, mats, tmp_path):
@@ -112,11 +112,9 @@ def test_no_text_about_a_table_bypasses_the_catalogue(start, inspector, tmp_path
 
 
 def test_no_text_about_a_pile_bypasses_the_catalogue(start, inspector, tmp_path):
-    for colour in COLOURS:
-        write_pictures(tmp_path / "1", colour, 25)
-    app = start(tmp_path / "1")
+    app = start(write_pile(tmp_path / "1", 25))
     panel, teaching = app.tabs.pile, app.session.teaching
-    for row, colour in zip((0, 30, 60), sorted(COLOURS), strict=True):
+    for row, colour in zip((0, 30, 60), COLOURS, strict=True):
         teaching.label([row], teaching.add_class(colour))
     for view in range(panel.bar.count()):
         panel.bar.setCurrentIndex(view)
@@ -177,7 +175,7 @@ def test_the_variable_overrides_the_menu_which_overrides_the_system(start, mats,
 
 
 def test_a_class_named_through_an_input_method_is_there_in_english(start, tmp_path, monkeypatch):
-    write_pictures(tmp_path / "pile", "red", 5)
+    write_pile(tmp_path / "pile", 2)
     monkeypatch.setenv("NBGUI_LANGUAGE", "zh_CN")
     app = start(tmp_path / "pile")
     app.key(app.find("pileGrid"), Qt.Key.Key_Slash)

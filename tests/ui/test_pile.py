@@ -1,4 +1,4 @@
-"""Sorting a pile in the window. A picture's name begins with its true class, which the program cannot know."""
+"""Sorting a pile in the window."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from nbgui.core import load_model
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.labels import NONE, UNLABELLED
-from tests.pictures import COLOURS, write_folders, write_pictures
+from tests.pictures import COLOURS, colour_of, write_folders, write_pile
 from tests.ui.driver import LEFT, PLAIN
 
 Key, ALT, CTRL = Qt.Key, Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
@@ -20,9 +20,7 @@ Key, ALT, CTRL = Qt.Key, Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.Co
 
 @pytest.fixture
 def pile(tmp_path):
-    for colour in COLOURS:
-        write_pictures(tmp_path / "pile", colour, 30)
-    return tmp_path / "pile"
+    return write_pile(tmp_path / "pile", 30)
 
 
 class Sorter:
@@ -44,7 +42,7 @@ class Sorter:
         self.press(Key.Key_Return)
 
     def truth(self, row):
-        return re.match("[a-z]+", self.pile.pictures.name(row))[0]
+        return colour_of(self.pile.pictures.name(row))
 
     def label_truly(self, wait=True):
         name, classes = self.truth(self.grid.row), self.app.session.classes
@@ -96,7 +94,7 @@ def test_a_pile_is_sorted_by_keyboard_with_a_restart_halfway(start, pile, tmp_pa
     user.press(Key.Key_Return, CTRL)
     app.press("Export CSV…", app.dialog)
     rows = list(csv.DictReader((tmp_path / "answers.csv").read_text("utf-8-sig").splitlines()))
-    assert len(rows) == 90 and all(row["label"] in row["input"].removeprefix(str(pile)) for row in rows)
+    assert len(rows) == 90 and all(row["label"] == colour_of(row["input"]) for row in rows)
     assert sum(row["source"] == "user" for row in rows) == user.labelled < 90
 
     answer_dialogs(tmp_path / "sorted")
@@ -304,7 +302,7 @@ def test_merging_classes_leaves_no_guess_under_an_old_number(sorter):
 def test_pictures_added_to_labelled_data_are_sorted_beside_its_own_accuracy(start, tmp_path):
     app = start(write_folders(tmp_path / "known", 10))
     assert not app.tabs.isTabVisible(app.tabs.indexOf(app.tabs.pile))
-    app.session.teaching.add_unlabelled([write_pictures(tmp_path / "new", "red", 4, first=100)[0].parent])
+    app.session.teaching.add_unlabelled([write_pile(tmp_path / "new", 4, ["red"], first=100)])
     app.settle()
     app.show(app.tabs.pile)
     user = Sorter(app)
@@ -313,7 +311,7 @@ def test_pictures_added_to_labelled_data_are_sorted_beside_its_own_accuracy(star
 
 
 def test_three_pictures_and_a_broken_one(start, tmp_path):
-    write_pictures(tmp_path / "few", "red", 3)[0].with_name("torn.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    (write_pile(tmp_path / "few", 3, ["red"]) / "0999.png").write_bytes(b"\x89PNG\r\n\x1a\n")
     user = Sorter(app := start(tmp_path / "few"))
     for view in (Key.Key_4, Key.Key_3, Key.Key_2):
         user.press(view, ALT)
