@@ -9,6 +9,7 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QDrag, QImage, QPixmap
 from PySide6.QtWidgets import QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io import pasted
@@ -54,10 +55,10 @@ def files_of(mime: QMimeData) -> list[Path]:
         try:
             return [pasted.store(base64.b64decode(address.partition(";base64,")[2]))]
         except (binascii.Error, ValueError) as error:
-            raise NbguiError("That picture's data is damaged.") from error
+            raise NbguiError(tr("That picture's data is damaged.")) from error
     if address.startswith(("http://", "https://")):
-        raise NbguiError("That is only a web address, and nbgui stays offline. Copy or save the picture itself.")
-    raise NbguiError("That holds no picture or file.")
+        raise NbguiError(tr("That is only a web address, and nbgui stays offline. Copy or save the picture itself."))
+    raise NbguiError(tr("That holds no picture or file."))
 
 
 def _picture_formats(mime: QMimeData) -> list[str]:

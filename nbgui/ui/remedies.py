@@ -1,18 +1,25 @@
 """A refusal's or a note's remedies, worded as the window's controls."""
 
-_COLUMNS = "“Columns…” changes that."
+from collections.abc import Collection
+
+from nbgui.core.base.language import tr, translatable
+
+_PICTURES = translatable("“Pictures look wrong?” changes that.")
 _CONTROLS = {
-    "class_column": _COLUMNS,
-    "columns": _COLUMNS,
-    "class_names": "Double-click a class to rename it.",
-    "features": "Choose other features under Model.",
-    "weights": "Choose the pretrained features to download the weights, or to name their folder.",
-    "lda": "“Untangle (LDA)” is under Advanced.",
-    "size": "“Size” is under Advanced.",
+    "columns": translatable("“Columns…” changes that."),
+    "labels_from": translatable("If the folders are not classes, choose “Sort a folder of pictures…”."),
+    "levels": _PICTURES,
+    "turn": _PICTURES,
+    "class_names": translatable("Double-click a class to rename it."),
+    "features": translatable("Choose other features under Model."),
+    "weights": translatable("Choose the pretrained features to download the weights, or to name their folder."),
+    "lda": translatable("“Untangle (LDA)” is under Advanced."),
+    "size": translatable("“Size” is under Advanced."),
 }
 
 
-def with_controls(message: str | Exception) -> str:
-    """The message, followed by where the window offers what would settle it."""
-    controls = (_CONTROLS.get(remedy.option) for remedy in getattr(message, "remedies", ()))
-    return " ".join([str(message), *dict.fromkeys(filter(None, controls))])
+def with_controls(message: str | Exception, in_sight: Collection[str] = ()) -> str:
+    """The message, followed by where the window offers what would settle it, unless that option is `in_sight`."""
+    options = (remedy.option for remedy in getattr(message, "remedies", ()))
+    controls = (tr(_CONTROLS[option]) for option in options if option in _CONTROLS and option not in in_sight)
+    return " ".join([str(message), *dict.fromkeys(controls)])

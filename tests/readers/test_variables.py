@@ -86,7 +86,7 @@ def test_files_that_matlab_wrote_read_as_in_scipy():
     for path in (path for path in SCIPY_FILES if "hdf5" not in path.name):
         ours = read_variables(path, SILENT)
         for name, theirs in scipy.io.loadmat(
-            path, uint16_codec="utf-16-be" if "SOL" in path.name else "utf-16-le"
+            path, spmatrix=False, uint16_codec="utf-16-be" if "SOL" in path.name else "utf-16-le"
         ).items():
             theirs = np.asarray(theirs.toarray() if sparse.issparse(theirs) else theirs)
             if name[0] != "_" and theirs.dtype.kind in "iufU":
@@ -170,7 +170,7 @@ def test_two_sets_of_labels_are_asked_about_and_the_test_set_follows(tmp_path):
     path = npz(
         tmp_path / "a.npz", **{f"{s}_{name}": each for s in ("train", "test") for name, each in variables.items()}
     )
-    with pytest.raises(AmbiguousError, match="labels in a.npz could be") as raised:
+    with pytest.raises(AmbiguousError, match=r"labels in a\.npz could be") as raised:
         load_dataset(path)
     assert [reading.text for reading in raised.value.readings] == ["0, 1, 2", "0, 1"]
     for reading, labels in zip(raised.value.readings, (LABELS, LABELS // 2), strict=True):

@@ -167,7 +167,7 @@ def test_a_last_column_that_is_no_class(load, sample_rows):
     irises = load(reversed_text("iris15"))
     assert irises.class_column == "species"
     assert "taken from “species”" in irises.notes[0]
-    with pytest.raises(AmbiguousError, match="name the class.s column") as caught:
+    with pytest.raises(AmbiguousError, match="name the class's column") as caught:
         load(reversed_text("tennis"))
     assert caught.value.readings[0].options.class_column == "Play"
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QRadioButton, QWidget
 
+from nbgui.core.base.language import tr
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 from nbgui.ui.widgets.labels import ElidedLabel, Label, literal
 from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
@@ -11,12 +12,13 @@ from nbgui.ui.widgets.picture_view import PictureView
 
 _PICTURES = 6
 _LINES = 5
+_ROW_HEIGHT = 110
 
 
 class ReadingsDialog(QDialog):
     def __init__(self, parent: QWidget, error: AmbiguousError, chosen: Callable[[ReadOptions], object]) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Which looks right?")
+        self.setWindowTitle(tr("Which looks right?"))
         self.group = QButtonGroup(self)
         items: list[Item] = []
         for index, reading in enumerate(error.readings):
@@ -26,11 +28,11 @@ class ReadingsDialog(QDialog):
             items += [choice, _preview(reading)]
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
         intro = Label(
-            "This file can be read in more than one way. Choose the one that looks right.", "strong", wrap=True
+            tr("This file can be read in more than one way. Choose the one that looks right."), "strong", wrap=True
         )
         parts = intro, Label(str(error), "small", wrap=True), (scrolling(boxed(column(*items, None))), 1), buttons
         self.setLayout(column(*parts, margin=14, spacing=8))
-        self.resize(600, 520)
+        self.resize(600, min(520, 150 + _ROW_HEIGHT * len(error.readings)))
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: chosen(error.readings[self.group.checkedId()].options))
@@ -43,7 +45,7 @@ def _preview(reading: Reading) -> QWidget:
             *(ElidedLabel(line.expandtabs(), "muted") for line in reading.text.splitlines()[:_LINES]), spacing=0
         )
     else:
-        views = [PictureView("Preview", 76) for _ in reading.pictures[:_PICTURES]]
+        views = [PictureView(tr("Preview"), 76) for _ in reading.pictures[:_PICTURES]]
         for view, pixels in zip(views, reading.pictures, strict=False):
             view.show_picture(pixels)
         layout = row(*views, None)

@@ -1,5 +1,6 @@
 """Other ways to read an open array's samples as pictures, for when they look wrong."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Self
@@ -7,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.data.table import Table
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.conventions import Conventions, oriented
 from nbgui.core.data.dataset import Dataset
@@ -19,6 +21,7 @@ _SAMPLE_VALUES = 2**16
 _PREVIEWED = 6
 _NARROWEST, _MOST_OBLONG = 4, 8
 _OFFERED = 12
+_FEWEST_PIXELS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +86,13 @@ class Arrangement:
         return replace(options, read_as="pictures", shape=self.layout.shape_text, order=self.layout.order, columns=())
 
 
+def could_be_pictures(table: Table) -> bool:
+    """Whether it has enough columns, all of numbers, to make a picture of each row."""
+    length = len(table.columns)
+    numbers = all(column.kind != "category" for column in table.columns)
+    return length >= _FEWEST_PIXELS and len(table) > 0 and numbers and bool(_shapes(length, 1) or _shapes(length, 3))
+
+
 def _stored_pictures(dataset: Dataset, stored: Conventions) -> Pixels | None:
     """Some of the array's own pictures, before they were turned."""
     pictures = dataset.pictures
@@ -95,7 +105,7 @@ def _stored_pictures(dataset: Dataset, stored: Conventions) -> Pixels | None:
 
 def _table_rows(dataset: Dataset) -> Pixels | None:
     table = dataset.train.table
-    if len(table.columns) < 64 or not len(table) or any(column.kind == "category" for column in table.columns):
+    if not could_be_pictures(table):
         return None
     rows = _spread(len(table), len(table.columns))
     numbers = finite(np.column_stack([column.numbers[rows] for column in table.columns]))
@@ -107,15 +117,22 @@ def _spread(count: int, length: int) -> list[int]:
 
 
 def _flat_layouts(rows: NDArray) -> list[ArrayLayout]:
-    length, few = rows.shape[1], rows[: 1 + _SAMPLE_VALUES // rows.shape[1]].astype(np.float32)
+    """The smoothest first."""
+    few = rows[: 1 + _SAMPLE_VALUES // rows.shape[1]].astype(np.float32)
+    orders = {1: ("chw", "cwh"), 3: ("chw", "cwh", "hwc")}
     layouts = [
-        ArrayLayout(order, 0, (length // channels // width, width, channels))
-        for channels, orders in ((1, ("chw", "cwh")), (3, ("chw", "cwh", "hwc")))
-        for width in range(_NARROWEST, length // channels // _NARROWEST + 1)
-        if length % (channels * width) == 0 and 1 / _MOST_OBLONG <= width**2 * channels / length <= _MOST_OBLONG
-        for order in orders
+        ArrayLayout(order, 0, shape)
+        for channels in orders
+        for shape in _shapes(rows.shape[1], channels)
+        for order in orders[channels]
     ]
-    return sorted(layouts, key=lambda layout: round(looks.roughness(layout.pictures(few, slice(None))), 3))
+    return sorted(layouts, key=lambda layout: (round(looks.roughness(layout.pictures(few, slice(None))), 2), layout.order))
+
+
+def _shapes(length: int, channels: int) -> list[Shape]:
+    area, left_over = divmod(length, channels)
+    widths = range(max(_NARROWEST, math.isqrt(area // _MOST_OBLONG)), math.isqrt(area * _MOST_OBLONG) + 1)
+    return [(area // width, width, channels) for width in widths if not (left_over or area % width)]
 
 
 def _stack_layouts(sizes: tuple[int, ...], now: str) -> list[ArrayLayout]:

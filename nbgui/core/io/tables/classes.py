@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from nbgui.core.io.questions import class_reading
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError, Note, Remedy
 from nbgui.core.base.language import tr
@@ -41,7 +42,7 @@ def class_column(table: Table, options: ReadOptions) -> Column:
     leads = not table.named and fitting[:1] == [table.columns[0]]
     if len(fitting) == 1 and (fitting[0].kind == "category" or is_named_as_class(fitting[0]) or leads):
         return fitting[0]
-    readings = tuple(reading(column, options) for column in fitting or [last])
+    readings = tuple(class_reading(column.name, column.coded[0], options) for column in fitting or [last])
     raise AmbiguousError(objection, readings, Remedy("class_column", tuple(column.name for column in fitting[:3])))
 
 
@@ -88,11 +89,6 @@ def names_splits(column: Column) -> bool:
         return False
     splits = {Name.of(word).split for word in column.coded[0]}
     return "train" in splits and len(splits) > 1 and None not in splits
-
-
-def reading(column: Column, options: ReadOptions) -> Reading:
-    title = tr("The class is {column}", column=column.name)
-    return Reading(title, replace(options, class_column=column.name), text=listed(column.coded[0]))
 
 
 def _objection(column: Column) -> str:

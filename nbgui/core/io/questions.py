@@ -1,0 +1,40 @@
+"""What is worth asking, or offering, about the way that an open data set was read."""
+
+from dataclasses import replace
+
+from nbgui.core.base.language import tr
+from nbgui.core.base.wording import listed
+from nbgui.core.data.dataset import Dataset
+from nbgui.core.io.arrays.reshaping import could_be_pictures
+from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
+
+
+def offered_values(dataset: Dataset, option: str) -> list[str]:
+    """The values that the data set's notes offer for that field of `ReadOptions`."""
+    remedies = (remedy for note in dataset.notes for remedy in getattr(note, "remedies", ()))
+    return [value for remedy in remedies if remedy.option == option for value in remedy.values]
+
+
+def class_question(dataset: Dataset, options: ReadOptions) -> AmbiguousError | None:
+    """Which column is the class, where others could be and the user has not said. The present one comes first."""
+    rivals = offered_values(dataset, "class_column")
+    if options.class_column or not (rivals and dataset.class_column):
+        return None
+    values = {dataset.class_column: dataset.classes}
+    for name in rivals:
+        column = dataset.train.table.find(name) if dataset.is_table else None
+        values[name] = column.coded[0] if column else ()
+    readings = (class_reading(name, classes, options) for name, classes in values.items())
+    return AmbiguousError(tr("Which column is the class, the thing to predict?"), tuple(readings))
+
+
+def class_reading(column: str, classes: tuple[str, ...], options: ReadOptions) -> Reading:
+    return Reading(tr("The class is {column}", column=column), replace(options, class_column=column), text=listed(classes))
+
+
+def may_be_pictures(dataset: Dataset) -> bool:
+    """Whether its samples could be turned, reshaped or scaled into other pictures."""
+    if dataset.is_table:
+        return could_be_pictures(dataset.train.table)
+    stored = dataset.conventions
+    return bool(stored.order or stored.whole_levels or stored.float_levels)

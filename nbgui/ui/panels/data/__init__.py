@@ -1,0 +1,71 @@
+"""What is open, what was inferred in reading it, and the ways to change that."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from nbgui.core.base.language import tr
+from nbgui.core.io.questions import class_question, may_be_pictures
+from nbgui.core.models import summaries
+from nbgui.core.project.project import Project
+from nbgui.ui.panels.data.columns import ColumnsDialog
+from nbgui.ui.panels.data.labels import LabelsDialog, has_label_choices
+from nbgui.ui.panels.data.pictures import PicturesDialog
+from nbgui.ui.remedies import with_controls
+from nbgui.ui.session import Session
+from nbgui.ui.widgets.controls import button
+from nbgui.ui.widgets.labels import ElidedLabel, Label, tip
+from nbgui.ui.widgets.layouts import column, row
+
+_OFFERED_HERE = ("class_column", "columns", "labels_from", "data_var", "read_as", "shape", "turn", "levels")
+_ASKED = "asked about the class"
+
+
+class DataPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._title = ElidedLabel(style="title")
+        self._summary = Label(style="small", wrap=True)
+        self.notes = Label(style="small", wrap=True)
+        self.notes.set_tone("warning")
+        self.columns_button = button(
+            tr("Columns…"), lambda: self._ask(ColumnsDialog), tr("Choose the class column and each column's kind")
+        )
+        self.labels_button = button(
+            tr("Labels…"), lambda: self._ask(LabelsDialog), tr("Say where the classes come from, or that there are none")
+        )
+        self.pictures_button = button(
+            tr("Pictures look wrong?"), lambda: self._ask(PicturesDialog), tr("Turn, mirror, reshape or brighten them")
+        )
+        buttons = row(self.columns_button, self.labels_button)
+        self.setLayout(column(self._title, self._summary, self.notes, buttons, self.pictures_button, spacing=4))
+        session.dataset_changed.connect(self._refresh)
+        session.model_changed.connect(self._refresh)
+        session.opener.ready.connect(self._ask_for_the_class)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, project, dataset = self._session, self._session.project, self._session.dataset
+        self._title.setText(session.title or tr("Nothing open"))
+        self._title.setToolTip(tip(project.origin if project else ""))
+        self._summary.say(summaries.data_summary(dataset) if dataset else tr("A saved model") if session.model else "")
+        noted = session.run.dataset if session.run and session.data_is_trained else dataset
+        self.notes.say(" ".join(with_controls(note, _OFFERED_HERE) for note in noted.notes) if noted else "")
+        read = project if project and project.origin and project.record.sources else None
+        self.columns_button.setVisible(bool(read and read.dataset.is_table))
+        self.labels_button.setVisible(bool(read and has_label_choices(read)))
+        self.pictures_button.setVisible(bool(read and (may_be_pictures(read.dataset) or read.options.levels)))
+
+    def _ask(self, dialog: Callable[[QWidget, Session, Project], QDialog]) -> None:
+        if self._session.project is not None:
+            dialog(self, self._session, self._session.project).open()
+
+    def _ask_for_the_class(self) -> None:
+        """Once for each data set, where several columns could be the class. Meanwhile the likeliest is."""
+        session, project = self._session, self._session.project
+        if not (project and project.origin) or session.recall(_ASKED, False):
+            return
+        if question := class_question(project.dataset, project.options):
+            session.remember(_ASKED, True)
+            session.ambiguous.emit(project.origin, question)
