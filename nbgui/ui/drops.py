@@ -9,8 +9,8 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QDrag, QImage, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.base.language import tr
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io import pasted
 from nbgui.ui.qimage import png_bytes

@@ -2,8 +2,12 @@
 
 import gzip
 import io
+import json
+import os
 import struct
 import tarfile
+import zipfile
+from pathlib import Path
 
 import hdf5storage
 import numpy as np
@@ -109,3 +113,18 @@ def pixels_of(source):
 
 def names_of(dataset, samples):
     return [dataset.classes[label] for label in samples.labels]
+
+
+def zip_bytes(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def published_cases():
+    """The right result for each published layout in the reference data; without that, one case that is skipped."""
+    shared = os.environ.get("NBGUI_REFERENCE_DATA", Path(__file__).parents[3] / "shared")
+    expected = Path(shared, "inputs", "published", "expected.json")
+    return json.loads(expected.read_bytes()) if expected.is_file() else {"absent": {}}

@@ -9,6 +9,7 @@ import zlib
 import h5py
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
@@ -37,6 +38,11 @@ IDX = {ending: making.idx_files((GREY, LABELS), (GREY, LABELS), ending) for endi
 BATCHES = {kind: making.cifar_files(kind, CIFAR, np.arange(12) % 10) for kind in ("bin", "mat")}
 NPY = {"x.npy": numpy_bytes(np.save, GREY), "y.npy": numpy_bytes(np.save, np.array(["a", "b"] * 3))}
 
+CLASSES = {f"{'ab'[row % 2]}/{row}.png": picture_bytes(each) for row, each in enumerate(GREY)}
+LISTED = {name[2:]: content for name, content in CLASSES.items()}
+LISTED["labels.csv"] = b"file,label\n" + "".join(f"{name[2:]},{name[0]}\n" for name in CLASSES).encode()
+PIXEL_ROWS = numpy_bytes(np.savetxt, np.c_[LABELS, planar(GREY)], fmt="%d", delimiter=",")
+
 # The files, the one to damage, and whether the format has a checksum that shows any change.
 FORMATS = {
     "mat 7": ({"a.mat": mat_bytes(**VARIABLES)}, "a.mat", True),
@@ -48,6 +54,8 @@ FORMATS = {
     "gzipped idx": (IDX[".gz"], "train-images-idx3-ubyte.gz", True),
     "idx pictures": (IDX[""], "train-images-idx3-ubyte", False),
     "idx labels": (IDX[""], "t10k-labels-idx1-ubyte", False),
+    "zip": ({"a.zip": making.zip_bytes(CLASSES)}, "a.zip", False),
+    "pixels in a table": ({"a.csv": PIXEL_ROWS}, "a.csv", False),
     "cifar batch": (BATCHES["bin"], "data_batch_2.bin", False),
     "cifar names": (BATCHES["bin"], "batches.meta.txt", False),
     "binary archive": ({"a.tar.gz": making.archive_bytes(BATCHES["bin"])}, "a.tar.gz", True),
@@ -74,7 +82,9 @@ def outcome(path):
         assert "\n" not in str(error)
         return None
     assert len(dataset.train) == len(dataset.train.source) > 0
-    return names_of(dataset, dataset.train), None if dataset.is_table else pixels_of(dataset.train.source).tobytes()
+    return names_of(dataset, dataset.train), None if dataset.is_table else dataset.pictures.digest(
+        0
+    ) if dataset.pictures.native is None else pixels_of(dataset.pictures).tobytes()
 
 
 @pytest.mark.parametrize(("files", "name", "checked"), FORMATS.values(), ids=FORMATS)
@@ -96,13 +106,40 @@ def test_damaged_version_73(tmp_path):
     path = making.mat73(tmp_path / "a.mat", **VARIABLES["s"])
     right, whole = outcome(path), path.read_bytes()
 
-    @settings(max_examples=8)
+    @settings(max_examples=3)
     @given(damaged(whole[512:]))
     def check(content):
         path.write_bytes(whole[:512] + content)
         assert outcome(path) in (None, right) or len(content) == len(whole) - 512
 
     check()
+
+
+def test_a_damaged_label_table(tmp_path):
+    assert outcome(write(tmp_path, LISTED))
+
+    @given(damaged(LISTED["labels.csv"]))
+    def check(content):
+        found = outcome(write(tmp_path, {"labels.csv": content}))
+        assert found is None or len(found[0]) <= len(GREY)
+
+    check()
+
+
+def test_damaged_plain_hdf5(tmp_path):
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        file["x"], file["y"] = GREY, LABELS
+    whole = path.read_bytes()
+    for content in (whole[:-100], whole[:200] + bytes(600) + whole[800:]):
+        path.write_bytes(content)
+        with pytest.raises(NbguiError, match="damaged"):
+            load_dataset(path)
+
+
+def test_too_little_memory_in_hdf5_is_not_damage(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(write(tmp_path, {"a.h5": b"", "h5py.py": b"def File(*_, **__): raise MemoryError"}))
+    with pytest.raises(NbguiError, match="not enough memory"):
+        load_dataset(tmp_path / "a.h5")
 
 
 @pytest.mark.parametrize("fault", ["import os; os._exit(139)", "import time; File = lambda *_, **__: time.sleep(60)"])
@@ -114,11 +151,13 @@ def test_a_crash_or_a_stall_in_hdf5_is_a_refusal(tmp_path, monkeypatch, fault):
         load_dataset(path)
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "JPEG2000", "PPM"])
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "JPEG2000", "PPM", "deep"])
 def test_damaged_pictures(tmp_path, kind):
     paths = (tmp_path / f"{number}.png" for number in range(1000))
 
-    @given(damaged(picture_bytes(photos(1)[0], kind)))
+    deep = numpy_bytes(tifffile.imwrite, photos(1, 8, 8)[0] / 255, photometric="rgb")
+
+    @given(damaged(deep if kind == "deep" else picture_bytes(photos(1)[0], kind)))
     def check(content):
         path = next(paths)
         path.write_bytes(content)

@@ -25,7 +25,7 @@ LAST = "t10k-labels-idx1-ubyte.gz"
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path[1:]
-        fault, content = self.server.faults.get(name), FILES[name]
+        fault, content = self.server.faults.get(name), FILES[name.split("/")[-1]]
         self.server.asked.append(name)
         self.send_response(404 if fault == "absent" else 200)
         self.send_header("Content-Length", str(len(content)))
@@ -100,6 +100,16 @@ def test_a_failure_leaves_nothing(server, tmp_path, fault, message):
     with pytest.raises(NbguiError, match=f"Could not download MNIST.*{message}"):
         fetch("mnist", tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("fault", ["absent", "wrong", "cut"])
+def test_the_second_address_is_tried_when_the_first_fails(server, tmp_path, monkeypatch, fault):
+    download, archive = DOWNLOADS["cifar10"], "cifar-10-binary.tar.gz"
+    addresses = (download.addresses[0], f"{download.addresses[0]}second/")
+    monkeypatch.setitem(DOWNLOADS, "cifar10", replace(download, addresses=addresses))
+    server.faults[archive] = fault
+    assert (fetch("cifar10", tmp_path) / archive).read_bytes() == FILES[archive]
+    assert server.asked == [archive, f"second/{archive}"]
 
 
 def test_cancel_works_while_the_server_is_silent(server, tmp_path):

@@ -22,7 +22,6 @@ def ids(samples):
 
 def test_pictures_are_found_in_natural_order_without_litter(tmp_path):
     tree(tmp_path, "10.png", "9.PNG", "b/1.jpg", "._9.png", ".git/1.png", "__MACOSX/1.png", "@eaDir/a.png", "notes.txt")
-    (tmp_path / "b/up").symlink_to(tmp_path)
     found = find_pictures([tmp_path, tmp_path / "notes.txt"])
     assert [path.relative_to(tmp_path).as_posix() for path in found] == ["9.PNG", "10.png", "b/1.jpg", "notes.txt"]
 
@@ -30,7 +29,6 @@ def test_pictures_are_found_in_natural_order_without_litter(tmp_path):
 def test_class_folders(tmp_path):
     root = tree(tmp_path / "my_pets", "dog/1.png", "dog/old/2.png", "Cat/1.png", "loose.png", "docs/a.txt")
     write(root, {"Cat/bad.jpg": b"", ".DS_Store": b"", "labels.csv": b"a,b"})
-    (root / "dog/link.png").symlink_to("nowhere.png")
     dataset = load_dataset(root)
     assert (dataset.name, dataset.classes, dataset.evaluation) == ("My pets", ("Cat", "dog"), "cross-validation")
     assert ids(dataset.train) == ["Cat/1.png", "dog/1.png", "dog/old/2.png"]
@@ -39,7 +37,6 @@ def test_class_folders(tmp_path):
         each.input.removeprefix(f"{root}{os.sep}").replace(os.sep, "/"): each.reason for each in dataset.skipped
     } == {
         "Cat/bad.jpg": "the file is empty",
-        "dog/link.png": "the file is missing",
     }
     assert dataset.unlabelled.id(0) == "loose.png"
 
@@ -63,6 +60,16 @@ def test_splits_match_their_classes_by_name(tmp_path, train, test):
     assert (dataset.classes, dataset.evaluation) == (("ant", "café", "dog", "bee"), "test")
     assert names_of(dataset, dataset.test) == ["bee", "café", "dog"]
     assert dataset.key == dataset_key(tmp_path) == dataset_key(dataset.key)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making a link needs a privilege on Windows")
+def test_links_that_lead_nowhere_or_in_circles(tmp_path):
+    tree(tmp_path, "a/1.png", "b/1.png")
+    for link, target in {"a/up": "..", "a/gone.png": "nowhere", "a/self.png": "self.png", "loop": "loop"}.items():
+        (tmp_path / link).symlink_to(target)
+    dataset = load_dataset(tmp_path)
+    assert ids(dataset.train) == ["a/1.png", "b/1.png"]
+    assert [each.input for each in dataset.skipped] == [str(tmp_path / "a/gone.png"), str(tmp_path / "a/self.png")]
 
 
 def test_test_comes_before_val(tmp_path):

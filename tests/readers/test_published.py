@@ -1,19 +1,15 @@
 """Each example of a published layout in the reference data gives its right result on the command line."""
 
 import json
-import os
 import re
-from pathlib import Path
 
 import pytest
 
 from nbgui.cli import main
-from nbgui.core import load_model
+from tests.readers.making import published_cases
 
-_EXPECTED = Path(
-    os.environ.get("NBGUI_REFERENCE_DATA", Path(__file__).parents[3] / "shared"), "inputs/published/expected.json"
-)
-CASES = json.loads(_EXPECTED.read_bytes()) if _EXPECTED.is_file() else {"absent": {}}
+CASES = published_cases()
+from nbgui.core import load_model
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,24 +13,32 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import Settings
 from nbgui.core.models.table.training import fit as fit_table
 
-FORMATS = ["csv", "tsv", "utf-16", "xlsx", "ods"]
+FORMATS = ["csv", "tsv", "utf-16", "xlsx", "ods", "arff", "jsonl", "parquet"]
 
 
 @pytest.fixture
 def files(sample, sample_rows, xlsx, ods):
     text, rows = sample("iris15"), sample_rows("iris15")
+    frame, attributes = pd.read_csv(io.StringIO(text)), "".join(f"@attribute '{name}' real\n" for name in rows[0][:-1])
     return {
         "csv": text.encode(),
         "tsv": text.replace(",", "\t").encode(),
         "utf-16": text.encode("utf-16"),
         "xlsx": xlsx({"Data": rows}),
         "ods": ods(rows),
+        "arff": f"{attributes}@attribute species string\n@data\n{text.partition(chr(10))[2]}".encode(),
+        "jsonl": frame.to_json(orient="records", lines=True).encode(),
+        "parquet": frame.to_parquet(),
     }
 
 
-def trained_or_refused(load, content):
+def named(kind):
+    return f"a.{kind}" if kind in ("arff", "jsonl") else "a.csv"
+
+
+def trained_or_refused(load, content, kind="csv"):
     try:
-        dataset = load(content).trainable()
+        dataset = load(content, named(kind)).trainable()
         model = fit_table(dataset, Settings()).model
     except NbguiError as error:
         assert str(error).isprintable()
@@ -50,9 +59,9 @@ def corrupted(content, data):
 @pytest.mark.parametrize("kind", FORMATS)
 @given(data=st.data())
 def test_a_truncated_file_keeps_its_whole_rows(kind, files, load, data):
-    dataset = trained_or_refused(load, files[kind][: data.draw(st.integers(0, len(files[kind])))])
+    dataset = trained_or_refused(load, files[kind][: data.draw(st.integers(0, len(files[kind])))], kind)
     if dataset is not None:
-        clean = load(files[kind]).train.source.take(np.arange(len(dataset.train)))
+        clean = load(files[kind], named(kind)).train.source.take(np.arange(len(dataset.train)))
         for column, whole in zip(dataset.train.source.columns, clean.columns, strict=True):
             assert column.numbers.tolist() == whole.numbers.tolist()
 
@@ -60,7 +69,7 @@ def test_a_truncated_file_keeps_its_whole_rows(kind, files, load, data):
 @pytest.mark.parametrize("kind", FORMATS)
 @given(data=st.data())
 def test_corrupt_bytes(kind, files, load, data):
-    dataset = trained_or_refused(load, corrupted(files[kind], data))
+    dataset = trained_or_refused(load, corrupted(files[kind], data), kind)
     assert dataset is None or len(dataset.train) <= 20
 
 

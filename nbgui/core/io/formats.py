@@ -72,6 +72,7 @@ CIFAR_ARCHIVE = Format((".tar.gz", ".tgz", ".tar"), cifar.read_archive)
 ZIP = Format((".zip", ".tm"), unpacked)
 """Opens as the folder that it holds. Teachable Machine calls its zip files .tm."""
 
+TABLE_SUFFIXES = frozenset(suffix for each in TABLES.values() for suffix in each.suffixes)
 _FORMATS: list[Format] = [*ARRAYS.values(), *TABLES.values(), CIFAR_ARCHIVE, ZIP]
 DATA_SUFFIXES = frozenset(suffix for each in _FORMATS for suffix in each.suffixes)
 SIDE_SUFFIXES = (
@@ -98,7 +99,7 @@ def split_name(name: str) -> tuple[str, str | None]:
 
 
 def is_table(path: Path) -> bool:
-    return any(path.suffix.lower() in each.suffixes for each in TABLES.values())
+    return path.suffix.lower() in TABLE_SUFFIXES
 
 
 def is_cifar_archive(path: Path) -> bool:

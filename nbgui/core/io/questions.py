@@ -29,7 +29,9 @@ def class_question(dataset: Dataset, options: ReadOptions) -> AmbiguousError | N
 
 
 def class_reading(column: str, classes: tuple[str, ...], options: ReadOptions) -> Reading:
-    return Reading(tr("The class is {column}", column=column), replace(options, class_column=column), text=listed(classes))
+    return Reading(
+        tr("The class is {column}", column=column), replace(options, class_column=column), text=listed(classes)
+    )
 
 
 def may_be_pictures(dataset: Dataset) -> bool:

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.data.table import Table
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.conventions import Conventions, oriented
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.levels import Levels, finite
+from nbgui.core.data.table import Table
 from nbgui.core.io.arrays import looks
 from nbgui.core.io.arrays.layouts import ArrayLayout, Shape
 from nbgui.core.io.options import ReadOptions
@@ -126,7 +126,9 @@ def _flat_layouts(rows: NDArray) -> list[ArrayLayout]:
         for shape in _shapes(rows.shape[1], channels)
         for order in orders[channels]
     ]
-    return sorted(layouts, key=lambda layout: (round(looks.roughness(layout.pictures(few, slice(None))), 2), layout.order))
+    return sorted(
+        layouts, key=lambda layout: (round(looks.roughness(layout.pictures(few, slice(None))), 2), layout.order)
+    )
 
 
 def _shapes(length: int, channels: int) -> list[Shape]:

@@ -1,19 +1,18 @@
 """Which column of a table holds the classes."""
 
 import re
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from nbgui.core.io.questions import class_reading
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError, Note, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import listed
 from nbgui.core.data.table import Column, Table
 from nbgui.core.io.naming import Name
-from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
+from nbgui.core.io.options import AmbiguousError, ReadOptions
+from nbgui.core.io.questions import class_reading
 
 _NAMED_AS_CLASS = re.compile(r"class|label|target|outcome|species", re.IGNORECASE)
 _OFFERED = 8

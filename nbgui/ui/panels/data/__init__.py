@@ -33,7 +33,9 @@ class DataPanel(QWidget):
             tr("Columns…"), lambda: self._ask(ColumnsDialog), tr("Choose the class column and each column's kind")
         )
         self.labels_button = button(
-            tr("Labels…"), lambda: self._ask(LabelsDialog), tr("Say where the classes come from, or that there are none")
+            tr("Labels…"),
+            lambda: self._ask(LabelsDialog),
+            tr("Say where the classes come from, or that there are none"),
         )
         self.pictures_button = button(
             tr("Pictures look wrong?"), lambda: self._ask(PicturesDialog), tr("Turn, mirror, reshape or brighten them")
