@@ -107,11 +107,11 @@ def test_a_models_own_answers_are_not_labels(tmp_path):
 
 
 def test_a_label_table_that_cannot_be_read_is_not_passed_over(tmp_path):
-    content = table("file,label", "{n}.png,{kind}").decode().replace("owl", "猫").encode("gb18030")
+    content = table("file,label", "{n}.png,{kind}").decode().replace("owl", "鸟").encode("gb18030")
     write(tmp_path, {**files("{n}.png"), "a.csv": content})
     with pytest.raises(AmbiguousError, match="gb18030"):
         load_or_unlabelled(tmp_path)
-    assert "猫" in read_dataset(tmp_path, ReadOptions(encoding="gb18030")).classes
+    assert "鸟" in read_dataset(tmp_path, ReadOptions(encoding="gb18030")).classes
     with pytest.raises(NbguiError, match="no column called “colour”"):
         read_dataset(tmp_path, ReadOptions(encoding="gb18030", class_column="colour"))
 

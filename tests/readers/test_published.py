@@ -6,10 +6,10 @@ import re
 import pytest
 
 from nbgui.cli import main
+from nbgui.core import load_model
 from tests.readers.making import published_cases
 
 CASES = published_cases()
-from nbgui.core import load_model
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -34,8 +34,8 @@ def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Know
     if len(unlabelled):
         notes += (
             tr_count(
-                "{count:,} picture has no label, and is not trained on.",
-                "{count:,} pictures have no label, and are not trained on.",
+                "{count:,} picture came without a label.",
+                "{count:,} pictures came without a label.",
                 len(unlabelled),
             ),
         )

@@ -25,7 +25,7 @@ class ReadingsDialog(QDialog):
             choice = QRadioButton(literal(reading.title))
             choice.setChecked(index == 0)
             self.group.addButton(choice, index)
-            items += [choice, _preview(reading)]
+            items += [row(choice, None), _preview(reading)]
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
         intro = Label(
             tr("This file can be read in more than one way. Choose the one that looks right."), "strong", wrap=True

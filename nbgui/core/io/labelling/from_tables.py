@@ -26,7 +26,7 @@ _MOST_TABLES, _MOST_IN_A_FOLDER, _DEEPEST = 24, 12, 4
 _MOST_COLUMNS_SEARCHED = 30
 _NOT_LABELS = re.compile(r"submission|readme|licen[cs]e", re.IGNORECASE)
 _LIKE_A_CLASS = re.compile(r"(.*[ _])?(class|label|category|breed|diagnosis|dx|kind|type)(e?s|[ _]?(name|id))?", re.I)
-_GEOMETRY = re.compile(r"(.*[ _.])?(width|height|size|channels|[xy]_?(min|max|\d)?|w|h)", re.IGNORECASE)
+_GEOMETRY = re.compile(r"(.*[ _.])?(width|height|size|channels|[xy]_?(min|max|\d))", re.IGNORECASE)
 _GUESSES = ("confidence", "unfamiliar")
 """The columns of nbgui's own answers, which are not labels that anyone gave."""
 

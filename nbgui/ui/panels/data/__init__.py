@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from nbgui.core.base.language import tr
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.io.questions import class_question, may_be_pictures
 from nbgui.core.models import summaries
+from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.project import Project
 from nbgui.ui.panels.data.columns import ColumnsDialog
 from nbgui.ui.panels.data.labels import LabelsDialog, has_label_choices
@@ -51,7 +52,7 @@ class DataPanel(QWidget):
         session, project, dataset = self._session, self._session.project, self._session.dataset
         self._title.setText(session.title or tr("Nothing open"))
         self._title.setToolTip(tip(project.origin if project else ""))
-        self._summary.say(summaries.data_summary(dataset) if dataset else tr("A saved model") if session.model else "")
+        self._summary.say(_summary(project) if project else tr("A saved model") if session.model else "")
         noted = session.run.dataset if session.run and session.data_is_trained else dataset
         self.notes.say(" ".join(with_controls(note, _OFFERED_HERE) for note in noted.notes) if noted else "")
         read = project if project and project.origin and project.record.sources else None
@@ -71,3 +72,11 @@ class DataPanel(QWidget):
         if question := class_question(project.dataset, project.options):
             session.remember(_ASKED, True)
             session.ambiguous.emit(project.origin, question)
+
+
+def _summary(project: Project) -> str:
+    if project.is_pile:
+        return tr_count("{count:,} picture", "{count:,} pictures", int((project.labels != REMOVED).sum()))
+    summary = summaries.data_summary(project.dataset)
+    unlabelled = 0 if project.is_table else int((project.labels == UNLABELLED).sum())
+    return tr("{summary}; {count:,} with no label", summary=summary, count=unlabelled) if unlabelled else summary

@@ -12,7 +12,7 @@ from nbgui.ui.panels.data.rereading import RereadingDialog
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.labels import Label
-from nbgui.ui.widgets.layouts import Item
+from nbgui.ui.widgets.layouts import Item, row
 
 _SOURCES = {
     None: translatable("Wherever nbgui finds them"),
@@ -55,7 +55,7 @@ class LabelsDialog(RereadingDialog):
                 choice = QRadioButton(tr(words))
                 choice.setChecked(source == project.options.labels_from)
                 self.sources.addButton(choice, index)
-                parts.append(choice)
+                parts.append(row(choice, None))
         self.named: dict[str, Choice] = {}
         for option, title in _NAMED.items():
             if values := _values(project, option):

@@ -57,10 +57,10 @@ class PicturesDialog(RereadingDialog):
             views = [PictureView(tr("Preview"), _SMALL) for _ in arrangement.previews[:4]]
             for view, pixels in zip(views, arrangement.previews, strict=False):
                 view.show_picture(pixels)
-            choices.append(row((choice, 1), *views, spacing=4))
+            choices.append(row(*views, choice, None, spacing=6))
         if len(self._offered[0].sizes) == 1:
             self.shapes.addButton(self.table, len(self._offered))
-            choices.append(self.table)
+            choices.append(row(self.table, None))
         self.shapes.idToggled.connect(self._choose_shape)
         turns = row(
             button(tr("Turn left"), lambda: self._turn(270)),
