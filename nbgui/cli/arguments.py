@@ -12,7 +12,10 @@ from nbgui.cli.reading_flags import add_labelling, add_reading
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import TEXTBOOK, Fit, LikelihoodName, NetworkSize, Priors, Settings, Variance
 from nbgui.core.features import KINDS
+from nbgui.core.io.model_file import load_model
 from nbgui.core.io.options import ReadOptions
+from nbgui.core.models.model import Model
+from nbgui.core.project.opening import is_project
 
 _SWITCH = argparse.BooleanOptionalAction
 _SHELL_EXPANDS_WILDCARDS = os.name != "nt"
@@ -67,6 +70,13 @@ def settings_of(arguments: argparse.Namespace, defaults: Settings = Settings()) 
 
 def options_of(arguments: argparse.Namespace) -> ReadOptions:
     return ReadOptions(**_given(arguments, ReadOptions))
+
+
+def model_of(name: str, weights: str | None) -> Model:
+    """The model in that file. A project is easily given in its place, and must not be called damaged."""
+    if is_project(name):
+        raise NbguiError(f"{name} is a project, not a model: save one with nbgui train {name} --out FILE.nbmodel")
+    return load_model(name, weights)
 
 
 def expand_wildcards(names: Iterable[str]) -> list[str]:

@@ -11,6 +11,7 @@ from nbgui.cli.arguments import (
     add_training_options,
     add_weights,
     expand_wildcards,
+    model_of,
     options_of,
     protect_inputs,
     settings_of,
@@ -19,7 +20,7 @@ from nbgui.cli.project_commands import train_project
 from nbgui.cli.reading_flags import add_reading
 from nbgui.cli.remedies import with_flags
 from nbgui.cli.terminal import SOME_SKIPPED, progress_line, warn
-from nbgui.core import classify, load_dataset, load_model, save_model, train
+from nbgui.core import classify, load_dataset, save_model, train
 from nbgui.core.base.progress import SILENT
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Source
@@ -103,7 +104,7 @@ def _train(arguments: Namespace) -> int:
 def _predict(arguments: Namespace) -> int:
     inputs = expand_wildcards(arguments.inputs)
     protect_inputs(arguments.csv, [arguments.model, *inputs])
-    model = load_model(arguments.model, arguments.weights)
+    model = model_of(arguments.model, arguments.weights)
     with progress_line() as progress:
         answers = classify(model, inputs, options_of(arguments), progress)
         if arguments.csv:
@@ -115,7 +116,7 @@ def _predict(arguments: Namespace) -> int:
 
 def _explain(arguments: Namespace) -> int:
     protect_inputs(arguments.png, [arguments.model, arguments.input])
-    model, path = load_model(arguments.model, arguments.weights), Path(arguments.input)
+    model, path = model_of(arguments.model, arguments.weights), Path(arguments.input)
     source: Source = FilePictures([path], conventions=model.conventions)
     if is_data_file(path):
         source, remarks = read_rows(model, path, options_of(arguments), SILENT)

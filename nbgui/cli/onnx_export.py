@@ -2,13 +2,12 @@
 
 from argparse import Namespace
 
-from nbgui.cli.arguments import protect_inputs
-from nbgui.core import load_model
+from nbgui.cli.arguments import model_of, protect_inputs
 from nbgui.core.export.onnx_model import export_onnx
 
 
 def run(arguments: Namespace) -> int:
     protect_inputs(arguments.onnx, [arguments.path])
-    export_onnx(load_model(arguments.path, arguments.weights), arguments.onnx)
+    export_onnx(model_of(arguments.path, arguments.weights), arguments.onnx)
     print(f"Wrote {arguments.onnx}")
     return 0

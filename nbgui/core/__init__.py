@@ -14,6 +14,8 @@ from nbgui.core.io.loading import load_dataset
 from nbgui.core.io.model_file import load_model, save_model
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.training import train
+from nbgui.core.project.api import export_labels, export_pack, label_pictures, load_project, new_project, relink
+from nbgui.core.project.project import Project
 
 __all__ = [
     "KINDS",
@@ -23,15 +25,22 @@ __all__ = [
     "Layer",
     "NbguiError",
     "PooledFeatures",
+    "Project",
     "Question",
     "ReadOptions",
     "Settings",
     "Trace",
     "classify",
     "examine",
+    "export_labels",
     "export_onnx",
+    "export_pack",
+    "label_pictures",
     "load_dataset",
     "load_model",
+    "load_project",
+    "new_project",
+    "relink",
     "save_model",
     "sized",
     "train",

@@ -164,6 +164,12 @@ def test_refusals_are_one_line(nbgui, model_file, tmp_path, arguments, cause):
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1) and cause in result.err
 
 
+def test_a_project_given_for_a_model_is_not_called_damaged(nbgui):
+    nbgui("new", "t.nbproject", "tennis")
+    for line in ("predict t.nbproject a.csv", "explain t.nbproject a.csv", "export t.nbproject --onnx t.onnx"):
+        assert "nbgui train t.nbproject --out" in nbgui(*line.split()).err
+
+
 def test_only_the_window_imports_qt_or_anything_heavy():
     script = "import sys, nbgui.cli; print(*sys.modules); nbgui.cli.main(['train', 'iris']); print(*sys.modules)"
     lines = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.splitlines()
