@@ -156,8 +156,8 @@ def main() -> None:
             shown, low, high, truth, warned, sure, right = np.array(results).T
             within = (low <= truth) & (truth <= high)
             print(
-                f"| {title} | `{kind}` | {shown.mean():.0%} | {low.mean():.0%} to {high.mean():.0%} | {truth.mean():.0%} "
-                f"| {within.sum()} | {warned.sum():.0f} | {right.sum():.0f} of {sure.sum():.0f} |",
+                f"| {title} | `{kind}` | {shown.mean():.0%} | {low.mean():.0%} to {high.mean():.0%} "
+                f"| {truth.mean():.0%} | {within.sum()} | {warned.sum():.0f} | {right.sum():.0f} of {sure.sum():.0f} |",
                 flush=True,
             )
             if np.count_nonzero(~within & (warned == 0)) > MISSES_ALLOWED:

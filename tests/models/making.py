@@ -47,3 +47,18 @@ def dataset(train, test=None, evaluation=None):
 def striped(counts=(8, 8, 8), shape=(16, 16, 3), **options):
     test = samples(*stripes([4] * len(counts), shape, seed=1, **options), "test")
     return dataset(samples(*stripes(counts, shape, **options)), test)
+
+
+def scenes(count, classes=2, signal=0, seed=0):
+    """Speckled pictures that are all unlike each other, and labels that `signal` makes learnable."""
+    labels = np.arange(count) % classes
+    patterns = np.random.default_rng(99).normal(0, signal, (classes, 16, 16, 1))
+    specks = np.random.default_rng(seed).normal(128, 40, (count, 16, 16, 1)) + patterns[labels]
+    return specks.clip(0, 255).astype(np.uint8), labels
+
+
+def with_copies(pixels, labels, times):
+    """Each picture so many times, with the slight differences of recompression."""
+    copies = np.tile(pixels, (times, 1, 1, 1))
+    noise = np.random.default_rng(0).integers(-2, 3, copies.shape)
+    return (copies + noise).clip(0, 255).astype(np.uint8), np.tile(labels, times)

@@ -8,9 +8,10 @@ from nbgui.core.base.progress import SILENT
 from nbgui.core.base.settings import Settings
 from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.data.array_pictures import ArrayPictures
-from nbgui.core.models.calibration import fit_temperature
+from nbgui.core.models.calibration import fit_temperature, modest_temperature
 from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.training import fit_pictures
+from tests.models.making import dataset, samples, scenes
 
 
 @pytest.mark.parametrize("exaggeration", [0.1, 1, 300])
@@ -79,3 +80,30 @@ def test_false_alarms_are_rare_however_few_the_training_pictures(count, width):
         rates.append(np.mean(novelty_detector.novelty(points[count:]) > 1))
         assert (novelty_detector.novelty(points[count:] + 20) > 1).all()
     assert np.mean(rates) <= 0.05
+
+
+def honest_scores(count, seed=0, strength=1.0):
+    random = np.random.default_rng(seed)
+    joint = random.normal(0, strength, (count, 5))
+    return joint, (joint + random.gumbel(size=joint.shape)).argmax(axis=1)
+
+
+def test_modesty_fades_as_labels_grow_many():
+    def ratio(count):
+        joint, labels = honest_scores(count)
+        modest = modest_temperature(joint, labels, np.ones(count), np.ones(count, bool), 25)
+        return modest / fit_temperature(joint, labels)
+
+    assert ratio(30) > 1.5 and ratio(2500) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("counts", [(5, 5, 5), (50, 5, 5), (10, 1, 1)])
+@pytest.mark.parametrize("lda", [False, True])
+def test_few_labels_of_a_hard_problem_give_hardly_a_sure_wrong_answer(counts, lda):
+    fresh, wrong = samples(*scenes(90, 3, signal=3, seed=100)), 0
+    for seed in range(6):
+        pixels, labels = scenes(150, 3, signal=3, seed=seed)
+        rows = np.flatnonzero(np.arange(150) // 3 < np.array(counts)[labels])
+        answers = fit_pictures(dataset(samples(pixels[rows], labels[rows]), fresh), Settings(lda=lda)).predictions
+        wrong += np.count_nonzero((answers.confidence > 0.8) & (answers.labels != fresh.labels))
+    assert wrong <= 5

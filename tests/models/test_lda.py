@@ -72,3 +72,16 @@ def test_a_class_of_two_holds_its_own_among_large_ones():
 
     run = fit_pictures(dataset(draw((2, 60, 60)), draw((50, 50, 50))), Settings(lda=True, variance="map"))
     assert run.metrics.recall.min() > 0.85
+
+
+@pytest.mark.parametrize(("count", "width"), [(60, 10), (60, 40), (60, 200)])
+def test_leaving_a_group_out_matches_scikit_learn(count, width):
+    random = np.random.default_rng(0)
+    values, targets = random.normal(3, 1, (count, width)), random.normal(size=(count, 2)).astype(np.float32)
+    targets -= targets.mean(axis=0)
+    groups = random.permutation(np.repeat(np.arange(8), [1, 1, 2, 2, 3, 6, 20, 25]))
+    design = Design(values, np.arange(width)[:, None], values.mean(axis=0), np.ones(width, np.float32))
+    left_out = Ridge(design, targets, 40, SILENT).left_out(np.arange(count), groups)
+    for held in groups == np.arange(8)[:, None]:
+        oracle = OracleRidge(40).fit(values[~held], targets[~held])
+        np.testing.assert_allclose(left_out[held], oracle.predict(values[held]), atol=1e-3)

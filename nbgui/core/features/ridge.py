@@ -170,17 +170,26 @@ def best_penalty(design: Design, targets: Floats32, groups: Rows, progress: Prog
     spectrum, basis = np.linalg.eigh(np.concatenate(lower, dtype=np.float64))
     unit = spectrum.mean() or 1.0
     projected, parts = basis.T @ targets, [(block, basis[block]) for block in blocks(groups)]
-    results = []
+    tilt, results = intercept_tilt(targets, groups), []
     for penalty in _PENALTIES * unit:
         progress.check()
         kept = spectrum / (spectrum + penalty)
-        residuals, fits = targets - basis @ (kept[:, None] * projected), targets.astype(np.float64)
+        residuals, fits = targets - basis @ (kept[:, None] * projected), targets - tilt
         for block, lines in parts:
             fits[block] -= _errors(1 / count + (lines * kept) @ lines.mT, residuals[block])
-            # Leaving rows out tilts the intercept against them, by an amount that says nothing about the penalty.
-            fits[block] += targets[block].sum(axis=1, keepdims=True) / max(count - block.shape[1], 1)
         results.append((float(np.vdot(fits, targets) / (np.linalg.norm(fits) + 1e-9)), float(penalty)))
     return max(results)
+
+
+def intercept_tilt(targets: Floats32, groups: Rows) -> Floats:
+    """For each row, the mean target of the rows outside its group, which is part of its left-out fit.
+
+    It leans away from the row's own class, and so gives that class away wherever the features say little.
+    """
+    tilt = np.empty(targets.shape)
+    for block in blocks(groups):
+        tilt[block] = -targets[block].sum(axis=1, keepdims=True) / max(len(targets) - block.shape[1], 1)
+    return tilt
 
 
 def _errors(hats: Floats, residuals: Floats) -> Floats:
