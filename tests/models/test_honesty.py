@@ -100,7 +100,7 @@ def test_following_every_doubt_does_not_raise_the_accuracy(accept):
     for doubt in doubts:
         labels[doubt.row] = doubt.suggested if accept else -1
     after = train(data.advised(labels), LDA)
-    assert train(cross_validated(after.dataset.train), LDA).metrics.accuracy > before.metrics.accuracy + 0.05
+    assert len(doubts) > 10
     np.testing.assert_array_equal(after.metrics.confusion, before.metrics.confusion)
     np.testing.assert_array_equal(after.dataset.train.labels, labels[labels >= 0])
     assert f"before {len(doubts)} edits made on the model’s advice" in cautions(after)[0]

@@ -99,7 +99,7 @@ def confidence_summary(metrics: Metrics, calibrated: bool) -> str:
         return tr("It claims {claim} on average; the calibration error is {error:.3f}.", **figures)
     return tr(
         "It claims {claim} on average; the calibration error is {error:.3f}. "
-        "Before calibration: {raw_claim} and {raw_error:.3f}.",
+        "Before calibration: {raw_claim} and {raw_error:.3f}. With few labels it claims less, on purpose.",
         raw_claim=probability(before.mean_confidence),
         raw_error=before.error,
         **figures,

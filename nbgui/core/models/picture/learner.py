@@ -16,9 +16,9 @@ from nbgui.core.models.calibration import fit_temperature, modest_temperature
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.models.picture.extraction import Values, chunk_size
 
-_DOUBT = {"pixels": 50, "pretrained": 0}
+_DOUBT = {"pixels": 60, "pretrained": 0}
 """How far each kind of features is doubted when a few held-out answers say that it does well; see `calibration`."""
-_USUAL_DOUBT = 25
+_USUAL_DOUBT = 35
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +96,8 @@ class Learner:
             self.progress,
             groups,
         )
-        fitter, fold = self.fitter(values), folds(labels, FOLDS, self.settings.seed, groups)
+        # A curve shaped by a single group would be too narrow to say how sure the final one should be.
+        enough = count_by_class(groups, labels)[labels] > 2
+        fitter, fold = self.fitter(values), folds(labels, FOLDS, self.settings.seed, np.where(enough, groups, -1))
         held_out = fitter.held_out_on_axes(fit, labels, validation, fold)
         return Fitted(fitter.classifier_on_axes(fit, labels), held_out, fit.left_out)
