@@ -70,7 +70,7 @@ def test_a_given_test_set_stays_whole_and_its_copies_are_counted(tmp_path):
 def test_classes_that_are_one_picture_each_are_warned_of(times):
     run = train(hold_out(dataset(samples(*with_copies(*scenes(2), times))), 0))
     assert find_leakage(run).accuracy is None
-    assert "says nothing about new pictures" in cautions(run)[0]
+    assert "says nothing about new pictures" in cautions(run)[-1]
 
 
 @each_learner

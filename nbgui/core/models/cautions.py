@@ -11,12 +11,21 @@ from nbgui.core.data.split import FEWEST_IN_A_CLASS
 from nbgui.core.models.metrics import Leakage
 from nbgui.core.models.model import Run
 
+_STRAY = 0.01
+
 
 def cautions(run: Run) -> tuple[str, ...]:
-    """The gravest first. Copies in the test set are among them once `find_leakage` has looked for them."""
+    """Copies in the test set are among them once `find_leakage` has looked for them."""
     if run.dataset.evaluation == "none":
         return ()
-    return *_about_copies(run.findings.leakage), *_about_edits(run), *_about_classes(run)
+    return *_about_edits(run), *_about_classes(run), *_about_copies(run.findings.leakage)
+
+
+def is_grave(run: Run) -> bool:
+    """Whether the cautions say more than that a stray few of the tested pictures have copies."""
+    leakage, metrics = run.findings.leakage, run.metrics
+    stray = leakage is not None and metrics is not None and 0 < leakage.count < _STRAY * metrics.total
+    return len(cautions(run)) > stray
 
 
 def _about_copies(leakage: Leakage | None) -> Iterator[str]:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.core.models import summaries
-from nbgui.core.models.cautions import cautions
+from nbgui.core.models.cautions import cautions, is_grave
 from nbgui.core.models.leakage import find_leakage
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
@@ -24,7 +24,6 @@ class StatusPanel(QStatusBar):
         self.accuracy.setIndent(8)
         self.context = ElidedLabel(style="muted")
         self.caution = named(ElidedLabel(), "cautionLabel", tr("Warning about the accuracy"))
-        self.caution.set_tone("warning")
         self._figures = boxed(row(self.accuracy, self.context, (self.caution, 1), spacing=12))
         self._left = row((self._figures, 1))
         self._task = ElidedLabel(style="muted")
@@ -70,7 +69,9 @@ class StatusPanel(QStatusBar):
         metrics, warnings = run and run.metrics, cautions(run) if run else ()
         self.context.setText(summaries.short_context(metrics) if metrics else "")
         self.context.setToolTip(tip(summaries.accuracy_context(metrics)) if metrics else "")
-        self.caution.setText(f"⚠ {warnings[0]}" if warnings else "")
+        grave = run is not None and is_grave(run)
+        self.caution.setText(" ".join(("⚠",) * grave + warnings))
+        self.caution.set_tone("warning" if grave else "muted")
         self.caution.setToolTip(tip("\n\n".join(warnings)))
 
     def _show_progress(self) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.models import summaries
-from nbgui.core.models.cautions import cautions
+from nbgui.core.models.cautions import cautions, is_grave
 from nbgui.core.models.metrics import Leakage, Metrics
 from nbgui.ui.panels.results.matrix import ConfusionMatrix
 from nbgui.ui.panels.results.reliability import ReliabilityPlot
@@ -36,7 +36,6 @@ class ResultsPanel(LazyPanel):
         self._leakage: Leakage | None = None
         self.headline, self.context = Label(style="title", wrap=True), Label(style="muted", wrap=True)
         self.cautions = Label(wrap=True)
-        self.cautions.set_tone("warning")
         self.matrix, self.mistake = ConfusionMatrix(session), Label(style="small", wrap=True)
         self.classes = TextTable(tr("Each class's results"))
         self.classes.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -79,7 +78,9 @@ class ResultsPanel(LazyPanel):
         metrics, classes, calibrated = run.metrics, run.model.classes, bool(run.model.settings.calibrate)
         self.headline.setText(summaries.accuracy_summary(run))
         self.context.setText(summaries.accuracy_context(metrics))
-        self.cautions.say("\n".join(f"⚠ {caution}" for caution in cautions(run)))
+        grave = is_grave(run)
+        self.cautions.say("\n".join(f"⚠ {caution}" if grave else caution for caution in cautions(run)))
+        self.cautions.set_tone("warning" if grave else "muted")
         self.matrix.show_metrics(classes, metrics)
         self.mistake.setText(
             tr("{mistake} Click a cell to see its samples.", mistake=summaries.worst_confusion(classes, metrics))
