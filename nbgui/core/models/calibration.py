@@ -1,6 +1,7 @@
 """One temperature that makes a model's confidence match how often it is right, and keeps it modest on few labels."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,19 @@ _LOG_RANGE = 40.0
 _HALVINGS = 24
 _MANY = 600
 """Around this many held-out answers, modesty fades out."""
+_NEGLIGIBLE = 0.02
 _MOST_UNEVEN = 10
 _FULL_DOUBT_ERROR = 0.25
+
+
+@dataclass(frozen=True)
+class Modesty:
+    """How far to distrust a few held-out answers that say that a model does well."""
+
+    guesses: float
+    """Random guesses to add to them, in full once a quarter of the answers are wrong."""
+    harmless: float = 0.0
+    """A confidence that the surest answer may always keep, from 0 for chance to 1 for certainty."""
 
 
 def fit_temperature(joint: Floats, labels: Rows, weights: Floats | None = None) -> float:
@@ -30,11 +42,12 @@ def fit_temperature(joint: Floats, labels: Rows, weights: Floats | None = None) 
     return _temperature(joint, lambda confidence: np.average(confidence, weights=weights), target)
 
 
-def modest_temperature(joint: Floats, labels: Rows, weights: Floats, fair: NDArray[np.bool_], doubt: float) -> float:
-    """As `fit_temperature`, with three precautions that fade out as the answers grow many. See docs/method.md.
+def modest_temperature(
+    joint: Floats, labels: Rows, weights: Floats, fair: NDArray[np.bool_], modesty: Modesty
+) -> float:
+    """As `fit_temperature`, with precautions that fade out as the answers grow many. See docs/method.md.
 
-    A row that is not `fair` was held out with all of its class, and counts as wrong. `doubt` is how many further
-    random guesses are added once a quarter of the answers are wrong.
+    A row that is not `fair` was held out with all of its class, and counts as wrong.
     """
     if not (usable := _usable(joint) & fair).any():
         return 1.0
@@ -43,18 +56,26 @@ def modest_temperature(joint: Floats, labels: Rows, weights: Floats, fair: NDArr
     sizes = np.bincount(labels, weights)
     balance = np.maximum(sizes, sizes.max() / _MOST_UNEVEN)[labels] ** -few
     weights = weights * balance * (weights @ balance) / (weights @ balance**2)
-    # A few answers can be right by luck, and a model that believed them would give most of the sure, wrong answers.
     count, right = weights[usable | ~fair].sum(), weights @ (usable & (joint.argmax(axis=1) == labels))
-    guesses = 2 + few * doubt * min((1 - right / count) / _FULL_DOUBT_ERROR, 1)
-    target = _smoothed(right, count, guesses, classes)
     joint, weights = joint[usable], weights[usable]
-    temperature = _temperature(joint, lambda confidence: np.average(confidence, weights=weights), target)
+
+    def with_mean(accuracy: float) -> float:
+        return _temperature(joint, lambda confidence: np.average(confidence, weights=weights), accuracy)
+
+    def with_surest(skill: float) -> float:
+        return _temperature(joint, np.max, (1 + (classes - 1) * skill) / classes)
+
+    plain = with_mean(_smoothed(right, count, 2, classes))
+    if not modesty.guesses or few < _NEGLIGIBLE:
+        return plain
+    # A few answers can be right by luck, and the models that believed them would give most of the sure, wrong answers.
+    guesses = 2 + few * modesty.guesses * min((1 - right / count) / _FULL_DOUBT_ERROR, 1)
+    accuracy = _smoothed(right, count, guesses, classes)
+    modest = with_mean(accuracy)
     # Near chance, odd pictures get the largest scores, so even the surest answer must stay near the accuracy.
-    skill = (target * classes - 1) / (classes - 1)
-    if not doubt or skill >= 1 / 3:
-        return temperature
-    ceiling = (1 + (classes - 1) * skill / (1 - 2 * skill)) / classes
-    return 1 / ((1 - few) / temperature + few / max(temperature, _temperature(joint, np.max, ceiling)))
+    if (skill := (accuracy * classes - 1) / (classes - 1)) < 1 / 3:
+        modest = 1 / ((1 - few) / modest + few / max(modest, with_surest(skill / (1 - 2 * skill))))
+    return max(plain, min(modest, with_surest(modesty.harmless)))
 
 
 def _usable(joint: Floats) -> NDArray[np.bool_]:

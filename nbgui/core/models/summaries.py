@@ -11,6 +11,7 @@ from nbgui.core.features import KINDS
 from nbgui.core.models.metrics import Metrics
 from nbgui.core.models.model import Run
 
+_MODEST = 0.1
 _VARIANCES = {
     "mle": translatable("variance over n"),
     "unbiased": translatable("variance over n − 1"),
@@ -97,13 +98,16 @@ def confidence_summary(metrics: Metrics, calibrated: bool) -> str:
     figures = {"claim": probability(after.mean_confidence), "error": after.error}
     if not calibrated:
         return tr("It claims {claim} on average; the calibration error is {error:.3f}.", **figures)
-    return tr(
+    text = tr(
         "It claims {claim} on average; the calibration error is {error:.3f}. "
-        "Before calibration: {raw_claim} and {raw_error:.3f}. With few labels it claims less, on purpose.",
+        "Before calibration: {raw_claim} and {raw_error:.3f}.",
         raw_claim=probability(before.mean_confidence),
         raw_error=before.error,
         **figures,
     )
+    if after.mean_confidence < metrics.accuracy - _MODEST:
+        return tr("{figures} With few labels it claims too little rather than too much.", figures=text)
+    return text
 
 
 def _training_samples(dataset: Dataset) -> str:

@@ -12,13 +12,13 @@ from nbgui.core.data.groups import count_by_class, sizes, with_classes_halved
 from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.features.lda import fit_lda
 from nbgui.core.features.stage import Features
-from nbgui.core.models.calibration import fit_temperature, modest_temperature
+from nbgui.core.models.calibration import Modesty, fit_temperature, modest_temperature
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.models.picture.extraction import Values, chunk_size
 
-_DOUBT = {"pixels": 60, "pretrained": 0}
-"""How far each kind of features is doubted when a few held-out answers say that it does well; see `calibration`."""
-_USUAL_DOUBT = 35
+_MODESTY = {"pixels": Modesty(60), "pretrained": Modesty(0)}
+"""The weaker the features, the likelier it is that a few right answers were luck."""
+_USUAL_MODESTY = Modesty(45, harmless=0.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +53,8 @@ class Learner:
         fair = count_by_class(groups, labels)[labels[validation]] > 1
         truth, weights = labels[validation], 1 / sizes(groups[validation])
         if fair.any():
-            doubt = _DOUBT.get(self.settings.features, _USUAL_DOUBT)
-            temperature = modest_temperature(classifier.log_prior + fitted.held_out, truth, weights, fair, doubt)
+            modesty = _MODESTY.get(self.settings.features, _USUAL_MODESTY)
+            temperature = modest_temperature(classifier.log_prior + fitted.held_out, truth, weights, fair, modesty)
         else:
             seen = self.log_likelihood(classifier, values, validation)
             temperature = fit_temperature(classifier.log_prior + seen, truth, weights)
