@@ -19,7 +19,7 @@ def is_quick(dataset: Dataset, settings: Settings) -> bool:
 
 
 def stronger_features(run: Run) -> str | None:
-    """For an array the next kind, and for photos the one that is far ahead on them."""
+    """After a weak result: the next better kind for an array, and `pretrained` for photos."""
     kind = run.model.settings.features
     if run.metrics is None or kind == "pretrained":
         return None

@@ -47,7 +47,7 @@ def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILE
     values = training_values(features, preprocessor, pictures, settings, progress)
 
     groups = find_groups(dataset.train, progress)
-    dataset = replace(dataset, train=replace(dataset.train, groups=groups))
+    dataset = replace(dataset, train=replace(dataset.train, groups=groups), scored=None)
     learner = Learner(features, len(dataset.classes), settings, progress)
     validation = _held_out_rows(labels, settings)
     fitted = learner.fit(values, labels, groups, validation)
