@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from nbgui.core.base.language import tr
+from nbgui.core.base.language import tr, tr_in
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats
 from nbgui.core.bayes.curves import Curves
@@ -98,13 +98,14 @@ def weight_landscape(side: int = 120) -> Floats:
 
 def cap_or_coin(throws: Throws) -> tuple[Dataset, Settings]:
     """The throws and the weights beside those of a fair coin. An even prior becomes the smoothing."""
-    cap = zip_longest(["heads"] * throws.heads + ["tails"] * throws.tails, map(str, WEIGHTS), fillvalue="")
-    coin = zip(["heads", "tails"] * 6, map(str, _COIN_WEIGHTS), strict=True)
+    heads, tails = tr("heads"), tr("tails")
+    cap = zip_longest([heads] * throws.heads + [tails] * throws.tails, map(str, WEIGHTS), fillvalue="")
+    coin = zip([heads, tails] * 6, map(str, _COIN_WEIGHTS), strict=True)
     rows = [*cap, *coin]
     labels = (np.arange(len(rows)) >= len(rows) - len(_COIN_WEIGHTS)).astype(np.intp)
-    samples = Samples(Table.from_cells(["side", "grams"], rows), labels)
+    samples = Samples(Table.from_cells([tr_in("of a coin", "side"), tr("grams")], rows), labels)
     note = tr("The lesson’s throws and weights, beside those of an imaginary fair coin.")
     dataset = Dataset(
-        tr("Bottle cap or coin"), ("bottle cap", "coin"), samples, None, "cross-validation", notes=(note,)
+        tr("Bottle cap or coin"), (tr("bottle cap"), tr("coin")), samples, None, "cross-validation", notes=(note,)
     )
     return dataset, Settings(variance="mle", priors="equal", alpha=throws.a - 1 if throws.a == throws.b else 0)

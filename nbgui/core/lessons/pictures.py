@@ -14,7 +14,7 @@ from nbgui.core.bayes.moments import Moments
 from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.data.dataset import Samples
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.io.loading import load_dataset
+from nbgui.core.lessons.samples import load_sample
 
 SAMPLE = "fashion"
 SETTINGS = Settings(features="pixels", lda=False, variance="mle", priors="empirical", calibrate=False)
@@ -91,7 +91,7 @@ class PixelLesson:
 
     @classmethod
     def load(cls, progress: Progress = SILENT) -> "PixelLesson":
-        dataset = load_dataset(SAMPLE, progress=progress)
+        dataset = load_sample(SAMPLE, progress=progress)
         assert dataset.test is not None
         train = _pixels(dataset.train)
         moments = Moments.of(train.reshape(len(train), -1), dataset.train.labels, len(dataset.classes), progress)

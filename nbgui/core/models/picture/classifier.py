@@ -25,12 +25,14 @@ _CHUNKS_AT_ONCE = 4
 
 def check_curve_count(classes: int, width: int, settings: Settings) -> None:
     """Refuse, before any picture is measured, a model with more curves than can be trained in good time."""
-    if classes * width > limits.CURVES:
+    # Without LDA every picture is scored against every curve, and several times over in calibration.
+    limit = limits.CURVES if settings.lda else limits.CURVES // 2
+    if classes * width > limit:
         message = tr(
             "{classes:,} classes of {width:,} values a picture need more than the limit of {limit:,} curves.",
             classes=classes,
             width=width,
-            limit=limits.CURVES,
+            limit=limit,
         )
         raise NbguiError(message, Remedy("size"), Remedy("features"))
     LIKELIHOODS[settings.likelihood].statistics.check_size(classes, min(classes - 1, width) if settings.lda else width)

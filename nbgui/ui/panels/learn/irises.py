@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QGridLayout, QHeaderView
 
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
-from nbgui.core.io.loading import load_dataset
 from nbgui.core.lessons.irises import NEW_FLOWER, Irises, View
+from nbgui.core.lessons.samples import load_sample
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
 from nbgui.ui.panels.learn.parts import ClassCurves, Handle, Number, added, chart, class_colours, class_headers, pen
 from nbgui.ui.theme import class_colour, tone
@@ -55,7 +55,7 @@ class Measurement:
 
 class IrisLesson(Lesson):
     def build(self) -> Iterator[None]:
-        self._dataset = load_dataset("iris15")
+        self._dataset = load_sample("iris15")
         self._irises = Irises(self._dataset, _FLOOR)
         self.measurements: list[Measurement] = []
         moved = self.deferred(self._show_flower)

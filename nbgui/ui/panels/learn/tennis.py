@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QHeaderView
 
 from nbgui.core.base.language import tr, tr_in
 from nbgui.core.data.table import Table
-from nbgui.core.io.loading import load_dataset
+from nbgui.core.lessons.samples import load_sample, sample_words
 from nbgui.core.lessons.tennis import Count, Forecast, weather_values
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
 from nbgui.ui.panels.learn.parts import class_colours
@@ -25,14 +25,14 @@ _OUTLOOK_LINE, _LIKELIHOOD_LINE, _EVIDENCE_LINE = 1, 5, 7
 
 class TennisLesson(Lesson):
     def build(self) -> Iterator[None]:
-        self._dataset = load_dataset("tennis")
+        self._dataset = load_sample("tennis")
         self._line, self._label = _OUTLOOK_LINE, 0
         self.weather = {
             name: Choice(name, [*zip(values, values, strict=True), (tr("unknown"), "")], lambda value: self.refresh())
             for name, values in weather_values(self._dataset).items()
         }
         for choice, value in zip(self.weather.values(), _TODAY, strict=True):
-            choice.pick(value)
+            choice.pick(sample_words().get(value, value))
         self.smoothing = Choice(
             tr("Smoothing"), [(tr_in("smoothing", "none"), 0.0), (tr("add 1"), 1.0)], lambda alpha: self.refresh()
         )
@@ -129,7 +129,7 @@ class TennisLesson(Lesson):
 
     def _set(self, weather: tuple[str, ...], line: int) -> None:
         for choice, value in zip(self.weather.values(), weather, strict=True):
-            choice.pick(value)
+            choice.pick(sample_words().get(value, value))
         self.smoothing.pick(0.0)
         self._line, self._label = line, 0
         self.refresh()
@@ -165,7 +165,8 @@ class TennisLesson(Lesson):
                 return Cell(text, fill=class_colour(labels[day], 130 if decides else 55))
             return Cell(text, fill=tone("muted", 55)) if count.among[day] else Cell(text, tone="muted")
 
-        headers = [Cell(name.replace("Temperature", "Temp."), name) for name in (*names, "Play")]
+        short = {sample_words()["Temperature"]: tr_in("play tennis", "Temp.")}
+        headers = [Cell(short.get(name, name), name) for name in (*names, tr_in("play tennis", "Play"))]
         self.days.show_cells(headers, len(table), cell, stretch=None)
         self.days.setFixedWidth(_show_whole(self.days))
 
