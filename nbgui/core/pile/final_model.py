@@ -17,7 +17,7 @@ from nbgui.core.models.picture.learner import Learner
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.preprocessing import spread_sample
-from nbgui.core.models.picture.training import _describe
+from nbgui.core.models.picture.training import describe_spaces
 from nbgui.core.pile.guesses import Guesses
 
 _DESCRIBED = 2500
@@ -41,7 +41,7 @@ def pile_run(guesses: Guesses, class_names: tuple[str, ...], name: str = "", pro
     names = tuple(class_names[label] for label in learnt.classes)
 
     learner = Learner(features.stage, len(names), features.settings, progress)
-    described = _describe(learner, features.preprocessor, pictures, values, labels)
+    described = describe_spaces(learner, features.preprocessor, pictures, values, labels)
     read = partial(features.preprocessor.read, pictures, np.arange(len(pictures)), progress)
     origin = np.linalg.lstsq(components.axes.T.astype(np.float64), lda.mean)[0]
     whole = Lda(components.mean + origin, components.axes @ lda.axes)

@@ -16,7 +16,7 @@ from nbgui.core.models.calibration import Modesty, fit_temperature, modest_tempe
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.models.picture.extraction import Values, chunk_size
 
-_MODESTY = {"pixels": Modesty(60), "pretrained": Modesty(0)}
+_MODESTY = {"pixels": Modesty(60, harmless=0.12), "pretrained": Modesty(0)}
 """The weaker the features, the likelier it is that a few right answers were luck."""
 _USUAL_MODESTY = Modesty(45, harmless=0.3)
 

@@ -52,7 +52,7 @@ def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILE
     validation = _held_out_rows(labels, settings)
     fitted = learner.fit(values, labels, groups, validation)
     novelty_features = _novelty_features(features, preprocessor, pictures, values, validation, progress)
-    described = _describe(learner, preprocessor, pictures, values, labels)
+    described = describe_spaces(learner, preprocessor, pictures, values, labels)
     curves = described.get(features.name, fitted.classifier.curves)
     model = PictureModel(
         dataset.classes,
@@ -117,7 +117,7 @@ def _novelty_features(
     return np.concatenate(novelty_features)
 
 
-def _describe(
+def describe_spaces(
     learner: Learner, preprocessor: Preprocessor, pictures: Pictures, values: Values, labels: Rows
 ) -> dict[str, Curves]:
     """The curves of the spaces that the model does not use. Under other features, the pixels' come from a sample."""
