@@ -17,7 +17,7 @@ from tests.pictures import COLOURS, write_folders, write_pile
 from tests.ui import on_screen
 
 CYRILLIC = str.maketrans(string.ascii_letters, "".join(chr(first + n) for first in (0x430, 0x410) for n in range(26)))
-SAME_EVERYWHERE = re.compile(r"nbgui|English|Alt\+\d|\d+(\.\d+)?e[-−+]?\d+|\b[a-zA-Z]\b")
+SAME_EVERYWHERE = re.compile(r"nbgui|English|Alt\+\d|\bx\d+\b|\d+(\.\d+)?e[-−+]?\d+|\b[a-zA-Z]\b")
 
 
 class PseudoLanguage(gettext.NullTranslations):

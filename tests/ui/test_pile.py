@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from nbgui.core import load_model
+from nbgui.core import Settings, load_model, new_project
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.labels import NONE, UNLABELLED
 from tests.pictures import COLOURS, colour_of, write_folders, write_pile
@@ -65,7 +65,9 @@ class Sorter:
 
 @pytest.fixture
 def sorter(start, pile):
-    return Sorter(start(pile))
+    """By pixels, which are the quickest features."""
+    new_project(path := pile.with_suffix(".nbproject"), pile, settings=Settings(features="pixels", size=8))
+    return Sorter(start(path))
 
 
 def test_a_pile_is_sorted_by_keyboard_with_a_restart_halfway(start, pile, tmp_path, answer_dialogs):
