@@ -12,8 +12,8 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.wording import legible, listed
-from nbgui.core.io.folders import contents, picture_folders
-from nbgui.core.io.loading import SAMPLES, dataset_key, is_data_file
+from nbgui.core.io.folders import picture_folders
+from nbgui.core.io.loading import SAMPLES, dataset_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.project import version1
 from nbgui.core.project.edits import Changes
@@ -55,7 +55,7 @@ def open_project(
     if options is None and project.options != record.options:
         # The remembered choices stay in the file, for the day when the data fits them again.
         project = replace(project, saved=_as_if_saved(saved, project.record))
-    project = (version1.with_reasons(project) if earlier else project).with_split(progress)
+    project = (version1.completed(project) if earlier else project).with_split(progress)
     _ = project.overlay.rows_by_id, project.dataset  # Cached here, so that the window's thread finds them ready.
     return project
 
@@ -81,9 +81,8 @@ def locate_project(
         source = source_path(name, options, bool(prefix))
     origin = prefix + source
     if not ProjectFile.automatic(origin).path.exists() and source not in SAMPLES:
-        if prefix and _is_flat(Path(source)):
-            origin = source  # It is a pile however it is opened, and must be the same one.
         adopt_moved_project(source, origin)
+        origin = _same_pile(origin, source)
     return origin, ProjectFile.automatic(origin)
 
 
@@ -95,9 +94,16 @@ def source_path(name: str, options: ReadOptions | None, unlabelled: bool) -> str
         return _absolute(name)
 
 
-def _is_flat(folder: Path) -> bool:
-    """Whether it has no subfolder of pictures, and no file that could give its pictures classes."""
-    return folder.is_dir() and not picture_folders(folder) and not any(map(is_data_file, contents(folder)[0]))
+def _same_pile(origin: str, source: str) -> str:
+    """A folder that is being sorted under its other name, with or without `PILE`, is not begun a second time."""
+    other = source if origin != source else PILE + source
+    if ProjectFile.automatic(origin).path.exists() or not (file := ProjectFile.automatic(other)).path.exists():
+        return origin
+    with suppress(NbguiError):
+        is_pile = file.read(kind=FACTS)[0].get(FACTS, {}).get("is_pile")
+        if is_pile and (origin != source or (Path(source).is_dir() and not picture_folders(Path(source)))):
+            return other
+    return origin
 
 
 def _absolute(name: str) -> str:
@@ -130,7 +136,11 @@ def read_project(
     if changed := project.changed_files.values():
         warnings.append(_about_changed(list(changed)))
     notes = (*warnings, *([about_missing(project)] if project.missing else []), *overlay.base.notes)
-    return replace(project, overlay=replace(overlay, base=replace(overlay.base, notes=notes)), warnings=tuple(warnings))
+    return replace(
+        project,
+        overlay=replace(overlay, base=replace(overlay.base, name=project.name, notes=notes)),
+        warnings=tuple(warnings),
+    )
 
 
 def about_missing(project: Project) -> str:
@@ -181,7 +191,7 @@ def _automatic_record(origin: str, record: Record) -> Record:
     sources = record.sources or (DataSource(origin.removeprefix(PILE)),)
     if not len(record.edits.placed):
         sources = (replace(sources[0], unlabelled=origin.startswith(PILE)), *sources[1:])
-    return replace(record, sources=sources)
+    return replace(record, sources=sources, name=SAMPLES.get(sources[0].path, record.name))
 
 
 def _read_as_remembered(record: Record, progress: Progress, quick: bool, warnings: list[str]) -> tuple[Overlay, Record]:

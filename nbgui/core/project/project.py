@@ -20,6 +20,7 @@ from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Dataset, Skipped
 from nbgui.core.data.pictures import Pictures
+from nbgui.core.io.loading import SAMPLES
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Run
 from nbgui.core.project.datasets import PictureSplit, table_dataset
@@ -57,7 +58,8 @@ class Project:
 
     @property
     def name(self) -> str:
-        return self.record.name
+        """A bundled sample's is stored in English."""
+        return tr(self.record.name) if self.record.name in SAMPLES.values() else self.record.name
 
     @property
     def path(self) -> Path | None:

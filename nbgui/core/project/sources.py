@@ -55,7 +55,7 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
     if any(each.base.is_table for each in found):
         if len(sources) > 1 or len(record.files):
             raise NbguiError(tr("A table cannot share a project with other data."))
-        return replace(found[0], base=replace(found[0].base, name=record.name)), record
+        return found[0], record
     arrays = [each for each in found if not _holds_files(each)]
     record, present, skipped = _catalogue(record, [each for each in found if each not in arrays], progress, quick)
     record = _with_classes(record, found)
@@ -93,12 +93,10 @@ def _holds_files(overlay: Overlay) -> bool:
 
 def _without_labels(source: DataSource, record: Record, known: Known, progress: Progress) -> Dataset:
     on_trust = replace(known, readable=lambda path: True)
-    if Path(source.path).is_dir():
-        dataset = load_unlabelled(source.path, progress, on_trust, options=record.options)
-        if dataset.unlabelled or source.holds_files:
-            return dataset
+    if source.holds_files or (Path(source.path).is_dir() and has_pictures(Path(source.path))):
+        return load_unlabelled(source.path, progress, on_trust, options=record.options)
     try:
-        dataset = read_dataset(source.path, replace(record.options, test=None), progress, on_trust)
+        dataset = read_dataset(source.path, replace(record.options, test=None, labels_from=None), progress, on_trust)
     except NoClassesError:
         return load_unlabelled(source.path, progress, on_trust, options=record.options)
     if dataset.is_table:

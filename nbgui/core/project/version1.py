@@ -33,8 +33,11 @@ def read_edits(origin: str) -> Changes:
         raise DamagedProject(message) from error
 
 
-def with_reasons(project: Project) -> Project:
-    """Version 1 did not record why a picture was moved, so every correction is taken to follow the model's advice."""
+def completed(project: Project) -> Project:
+    """With what version 1 did not record.
+
+    Every correction is taken to have followed the model's advice, and every picture not held out to be trained on.
+    """
     overlay, set_aside = project.overlay, project.split.set_aside
     advised, taken = {}, {}
     for key, into in project.edits.placed.items():
@@ -43,7 +46,9 @@ def with_reasons(project: Project) -> Project:
                 taken[key] = True
             elif not (into or "").startswith(NEW_CLASS):
                 advised[key] = overlay.base.classes[overlay.given[row]]
-    return project.edited(project.edits.changed({"advised": advised, "guessed": taken}))
+    sides = project.record.held_out
+    trained = dict.fromkeys((key for key in project.record.files if key not in sides) if len(sides) else (), False)
+    return project.changed({"advised": advised, "guessed": taken, "held_out": trained})
 
 
 def _changes(stored: dict[str, Any]) -> Changes:
