@@ -27,7 +27,7 @@ from nbgui.core.models.model import Run
 from nbgui.core.models.training import train
 from nbgui.core.project import api
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.opening import read_project
+from nbgui.core.project.opening import about_missing, read_project
 from nbgui.core.project.project import Project
 from nbgui.core.project.saved_run import Trained, save_run
 
@@ -91,6 +91,7 @@ def _new(arguments: Namespace) -> int:
             options=options_of(arguments),
             progress=progress,
         )
+    warn(map(with_flags, project.overlay.base.notes))
     _show(project, arguments.json)
     return 0
 
@@ -117,15 +118,19 @@ def _export(arguments: Namespace) -> int:
     with progress_line() as progress:
         project = api.load_project(arguments.path, progress)
         (api.export_labels if arguments.labels else api.export_pack)(project, target, progress)
-    warn(map(with_flags, project.overlay.base.notes))
+    _warn_about(project)
     print(f"Wrote {target}")
     return 0
+
+
+def _warn_about(project: Project) -> None:
+    warn([*project.warnings, *([about_missing(project)] if project.missing else [])])
 
 
 def _show(project: Project, as_json: bool, unknown: Sequence[Skipped] = ()) -> None:
     counts, skipped = project.counts(), (*unknown, *project.skipped)
     pictures, labelled, missing = project.sample_count(), sum(counts.values()), len(project.missing)
-    warn(map(with_flags, project.overlay.base.notes))
+    _warn_about(project)
     if as_json:
         listed = [{"input": legible(each.input), "reason": each.reason} for each in skipped]
         print_json(

@@ -19,40 +19,34 @@ class Resuming(QObject):
     def __init__(self, session: Session, tabs: Tabs) -> None:
         super().__init__(tabs)
         self._session, self._tabs = session, tabs
-        self._answers_awaited = False
+        self._awaits_answers = False
         session.leaving.connect(self._remember)
         session.opener.ready.connect(self._resume)
-        session.answering.arrived.connect(self._keep_tab)
+        session.answering.changed.connect(self._show_answers)
 
     def _remember(self) -> None:
-        session, answers, query = self._session, self._session.answering.answers, self._session.selection.query
+        session, query = self._session, self._session.selection.query
         session.remember("selection", _described(query, session) if query else {})
-        if not self._answers_awaited:
-            session.remember("tab", self._tabs.current_name)
-            session.remember(
-                "answers", [str(Path(each).absolute()) for each in session.answering.paths] if answers else []
-            )
+        session.remember("tab", "answers" if self._awaits_answers else self._tabs.current_name)
+        session.remember("answers", [str(each.absolute()) for each in session.answering.paths])
+        self._awaits_answers = False
 
     def _resume(self) -> None:
-        session = self._session
-        self._show_tab()
+        session, tab = self._session, self._session.recall("tab", "")
+        if tab != _NEVER_UNASKED:
+            self._tabs.show_named(tab)
         if query := _recalled(session):
             session.selection.ask(query)
         paths = [Path(each) for each in session.recall("answers", []) if isinstance(each, str)]
-        paths = [each for each in paths if each.exists()]
-        self._answers_awaited = bool(paths)
-        if paths:
-            session.answering.classify(paths)
+        if paths := [each for each in paths if each.exists()]:
+            self._awaits_answers = tab == "answers"
+            session.answering.resume(paths)
 
-    def _keep_tab(self) -> None:
-        """New answers bring their tab to the front, which those that come back must not."""
-        if self._answers_awaited:
-            self._answers_awaited = False
-            self._show_tab()
-
-    def _show_tab(self) -> None:
-        if (name := self._session.recall("tab", "")) != _NEVER_UNASKED:
-            self._tabs.show_named(name)
+    def _show_answers(self) -> None:
+        """Their tab is not there until they are."""
+        if self._awaits_answers and self._session.answering.answers is not None:
+            self._awaits_answers = False
+            self._tabs.show_named("answers")
 
 
 def _described(query: Query, session: Session) -> dict[str, object]:

@@ -100,10 +100,10 @@ def test_the_spot_check_is_kept_until_more_pictures_come(pile):
 
 
 def test_a_pile_is_the_same_however_it_is_opened_and_whatever_is_sorted_inside_it(pile):
-    with_classes(open_project(f"{PILE}{pile}"), "a").labelled([0], 0).save()
+    with_classes(open_project(pile), "a").labelled([0], 0).save()
     write_folders(pile, 1)
-    project = open_project(pile)
-    assert project.is_pile and project.classes == ("a",) and len(project.pictures) == 11
+    for project in map(open_project, (pile, f"{PILE}{pile}")):
+        assert project.is_pile and project.classes == ("a",) and len(project.pictures) == 11
 
 
 def test_the_sample_without_its_labels_is_a_project_of_its_own(mats):

@@ -75,6 +75,9 @@ def test_the_window_comes_back_as_it_was_left_without_training(start, mats, tmp_
     assert app.tabs.currentWidget() is app.tabs.results and app.session.up_to_date
     assert len(list(app.session.answering.answers.records())) == 3
     assert app.find("runsTable").text(1, 1) == "60"
+    app.show(app.tabs.answers)
+    app = start()
+    assert app.tabs.currentWidget() is app.tabs.answers
 
 
 def test_two_windows_and_a_command_keep_each_others_work(start, photos, qtbot, tmp_path):

@@ -19,6 +19,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.io.model_file import load_model, save_model
+from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Model, Run
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.picture.training import training_values
@@ -82,10 +83,9 @@ def lacks_values(run: Run) -> bool:
 
 def _fingerprint(project: Project, worded: bool) -> str:
     """A hash of all that training depends on. A run that has notes is `worded`, and fits one language only."""
-    dataset, record = project.dataset, project.record
-    digest = hashlib.sha256(
-        ascii((project.class_keys, replace(record.options, test=None), dataset.evaluation)).encode()
-    )
+    dataset, record, usual = project.dataset, project.record, vars(ReadOptions())
+    chosen = {name: each for name, each in vars(record.options).items() if name != "test" and each != usual[name]}
+    digest = hashlib.sha256(ascii((project.class_keys, chosen, dataset.evaluation)).encode())
     digest.update(ascii(([each.digest for each in record.sources if each.digest], worded and tr("Training"))).encode())
     for samples in filter(None, (dataset.train, dataset.test, dataset.advice.before if dataset.advice else None)):
         digest.update(np.asarray([samples.labels, samples.scorable], "<i8").tobytes())

@@ -37,16 +37,16 @@ class ReviewPanel(LazyPanel):
         self.summary = Label(style="small", wrap=True)
         self.grid = named(SampleGrid("", session.thumbnails, own=True), "reviewGrid", tr("Pictures to check"))
         self.again_button = button(tr("Check again"), self._check)
-        self._accept_button = button(tr("Accept suggestion (A)"), self._accept)
+        self._accept_button = button(tr("Accept suggestion (A)"), self.accept)
         self._decisions = [
             self._accept_button,
-            button(tr("Keep (K)"), self._keep),
-            button(tr("Remove (Del)"), self._remove),
+            button(tr("Keep (K)"), self.keep),
+            button(tr("Remove (Del)"), self.remove),
         ]
         decisions = row(*self._decisions, None, button(tr("Undo"), session.teaching.history.undo))
         parts = row(self.pages, None, self.again_button), self.summary, (self.grid, 1), decisions
         self._placeholder = Placeholder(self, column(*parts, margin=8))
-        for act, keys in ((self._accept, ["A"]), (self._keep, ["K"]), (self._remove, ["Delete", "Backspace", "R"])):
+        for act, keys in ((self.accept, ["A"]), (self.keep, ["K"]), (self.remove, ["Delete", "Backspace", "R"])):
             action(self, "", act, *keys, local=True)
         self.pages.currentChanged.connect(self._show_list)
         self.grid.picked.connect(self._pick)
@@ -130,17 +130,17 @@ class ReviewPanel(LazyPanel):
             entry = checklist.entries[position]
             self._session.selection.ask(Query(checklist.pictures, entry.row, self._name(entry.label)))
 
-    def _accept(self) -> None:
+    def accept(self) -> None:
         if entries := [entry for entry in self._selected() if self._name(entry.suggested)]:
             self._session.teaching.decide({entry: entry.suggested for entry in entries})
             self._advance()
 
-    def _keep(self) -> None:
+    def keep(self) -> None:
         if entries := self._selected():
             self._session.teaching.keep(entries)
             self._advance()
 
-    def _remove(self) -> None:
+    def remove(self) -> None:
         if entries := self._selected():
             self._session.teaching.decide(dict.fromkeys(entries))
             self._advance()

@@ -48,6 +48,11 @@ class Answering(QObject):
             self._workspace.told.emit(Notice(tr("These will be classified as soon as there is a trained model.")))
         self._classify()
 
+    def resume(self, paths: Sequence[Path]) -> None:
+        """Classify the files of an earlier session again, without their answers coming to the front."""
+        self._paths, self._options = paths, ReadOptions()
+        self._classify()
+
     def clear(self) -> None:
         self._paths, self.answers = (), None
         self._workspace.jobs.cancel("classify")
