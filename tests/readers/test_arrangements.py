@@ -2,6 +2,7 @@
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -139,3 +140,19 @@ def test_a_preview_shows_what_its_options_give(tmp_path, stored, choice, steps):
 def test_every_word_of_the_options_is_checked(options):
     with pytest.raises(NbguiError):
         ReadOptions(**options)
+
+
+@pytest.mark.parametrize("version", ["v7", "v7.3"])
+def test_matlab_objects_with_their_extra(tmp_path, version):
+    matio = pytest.importorskip("matio", reason="the matlab extra is not installed")
+    words = np.array(["ant", "猫", "owl"] * 6, np.dtypes.StringDType())
+    frame = pd.DataFrame(
+        {"a": ROWS[:, 0] / 7, "b": ROWS[:, 1] / 7, "site": words[::-1], "Species": pd.Categorical(words.tolist())}
+    )
+    matio.save_to_mat(tmp_path / "a.mat", {"T": frame}, version)
+    dataset = read_dataset(tmp_path / "a.mat")
+    assert (dataset.train.table.names, names_of(dataset, dataset.train)) == (("a", "b"), words.tolist())
+    assert "T.site" in dataset.notes[0]
+    matio.save_to_mat(tmp_path / "b.mat", {"Data": ROWS, "s": {"y": words[:, None]}}, version)
+    dataset = read_dataset(tmp_path / "b.mat")
+    assert holds(dataset, dataset.train, GREY, words.tolist())

@@ -17,7 +17,7 @@ from scipy import sparse
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.pictures import Frame
-from nbgui.core.io.arrays import hdf5
+from nbgui.core.io.arrays import child
 from nbgui.core.io.file_pictures import open_pictures
 from nbgui.core.io.loading import load_dataset
 from tests.readers import making
@@ -146,7 +146,7 @@ def test_too_little_memory_in_hdf5_is_not_damage(tmp_path, monkeypatch):
 def test_a_crash_or_a_stall_in_hdf5_is_a_refusal(tmp_path, monkeypatch, fault):
     path = making.mat73(tmp_path / "a.mat", X=planar(GREY), y=LABELS)
     monkeypatch.syspath_prepend(write(tmp_path / "faulty", {"h5py.py": fault.encode()}))
-    monkeypatch.setattr(hdf5, "STALLED_SECONDS", 0.1)
+    monkeypatch.setattr(child, "STALLED_SECONDS", 0.1)
     with pytest.raises(NbguiError, match=r"a\.mat is damaged"):
         load_dataset(path)
 

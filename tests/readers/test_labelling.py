@@ -201,3 +201,11 @@ def test_a_table_with_a_few_illustrations_is_still_a_table(tmp_path):
 )
 def test_a_table_of_files_and_labels(tmp_path, name, content):
     assert read_label_table(write(tmp_path, {name: content}) / name) == [("1.png", "ant"), ("2.png", "")]
+
+
+def test_a_label_column_that_is_only_begun_or_only_a_placeholder(tmp_path):
+    write(tmp_path, {f"{split}/{split}{n}.png": PNG for split in ("train", "test") for n in range(60)})
+    rows = "".join(f"train{n},{'ab'[n % 2]},{KINDS[n] if n < 6 else ''}\n" for n in range(60))
+    placeholders = "".join(f"test{n},ant\n" for n in range(60))
+    write(tmp_path, {"train.csv": f"id,site,label\n{rows}".encode(), "test.csv": f"id,label\n{placeholders}".encode()})
+    assert summary(read_dataset(tmp_path)) == (expected("train/train{n}.png", 6), {}, 114)

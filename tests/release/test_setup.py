@@ -34,6 +34,7 @@ def imported(folder):
 def test_what_the_package_imports_is_what_it_declares():
     optional = [each for extra, listed in EXTRAS.items() if extra not in ("test", "lint") for each in listed]
     declared, providers = {*map(canonical, PROJECT["dependencies"] + optional)}, packages_distributions()
+    providers = {"matio": ["mat-io"], **providers}  # An extra that the tests do not need.
     modules = set(imported("nbgui")) - sys.stdlib_module_names - {"nbgui", "_typeshed"}
     modules -= {"sklearn"}  # Only in the methods that scikit-learn itself calls.
     used = {module: {*map(canonical, providers.get(module, [module]))} & declared for module in modules}

@@ -112,10 +112,11 @@ NAMES = ",".join(f"p{n}" for n in range(100))
         text(np.c_[LABELS, PIXELS]),
         text(np.c_[PIXELS / 255, LABELS]),
         text(np.c_[np.arange(30), PIXELS, LABELS], f"id,{NAMES},digit\n"),
+        text(np.c_[PIXELS[:, ::-1], LABELS, ["train"] * 30], ",".join(NAMES.split(",")[::-1]) + ",y,set\n"),
         text(np.c_[PIXELS, LABELS], ",".join(map(str, range(101))) + "\n"),
         text([(" ".join(map(str, row)), label) for row, label in zip(PIXELS, LABELS, strict=True)], "image,mood\n"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_pixels_are_pictures_for_training_and_for_new_rows(save, content):
     dataset = read_dataset(path := save(content))

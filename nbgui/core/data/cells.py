@@ -59,7 +59,7 @@ def tidy(cell: str) -> str:
     """Without stray spaces and the invisible marks that come with pasted text."""
     if cell.isprintable() and " " not in cell:
         return cell
-    return " ".join(cell.replace("\ufeff", "").replace("\u200b", "").split())
+    return " ".join(cell.replace("\ufeff", "").replace("\u200b", "").replace("\0", "").split())
 
 
 def fold(text: str) -> str:
@@ -74,7 +74,7 @@ def name_key(name: str) -> str:
 
 def category_title(cell: str) -> str:
     """A code that a program wrote as 1.000e+00 is shown as 1."""
-    return f"{float(cell):.15g}" if re.fullmatch(r"-?\d\.\d+e[-+]\d\d", cell) else cell
+    return f"{float(cell):.15g}" if re.fullmatch(r"-?\d(\.\d+)?e[-+]\d\d", cell) else cell
 
 
 def category_key(cell: str) -> str:

@@ -12,7 +12,6 @@ from nbgui.ui.widgets.picture_view import PictureView
 
 _PICTURES = 6
 _LINES = 5
-_ROW_HEIGHT = 110
 
 
 class ReadingsDialog(QDialog):
@@ -27,16 +26,18 @@ class ReadingsDialog(QDialog):
             self.group.addButton(choice, index)
             items += [row(choice, None), _preview(reading)]
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
-        intro = Label(
-            tr("This file can be read in more than one way. Choose the one that looks right."), "strong", wrap=True
-        )
-        parts = intro, Label(str(error), "small", wrap=True), (scrolling(boxed(column(*items, None))), 1), buttons
+        advice = Label(tr("Choose the one that looks right."), "small")
+        parts = Label(str(error), "strong", wrap=True), advice, (scrolling(boxed(column(*items, None))), 1), buttons
         self.setLayout(column(*parts, margin=14, spacing=8))
-        self.resize(600, min(520, 150 + _ROW_HEIGHT * len(error.readings)))
+        self.resize(600, min(520, 150 + sum(map(_height, error.readings))))
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: chosen(error.readings[self.group.checkedId()].options))
         self.finished.connect(self.deleteLater)
+
+
+def _height(reading: Reading) -> int:
+    return 40 + (76 if reading.pictures is not None else 18 * len(reading.text.splitlines()[:_LINES]))
 
 
 def _preview(reading: Reading) -> QWidget:

@@ -60,7 +60,9 @@ def read_parts(family: Family, opener: Opener, options: ReadOptions, progress: P
     train, *test = _parts(found, family.train, opener, None, options, progress)
     notes = whole.notes + train.dataset.notes
     if len(family.train.data) == 1 and options.data_var is None:
-        notes += whole.unused_note([each.array for each in found.values()], options)
+        notes += whole.unused_note(
+            [array for each in found.values() for array in (each.array, each.labels) if array is not None], options
+        )
     if not test and options.test is None and split_of(ours.file) == "train":
         notes += (
             tr(

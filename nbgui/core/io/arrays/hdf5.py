@@ -3,93 +3,36 @@
 The HDF5 library can crash or loop on a damaged file, so it runs in a child process.
 """
 
-import faulthandler
-import json
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-import nbgui
-from nbgui.core.base.progress import Progress
 from nbgui.core.io.arrays import matlab
-from nbgui.core.io.arrays.npy import read_npy
-from nbgui.core.io.arrays.variables import CHUNK_BYTES, NOT_PLAIN, ArrayReader, TooLarge, Unusable, Variables, damaged
+from nbgui.core.io.arrays.child import read_in_child
+from nbgui.core.io.arrays.variables import CHUNK_BYTES, NOT_PLAIN, ArrayReader, Variables
 
 if TYPE_CHECKING:
     import h5py
 
-STALLED_SECONDS = 10
-_KILLED = -9  # How Linux ends a process when memory runs out.
 _BEST_COMPRESSION = 1100
 _NUMBERS = ("double", "single", "logical", "int", "uint", "canonical empty")
 
 
 def read_hdf5(path: Path, reader: ArrayReader) -> Variables:
-    """The child writes a line of JSON, which names the variables, and then each array as .npy.
-
-    In its place may come the size that is past the limit, or null for too little memory.
-    """
-    path.open("rb").close()  # A file that cannot be opened is not a damaged one.
-    search = os.pathsep.join([str(Path(nbgui.__file__).parents[1]), *filter(None, sys.path)])
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", str(path), str(STALLED_SECONDS)]
-    with tempfile.TemporaryFile() as output:
-        child = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": search},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        try:
-            while child.returncode is None:
-                reader.step()
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(0.05)
-        finally:
-            child.kill()
-            child.wait()
-        if child.returncode == _KILLED:
-            raise MemoryError
-        if child.returncode:
-            raise damaged(reader.name)
-        output.seek(0)
-        listing = json.loads(output.readline())
-        if not isinstance(listing, dict):
-            raise MemoryError if listing is None else TooLarge(reader.name, listing)
-        return {name: Unusable(what) if what else read_npy(output, reader) for name, what in listing.items()}
+    return read_in_child(_read, path, reader)
 
 
-def serve() -> None:
-    """The child's side. Each sign of progress winds a watchdog, which needs no GIL to end the process."""
+def _read(path: Path, reader: ArrayReader) -> Variables:
     import h5py
 
-    path, patience, output = Path(sys.argv[1]), float(sys.argv[2]), sys.stdout.buffer
-    watched = Progress(lambda _: faulthandler.dump_traceback_later(patience, exit=True))
-    try:
-        reader = ArrayReader(path.name, watched)
-        reader.step()
-        with path.open("rb") as start:
-            value = _matlab_value if start.read(6) == b"MATLAB" else _plain_value
-        with h5py.File(path, "r", locking=False) as file:
-            variables = matlab.flatten(_members(file, value, reader))
-    except (TooLarge, MemoryError) as error:
-        output.write(json.dumps(getattr(error, "size", None)).encode())
-        return
-    faulthandler.cancel_dump_traceback_later()
-    listing = {name: value.what if isinstance(value, Unusable) else None for name, value in variables.items()}
-    output.write(json.dumps(listing).encode() + b"\n")
-    for array in variables.values():
-        if not isinstance(array, Unusable):
-            np.save(output, array, allow_pickle=False)
+    reader.step()
+    with path.open("rb") as start:
+        value = _matlab_value if start.read(6) == b"MATLAB" else _plain_value
+    with h5py.File(path, "r", locking=False) as file:
+        return matlab.flatten(_members(file, value, reader))
 
 
 def _members(group: "h5py.Group", value: Callable[..., matlab.Value], reader: ArrayReader) -> dict[str, matlab.Value]:

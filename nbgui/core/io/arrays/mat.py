@@ -1,5 +1,6 @@
 """MAT-files. Versions 5 to 7 are parsed here, because `scipy.io.loadmat` trusts the sizes and types that a file
-declares: damage can crash the interpreter, and it can neither be cancelled nor held to a limit."""
+declares: damage can crash the interpreter, and it can neither be cancelled nor held to a limit. In a child
+process it would be safe, but slow: see `benchmarks/mat_reader.py`."""
 
 import io
 import math
@@ -15,6 +16,7 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.io.arrays import matlab
 from nbgui.core.io.arrays.hdf5 import read_hdf5
+from nbgui.core.io.arrays.mat_objects import with_objects
 from nbgui.core.io.arrays.variables import CHUNK_BYTES, ArrayReader, Stream, Variables, exactly
 
 if TYPE_CHECKING:
@@ -37,10 +39,10 @@ _LOGICAL, _COMPLEX = 0x200, 0x800
 
 def read_mat(path: Path, reader: ArrayReader) -> Variables:
     with path.open("rb") as file:
-        if file.read(_HEADER_BYTES)[124:] not in _VERSION_73:
-            file.seek(0)
-            return read_mat5(file, reader)
-    return read_hdf5(path, reader)
+        is_hdf5 = file.read(_HEADER_BYTES)[124:] in _VERSION_73
+        file.seek(0)
+        variables = read_hdf5(path, reader) if is_hdf5 else read_mat5(file, reader)
+    return with_objects(variables, path, reader)
 
 
 def read_mat5(file: Stream, reader: ArrayReader) -> Variables:

@@ -12,7 +12,10 @@ from nbgui.core.io.arrays.variables import ArrayReader, Unusable, Variables
 Value = NDArray | Unusable | dict[str, "Value"]
 
 OBJECT = Unusable(
-    translatable("a MATLAB object: save a string or categorical with cellstr, and a table with table2array")
+    translatable(
+        "a MATLAB object: a string, categorical or table needs the extra nbgui[matlab] (pip install mat-io), "
+        "or saving with cellstr or table2array"
+    )
 )
 COMPLEX = Unusable(translatable("complex numbers"))
 _RAGGED = Unusable(translatable("a cell array whose cells differ in kind or size"))

@@ -122,7 +122,7 @@ class Contents:
         )
 
     def unused_note(self, used: Sequence[NDArray], options: ReadOptions) -> tuple[str, ...]:
-        """Names the matrices that are at least a tenth as large as the first of those `used`, and are none of them."""
+        """Names the matrices at least a tenth as large as the first of those `used`, and a table's columns of text."""
         unused = {
             name: array
             for name, array in self.matrices().items()
@@ -131,8 +131,16 @@ class Contents:
             and not any(np.may_share_memory(array, each) or _same(array, each) for each in used)
             and as_vector(array, 0) is None
         }
+        offered = Remedy("data_var", tuple(unused)[:_OFFERED])
+        if columns := next((name for name in self.variables if name.endswith(".column_names")), None):
+            fields = {
+                name: each
+                for name, each in self._vectors("").items()
+                if name.startswith(columns.removesuffix("column_names"))
+            }
+            unused |= {name: each for name, each in fields.items() if not any(_same(each, other) for other in used)}
         text = tr("Not used in {file}: {variables}.", file=self.file, variables=describe(dict(unused)))
-        return (Note(text, Remedy("data_var", tuple(unused)[:_OFFERED])),) if unused else ()
+        return (Note(text, *[offered] * bool(offered.values)),) if unused else ()
 
     def text(self, content: Content, counts: Sequence[int] = ()) -> list[str] | None:
         """The class names or the column names: text named so, or else text with one of those counts."""

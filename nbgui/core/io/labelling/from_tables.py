@@ -20,7 +20,7 @@ from nbgui.core.io.labelling.from_folders import means_unlabelled
 from nbgui.core.io.labelling.picture_index import PictureIndex
 from nbgui.core.io.naming import Name, Split
 from nbgui.core.io.options import AmbiguousError, ReadOptions
-from nbgui.core.io.tables.classes import candidates, could_be_class, is_named_as_class, names_splits
+from nbgui.core.io.tables.classes import candidates, could_be_class, is_named_as_class, names_splits, row_splits
 
 _MOST_TABLES, _MOST_IN_A_FOLDER, _DEEPEST = 24, 12, 4
 _MOST_COLUMNS_SEARCHED = 30
@@ -139,9 +139,8 @@ def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, 
     names = [*path.parts[len(root.parts) : -1], path.stem]
     whole = next((split for name in reversed(names) if (split := Name.of(name).split)), None)
     splits = [whole] * len(table)
-    if column := next(filter(names_splits, table.columns), None):
-        sides = [*(Name.of(word).split for word in column.coded[0]), None]
-        table, splits = table.without(column), [sides[code] for code in column.coded[1]]
+    if column := next((each for each in table.columns if names_splits(each) and not is_named_as_class(each)), None):
+        table, splits = table.without(column), row_splits(column)
     pictures = [index.find(cell, path.parent, split) for cell, split in zip(layout.columns[place], splits, strict=True)]
     rows = [row for row, picture in enumerate(pictures) if picture is not None]
     if not rows:
@@ -166,7 +165,8 @@ def _class_column(table: Table, known: Collection[str], earlier: str | None, opt
     """With no `known` classes: the one chosen, else one named so, else 0/1 columns, else the first that could be."""
     chosen = table.find(options.class_column or earlier or "")
     if chosen and (table.named or options.class_column):
-        return chosen
+        placeholder = len(known) > 1 and len(chosen.coded[0]) == 1 and len(table) >= 20
+        return None if placeholder else chosen
     one_hot = _one_hot(table)
     if known:
         columns = [*([one_hot] if one_hot else []), *table.columns[:_MOST_COLUMNS_SEARCHED]]
@@ -182,7 +182,9 @@ def _class_column(table: Table, known: Collection[str], earlier: str | None, opt
 def _possible(table: Table) -> list[Column]:
     """The columns that could be the class: those so named first, and words before numbers."""
     likely = candidates(table) + [each for each in table.columns[:2] if could_be_class(each)]
-    likely += [each for each in table.columns if _is_like_a_class(each) and each.coded[0] and len(table) < 50]
+    likely += [
+        each for each in table.columns if is_named_as_class(each) or (_is_like_a_class(each) and len(each.coded[0]) > 1)
+    ]
     columns = [each for each in dict.fromkeys(likely) if not _GEOMETRY.fullmatch(each.name)]
     return sorted(
         columns, key=lambda each: (not is_named_as_class(each), not _is_like_a_class(each), each.kind != "category")
@@ -199,9 +201,11 @@ def _one_hot(table: Table) -> Column | None:
     if len(marks) < 2:
         return None
     matrix = np.column_stack(list(marks.values()))
-    single = matrix.sum(axis=1) == 1
+    single, several = matrix.sum(axis=1) == 1, matrix.sum(axis=1) > 1
     names = np.array(list(marks), object)[matrix.argmax(axis=1)]
-    return Column.of("", np.where(single, names, "").tolist()) if single.mean() >= 0.8 else None
+    return (
+        Column.of("", np.where(single, names, "").tolist()) if single.mean() >= 0.3 and several.mean() <= 0.2 else None
+    )
 
 
 def _marks(column: Column) -> np.ndarray | None:

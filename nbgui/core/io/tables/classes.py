@@ -10,7 +10,7 @@ from nbgui.core.base.errors import NbguiError, Note, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import listed
 from nbgui.core.data.table import Column, Table
-from nbgui.core.io.naming import Name
+from nbgui.core.io.naming import Name, Split
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.io.questions import class_reading
 
@@ -84,10 +84,16 @@ def is_named_as_class(column: Column) -> bool:
 
 def names_splits(column: Column) -> bool:
     """Whether it says of each row that it is for training, validation or test."""
-    if column.kind != "category" or not 1 < len(column.coded[0]) <= 6:
+    if column.kind != "category" or len(column.coded[0]) > 8:
         return False
-    splits = {Name.of(word).split for word in column.coded[0]}
-    return "train" in splits and len(splits) > 1 and None not in splits
+    splits = row_splits(column)
+    return "train" in splits and splits.count(None) <= len(splits) / 10
+
+
+def row_splits(column: Column) -> list[Split | None]:
+    """The split that each cell names."""
+    splits = [*(Name.of(word).split for word in column.coded[0]), None]
+    return [splits[code] for code in column.coded[1]]
 
 
 def _objection(column: Column) -> str:

@@ -1,12 +1,15 @@
 """JSON lines: one object a line, whose keys are the columns."""
 
 import json
+import re
 from dataclasses import replace
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.data.cells import tidy
 from nbgui.core.io.tables.grid import Grid, TableFile, cell_text
+
+_AROUND = re.compile(r"$|#|//|```")  # An empty line, a comment or a fence.
 
 
 def read_json_lines(file: TableFile) -> Grid:
@@ -22,6 +25,6 @@ def read_json_lines(file: TableFile) -> Grid:
             raise NbguiError(text) from error
 
     with file.lines() as lines:
-        filled = ((number, line.strip().lstrip("\ufeff")) for number, line in enumerate(lines, 1))
-        grid = file.collect((number, cells(line, number)) for number, line in filled if line)
+        filled = ((number, line.lstrip("\ufeff").strip(" \t\r\n,[]")) for number, line in enumerate(lines, 1))
+        grid = file.collect((number, cells(line, number)) for number, line in filled if not _AROUND.match(line))
     return replace(grid, header=tuple(tidy(cell_text(key)) for key in keys), decimal=".")

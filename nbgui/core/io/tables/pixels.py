@@ -17,9 +17,9 @@ from nbgui.core.data.table import spelling_of
 from nbgui.core.io.arrays import looks
 from nbgui.core.io.arrays.labels import label_column
 from nbgui.core.io.arrays.variables import Variables
-from nbgui.core.io.naming import Name
+from nbgui.core.io.naming import natural
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.tables.classes import class_column, class_note, names_splits
+from nbgui.core.io.tables.classes import class_column, class_note, could_be_class, names_splits, row_splits
 from nbgui.core.io.tables.layout import TableLayout
 
 _FEWEST_PIXELS = 64
@@ -43,19 +43,20 @@ class PixelTable:
         table = self.layout.table(progress, self.others)
         split = next(filter(names_splits, table.columns), None)
         table = table.without(split) if split and len(table.columns) > 1 else table
-        alone = len(table.columns) == 1 and options.class_column is None
-        target = table.columns[0] if alone else class_column(table, options)
+        fitting = table.columns if len(table.columns) == 1 else tuple(filter(could_be_class, table.columns))
+        alone = len(fitting) == 1 and options.class_column is None
+        target = fitting[0] if alone else class_column(table, options)
         labels = np.array([*target.coded[0], ""])[target.coded[1]]
         notes: list[str] = [
             Note(tr("Each row is read as a picture, of the class in “{name}”.", name=target.name), Remedy("read_as"))
         ]
-        notes += class_note(table, target) if options.class_column is None else ()
+        notes += class_note(table, target) if options.class_column is None and not alone else ()
         if missing := np.count_nonzero(np.isnan(self.pixels)):
             notes.append(Note(tr("Pixel values that are missing were taken as 0: {count:,}.", count=missing)))
         if split is None:
             return {"data": self.pixels, "labels": labels}, target.name, tuple(notes)
         notes.append(Note(tr("“{name}” says which rows are for testing.", name=split.name)))
-        sides = np.array([*(Name.of(word).split for word in split.coded[0]), "train"])[split.coded[1]]
+        sides = np.array([side or "train" for side in row_splits(split)])
         variables: Variables = {}
         for side in np.unique(sides):
             variables |= {f"{side}_data": self.pixels[sides == side], f"{side}_labels": labels[sides == side]}
@@ -97,10 +98,11 @@ def shape_note(layout: TableLayout, class_name: str) -> tuple[str, ...]:
 
 
 def _numbered_alike(layout: TableLayout) -> tuple[str, list[int]]:
-    """The commonest name but for its digits, such as pixel#, and the columns that have it."""
+    """The commonest name but for its digits, such as pixel#, and the columns that have it, in their numbers' order."""
     patterns = [re.sub(r"\d+", "#", name) for name in layout.names]
     pattern = Counter(patterns).most_common(1)[0][0]
-    return pattern, [index for index, each in enumerate(patterns) if each == pattern]
+    block = [index for index, each in enumerate(patterns) if each == pattern]
+    return pattern, sorted(block, key=lambda index: natural(layout.names[index])) if pattern.count("#") == 1 else block
 
 
 def _fits(length: int, options: ReadOptions) -> bool:

@@ -15,6 +15,7 @@ _OTHER_FORMAT = re.compile(r"\s*(<[!?]|<html|<table|%PDF|\{\\rtf|(\[\s*)?\{\s*\"
 _SEPARATORS = "\t;|, :"  # Where two fit equally well, the first wins: 1,5;2,5 has two cells.
 _SURE_SEPARATOR = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)")
 _SAMPLE_LINES = 200
+_SINGLY_QUOTED = re.compile(r"^'(.*)'$")
 
 
 def read_delimited(file: TableFile) -> Grid:
@@ -27,7 +28,10 @@ def read_delimited(file: TableFile) -> Grid:
             sample[0] = ""
         quote = "'" if _quoted_cells(sample, "'") and not _quoted_cells(sample, '"') else '"'
         separator = declared[1] if declared else _separator(sample, quote)
-        grid = file.collect(_split(chain(sample, lines), separator, quote, file.name))
+        records = _split(chain(sample, lines), separator, quote, file.name)
+        if quote == '"' and "".join(sample).count("'") > 3 * len(sample):  # Both kinds, as when a file is saved again.
+            records = ((line, [_SINGLY_QUOTED.sub(r"\1", cell) for cell in row]) for line, row in records)
+        grid = file.collect(records)
     return replace(grid, separator=separator)
 
 

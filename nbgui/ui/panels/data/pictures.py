@@ -36,7 +36,7 @@ class PicturesDialog(RereadingDialog):
         self.lay_out(*(self._arranging_parts() if first else ()), fields, Label(hint, "small", wrap=True))
         if first:
             self._show(first)
-            self.resize(620, 600)
+            self.resize(620, min(600, 290 + (_SMALL + 4) * len(self._offered)))
 
     def chosen(self, options: ReadOptions) -> ReadOptions:
         if self.table.isChecked():

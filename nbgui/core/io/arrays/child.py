@@ -1,0 +1,75 @@
+"""Reading arrays in a child process, for libraries that can crash or loop on a damaged file."""
+
+import faulthandler
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+import nbgui
+from nbgui.core.base.progress import Progress
+from nbgui.core.io.arrays.npy import read_npy
+from nbgui.core.io.arrays.variables import ArrayReader, TooLarge, Unusable, Variables, damaged
+
+STALLED_SECONDS = 10
+_KILLED = -9  # How Linux ends a process when memory runs out.
+
+
+def read_in_child(read: Callable[..., Variables], path: Path, reader: ArrayReader, *words: str) -> Variables:
+    """What the module's function `read(path, reader, *words)` gives there. A crash or a stall is a damaged file."""
+    path.open("rb").close()  # A file that cannot be opened is not a damaged one.
+    search = os.pathsep.join([str(Path(nbgui.__file__).parents[1]), *filter(None, sys.path)])
+    program = f"from {__name__} import serve; from {read.__module__} import {read.__name__} as read; serve(read)"
+    with tempfile.TemporaryFile() as output:
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-c", program, str(path), str(STALLED_SECONDS), *words],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": search},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        try:
+            while child.returncode is None:
+                reader.step()
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(0.05)
+        finally:
+            child.kill()
+            child.wait()
+        if child.returncode == _KILLED:
+            raise MemoryError
+        if child.returncode:
+            raise damaged(reader.name)
+        output.seek(0)
+        listing = json.loads(output.readline())
+        if not isinstance(listing, dict):
+            raise MemoryError if listing is None else TooLarge(reader.name, listing)
+        return {name: Unusable(what) if what else read_npy(output, reader) for name, what in listing.items()}
+
+
+def serve(read: Callable[..., Variables]) -> None:
+    """The child's side. It writes a line of JSON, which names the variables, and then each array as .npy.
+
+    In that line's place may come the size that is past the limit, or null for too little memory. Each sign of progress
+    winds a watchdog, which needs no GIL to end the process.
+    """
+    path, patience, output = Path(sys.argv[1]), float(sys.argv[2]), sys.stdout.buffer
+    watched = Progress(lambda _: faulthandler.dump_traceback_later(patience, exit=True))
+    try:
+        variables = read(path, ArrayReader(path.name, watched), *sys.argv[3:])
+    except (TooLarge, MemoryError) as error:
+        output.write(json.dumps(getattr(error, "size", None)).encode())
+        return
+    faulthandler.cancel_dump_traceback_later()
+    listing = {name: value.what if isinstance(value, Unusable) else None for name, value in variables.items()}
+    output.write(json.dumps(listing).encode() + b"\n")
+    for array in variables.values():
+        if not isinstance(array, Unusable):
+            np.save(output, array, allow_pickle=False)
