@@ -10,25 +10,36 @@ _ROUNDS = 12
 _POINTS_A_CENTRE = 100
 _CELL = 400
 _PROBES = 10
+_ASKERS = 4096
 _BLOCK = 2**21
 _SAME = 1e-5
 
 
-def unit(points: Floats32) -> Floats32:
+def _unit(points: Floats32) -> Floats32:
     """Each row at length 1. A row of zeros stays as it is."""
     return points / np.maximum(np.sqrt(np.vecdot(points, points)), 1e-12)[:, None]
 
 
-def k_means(points: Floats32, count: int, random: np.random.Generator, progress: Progress = SILENT) -> Floats32:
+def clusters(points: Floats32, among: Rows, count: int, random: np.random.Generator, progress: Progress) -> list[Rows]:
+    """The rows `among` in up to `count` k-means clusters. The largest is first, and in each the most central."""
+    if not len(among):
+        return []
+    centres = _k_means(points, among, count, random, progress)
+    cluster, likeness = (each[among, 0] for each in most_alike(points, centres, 1))
+    order = np.lexsort((-likeness, cluster))
+    return sorted(np.split(among[order], np.flatnonzero(np.diff(cluster[order])) + 1), key=len, reverse=True)
+
+
+def _k_means(points: Floats32, among: Rows, count: int, random: np.random.Generator, progress: Progress) -> Floats32:
     """Up to `count` centres of unit length; fewer where there are not so many different points."""
-    sample = points[random.permutation(len(points))[: _POINTS_A_CENTRE * count]]
+    sample = points[random.permutation(among)[: _POINTS_A_CENTRE * count]]
     centres = _spread_out(sample[: max(1000, 10 * count)], count, random)
     for _ in range(_ROUNDS):
         progress.check()
         nearest = most_alike(sample, centres, 1)[0][:, 0]
         order = np.argsort(nearest, kind="stable")
         starts = np.flatnonzero(np.diff(nearest[order], prepend=-1))
-        centres = unit(np.stack([sample[members].sum(axis=0) for members in np.split(order, starts[1:])]))
+        centres = _unit(np.stack([sample[members].sum(axis=0) for members in np.split(order, starts[1:])]))
     return centres
 
 
@@ -66,7 +77,8 @@ def nearest_neighbours(
     cells, so that the time grows in step with their number.
     """
     total = len(points)
-    centres = k_means(points, total // _CELL, random, progress) if total > _CELL * _PROBES else points[:1]
+    large = total > _CELL * _PROBES
+    centres = _k_means(points, np.arange(total), total // _CELL, random, progress) if large else points[:1]
     home, probed = most_alike(points, centres, 1)[0][:, 0], most_alike(points, centres, _PROBES)[0]
     rows = np.repeat(np.arange(total)[:, None], count, axis=1)
     products = np.full((total, count), -np.inf, np.float32)
@@ -74,10 +86,12 @@ def nearest_neighbours(
         progress.step(tr("Finding similar pictures"), cell, len(centres))
         # Only a heap of copies makes a cell this large, and a sample of those serves as well as all.
         members = random.permutation(np.flatnonzero(home == cell))[: _CELL * _PROBES]
-        askers = np.flatnonzero((probed == cell).any(axis=1))
-        found, alike = most_alike(points[askers], points[members], count + 1)
-        alike[members[found] == askers[:, None]] = -np.inf
-        found, alike = np.hstack([rows[askers], members[found]]), np.hstack([products[askers], alike])
-        best = np.argsort(-alike, axis=1, kind="stable")[:, :count]
-        rows[askers], products[askers] = np.take_along_axis(found, best, 1), np.take_along_axis(alike, best, 1)
+        near = np.flatnonzero((probed == cell).any(axis=1) | (home == cell))
+        for askers in np.array_split(near, 1 + len(near) // _ASKERS):
+            progress.check()
+            found, alike = most_alike(points[askers], points[members], count + 1)
+            alike[members[found] == askers[:, None]] = -np.inf
+            found, alike = np.hstack([rows[askers], members[found]]), np.hstack([products[askers], alike])
+            best = np.argsort(-alike, axis=1, kind="stable")[:, :count]
+            rows[askers], products[askers] = np.take_along_axis(found, best, 1), np.take_along_axis(alike, best, 1)
     return rows, products

@@ -10,7 +10,9 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.types import Floats32, Rows
 
-_KEPT = 256
+_KEPT = 512
+_WHITENING = 0.1
+"""Each component is divided by this power of its variance, so that the first few do not decide everything."""
 _SAMPLE = 4000
 _SAMPLE_VALUES = 2**24
 _ROUNDING = 1e-9
@@ -18,7 +20,7 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """The scores' variances add up to about 1, or are all 0 where the pictures are the same."""
+    """Where the pictures are all the same, there is one component and every score is 0."""
 
     mean: Floats32
     axes: Floats32
@@ -27,7 +29,7 @@ class Components:
     @classmethod
     def fit(cls, values: NDArray, rows: Rows, random: np.random.Generator, progress: Progress) -> Self:
         """From a sample of those rows, by randomised subspace iteration (Halko, Martinsson and Tropp, 2011)."""
-        count = min(_SAMPLE, max(2 * _KEPT, _SAMPLE_VALUES // values.shape[1]))
+        count = min(_SAMPLE, max(3 * _KEPT, _SAMPLE_VALUES // values.shape[1]))
         sample = values[np.sort(random.permutation(rows)[:count])].astype(np.float32)
         mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
         sample -= mean
@@ -44,7 +46,12 @@ class Components:
         scores = sample @ basis
         spread, turn = np.linalg.eigh((scores.T @ scores).astype(np.float64))
         kept = min(_KEPT, np.count_nonzero(spread > 1e-6 * spread[-1]))
-        return cls(mean, (scale[:, None] * (basis @ turn[:, ::-1][:, :kept])).astype(np.float32))
+        turn = turn[:, ::-1][:, :kept] * (spread[::-1][:kept] / spread[-1]) ** -_WHITENING
+        return cls(mean, scale[:, None] * (basis @ turn.astype(np.float32)))
+
+    @property
+    def width(self) -> int:
+        return self.axes.shape[1]
 
     def scores(self, values: NDArray) -> Floats32:
-        return (values.astype(np.float32) - self.mean) @ self.axes
+        return np.subtract(values, self.mean, dtype=np.float32) @ self.axes

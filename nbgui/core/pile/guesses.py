@@ -10,13 +10,15 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.posterior import log_normalise
-from nbgui.core.data.split import folds
+from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.models.calibration import fit_temperature
 from nbgui.core.pile.index import PileIndex
-from nbgui.core.pile.labels import NONE, UNLABELLED
+from nbgui.core.pile.labels import NONE, UNLABELLED, is_labelled
 from nbgui.core.pile.learning import Learnt
 
-_FOLDS = 5
+_FEW_LABELS = 500
+_FEW_CLASSES = 20
+_CONFIDENCE_OF_A_COPY = 0.99
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,7 @@ class Guesses:
 
     @cached_property
     def by_user(self) -> NDArray[np.bool_]:
-        return (self.labels >= 0) | (self.labels == NONE)
+        return is_labelled(self.labels)
 
     @cached_property
     def by_model(self) -> NDArray[np.bool_]:
@@ -60,35 +62,55 @@ def guess(index: PileIndex, labels: Rows, classes: int, progress: Progress = SIL
     """Learn from `labels`, which has an entry for each row of the pile, and answer for every picture of the index."""
     labels = np.array(labels, np.intp)
     answers, held_out = labels.copy(), np.full(len(labels), UNLABELLED)
-    confidence = np.where((labels >= 0) | (labels == NONE), 1.0, np.nan)
+    confidence = np.where(is_labelled(labels), 1.0, np.nan)
     probabilities = np.zeros((len(labels), classes))
     known = labels[index.rows]
     if not (known >= 0).any():
         return Guesses(index, labels, answers, confidence, probabilities, held_out)
     learnt = Learnt.of(index, known)
     held_out[index.rows], temperature = _cross_validated(index, known, learnt.classes, progress)
-    joint = learnt.joint(index, slice(None))
+    joint = learnt.joint(slice(None))
     guessed, shares = learnt.answers(joint, slice(None)), np.exp(log_normalise(joint / temperature))
-    none = learnt.shares[:, -1]
-    sure = np.where(guessed == NONE, none, shares.max(axis=1) * (1 - none))
+    if learnt.classifier is None:  # The rule of succession: another class may yet turn up.
+        shares *= 1 - 1 / (np.count_nonzero(known >= 0) + 2)
     probabilities[np.ix_(index.rows, learnt.classes)] = shares
+    none, copied = learnt.shares[:, -1], _labels_of_copies(index, known)
+    sure = np.where(guessed == NONE, none, shares.max(axis=1) * (1 - none))
+    sure[copied != UNLABELLED] = _CONFIDENCE_OF_A_COPY
     free = known == UNLABELLED
-    answers[index.rows[free]], confidence[index.rows[free]] = guessed[free], sure[free]
+    answers[index.rows[free]] = np.where(copied == UNLABELLED, guessed, copied)[free]
+    confidence[index.rows[free]] = sure[free]
     return Guesses(index, labels, answers, confidence, probabilities, held_out, learnt, temperature)
 
 
+def _labels_of_copies(index: PileIndex, labels: Rows) -> Rows:
+    """By place, the label on which a picture's labelled copies agree; else `UNLABELLED`."""
+    places = np.flatnonzero(is_labelled(labels))
+    originals, agreed = index.originals[places], np.full(len(labels), UNLABELLED)
+    agreed[originals] = labels[places]
+    agreed[originals[agreed[originals] != labels[places]]] = UNLABELLED
+    return agreed[index.originals]
+
+
 def _cross_validated(index: PileIndex, labels: Rows, classes: Rows, progress: Progress) -> tuple[Rows, float]:
-    """By place, the guesses for labelled pictures with a fifth of the labels hidden at a time; and the temperature."""
-    places = np.flatnonzero((labels >= 0) | (labels == NONE))
-    fold = folds(labels[places], _FOLDS, index.features.settings.seed)
-    answers, joint = np.full(len(labels), UNLABELLED), np.full((len(labels), len(classes)), -np.inf)
+    """By place, the guesses for labelled pictures with one fold of the labels hidden at a time; and the temperature.
+
+    While labels are few, each matters more, so there are twice the usual number of folds.
+    """
+    places, settings = np.flatnonzero(is_labelled(labels)), index.features.settings
+    count = 2 * FOLDS if len(places) <= _FEW_LABELS and len(classes) <= _FEW_CLASSES else FOLDS
+    fold = folds(labels[places], count, settings.seed)
+    answers, joint = np.full(len(labels), UNLABELLED), np.full((len(places), len(classes)), -np.inf)
     for number in np.unique(fold):
-        progress.step(tr("Learning from your labels"), number, _FOLDS)
+        progress.step(tr("Learning from your labels"), number, count)
         hidden, rest = places[fold == number], labels.copy()
         rest[hidden] = UNLABELLED
         if (rest >= 0).any():
             blind = Learnt.of(index, rest)
-            joint[np.ix_(hidden, np.searchsorted(classes, blind.classes))] = scores = blind.joint(index, hidden)
-            answers[hidden] = blind.answers(scores, hidden)
-    scored = np.flatnonzero((labels >= 0) & (answers != UNLABELLED))
-    return answers, fit_temperature(joint[scored], np.searchsorted(classes, labels[scored]))
+            joint[np.ix_(fold == number, np.searchsorted(classes, blind.classes))] = scores = blind.joint(hidden)
+            copied = _labels_of_copies(index, rest)[hidden]
+            answers[hidden] = np.where(copied == UNLABELLED, blind.answers(scores, hidden), copied)
+    scored = (labels[places] >= 0) & (answers[places] != UNLABELLED)
+    if not settings.calibrate:
+        return answers, 1.0
+    return answers, fit_temperature(joint[scored], np.searchsorted(classes, labels[places[scored]]))

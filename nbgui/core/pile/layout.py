@@ -30,7 +30,7 @@ class PileMap:
         """Up to 4000 pictures are laid out by their neighbours, and each of the others is put beside its nearest."""
         random = np.random.default_rng(index.features.settings.seed)
         if len(index) <= _LANDMARKS:
-            spots = _laid_out(index.points, index.neighbours, random, progress)
+            spots = _laid_out(index.points, index.neighbours[:, :_NEIGHBOURS], random, progress)
         else:
             landmarks = index.points[random.permutation(len(index))[:_LANDMARKS]]
             neighbours = nearest_neighbours(landmarks, _NEIGHBOURS, random, progress)[0]
@@ -39,7 +39,7 @@ class PileMap:
             spots = _laid_out(landmarks, neighbours, random, progress)[nearest] + _noise(random, len(index), 0.2)
         positions = np.column_stack([spots.real, spots.imag])
         low, high = positions.min(axis=0), positions.max(axis=0)
-        return cls(index.rows, 0.5 + (positions - (low + high) / 2) / max((high - low).max(), 1e-6))
+        return cls(index.rows, ((positions - low + 1e-6) / (high - low + 2e-6)).clip(0, 1))
 
     def inside(self, polygon: ArrayLike) -> Rows:
         """The rows within a lasso, given as its corners' x and y, by the even-odd rule."""

@@ -7,13 +7,13 @@ import numpy as np
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.pile.guesses import Guesses
-from nbgui.core.pile.labels import NONE, REMOVED
+from nbgui.core.pile.labels import REMOVED, is_labelled
 from nbgui.core.pile.spot_check import Estimate
 
 
 def status_line(labels: Rows, estimate: Estimate | None) -> str:
     """As in "100 of 2,527 labelled by you · about 91% of the rest right (81–96%, from 50 checked)"."""
-    labelled, total = np.count_nonzero((labels >= 0) | (labels == NONE)), np.count_nonzero(labels != REMOVED)
+    labelled, total = np.count_nonzero(is_labelled(labels)), np.count_nonzero(labels != REMOVED)
     done = tr("{labelled:,} of {total:,} labelled by you", labelled=labelled, total=total)
     if estimate is None:
         return done

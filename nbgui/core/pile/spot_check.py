@@ -123,5 +123,5 @@ def _labelled_after(drawn_before: Rows, turns: Rows) -> Rows:
 
 def _first_worth_using(pool_sizes: Rows, labelled: NDArray[np.bool_]) -> int:
     """An old draw from a far larger pool would only widen the interval. The choice never looks at the outcomes."""
-    sizes, drawn, checked = (np.cumsum(each[::-1])[::-1] for each in (pool_sizes, np.ones(len(labelled)), labelled))
+    sizes, drawn, checked = np.cumsum(np.array([pool_sizes, np.ones(len(labelled)), labelled])[:, ::-1], 1)[:, ::-1]
     return int((sizes / drawn / np.sqrt(checked)).argmin())

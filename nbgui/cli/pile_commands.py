@@ -1,0 +1,101 @@
+"""The commands that sort a pile: suggest and sort."""
+
+from argparse import ArgumentTypeError, Namespace
+from collections import Counter
+from pathlib import Path
+
+from nbgui.cli.arguments import Subparsers, add_command, add_weights
+from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_json_list, print_table, progress_line, warn
+from nbgui.core.base.wording import legible, percent
+from nbgui.core.export.sorted_pile import SortedPile, sort_pile
+from nbgui.core.pile import sentences
+from nbgui.core.pile.asking import suggest
+from nbgui.core.pile.guesses import Guesses
+from nbgui.core.project.project import Project
+
+
+def add_commands(subparsers: Subparsers) -> None:
+    parser = add_command(subparsers, "suggest", _suggest, "list the pictures most worth labelling", json=True)
+    add = parser.add_argument
+    add("project", metavar="PROJECT")
+    add("--count", type=int, default=10, metavar="N", help="how many (10)")
+    add("--check", action="store_true", help="draw them at random; the labels that they then get are the spot check")
+    add_weights(parser)
+
+    parser = add_command(subparsers, "sort", _sort, "answer for every picture of a project", json=True)
+    add = parser.add_argument
+    add("project", metavar="PROJECT")
+    add("--csv", type=Path, metavar="FILE", help="write the answers for a spreadsheet")
+    add("--to", type=Path, metavar="FOLDER", help="copy the pictures into a folder for each class")
+    add("--unsure", type=_probability, default=0.0, metavar="P", help="copy guesses below this confidence into Unsure")
+    add_weights(parser)
+
+
+def _probability(text: str) -> float:
+    try:
+        if 0 <= float(text) <= 1:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"a confidence is a number from 0 to 1, not {text}")
+
+
+def _suggest(arguments: Namespace) -> int:
+    with progress_line() as progress:
+        options = {"check": arguments.check, "weights": arguments.weights, "progress": progress}
+        found = suggest(arguments.project, arguments.count, **options)
+    _warn_of_patches(found.project, found.guesses)
+    if arguments.json:
+        print_json_list(found.records())
+        return 0
+    for record in found.records():
+        guess = record["suggestion"] and f"\t{record['suggestion']}? ({percent(record['confidence'])})"
+        print(record["input"] + (guess or ""))
+    if not len(found.rows):
+        warn(["Every picture has a label."])
+    return 0
+
+
+def _sort(arguments: Namespace) -> int:
+    with progress_line() as progress:
+        pile = sort_pile(arguments.project, weights=arguments.weights, progress=progress)
+        if arguments.csv:
+            pile.write_csv(arguments.csv)
+        copied = pile.copy_to(arguments.to, arguments.unsure, progress) if arguments.to else None
+    _warn_of_patches(pile.project, pile.guesses)
+    warn(f"skipped {legible(each.input)}: {each.reason}" for each in (*pile.project.skipped, *pile.skipped))
+    if arguments.json:
+        estimate = pile.estimate
+        print_json(
+            {
+                "answers": list(pile.records()),
+                "labelled": int(pile.labels.from_user.sum()),
+                "checked": estimate.checked if estimate else 0,
+                "expected_accuracy": estimate and estimate.accuracy,
+                "interval": estimate and estimate.interval,
+            }
+        )
+    else:
+        _show_summary(pile)
+        if copied is not None:
+            print(f"\nIn {legible(str(arguments.to))}:")
+            print_table(sorted(copied.items()))
+    return SOME_SKIPPED if pile.skipped else 0
+
+
+def _show_summary(pile: SortedPile) -> None:
+    counts = Counter(zip(pile.labels.labels.tolist(), pile.labels.from_user.tolist(), strict=True))
+    names = [*enumerate(pile.labels.classes), *([(-1, "(none of these)")] if -1 in pile.labels.labels else [])]
+    lines = [[name, counts[label, True], counts[label, False]] for label, name in names]
+    print_table([["class", "yours", "the model's"], *lines])
+    print("", sentences.status_line(pile.project.labels, pile.estimate), sep="\n")
+    for sentence in sentences.advice(pile.guesses, pile.estimate):
+        print(sentence)
+    if pile.estimate is None and pile.guesses.by_model.any():
+        print("To draw one, use suggest with --check --count 50, and label those pictures.")
+
+
+def _warn_of_patches(project: Project, guesses: Guesses | None) -> None:
+    if guesses and project.settings.features == "auto" and guesses.index.features.settings.features == "patches":
+        advice = "A project made with --features pretrained downloads it."
+        warn([f"The pretrained network is not on this computer, and photos sort far worse without it. {advice}"])
