@@ -24,6 +24,7 @@ from nbgui.core import ReadOptions, Settings, load_dataset, train
 from nbgui.core.base.progress import SILENT
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.split import folds
+from nbgui.core.features.networks import chosen_network
 from nbgui.core.features.weights import download_weights, weights_file
 from nbgui.core.io.loading import load_source
 from nbgui.core.models.model import Run
@@ -42,6 +43,10 @@ def trashnet() -> Dataset:
     return load_dataset(reference("trashnet"))
 
 
+def rubbish() -> Dataset:
+    return load_dataset(reference("rubbish"))
+
+
 def fashion() -> Dataset:
     if not FASHION.is_dir():
         raise SystemExit(f"{FASHION} is absent: install Debian's package dataset-fashion-mnist.")
@@ -58,19 +63,29 @@ class Row:
     few: bool = False
 
 
-PRETRAINED = Settings(features="pretrained")
+SMALL, BASE = Settings(network="small"), Settings(network="base")
 ROWS = {
     "pixels": Row("CIFAR-5, `pixels`", cifar, Settings(features="pixels"), 0.40),
     "pixels-lda": Row("CIFAR-5, `pixels` with LDA", cifar, Settings(features="pixels", lda=True), 0.47),
     "hog": Row("CIFAR-5, `hog`", cifar, Settings(features="hog"), 0.63),
     "patches": Row("CIFAR-5, `patches`", cifar, Settings(features="patches"), 0.79),
-    "pretrained": Row("CIFAR-5, `pretrained`", cifar, PRETRAINED, 0.93),
-    "few": Row("CIFAR-5, `pretrained`, ten a class", cifar, PRETRAINED, 0.84, few=True),
+    "pretrained": Row("CIFAR-5, `pretrained`", cifar, SMALL, 0.95),
+    "few": Row("CIFAR-5, `pretrained`, ten a class", cifar, SMALL, 0.84, few=True),
+    "base": Row("CIFAR-5, `base` network", cifar, BASE, 0.97),
+    "base-few": Row("CIFAR-5, `base` network, ten a class", cifar, BASE, 0.93, few=True),
+    "rubbish": Row("Rubbish, `pretrained`", rubbish, SMALL, 0.92),
     "trashnet-hog": Row("TrashNet, `hog`", trashnet, Settings(features="hog"), 0.57),
     "trashnet-patches": Row("TrashNet, `patches`", trashnet, Settings(features="patches"), 0.57),
-    "trashnet-pretrained": Row("TrashNet, `pretrained`", trashnet, PRETRAINED, 0.89),
+    "trashnet-pretrained": Row("TrashNet, `pretrained`", trashnet, SMALL, 0.89),
     "fashion": Row("Fashion-MNIST, `patches`", fashion, Settings(features="patches"), 0.88),
 }
+
+
+def with_weights(row: Row) -> Row:
+    """The row with its network's weights downloaded and named, so that they are found from an empty home folder."""
+    network = chosen_network(row.settings)
+    download_weights(network=network)
+    return replace(row, settings=replace(row.settings, weights=str(weights_file(None, network).parent)))
 
 
 def few_a_class(dataset: Dataset, draw: int) -> Dataset:
@@ -109,12 +124,12 @@ def other_classes(run: Run) -> str:
     return f"AUROC {area:.3f}, {others.unfamiliar.mean():.0%} flagged"
 
 
-def measure(row: Row, settings: Settings) -> float:
+def measure(row: Row) -> float:
     """Print the row, and give its accuracy."""
     figures = []
     for draw in range(DRAWS if row.few else 1):
         started = time.perf_counter()
-        run = train(few_a_class(row.load(), draw) if row.few else row.load(), settings)
+        run = train(few_a_class(row.load(), draw) if row.few else row.load(), row.settings)
         seconds = time.perf_counter() - started
         alarms = run.predictions.unfamiliar.mean()
         figures.append((run.metrics.accuracy, logistic_accuracy(run), run.metrics.calibration_error, alarms, seconds))
@@ -137,9 +152,7 @@ def main() -> None:
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"no row is called {', '.join(unknown)}")
     rows = [ROWS[name] for name in arguments.rows or ROWS]
-    if any(row.settings is PRETRAINED for row in rows):
-        download_weights()
-    weights = str(weights_file().parent)
+    rows = [with_weights(row) if row.settings.network else row for row in rows]
 
     print_machine()
     heading = "time, with features cached" if arguments.cached else "time"
@@ -149,7 +162,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as home,
         mock.patch.dict(os.environ, {} if arguments.cached else {"NBGUI_HOME": home}),
     ):
-        missed = [row.title for row in rows if measure(row, replace(row.settings, weights=weights)) < row.floor]
+        missed = [row.title for row in rows if measure(row) < row.floor]
     if missed:
         raise SystemExit(f"Below the floor: {'; '.join(missed)}")
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from nbgui import __version__
 from nbgui.core.base.language import tr
-from nbgui.core.features.networks import SMALL, chosen_network
+from nbgui.core.features.networks import SMALL, Network, chosen_network
 from nbgui.core.features.weights import weights_ready
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
@@ -45,8 +45,8 @@ def ask_for_weights(session: Session, window: QWidget) -> None:
     dialogs.offer_choices(window, tr("Pretrained features"), text, choices)
 
 
-def ask_for_pile_weights(parent: QWidget) -> bool:
-    """Ask whether to download the small network for sorting a pile, and wait for the answer. It downloads nothing."""
+def ask_for_pile_weights(parent: QWidget, network: Network = SMALL) -> bool:
+    """Ask whether to download the network for sorting a pile, and wait for the answer. It downloads nothing."""
     box = QMessageBox(parent)
     box.setObjectName("pileWeightsQuestion")
     box.setWindowTitle(tr("Sort with the pretrained network?"))
@@ -61,7 +61,7 @@ def ask_for_pile_weights(parent: QWidget) -> bool:
         tr(
             "It is one download of {megabytes} MB from huggingface.co, and then works offline. "
             "Your pictures never leave this computer.",
-            megabytes=SMALL.megabytes,
+            megabytes=network.megabytes,
         )
     )
     download = box.addButton(tr("Download"), QMessageBox.ButtonRole.AcceptRole)

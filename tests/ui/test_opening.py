@@ -17,7 +17,7 @@ from tests.ui.driver import files
 def test_cifar5_gives_the_reference_values(start, shared):
     app = start(shared / "data" / "cifar5")
     assert "2015 of 5000" in app.accuracy
-    app.press("Textbook")
+    app.press("Plain Bayes")
     assert "2014 of 5000" in app.accuracy
     app.type(app.tabs.evaluated.browser.number, "10")
     app.show(app.window.sample.scores, app.window.sample.tabs)

@@ -63,7 +63,7 @@ def trouble(app):
 
 def test_the_window_comes_back_as_it_was_left_without_training(start, mats, tmp_path, monkeypatch):
     app = start(mats)
-    app.press("Textbook")
+    app.press("Plain Bayes")
     app.drop(files(*write_pictures(tmp_path / "inbox", "blue", 3, first=70)))
     app.show(app.tabs.evaluated)
     app.click_sample(app.find("testGrid"), 7)

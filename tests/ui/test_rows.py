@@ -30,7 +30,7 @@ def test_iris_shows_rows_and_ranked_curves(start, mats):
 def test_typing_a_row_gives_the_textbook_posterior(start):
     app = start("tennis")
     assert "Day" in app.window.data.notes.text()
-    app.press("Textbook")
+    app.press("Plain Bayes")
     app.click(app.window.settings.advanced_button)
     app.choose(app.window.settings.choices["priors"], "From the counts")
     fields = app.window.sample.form.fields

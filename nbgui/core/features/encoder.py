@@ -19,14 +19,14 @@ _loading = threading.Lock()
 
 
 class Encoder:
-    """Turns one picture into tokens, on one core. Several threads may call it at once."""
+    """Turns one picture into tokens. Several threads may call it at once, which is quicker than `threads` above 1."""
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, graph: bytes, threads: int = 1) -> None:
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, pixels: Pixels) -> list[Floats32]:

@@ -84,8 +84,8 @@ BASE = Network(
     sha256="d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",
     file_size=346_345_912,
     width=768,
-    small_side=168,
-    seconds_a_patch=1e-3,
+    small_side=224,
+    seconds_a_patch=9e-4,
     earlier_layers=(3, 6, 9),
     float_layers=(9, 10, 11, 12),
 )

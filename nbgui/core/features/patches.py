@@ -30,7 +30,8 @@ _SAMPLED_PATCHES = 30_000
 _ROUNDS = 10
 _USUAL_SIDE = 8
 _THUMBNAIL_AREA = 40 * 40
-_VERSION = b"1"
+_VERSION = b"2"
+"""Part of the cache's key. Raise it when the values, or the way that they are stored, change."""
 _TASK = translatable("Learning a dictionary of patches")
 _PATCH_NAMES = {
     (False, 1): translatable("Grey patch {number}"),

@@ -19,6 +19,8 @@ from nbgui.core.features.networks import LAYERS, NETWORKS, PATCH, Precision, Var
 from nbgui.core.features.stage import Features, Trace, longest, sized
 from nbgui.core.features.weights import download_weights, weights_file, weights_ready
 
+PRECISION: Precision = "int8"
+"""Of new models. A saved model keeps its own."""
 _SMALL_PICTURE = 112
 _PHOTO_SIDE = 224
 
@@ -84,7 +86,7 @@ class Pretrained(Features):
                 else tr("There is no {path}: copy it from {repository}.", path=path, repository=repository)
             )
             raise NbguiError(message, Remedy("weights"))
-        return cls(frame, Variant(network, "int8", network.earlier_layers), folder)
+        return cls(frame, Variant(network, PRECISION, network.earlier_layers), folder)
 
     def state(self) -> State:
         network = self.variant.network

@@ -116,6 +116,8 @@ class AdviceBanner(Banner):
         session = self._session
         if session.dataset is None:
             return None, self._missing_weights()
+        if session.is_pile:
+            return None, None
         if session.needs_examples and len(session.dataset.train) and not session.is_table:
             return "examples", Notice(
                 tr("Now add pictures of another class: the model needs two or more to tell apart.")

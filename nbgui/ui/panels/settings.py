@@ -8,77 +8,57 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QToolButton, QWidget
 
 from nbgui.core.base import limits
-from nbgui.core.base.settings import SMALLEST_SIZE, TEXTBOOK
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.settings import SMALLEST_SIZE, TEXTBOOK, Settings
+from nbgui.core.bayes.likelihood import LIKELIHOODS
+from nbgui.core.data.dataset import Dataset
 from nbgui.core.features import KINDS
+from nbgui.core.features.networks import chosen_network
+from nbgui.core.features.weights import needs_download
 from nbgui.core.models import summaries
+from nbgui.core.models.picture.plan import computing_seconds, rough_duration
+from nbgui.core.pile.features import pile_settings
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button, number_box
 from nbgui.ui.widgets.labels import Label, named, tip
 from nbgui.ui.widgets.layouts import boxed, column, row
 
-_AUTOMATIC = ("Automatic", None)
-_SWITCH = [_AUTOMATIC, ("On", True), ("Off", False)]
-_CHOICES: dict[str, tuple[str, str, list[tuple[str, Any]]]] = {
-    "variance": (
-        "Variance",
-        "The variance: maximum likelihood (over n), unbiased (over n − 1), or MAP (shrunk toward the pooled variance)",
-        [_AUTOMATIC, ("Over n", "mle"), ("Over n − 1", "unbiased"), ("Shared in part", "map")],
-    ),
-    "priors": (
-        "Priors",
-        "How likely each class is before a sample is seen",
-        [_AUTOMATIC, ("From the counts", "empirical"), ("Equal", "equal")],
-    ),
-    "calibrate": ("Calibration", "Temperature calibration: it changes the confidence, never the answer", _SWITCH),
-    "lda": ("Untangle (LDA)", "Shrinkage LDA: turn correlated features into a few independent axes", _SWITCH),
-    "fit": ("Other shapes", "For pictures of other proportions", [("Crop", "crop"), ("Pad", "pad")]),
-}
-_TEXTBOOK_HINT = "The rule as it is taught: raw values, variance over n − 1, equal priors, no smoothing or calibration"
+_LARGER_NETWORK = "pretrained/base"
+"""The entry in the list of features that stands for pretrained features with the base network."""
+_ABOUT_LINES = 3
 
 
 class SettingsPanel(QWidget):
+    """The features, what they cost, Train, and the advanced settings folded away."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        kinds = [("Automatic", "auto"), *((kind.title, name) for name, kind in KINDS.items())]
-        self.features = named(Choice("Features", kinds, session.choose_features, 10), "featuresChoice", "Features")
-        for index, kind in enumerate(KINDS.values(), 1):
-            self.features.setItemData(index, tip(kind.cost), Qt.ItemDataRole.ToolTipRole)
-        self._features_row = boxed(row(Label("Features"), (self.features, 1)))
-        self._about = Label(style="small", wrap=True)
+        self._entries = _feature_entries()
+        options = [(title, entry) for entry, (title, _) in self._entries.items()]
+        self.features = named(Choice(tr("Features"), options, self._choose, 10), "featuresChoice", tr("Features"))
+        for index, (_, about) in enumerate(self._entries.values()):
+            self.features.setItemData(index, tip(about), Qt.ItemDataRole.ToolTipRole)
+        self._features_row = boxed(row(Label(tr("Features")), (self.features, 1)))
+        self.about = Label(style="small", wrap=True)
+        self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.about.setFixedHeight(_ABOUT_LINES * self.about.fontMetrics().lineSpacing())  # So nothing below it moves.
 
-        self.choices = {
-            name: Choice(title, options, partial(self._set, name), 8) for name, (title, _, options) in _CHOICES.items()
-        }
-        self.floor, self.alpha = _decimal_box("Least deviation", 4, 0.01), _decimal_box("Smoothing", 2, 0.5)
-        self.size_box = number_box("Working size", SMALLEST_SIZE - 1, limits.WORKING_SIZE, " px")
-        self.floor.setSpecialValueText("Automatic")
-        self.size_box.setSpecialValueText("Automatic")
-        self.floor.valueChanged.connect(lambda value: self._set("min_std", value or None))
-        self.alpha.valueChanged.connect(partial(self._set, "alpha"))
-        self.size_box.valueChanged.connect(lambda value: self._set("size", value if value >= SMALLEST_SIZE else None))
-        self._form = QFormLayout()
-        self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.setVerticalSpacing(4)
-        for name, (title, hint, _) in _CHOICES.items():
-            self._form.addRow(Label(title, hint=hint), self.choices[name])
-        floor_hint = "The smallest standard deviation; automatically, a share of each feature's own"
-        self._form.insertRow(1, Label("Floor", hint=floor_hint), self.floor)
-        self._form.addRow(Label("Smoothing", hint="Alpha: added to each category's count"), self.alpha)
-        self._form.addRow(Label("Size", hint="The longer side at which pictures are worked on"), self.size_box)
+        self._form = self._advanced_form()
         self._advanced = boxed(self._form)
-
         self.advanced_button = QToolButton()
-        self.advanced_button.setText("Advanced")
+        self.advanced_button.setText(tr("Advanced"))
         self.advanced_button.setAutoRaise(True)
         self.advanced_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.advanced_button.clicked.connect(lambda: self._unfold(self._advanced.isHidden()))
-        self.textbook_button = button("Textbook", self._toggle_textbook, _TEXTBOOK_HINT)
+        hint = tr("The textbook rule: raw values, variance over n − 1, equal priors, no smoothing or calibration")
+        self.textbook_button = button(tr("Plain Bayes"), self._toggle_textbook, hint)
         self.textbook_button.setCheckable(True)
-        self.train_button = named(button("Train", session.train), "trainButton", "Train")
+        self.train_button = named(button(tr("Train"), session.train), "trainButton", tr("Train"))
         self._buttons = boxed(row(self.textbook_button, self.train_button))
-        parts = self._features_row, self._about, self._buttons, self.advanced_button, self._advanced
-        self.setLayout(column(Label("Model", "heading"), *parts))
+        parts = self._features_row, self.about, self._buttons, self.advanced_button, self._advanced
+        self.setLayout(column(Label(tr("Model"), "heading"), *parts))
         self._unfold(False)
         for signal in (
             session.settings_changed,
@@ -88,10 +68,42 @@ class SettingsPanel(QWidget):
         ):
             signal.connect(self._refresh)
         self._refresh()
+        session.jobs.changed.connect(self._notice_download)
+
+    def _advanced_form(self) -> QFormLayout:
+        form = QFormLayout()
+        form.setContentsMargins(0, 0, 0, 0)
+        form.setVerticalSpacing(4)
+        self.choices: dict[str, Choice] = {}
+        for name, (title, hint, options) in _choices().items():
+            self.choices[name] = Choice(title, options, partial(self._set, name), 8)
+            form.addRow(Label(title, hint=hint), self.choices[name])
+
+        self.floor, self.alpha = _decimal_box(tr("Least spread"), 4, 0.01), _decimal_box(tr("Smoothing"), 2, 0.5)
+        self.size_box = number_box(tr("Size"), SMALLEST_SIZE - 1, limits.WORKING_SIZE, tr(" px"))
+        self.floor.setSpecialValueText(tr("Automatic"))
+        self.size_box.setSpecialValueText(tr("Automatic"))
+        self.floor.valueChanged.connect(lambda value: self._set("min_std", value or None))
+        self.alpha.valueChanged.connect(partial(self._set, "alpha"))
+        self.size_box.valueChanged.connect(lambda value: self._set("size", value if value >= SMALLEST_SIZE else None))
+        floor_hint = tr(
+            "No curve is narrower than this: a floor under the standard deviation. "
+            "Automatically it is a share of each feature's own"
+        )
+        form.insertRow(2, Label(tr("Least spread"), hint=floor_hint), self.floor)
+        form.addRow(Label(tr("Smoothing"), hint=tr("Alpha: added to each category's count")), self.alpha)
+        form.addRow(Label(tr("Size"), hint=tr("The longer side at which pictures are worked on")), self.size_box)
+        return form
 
     def _unfold(self, unfolded: bool) -> None:
         self._advanced.setVisible(unfolded)
         self.advanced_button.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+
+    def _choose(self, entry: str) -> None:
+        if entry == _LARGER_NETWORK:
+            self._session.choose_features("pretrained", "base")
+        else:
+            self._session.choose_features(entry)
 
     def _set(self, name: str, value: Any) -> None:
         self._session.set_settings(replace(self._session.settings, **{name: value}))
@@ -99,10 +111,15 @@ class SettingsPanel(QWidget):
     def _toggle_textbook(self) -> None:
         self._session.bring_back(TEXTBOOK if self.textbook_button.isChecked() else self._session.default_settings())
 
+    def _notice_download(self) -> None:
+        """A download is part of a longer job, and has no signal of its own."""
+        if self._awaited and not needs_download(self._awaited):
+            self._refresh()
+
     def _refresh(self) -> None:
         session, settings, dataset = self._session, self._session.settings, self._session.dataset
         table = session.is_table
-        self.features.pick(settings.features)
+        self.features.pick(_entry(settings))
         for name, choice in self.choices.items():
             choice.pick(getattr(settings, name))
         for box, value in (
@@ -118,21 +135,98 @@ class SettingsPanel(QWidget):
             self._form.setRowVisible(field, not table)
         self._form.setRowVisible(self.alpha, table)
         self._features_row.setVisible(dataset is not None and not table)
-        self._buttons.setVisible(dataset is not None)
+        self._buttons.setVisible(dataset is not None and not session.is_pile)  # A pile follows the settings by itself.
         self.advanced_button.setVisible(dataset is not None)
         if dataset is None:
             self._unfold(False)
         self.textbook_button.setChecked(settings == TEXTBOOK)
         self.train_button.setEnabled(dataset is not None and dataset.can_train and not session.training)
-        self._about.say(self._describe())
+        wanted = replace(settings, features="pretrained") if session.is_pile else settings
+        self._awaited: Settings | None = wanted if needs_download(wanted) else None
+        self.about.setText(self._describe())
+        self.about.setToolTip(tip(self.about.text()))
 
     def _describe(self) -> str:
         session = self._session
-        if session.model is not None and (session.dataset is None or session.is_table):
-            return summaries.settings_summary(session.model.settings)
-        if session.settings.features in KINDS and not session.is_table:
-            return KINDS[session.settings.features].cost
-        return " ".join(session.run.notes) if session.run and session.up_to_date else ""
+        if session.dataset is None or session.is_table:
+            return summaries.settings_summary(session.model.settings) if session.model else ""
+        if session.settings == TEXTBOOK:
+            return tr("Naive Bayes as courses teach it: raw pixels, and no refinements.")
+        trained = session.run.model.settings if session.run and session.up_to_date else None
+        used = pile_settings(session.settings) if session.is_pile else trained
+        if session.settings.features == "auto" and used:
+            title, about = self._entries[_entry(used)]
+            return tr("Using “{features}”. {about}", features=title, about=about)
+        about = self._entries[self.features.value][1]
+        if session.is_pile:
+            return f"{about}\n{self._cost(session.dataset)}" if needs_download(session.settings) else about
+        return about if session.up_to_date else f"{about}\n{self._cost(session.dataset)}"
+
+    def _cost(self, dataset: Dataset) -> str:
+        settings = self._session.settings
+        try:
+            time = rough_duration(computing_seconds(dataset, settings, len(dataset.unlabelled or ())))
+        except NbguiError:  # A project may hold settings that training refuses, and training says why.
+            return ""
+        if needs_download(settings):
+            return tr(
+                "{megabytes} MB to download, then {time}.", megabytes=chosen_network(settings).megabytes, time=time
+            )
+        return tr("Training takes {time}.", time=time)
+
+
+def _entry(settings: Settings) -> str:
+    """Which entry in the list of features those settings are."""
+    if settings.network and settings.features in ("auto", "pretrained"):
+        return _LARGER_NETWORK if settings.network == "base" else "pretrained"
+    return settings.features
+
+
+def _feature_entries() -> dict[str, tuple[str, str]]:
+    """Each entry in the list of features, with its title and a sentence about it."""
+    return {
+        "auto": (tr("Automatic"), tr("Chosen to suit the pictures.")),
+        **{name: (tr(kind.title), tr(kind.cost)) for name, kind in KINDS.items()},
+        _LARGER_NETWORK: (tr("Larger network"), tr("The most accurate pretrained network, and the slowest.")),
+    }
+
+
+def _choices() -> dict[str, tuple[str, str, list[tuple[str, Any]]]]:
+    """For each setting that is picked from a list: its title, its tooltip and its options."""
+    automatic = tr("Automatic"), None
+    switch = [automatic, (tr("On"), True), (tr("Off"), False)]
+    return {
+        "likelihood": (
+            tr("Curves"),
+            tr("The likelihood: a Gaussian for each class and feature, or a kernel density that follows the data"),
+            [(tr(kind.title), name) for name, kind in LIKELIHOODS.items()],
+        ),
+        "variance": (
+            tr("Variance"),
+            tr("Maximum likelihood (over n), unbiased (over n − 1), or MAP (shrunk toward the pooled variance)"),
+            [automatic, (tr("Over n"), "mle"), (tr("Over n − 1"), "unbiased"), (tr("Shared in part"), "map")],
+        ),
+        "priors": (
+            tr("Priors"),
+            tr("How likely each class is before a sample is seen"),
+            [automatic, (tr("From the counts"), "empirical"), (tr("Equal"), "equal")],
+        ),
+        "calibrate": (
+            tr("Calibration"),
+            tr("Temperature calibration: it changes the confidence, never the answer"),
+            switch,
+        ),
+        "lda": (
+            tr("Untangle (LDA)"),
+            tr("Shrinkage LDA: turn correlated features into a few independent axes"),
+            switch,
+        ),
+        "fit": (
+            tr("Other shapes"),
+            tr("For pictures of other proportions"),
+            [(tr("Crop"), "crop"), (tr("Pad"), "pad")],
+        ),
+    }
 
 
 def _decimal_box(name: str, decimals: int, step: float) -> QDoubleSpinBox:
