@@ -34,7 +34,7 @@ from nbgui.core.models.picture.extraction import extract_all
 from nbgui.core.models.picture.preprocessing import Preprocessor
 from tests.models import dinov2_oracle
 
-PHOTOS, ROUNDS, TORCH_BATCH = 32, 3, 8
+PHOTOS, ROUNDS, TORCH_BATCH = 64, 3, 8
 FRAME = Frame(224, 224, 3)
 FLOORS = {"NumPy": (1.7, 2.5), "PyTorch": (1.3, 1.6)}
 """How many times as fast nbgui must be, without VNNI and with it."""

@@ -17,14 +17,13 @@ from benchmarks.common import reference
 from nbgui.core import Settings, load_dataset, train
 from nbgui.core.features.networks import NETWORKS
 
-PHOTOS = 10_000
 LIMIT = 1024  # MiB.
 TURNS = (None, Image.Transpose.FLIP_LEFT_RIGHT, Image.Transpose.FLIP_TOP_BOTTOM, Image.Transpose.ROTATE_180)
 
 
-def write_photos(folder: Path) -> None:
+def write_photos(folder: Path, count: int) -> None:
     originals = sorted(reference("rubbish").rglob("*.jpg"))
-    for number, (turn, path) in enumerate(islice(product(TURNS, originals), PHOTOS)):
+    for number, (turn, path) in enumerate(islice(product(TURNS, originals), count)):
         target = folder / path.parent.name / f"{number}.jpg"
         target.parent.mkdir(exist_ok=True)
         if turn is None:
@@ -37,14 +36,17 @@ def write_photos(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("network", choices=NETWORKS, nargs="?", default="small")
-    settings = Settings(network=parser.parse_args().network)
+    parser.add_argument("--photos", type=int, default=10_000)
+    parser.add_argument("--size", type=int, help="a small working size is quicker, and gives as many features")
+    arguments = parser.parse_args()
+    settings, photos = Settings(network=arguments.network, size=arguments.size), arguments.photos
     with tempfile.TemporaryDirectory() as folder:
-        write_photos(Path(folder))
+        write_photos(Path(folder), photos)
         run = train(load_dataset(folder), settings)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    features = PHOTOS * run.model.features.width * 4 / 2**20
+    features = photos * run.model.features.width * 4 / 2**20
     print(
-        f"{PHOTOS:,} photos, {settings.network}: the process peaks at {peak:.0f} MiB; the features are {features:.0f}."
+        f"{photos:,} photos, {settings.network}: the process peaks at {peak:.0f} MiB; the features are {features:.0f}."
     )
     if peak - features >= LIMIT:
         raise SystemExit(f"Missed: under {LIMIT} MiB beyond the features")

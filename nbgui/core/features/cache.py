@@ -12,9 +12,9 @@ from nbgui.core.base import limits
 from nbgui.core.base.locations import cache_folder
 
 _SCHEMA = """
+    PRAGMA synchronous = OFF;  -- Whatever a power cut damages is noticed, and computed again.
     PRAGMA page_size = 16384;
     PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS features (key BLOB PRIMARY KEY, value BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS uses (key BLOB PRIMARY KEY, time REAL NOT NULL) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS uses_by_time ON uses (time);

@@ -26,7 +26,7 @@ from nbgui.ui.widgets.layouts import boxed, column, row
 
 _LARGER_NETWORK = "pretrained/base"
 """The entry in the list of features that stands for pretrained features with the base network."""
-_ABOUT_LINES = 3
+_ABOUT_LINES = 4
 
 
 class SettingsPanel(QWidget):
@@ -77,7 +77,10 @@ class SettingsPanel(QWidget):
         self.choices: dict[str, Choice] = {}
         for name, (title, hint, options) in _choices().items():
             self.choices[name] = Choice(title, options, partial(self._set, name), 8)
-            form.addRow(Label(title, hint=hint), self.choices[name])
+            if name == "likelihood":  # Its words are too long for the form's second column.
+                form.addRow(row(Label(title, hint=hint), (self.choices[name], 1)))
+            else:
+                form.addRow(Label(title, hint=hint), self.choices[name])
 
         self.floor, self.alpha = _decimal_box(tr("Least spread"), 4, 0.01), _decimal_box(tr("Smoothing"), 2, 0.5)
         self.size_box = number_box(tr("Size"), SMALLEST_SIZE - 1, limits.WORKING_SIZE, tr(" px"))

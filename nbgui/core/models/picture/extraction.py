@@ -18,7 +18,7 @@ from nbgui.core.features.pixels import RawPixels
 from nbgui.core.features.stage import Features
 from nbgui.core.models.picture.preprocessing import Preprocessor
 
-_BATCH_SECONDS = 0.15
+_BATCH_SECONDS = 0.1
 _BATCH_PICTURES = 32
 _CHUNK_PICTURES = 512
 _CHUNK_VALUES = 2**22
