@@ -12,10 +12,11 @@ from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.export.answers_csv import write_csv, write_final_labels
 from nbgui.core.export.report import write_report
-from nbgui.core.export.sorted_folders import UNSURE, sort_into_folders
+from nbgui.core.export.sorted_folders import UNSURE, refuse_own_folder, sort_into_folders
 from nbgui.core.io.model_file import MODEL_SUFFIX, save_model
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
+from nbgui.core.project.project import Project
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import rgb
@@ -103,13 +104,11 @@ def _copy_into_folders(session: Session, labelled: Labelled, target: Path, least
         )
         session.told.emit(Notice(text, "good"))
 
-    session.jobs.start(
-        "save",
-        lambda progress: sort_into_folders(*labelled(progress), target, least_confidence, progress),
-        tell,
-        title=tr("Copying pictures"),
-        queue=True,
-    )
+    def copy(project: Project | None, progress: Progress) -> Counter[str]:
+        refuse_own_folder(project, target)
+        return sort_into_folders(*labelled(progress), target, least_confidence, progress)
+
+    session.jobs.start("save", partial(copy, session.project), tell, title=tr("Copying pictures"), queue=True)
 
 
 class SortDialog(QDialog):

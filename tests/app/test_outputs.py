@@ -12,7 +12,7 @@ from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.metrics import Metrics
 from nbgui.core.models.predictions import Predictions
-from tests.pictures import write_picture
+from tests.pictures import write_picture, write_pictures
 
 
 def answers(probabilities):
@@ -55,6 +55,15 @@ def test_sorted_names_are_ones_that_windows_and_macos_take(tmp_path):
     folders = ["_nul.txt", "_COM¹", "a_b", "café", "cafe\u0301 (2)", "CAFÉ (3)", "_", "x" * 60]
     assert list(sort_into_folders(pictures, final, tmp_path / "sorted", 0)) == folders
     assert len(list((tmp_path / "sorted").glob("*/a.png"))) == len(classes)
+
+
+def test_sorted_copies_never_join_the_project(nbgui, tmp_path):
+    for colour in ("red", "blue"):
+        write_pictures(tmp_path / "photos" / colour, colour, 3)
+    nbgui("new", "p.nbproject", "photos", "--features", "pixels")
+    result = nbgui("sort", "p.nbproject", "--to", "photos/sorted")
+    assert result.status == 2 and "outside" in result.err and not (tmp_path / "photos" / "sorted").exists()
+    assert nbgui("sort", "p.nbproject", "--to", "photos sorted").status == 0
 
 
 class Page(HTMLParser):

@@ -95,6 +95,17 @@ def test_tiles_stay_where_they_are_while_their_answers_change(start, mats, inbox
     assert (browser.rows.tolist(), browser.grid.current) == (before, 1) and len(before) == 3
 
 
+def test_copies_are_not_sorted_into_the_open_data_set(start, inbox, tmp_path, answer_dialogs):
+    for colour in ("red", "blue"):
+        write_pictures(tmp_path / "data" / colour, colour, 3)
+    app = start(tmp_path / "data")
+    app.drop(files(*inbox.iterdir()), "Classify")
+    answer_dialogs(tmp_path / "data")
+    app.press("Sort into folders…")
+    app.press("Choose a folder…", app.dialog)
+    assert "outside" in app.message and len(list(tmp_path.glob("data/*/*"))) == 6
+
+
 def test_a_pile_is_exported_as_it_is_once_the_file_is_named(start, mats, inbox, tmp_path, answer_dialogs):
     app, pictures = start(mats), FilePictures(sorted(inbox.iterdir()))
     shown = FinalLabels.from_model(app.session.classes, app.session.model.predict(pictures))

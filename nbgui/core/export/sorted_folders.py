@@ -1,6 +1,7 @@
 """Copying pictures into one folder for each answer."""
 
 import itertools
+import os
 import re
 import shutil
 import unicodedata
@@ -16,6 +17,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io.images import encode_png
 from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core.project.project import Project
 
 UNSURE = "Unsure"
 NONE_OF_THESE = "None of these"
@@ -49,6 +51,18 @@ def sort_into_folders(
             ) from error
         counts[folder] += 1
     return counts
+
+
+def refuse_own_folder(project: Project | None, target: Path) -> None:
+    """A project takes in every picture that appears in its folders, so it would take in the sorted copies too."""
+    for source in project.record.sources if project else ():
+        if source.holds_files and Path(os.path.realpath(target)).is_relative_to(os.path.realpath(source.path)):
+            raise NbguiError(
+                tr(
+                    "The copies would be taken for new pictures in {folder}: choose a folder outside it.",
+                    folder=source.path,
+                )
+            )
 
 
 def _folder_names(classes: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.export.answers_csv import write_final_labels
-from nbgui.core.export.sorted_folders import sort_into_folders
+from nbgui.core.export.sorted_folders import refuse_own_folder, sort_into_folders
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
 from nbgui.core.pile.answers import final_labels
@@ -56,6 +56,7 @@ class SortedPile:
 
     def copy_to(self, folder: Name, unsure: float = 0.0, progress: Progress = SILENT) -> Counter[str]:
         """Copy the pictures into a folder for each class, and guesses below that confidence into `Unsure`."""
+        refuse_own_folder(self.project, Path(folder))
         return sort_into_folders(self.project.pictures.take(self.rows), self.labels, Path(folder), unsure, progress)
 
     def _inputs(self) -> Iterator[str]:
