@@ -1,6 +1,7 @@
 """How soon the window appears, and how long it ever keeps the user waiting: `python -m benchmarks.window`.
 
-It needs a display; `xvfb-run` gives one. Name parts to run only those: launch, stalls, folder.
+It needs a display, which `xvfb-run` gives, and Linux or macOS.
+Name parts to run only those: launch, stalls, folder, pile.
 """
 
 import compileall
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +55,10 @@ def launch() -> None:
     print(
         f"launch: {ours * 1000:.0f} ms, {ours / bare:.2f}× a bare PySide6 and pyqtgraph window ({bare * 1000:.0f} ms)"
     )
+
+
+def rest() -> None:
+    """A frame in which the user does nothing."""
 
 
 class Watch:
@@ -110,12 +116,21 @@ class Watch:
         self.measure("scroll", [*glide, *[lambda: bar.setValue(bar.value() + bar.maximum() // 60)] * 60])
 
     def switch(self) -> None:
-        def rest() -> None:
-            pass
-
-        visible = [index for index in range(self.tabs.count()) if self.tabs.isTabVisible(index)]
-        shows = [lambda index=index: self.tabs.setCurrentIndex(index) for index in visible]
+        shows = [partial(self.tabs.setCurrentIndex, index) for index in self.tabs.offered]
         self.measure("switch through the tabs", [step for show in shows for step in (show, *[rest] * 15)])
+
+    def enlarge(self) -> None:
+        grid = self.tabs.training.browser.grid
+        steps = [step for position in range(30) for step in (partial(grid.go_to, position), rest, rest)]
+        self.measure("show pictures large", [steps[0], grid.show_large, *steps, lambda: grid.large.hide()])
+
+    def read_manual(self) -> None:
+        from nbgui.core.base.locations import bundled
+        from nbgui.ui.manual import Manual, show_manual
+
+        pages = [partial(show_manual, self.window, page.name) for page in bundled("docs").glob("*.md")]
+        self.measure("read the manual", [step for page in pages for step in (page, *[rest] * 4)])
+        self.window.findChild(Manual).close()
 
     def explain(self) -> None:
         from PySide6.QtCore import QEventLoop
@@ -138,7 +153,9 @@ def stalls() -> None:
     watch = Watch()
     watch.open("CIFAR-5", reference("cifar5"))
     watch.scroll()
+    watch.enlarge()
     watch.switch()
+    watch.read_manual()
     watch.explain()
     for kind in ("hog", "patches"):
         watch.measure(f"train {kind}", [lambda kind=kind: watch.session.choose_features(kind), watch.session.train])
@@ -152,7 +169,7 @@ def stalls() -> None:
     watch.close()
 
 
-def folder() -> None:
+def write_photos() -> Path:
     """10,000 different JPEGs of 640 × 480, cut from the reference photos and tinted."""
     from PIL import Image
 
@@ -168,11 +185,53 @@ def folder() -> None:
         )
         (root / source.parent.name).mkdir(parents=True, exist_ok=True)
         tinted.save(root / source.parent.name / f"{number}.jpg")
-    watch = Watch()
+    return root
+
+
+def folder() -> None:
+    root, watch = write_photos(), Watch()
     watch.open("10,000 JPEGs", root)
     watch.scroll()
+    watch.enlarge()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     print(f"  {watch.session.model.settings.features}, peak memory {peak:.0f} MiB")
+    watch.close()
+
+
+def pile() -> None:
+    """The same photos without their labels, which are then given by key."""
+    from PySide6.QtTest import QTest
+
+    from nbgui.core.base.settings import Settings
+    from nbgui.core.project.opening import PILE
+
+    root, watch = write_photos(), Watch()
+    session, panel, classes = watch.session, watch.tabs.pile, sorted(path.name for path in root.iterdir())
+    session.preferences.set("pile_network_asked", "yes")
+    watch.measure(
+        "open and measure a pile of 10,000", [lambda: session.open(f"{PILE}{root}", settings=Settings(features="hog"))]
+    )
+    watch.measure("", [partial(session.teaching.add_class, name) for name in classes])
+    watch.measure("", [lambda: panel.show_view("suggested")])
+    painted, learnt = [], []
+
+    def label() -> None:
+        key, started = classes.index(session.pile.pictures.path(panel.grid.row).parent.name) + 1, time.perf_counter()
+        QTest.keyClick(panel.grid, str(key))
+        panel.repaint()
+        painted.append(time.perf_counter() - started)
+        learnt.append(-started)
+
+    def note_learning() -> None:
+        learnt[:] = [each + time.perf_counter() if each < 0 else each for each in learnt]
+
+    session.pile.learnt.connect(note_learning)
+    watch.measure("label 40 pictures by key", [label, *[rest] * 25] * 40)
+    for title, seconds in (("from a key to the next picture", painted), ("from a key to new guesses", learnt)):
+        print(f"  {title:34} {statistics.median(seconds) * 1000:.0f} ms, at most {max(seconds) * 1000:.0f} ms")
+    for view in ("groups", "by_class", "map", "check"):
+        watch.measure(f"show the view {view}", [partial(panel.show_view, view)])
+    watch.switch()
     watch.close()
 
 
@@ -189,4 +248,4 @@ def run_parts(module: str, parts: dict) -> None:
 
 
 if __name__ == "__main__":
-    run_parts("benchmarks.window", {"launch": launch, "stalls": stalls, "folder": folder})
+    run_parts("benchmarks.window", {"launch": launch, "stalls": stalls, "folder": folder, "pile": pile})

@@ -37,7 +37,6 @@ class SamplePanel(QWidget):
         self.prediction = named(ElidedLabel(style="title"), "predictionLabel", tr("Prediction"))
         self.verdict = ElidedLabel()
         self.caution = Label(style="small", wrap=True)
-        self.caution.set_tone("warning")
         self.bars = ProbabilityBars()
         self.why, self.similar, self.scores = Why(session), Similar(session), ScoresTable(session)
         self.tabs = QTabWidget()
@@ -108,6 +107,7 @@ class SamplePanel(QWidget):
             )
             self.verdict.set_tone("good" if truth == answer else "bad")
         self.caution.say(_caution(predictions, story))
+        self.caution.set_tone("muted" if story is not None and story.sentence and not story.doubted else "warning")
         shown = predictions.ranking(0)[:_BARS]
         names = [classes[index] for index in shown]
         self.bars.show_bars(names, predictions.probabilities[0, shown].tolist(), self._session.colours(names))
