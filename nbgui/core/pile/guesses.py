@@ -19,6 +19,7 @@ from nbgui.core.pile.learning import Learnt
 _FEW_LABELS = 500
 _FEW_CLASSES = 20
 _CONFIDENCE_OF_A_COPY = 0.99
+_COOLING = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +69,9 @@ def guess(index: PileIndex, labels: Rows, classes: int, progress: Progress = SIL
     if not (known >= 0).any():
         return Guesses(index, labels, answers, confidence, probabilities, held_out)
     learnt = Learnt.of(index, known)
-    held_out[index.rows], temperature = _cross_validated(index, known, learnt.classes, progress)
+    held_out[index.rows], blind, truth = _cross_validated(index, known, learnt.classes, progress)
     joint = learnt.joint(slice(None))
+    temperature = _temperature(blind, truth, joint) if index.features.settings.calibrate and len(truth) else 1.0
     guessed, shares = learnt.answers(joint, slice(None)), np.exp(log_normalise(joint / temperature))
     if learnt.classifier is None:  # The rule of succession: another class may yet turn up.
         shares *= 1 - 1 / (np.count_nonzero(known >= 0) + 2)
@@ -92,8 +94,8 @@ def _labels_of_copies(index: PileIndex, labels: Rows) -> Rows:
     return agreed[index.originals]
 
 
-def _cross_validated(index: PileIndex, labels: Rows, classes: Rows, progress: Progress) -> tuple[Rows, float]:
-    """By place, the guesses for labelled pictures with one fold of the labels hidden at a time; and the temperature.
+def _cross_validated(index: PileIndex, labels: Rows, classes: Rows, progress: Progress) -> tuple[Rows, Floats, Rows]:
+    """With one fold of the labels hidden at a time: the guesses by place, and the log-scores with their true columns.
 
     While labels are few, each matters more, so there are twice the usual number of folds.
     """
@@ -111,6 +113,14 @@ def _cross_validated(index: PileIndex, labels: Rows, classes: Rows, progress: Pr
             copied = _labels_of_copies(index, rest)[hidden]
             answers[hidden] = np.where(copied == UNLABELLED, blind.answers(scores, hidden), copied)
     scored = (labels[places] >= 0) & (answers[places] != UNLABELLED)
-    if not settings.calibrate:
-        return answers, 1.0
-    return answers, fit_temperature(joint[scored], np.searchsorted(classes, labels[places[scored]]))
+    return answers, joint[scored], np.searchsorted(classes, labels[places[scored]])
+
+
+def _temperature(blind: Floats, truth: Rows, pile: Floats) -> float:
+    """Fitted to the labelled pictures' held-out log-scores, and lowered as far as they are harder than the pile.
+
+    Suggested pictures are those on which the other labels mislead, so they alone would make the model too modest.
+    """
+    temperature = fit_temperature(blind, truth)
+    labelled, whole = (np.exp(log_normalise(each / temperature).max(axis=1)).mean() for each in (blind, pile))
+    return float(temperature / (1 + _COOLING * max(whole - labelled, 0)))

@@ -1,0 +1,207 @@
+"""Sorting a pile, with the user played from the true labels.
+
+    python -m benchmarks.pile [accuracy] [coverage] [scale] [--piles NAME ...]
+"""
+
+import argparse
+import multiprocessing
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+
+from benchmarks.common import print_machine, reference
+from nbgui.core import ReadOptions, Settings, load_dataset
+from nbgui.core.base.types import Rows
+from nbgui.core.data.array_pictures import ArrayPictures
+from nbgui.core.data.dataset import Samples
+from nbgui.core.pile.features import PileFeatures
+from nbgui.core.pile.forecast import setting_aside
+from nbgui.core.pile.groups import find_groups
+from nbgui.core.pile.guesses import Guesses, guess
+from nbgui.core.pile.index import PileIndex
+from nbgui.core.pile.labels import UNLABELLED
+from nbgui.core.pile.layout import PileMap
+from nbgui.core.pile.spot_check import draw_check, estimate_accuracy
+from nbgui.core.pile.suggestions import suggest_rows
+
+Result = TypeVar("Result")
+
+SEEDS = range(5)
+BUDGETS = 30, 100, 200
+DRAWS = 100
+WIDTH = 2304
+"""That of the small network's features."""
+
+
+def rubbish() -> Samples:
+    return load_dataset(reference("rubbish"), ReadOptions(test="none")).train
+
+
+def cifar() -> Samples:
+    return load_dataset(reference("cifar5")).test.take(np.arange(0, 5000, 2))
+
+
+def uneven_cifar() -> Samples:
+    """Training pictures, in classes of 1200, 600, 200, 80 and 30."""
+    samples = load_dataset(reference("cifar5")).train
+    sizes = enumerate((200, 30, 1200, 80, 600))
+    return samples.take(np.concatenate([np.flatnonzero(samples.labels == label)[:size] for label, size in sizes]))
+
+
+PILES: dict[str, tuple[Callable[[], Samples], str]] = {
+    "rubbish": (rubbish, "pretrained"),
+    "cifar": (cifar, "pretrained"),
+    "uneven-cifar": (uneven_cifar, "pretrained"),
+    "rubbish-no-network": (rubbish, "patches"),
+    "fashion-no-network": (lambda: load_dataset("fashion").test, "patches"),
+}
+
+
+@cache
+def measured(pile: str) -> tuple[PileFeatures, Rows]:
+    load, kind = PILES[pile]
+    samples = load()
+    return PileFeatures.start(samples.pictures, Settings(features=kind)).advanced(), samples.labels
+
+
+def indexed(pile: str, seed: int) -> tuple[PileIndex, Rows]:
+    features, truth = measured(pile)
+    return PileIndex.of(replace(features, settings=replace(features.settings, seed=seed))), truth
+
+
+def after_labelling(index: PileIndex, labels: Rows, rows: Rows, truth: Rows) -> Guesses:
+    labels = labels.copy()
+    labels[rows] = truth[rows]
+    return guess(index, labels, truth.max() + 1)
+
+
+def unlabelled(index: PileIndex, truth: Rows) -> Guesses:
+    return guess(index, np.full(len(truth), UNLABELLED), truth.max() + 1)
+
+
+def follow_suggestions(guesses: Guesses, truth: Rows, count: int, at_once: int = 10) -> Guesses:
+    for _ in range(count // at_once):
+        guesses = after_labelling(guesses.index, guesses.labels, suggest_rows(guesses, at_once), truth)
+    return guesses
+
+
+def share_right(guesses: Guesses, truth: Rows, among: np.ndarray | slice = slice(None)) -> float:
+    return float(np.mean((guesses.answers == truth)[among]))
+
+
+def play(pile: str, seed: int) -> Iterator[tuple[float, ...]]:
+    """For each budget, the figures of one line of `accuracy`."""
+    index, truth = indexed(pile, seed)
+    guesses = start = unlabelled(index, truth)
+    shuffled = np.random.default_rng(seed).permutation(len(truth))
+    for budget in BUDGETS:
+        guesses = follow_suggestions(guesses, truth, budget - guesses.by_user.sum())
+        at_random = after_labelling(index, start.labels, shuffled[:budget], truth)
+        rest = share_right(guesses, truth, guesses.by_model)
+        aside = setting_aside(guesses, rest)
+        kept = guesses.by_model & (guesses.confidence >= (aside.confidence if aside else 0))
+        yield (
+            share_right(guesses, truth),
+            share_right(at_random, truth),
+            rest,
+            guesses.confidence[guesses.by_model].mean(),
+            aside.accuracy if aside else rest,
+            share_right(guesses, truth, kept),
+        )
+
+
+def accuracy(piles: list[str]) -> None:
+    print("| pile | labels | suggested | at random | rest right | mean confidence | kept: forecast | kept: right |")
+    for pile in piles:
+        figures = np.array([list(play(pile, seed)) for seed in SEEDS])
+        for budget, each in zip(BUDGETS, figures.swapaxes(0, 1), strict=True):
+            first, *others = (f"{mean:.3f}" for mean in each.mean(axis=0))
+            spread = f"{first} ({each[:, 0].min():.3f} to {each[:, 0].max():.3f})"
+            print(f"| {pile} | {budget} | {spread} | {' | '.join(others)} |")
+        left = (1 - figures[:, 2, 2]) / (1 - figures[:, 1, 2])
+        print(f"From 100 labels to 200, the share of mistakes is multiplied by {left.min():.2f} to {left.max():.2f}.\n")
+
+
+def coverage(piles: list[str]) -> None:
+    """Fifty pictures are checked after 30 to 110 labels; then 100 more suggested pictures are labelled."""
+    print("| pile | when | intervals that hold the truth | mean width | mean estimate | mean truth |")
+    for pile in piles[:2]:
+        results: dict[str, list[tuple[float, ...]]] = {"at once": [], "100 labels later": []}
+        for seed in SEEDS:
+            index, truth = indexed(pile, seed)
+            before = follow_suggestions(unlabelled(index, truth), truth, 30 + 20 * seed)
+            for draw in range(seed, DRAWS, len(SEEDS)):
+                drawn = draw_check(before.labels, index.rows[:0], seed=draw)
+                checked = after_labelling(index, before.labels, drawn, truth)
+                for when, guesses in zip(results, (checked, follow_suggestions(checked, truth, 100, 50)), strict=True):
+                    estimate = estimate_accuracy(guesses, drawn, len(drawn) * (guesses.by_user & ~before.by_user))
+                    right, (low, high) = share_right(guesses, truth, guesses.by_model), estimate.interval
+                    results[when].append((low <= right <= high, high - low, estimate.accuracy, right))
+        for when, each in results.items():
+            held, *means = np.mean(each, axis=0)
+            print(f"| {pile} | {when} | {held * DRAWS:.0f} of {DRAWS} | {' | '.join(f'{m:.3f}' for m in means)} |")
+
+
+def made_up(count: int) -> tuple[PileFeatures, Rows]:
+    """Features as wide as the network's: ten overlapping classes of twenty clusters each."""
+    random = np.random.default_rng(0)
+    cluster = random.integers(200, size=count)
+    centres = random.standard_normal((200, 64), np.float32) + np.tile(random.normal(size=(10, 64)), (20, 1))
+    mixing, values = random.standard_normal((64, WIDTH), np.float32), np.empty((count, WIDTH), np.float32)
+    for start in range(0, count, 1000):
+        part = cluster[start : start + 1000]
+        hidden = (centres[part] + 2 * random.normal(size=(len(part), 64))).astype(np.float32)
+        values[start : start + 1000] = hidden @ mixing + 30 * random.random((len(part), WIDTH), np.float32)
+    features = PileFeatures.start(ArrayPictures(np.zeros((1, 8, 8, 1), np.uint8)), Settings(features="pixels"))
+    return replace(features, values=values, ready=np.ones(count, bool), waiting=cluster[:0]), cluster % 10
+
+
+def costs(count: int) -> str:
+    import resource
+
+    seconds = []
+
+    def timed(work: Callable[[], Result]) -> Result:
+        started = time.perf_counter()
+        result = work()
+        seconds.append(f"{time.perf_counter() - started:.2f} s")
+        return result
+
+    features, truth = made_up(count)
+    index = timed(lambda: PileIndex.of(features))
+    timed(lambda: find_groups(index))
+    timed(lambda: PileMap.of(index))
+    guesses = after_labelling(index, np.full(count, UNLABELLED), np.arange(100), truth)
+    timed(lambda: suggest_rows(after_labelling(index, guesses.labels, np.array([100]), truth)))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return f"| {count:,} | {' | '.join(seconds)} | {peak / 2**30:.2f} GiB | {features.values.nbytes / 2**30:.2f} GiB |"
+
+
+def scale(_: list[str]) -> None:
+    """Each size has a process of its own, so that its peak memory can be read. Not on Windows."""
+    print("| pictures | index | groups | map | a label to fresh suggestions | peak memory | of which features |")
+    for count in (10_000, 100_000):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            print(process.submit(costs, count).result())
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (accuracy, coverage, scale)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("--piles", nargs="+", choices=PILES, default=list(PILES), help="coverage takes the first two")
+    arguments = parser.parse_args()
+    print_machine()
+    for name in arguments.parts:
+        parts[name](arguments.piles)
+        print()
+
+
+if __name__ == "__main__":
+    main()
