@@ -31,7 +31,7 @@ def test_new_counts_what_it_finds_and_never_overwrites(command, photos, pile):
     before = Path(P).read_bytes()
     command("new", P, pile, status=2)
     assert "exists" in command.errors and Path(P).read_bytes() == before
-    assert command("new", "q.nbproject", photos, "--unlabelled", "--json")["classes"] == {}
+    assert command("new", "q.nbproject", photos, "--unlabelled", "--labels-from", "folders", "--json")["classes"] == {}
 
 
 @pytest.mark.parametrize(

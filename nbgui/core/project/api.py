@@ -46,7 +46,7 @@ def new_project(
     if projects := [name for name in names if is_project(name)]:
         raise NbguiError(tr("{name} is a project already.", name=projects[0]))
     paths = dict.fromkeys(source_path(name, options, unlabelled) for name in names if Path(name) not in loose)
-    record = Record(file.path.stem, tuple(DataSource(each, unlabelled) for each in paths))
+    record = Record(file.path.stem, tuple(DataSource(each, unlabelled) for each in paths), replace(options, test=None))
     project = read_project(record, options, progress).with_settings(settings)
     skipped = project.skipped
     if loose:

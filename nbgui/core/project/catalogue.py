@@ -129,6 +129,7 @@ def _as_seen(entry: PictureFile, file: PictureFile) -> PictureFile:
         source.label,
         source.role,
         file.decodes or (same and entry.decodes),
+        same and entry.broken,
         entry.versions + changed,
         entry.changed or changed,
     )

@@ -22,7 +22,7 @@ _PLAIN: dict[str, Any] = {
     **dict.fromkeys(("draws", "check", "drawn_before"), int),
     "view": object,
 }
-_FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, int, bool)
+_FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, bool, int, bool)
 _LARGEST_COUNT = 2**53
 
 

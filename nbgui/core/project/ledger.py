@@ -38,6 +38,10 @@ class Ledger(Mapping[str, _Value], Generic[_Value]):
     def items(self) -> ItemsView[str, _Value]:
         return self._whole.items()
 
+    def get(self, key: str, default: Any = None) -> Any:
+        """As any mapping's, without the cost of an exception."""
+        return default if (value := self.lookup(key)) is ABSENT else value
+
     def lookup(self, key: str) -> _Value:
         """The value, or `ABSENT`."""
         return self._recent[key] if key in self._recent else self._shared.get(key, ABSENT)

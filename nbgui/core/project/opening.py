@@ -123,7 +123,10 @@ def read_project(
         overlay, record = _read_as_remembered(record, progress, quick, warnings)
     else:
         overlay, record = read_sources(_with_options(record, options), progress, quick)
-    column, earlier = overlay.base.class_column, before.class_column or before.options.class_column
+    earlier = before.class_column
+    if earlier is None and record.options.class_column != before.options.class_column:
+        earlier = before.options.class_column  # All that edits of version 1 say.
+    column = overlay.base.class_column or earlier
     if earlier and earlier != column:
         record = replace(record, edits=record.edits.without_class_edits(overlay.base.classes), runs=Ledger())
         if options is None:

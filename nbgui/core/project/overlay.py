@@ -110,15 +110,24 @@ class Overlay:
 
     def row_of(self, key: str) -> int | None:
         """The row of the picture with that sample key, if it is here."""
-        row = self.rows_by_id.get(key)
+        row = self.rows_by_id.get(key, self._verified.get(key))
         if row is None and (row := self.rows_by_id.get(key.rpartition("#")[0])) is not None:
-            return row if sample_key(self.pictures, row) == key else None
+            return row if self.key_of(row) == key else None
         return row
+
+    def key_of(self, row: int) -> str:
+        self._verified[key := sample_key(self.pictures, row)] = row
+        return key
 
     def located(self, entries: Iterable[tuple[str, object]]) -> tuple[Rows, list]:
         """The rows of the keys that are here, and the values that go with them."""
         pairs = [(row, value) for key, value in entries if (row := self.row_of(key)) is not None]
         return np.array([row for row, _ in pairs], np.intp), [value for _, value in pairs]
+
+    @cached_property
+    def _verified(self) -> dict[str, int]:
+        """The sample keys whose content has been hashed already."""
+        return {}
 
     @cached_property
     def rows_by_id(self) -> dict[str, int]:

@@ -27,7 +27,7 @@ from nbgui.core.project.datasets import PictureSplit, table_dataset
 from nbgui.core.project.edits import NO_CLASS, Changes, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.ledger import ABSENT
-from nbgui.core.project.overlay import Labelling, Overlay, sample_key
+from nbgui.core.project.overlay import Labelling, Overlay
 from nbgui.core.project.record import ADDED, EDITS, FACTS, PictureFile, Record, RunSummary
 from nbgui.core.project.store import PATIENCE, ProjectFile
 
@@ -137,10 +137,15 @@ class Project:
 
     @cached_property
     def missing_labels(self) -> dict[str, int]:
-        """The sample key and the label of each missing picture that the user has not removed."""
+        """The sample key and the label of each missing picture that the user has not removed.
+
+        A file that cannot be read counts only if it has a class.
+        """
         files = self.record.files
         labels = {key: self._label_of_file(key) for key in self.overlay.missing if key in files}
-        return {key: label for key, label in labels.items() if label != REMOVED}
+        return {
+            key: label for key, label in labels.items() if label >= 0 or not (label == REMOVED or files[key].broken)
+        }
 
     @property
     def changed_files(self) -> dict[str, str]:
@@ -223,7 +228,7 @@ class Project:
 
     def labelled(self, rows: Iterable[int], label: int) -> "Project":
         """With those of `pictures` in that class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
-        keys = (sample_key(self.pictures, row) for row in rows if self.labels[row] != label)
+        keys = (self.overlay.key_of(row) for row in rows if self.labels[row] != label)
         return self.edited(self.placing(dict.fromkeys(keys, self.place_of(label))))
 
     def placing(self, places: Mapping[str, str | None], edits: Edits | None = None) -> Edits:
@@ -240,7 +245,7 @@ class Project:
     def with_check(self, rows: Sequence[int] | Rows) -> "Project":
         """With those pictures drawn for the spot check, after any drawn before."""
         first = self.record.draws + 1
-        turns = {sample_key(self.pictures, row): turn for turn, row in enumerate(rows, first)}
+        turns = {self.overlay.key_of(row): turn for turn, row in enumerate(rows, first)}
         return self.changed({"check": turns, FACTS: {"draws": self.record.draws + len(rows)}})
 
     def without_check(self) -> "Project":

@@ -46,6 +46,8 @@ class PictureFile(NamedTuple):
     """`train`; `test`, for a test set that came with the data; or one of `ADDED`."""
     decodes: bool = False
     """Whether it is known to be a readable picture."""
+    broken: bool = False
+    """Whether it is known not to be one."""
     versions: int = 1
     """How many contents it has had."""
     changed: bool = False

@@ -135,15 +135,16 @@ def _catalogue(
     entries = matching.known
     for file in matching.new:
         entries[unused_key(wishes.get(file.path, file.path), record.files, entries)] = file
-    doubtful = {key: each for key, each in entries.items() if not each.decodes and (each.role in ADDED or not quick)}
-    _, skipped = open_pictures([Path(each.path) for each in doubtful.values()], progress)
-    entries |= {key: each._replace(decodes=True) for key, each in doubtful.items()}
-    broken = {each.input for each in skipped}
-    entries = {key: each for key, each in entries.items() if each.path not in broken}
-    # A file that was taken on trust, and has turned out to be no picture, is not missed.
-    never_read = (key for key, each in record.files.items() if each.path in broken and not each.decodes)
+    unchecked = {key: each for key, each in entries.items() if not each.decodes}
+    doubtful = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
+    known = Known(conventions=record.conventions)
+    _, skipped = open_pictures([Path(each.path) for each in doubtful.values()], progress, known=known)
+    bad = {each.input for each in skipped}
+    entries |= {
+        key: each._replace(decodes=each.path not in bad, broken=each.path in bad) for key, each in doubtful.items()
+    }
     changes = {key: each for key, each in entries.items() if each != record.files.get(key)}
-    changes |= {key: ABSENT for key in never_read if key not in record.edits.placed}
+    entries = {key: each for key, each in entries.items() if not each.broken}
     more_to_sort = any(each.label is None and key not in record.files for key, each in entries.items())
     renamed = _renamed_classes(record.files, entries)
     record = record.changed({"files": changes, "check": dict.fromkeys(record.check if more_to_sort else (), ABSENT)})

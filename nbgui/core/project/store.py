@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from nbgui.core.base.atomic import replacing
@@ -15,7 +16,7 @@ from nbgui.core.base.locations import user_folder
 from nbgui.core.project.edits import Changes
 from nbgui.core.project.encoding import Encoding
 from nbgui.core.project.ledger import ABSENT
-from nbgui.core.project.record import FACTS, Record
+from nbgui.core.project.record import EDITS, FACTS, Record
 
 PROJECT_SUFFIX = ".nbproject"
 FORMAT_VERSION = 1
@@ -130,12 +131,14 @@ class ProjectFile:
 
     def _rows(self, changes: Changes) -> list[tuple[str, str, str | None]]:
         """A removed entry stays, with no value, so that other windows learn of its removal."""
-        encode = self._encoding().encode
-        return [
-            (kind, json.dumps(key), None if value is ABSENT else json.dumps(encode(kind, key, value)))
-            for kind, entries in changes.items()
-            for key, value in entries.items()
-        ]
+        encode, plain = self._encoding().encode, lru_cache(typed=True)(json.dumps)
+
+        def stored(kind: str, key: str, value: object) -> str | None:
+            if value is ABSENT:
+                return None
+            return plain(value) if kind in EDITS else json.dumps(encode(kind, key, value))
+
+        return [(kind, json.dumps(key), stored(kind, key, each[key])) for kind, each in changes.items() for key in each]
 
     @contextmanager
     def _transaction(self, patience: float, writing: bool = False) -> Iterator[sqlite3.Connection]:

@@ -14,7 +14,6 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.model import Run
 from nbgui.core.project.edits import Edits
 from nbgui.core.project.ledger import ABSENT
-from nbgui.core.project.overlay import sample_key
 from nbgui.core.project.project import Project
 from nbgui.core.review.doubts import find_doubts
 from nbgui.core.review.duplicates import Duplicates, find_duplicates
@@ -103,7 +102,7 @@ def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tup
     keys = [project.class_keys[project.classes.index(name)] for name in dataset.classes]
 
     def entry(row: int, remark: str, where: str = "", suggested: str | None = None) -> Entry:
-        key = sample_key(pictures, row)
+        key = project.overlay.key_of(project.overlay.rows_by_id[pictures.id(row)])
         return Entry(row, key, keys[labels[row]], key in project.edits.placed, remark, where, suggested)
 
     kept = set(project.edits.kept)
