@@ -2,11 +2,13 @@
 
 import ast
 import gettext
+import json
 import re
 import string
 
 import pytest
 
+from nbgui.core.base import language, wording
 from tools import catalogues
 
 LANGUAGES = sorted(catalogues.FOLDER.glob("*.po"))
@@ -93,3 +95,16 @@ def test_no_refusal_or_notice_is_written_straight_in_english():
 
     spoken = "NbguiError", "AmbiguousError", "Notice", "Note", "step", "batches"
     assert [place for place, name, text in calls() if name in spoken and is_english(text)] == []
+
+
+def test_a_stored_text_is_english_and_brings_no_format_of_its_own():
+    with (catalogues.FOLDER / "zh_CN.mo").open("rb") as file:
+        language.use_catalogue(gettext.GNUTranslations(file))
+    try:
+        text = language.tr("Not used: {folders}.", folders=wording.listed(["a", "{b}", "c"], most=2))
+        stored = json.loads(json.dumps(language.to_stored(text)))
+        assert text == "未使用：“a”、“{b}” 及另外 1 项。" and language.from_stored(stored).startswith("未使用")
+        assert stored["text"] == "Not used: “a”, “{b}” and 1 more."
+        assert language.from_stored({"text": "as is", "forms": ["{x.__class__}"], "fields": {"x": 1}}) == "as is"
+    finally:
+        language.use_catalogue(None)

@@ -1,15 +1,22 @@
 """The window's language. The pseudo-language has only Cyrillic letters, so a Latin one was not translated."""
 
 import gettext
+import io
+import json
 import re
+import sqlite3
 import string
+import zipfile
+from contextlib import closing
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QInputMethodEvent, QPainter
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialogButtonBox, QLineEdit, QTabWidget
 
 from nbgui.core.base import language
+from nbgui.core.project.store import ProjectFile
 from nbgui.ui import app as program
 from nbgui.ui.language import apply_language, closest_language
 from nbgui.ui.preferences import Preferences
@@ -167,7 +174,8 @@ def test_the_variable_overrides_the_menu_which_overrides_the_system(start, mats,
     monkeypatch.delenv("NBGUI_LANGUAGE", raising=False)
     monkeypatch.setattr(QLocale, "system", lambda: QLocale("zh_CN"))
     assert first_menu() == "文件(&F)"
-    assert QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel).buttons()[0].text() == "取消"
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    assert box.buttons()[0].text() == "取消"
     start(mats).menu("视图", "语言", "English")
     assert first_menu() == "&File"
     monkeypatch.setenv("NBGUI_LANGUAGE", "zh_CN")
@@ -190,3 +198,31 @@ def test_a_class_named_through_an_input_method_is_there_in_english(start, tmp_pa
     monkeypatch.setenv("NBGUI_LANGUAGE", "en")
     project = start(tmp_path / "pile").session.project
     assert project.classes == ("玻璃",) and project.labels.tolist() == labels and 0 in labels
+
+
+@pytest.mark.parametrize("sample", ["iris", "fashion"])
+def test_nothing_translated_is_stored(start, home, tmp_path, monkeypatch, answer_dialogs, sample):
+    monkeypatch.setenv("NBGUI_LANGUAGE", "zh_CN")
+    app = start(sample)
+    answer_dialogs(tmp_path / "saved.nbmodel")
+    app.press("保存模型")
+    start(write_folders(tmp_path / "other", 2))
+    with closing(sqlite3.connect(ProjectFile.automatic(sample).path)) as database:
+        texts = [value for (value,) in database.execute("SELECT value FROM entries WHERE value IS NOT NULL")]
+        blobs = [content for (content,) in database.execute("SELECT content FROM blobs")]
+    for blob in blobs:
+        with np.load(io.BytesIO(blob)) as run:
+            texts.append(run["facts"].tobytes())
+    with zipfile.ZipFile(tmp_path / "saved.nbmodel") as model:
+        texts += [model.read(name) for name in model.namelist() if name.endswith(".json")]
+    assert len(texts) > len(blobs) > 0
+    assert [text for text in texts if re.search("[\u4e00-\u9fff]", str(json.loads(text)))] == []
+
+
+def test_a_saved_model_and_its_notes_come_back_in_either_language(start, mats, monkeypatch):
+    runs = []
+    for code in ("zh_CN", "en", "zh_CN"):
+        monkeypatch.setenv("NBGUI_LANGUAGE", code)
+        runs.append(start(mats).session.run)
+    assert len({run.seconds for run in runs}) == 1
+    assert runs[1].notes == ("Chose pixels: the quickest kind.",) and runs[0].notes == runs[2].notes != runs[1].notes

@@ -259,6 +259,8 @@ def test_a_class_is_reviewed_least_sure_first_and_counted_in_two_parts(sorter):
     rows, own = sorter.grid.rows, int((sorter.pile.labels == 0).sum())
     assert {sorter.truth(row) for row in rows} == {sorter.app.session.classes[0]}
     assert (np.diff(sorter.pile.guesses.confidence[rows]) >= 0).all() and (sorter.pile.labels[rows[-own:]] == 0).all()
+    sorter.press(Key.Key_PageDown, CTRL)
+    assert {sorter.truth(row) for row in sorter.grid.rows} == {sorter.app.session.classes[1]}
     assert sorter.app.find("classList").text(0, 1) == f"{own} + {30 - own}"
 
 

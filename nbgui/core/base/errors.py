@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+from nbgui.core.base.language import Text
+
 
 @dataclass(frozen=True)
 class Remedy:
@@ -22,13 +24,15 @@ class NbguiError(Exception):
         self.remedies = remedies
 
 
-class Note(str):
+class Note(Text):
     """A sentence about something that nbgui inferred, with the options that would change it."""
 
     remedies: tuple[Remedy, ...]
 
     def __new__(cls, text: str, *remedies: Remedy) -> Self:
         note = super().__new__(cls, text)
+        if isinstance(text, Text):
+            note.forms, note.fields = text.forms, text.fields
         note.remedies = remedies
         return note
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from nbgui.core.base.language import tr, tr_in, translatable
+from nbgui.core.base.language import tr, tr_list, translatable
 
 SEPARATION = translatable("Separation: the share of the variance that lies between the classes")
 
@@ -52,4 +52,4 @@ def legible(name: str) -> str:
 
 def joined(items: Iterable[str]) -> str:
     """The items that are not empty, as a list with the language's own commas."""
-    return tr_in("between the items of a list", ", ").join(filter(None, items))
+    return tr_list(list(filter(None, items)))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError, Note, Remedy
-from nbgui.core.base.language import tr
+from nbgui.core.base.language import from_stored, to_stored
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset, Samples
@@ -60,7 +60,7 @@ def load_run(project: Project, weights: str | None = None) -> Trained | None:
             if sum(member.file_size for member in stored.zip.infolist()) > limits.MODEL_BYTES:
                 return None
             facts = json.loads(stored["facts"].tobytes())
-            if not project.is_pile and facts["samples"] != _fingerprint(project, worded=bool(facts["notes"])):
+            if not project.is_pile and facts["samples"] != _fingerprint(project):
                 return None
             return _trained(project, facts, dict(stored), weights)
     except _UNUSABLE:
@@ -81,12 +81,12 @@ def lacks_values(run: Run) -> bool:
     return isinstance(model, PictureModel) and model.features.name not in (*run.train_values, model.spaces[0].name)
 
 
-def _fingerprint(project: Project, worded: bool) -> str:
-    """A hash of all that training depends on. A run that has notes is `worded`, and fits one language only."""
+def _fingerprint(project: Project) -> str:
+    """A hash of all that training depends on."""
     dataset, record, usual = project.dataset, project.record, vars(ReadOptions())
     chosen = {name: each for name, each in vars(record.options).items() if name != "test" and each != usual[name]}
     digest = hashlib.sha256(ascii((project.class_keys, chosen, dataset.evaluation)).encode())
-    digest.update(ascii(([each.digest for each in record.sources if each.digest], worded and tr("Training"))).encode())
+    digest.update(ascii([each.digest for each in record.sources if each.digest]).encode())
     for samples in filter(None, (dataset.train, dataset.test, dataset.advice.before if dataset.advice else None)):
         digest.update(np.asarray([samples.labels, samples.scorable], "<i8").tobytes())
         for key in () if project.is_table else map(samples.pictures.id, range(len(samples))):
@@ -103,10 +103,10 @@ def _content(trained: Trained) -> bytes:
     notes = () if project.is_pile else run.notes
     keys = dict(zip(project.classes, project.class_keys, strict=True))
     facts = {
-        "samples": "" if project.is_pile else _fingerprint(project, worded=bool(notes)),
+        "samples": "" if project.is_pile else _fingerprint(project),
         "settings": Encoding(None).encode("settings", "", replace(trained.settings, weights=None)),
         "classes": [keys.get(name) for name in run.model.classes],
-        "notes": [(note, [astuple(remedy) for remedy in getattr(note, "remedies", ())]) for note in notes],
+        "notes": [(to_stored(note), [astuple(remedy) for remedy in getattr(note, "remedies", ())]) for note in notes],
         "seconds": run.seconds,
         "missed": run.missed,
         "ids": (ids := {}),
@@ -145,7 +145,8 @@ def _trained(project: Project, facts: dict[str, Any], arrays: dict[str, NDArray]
     if predictions and predictions.joint.shape != (len(dataset.evaluated or ()), len(classes)):
         raise ValueError("the predictions do not fit the samples")
     notes = tuple(
-        Note(text, *(Remedy(option, tuple(values)) for option, values in each)) for text, each in facts["notes"]
+        Note(from_stored(text), *(Remedy(option, tuple(values)) for option, values in each))
+        for text, each in facts["notes"]
     )
     run = Run(dataset, model, predictions, under("values/"), notes, float(facts["seconds"]), int(facts["missed"]))
     return Trained(run, project, replace(Encoding(None).decode("settings", "", facts["settings"]), weights=weights))

@@ -87,7 +87,7 @@ class PileSession(QObject):
         return worklist.unlabelled(self.labels, self.check_rows)
 
     def wake(self) -> None:
-        """Start measuring. It waits for this so that a pile which nobody looks at costs nothing."""
+        """Start measuring. Pictures added to labelled data wait for this, so that they cost nothing until looked at."""
         self._wanted = True
         self._measure()
 
@@ -119,7 +119,7 @@ class PileSession(QObject):
         self._workspace.jobs.start("pile learning", work, self._take, latest=True)
 
     def _forget(self) -> None:
-        self._wanted = False
+        self._wanted = self._workspace.is_pile
         self._replace(None)
 
     def _replace(self, pictures: Pictures | None) -> None:

@@ -72,6 +72,8 @@ class PilePanel(QWidget):
         self.setFocusProxy(grid)
         action(grid, tr("Take the label off"), self.labelling.take_off, QKeySequence.StandardKey.Delete, local=True)
         action(self, tr("Finish…"), self.finish, "Ctrl+Return", "Ctrl+Enter", local=True)
+        action(self, "", lambda: self.view.turn_page(1), "Ctrl+PgDown", local=True)
+        action(self, "", lambda: self.view.turn_page(-1), "Ctrl+PgUp", local=True)
         action(grid, tr("Undo"), session.teaching.history.undo, "Backspace", local=True)
 
         chooser.chosen.connect(self.labelling.give)

@@ -6,7 +6,7 @@ from nbgui.core.pile.labels import NONE, UNLABELLED
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour, label_name
 from nbgui.ui.panels.pile.view import PileView
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.controls import Choice, action, button
+from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import column, row
 
 
@@ -16,9 +16,8 @@ class ByClassView(PileView):
         self._guessed = False
         self.choice = Choice(tr("Class to review"), [], lambda _: self.enter(), 14)
         again = button(tr("Sort again"), self.enter, tr("Pictures keep their places until you ask"))
-        self._next = button(tr("Next class"), self._show_next, tr("Ctrl+Page Down"))
+        self._next = button(tr("Next class"), lambda: self.turn_page(1), tr("Ctrl+Page Down"))
         self.setLayout(column(row(self.choice, self._next, (self.hint, 1), again)))
-        action(grid, tr("Next class"), self._show_next, "Ctrl+PgDown", local=True)
         self.pile.labelled.connect(self._offer)
         self.pile.learnt.connect(self._fill_if_empty)
 
@@ -47,9 +46,8 @@ class ByClassView(PileView):
     def forget(self) -> None:
         self.choice.offer([])
 
-    def _show_next(self) -> None:
-        if self.active:
-            self.choice.setCurrentIndex((self.choice.currentIndex() + 1) % self.choice.count())
+    def turn_page(self, step: int) -> None:
+        self.choice.setCurrentIndex((self.choice.currentIndex() + step) % self.choice.count())
 
     def _fill_if_empty(self) -> None:
         if self.active and not self._guessed:

@@ -70,6 +70,10 @@ class GroupsView(PileView):
         else:
             super().advance(dealt_with)
 
+    def turn_page(self, step: int) -> None:
+        if self.groups:
+            self.strip.go_to(((self.strip.current or 0) + step) % len(self.groups))
+
     def return_to(self, labels_before: Rows) -> None:
         for number, group in enumerate(self.groups):
             if (

@@ -39,6 +39,9 @@ class PileView(QWidget):
         if (position := worklist.first_change(labels_before, self.pile.labels, self.grid.rows)) is not None:
             self.grid.go_to(position)
 
+    def turn_page(self, step: int) -> None:
+        """Show the next group or class or, for −1, the one before."""
+
     def confirm(self) -> bool:
         """Act on Enter, if this view has a use of its own for it, and say whether it had."""
         return False
