@@ -1,6 +1,6 @@
 """Sorting a pile, with the user played from the true labels.
 
-    python -m benchmarks.pile [accuracy] [coverage] [scale] [--piles NAME ...]
+python -m benchmarks.pile [accuracy] [coverage] [scale] [--piles NAME ...]
 """
 
 import argparse
