@@ -158,7 +158,7 @@ def made_up(count: int) -> tuple[PileFeatures, Rows]:
         part = cluster[start : start + 1000]
         hidden = (centres[part] + 2 * random.normal(size=(len(part), 64))).astype(np.float32)
         values[start : start + 1000] = hidden @ mixing + 30 * random.random((len(part), WIDTH), np.float32)
-    features = PileFeatures.start(ArrayPictures(np.zeros((1, 8, 8, 1), np.uint8)), Settings(features="pixels"))
+    features = PileFeatures.start(ArrayPictures(np.zeros((1, 8, 8, 1), np.uint8), "pile"), Settings(features="pixels"))
     return replace(features, values=values, ready=np.ones(count, bool), waiting=cluster[:0]), cluster % 10
 
 

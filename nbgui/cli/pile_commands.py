@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nbgui.cli.arguments import Subparsers, add_command, add_weights
 from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_json_list, print_table, progress_line, warn
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.wording import legible, percent
 from nbgui.core.export.sorted_pile import SortedPile, sort_pile
 from nbgui.core.pile import sentences
@@ -57,6 +58,8 @@ def _suggest(arguments: Namespace) -> int:
 
 
 def _sort(arguments: Namespace) -> int:
+    if arguments.unsure and not arguments.to:
+        raise NbguiError("--unsure chooses what is copied into the folder Unsure, so it needs --to.")
     with progress_line() as progress:
         pile = sort_pile(arguments.project, weights=arguments.weights, progress=progress)
         if arguments.csv:

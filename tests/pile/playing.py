@@ -1,0 +1,45 @@
+"""Piles with known classes, and a user who is played from them."""
+
+import numpy as np
+
+from nbgui.core import Settings, load_dataset
+from nbgui.core.data.array_pictures import ArrayPictures
+from nbgui.core.pile.features import PileFeatures
+from nbgui.core.pile.guesses import guess
+from nbgui.core.pile.index import PileIndex
+from nbgui.core.pile.labels import UNLABELLED
+from nbgui.core.pile.suggestions import suggest_rows
+from tests.pictures import COLOURS, picture
+
+
+def index_of(pictures, **settings):
+    return PileIndex.of(PileFeatures.start(pictures, Settings(features="pixels", **settings)).advanced())
+
+
+def fashion_pile(count=1000, **settings):
+    samples = load_dataset("fashion").train.take(np.random.default_rng(0).permutation(6000)[:count])
+    return index_of(samples.pictures, size=14, **settings), samples.labels
+
+
+def colour_pile(*counts):
+    """So many red, green and blue pictures."""
+    pixels = [picture(colour, seed) for colour, count in zip(COLOURS, counts, strict=False) for seed in range(count)]
+    return index_of(ArrayPictures(np.array(pixels), "pile")), np.repeat(range(len(counts)), counts)
+
+
+def label(index, truth, rows, earlier=None):
+    """The guesses once those rows have their true labels too."""
+    labels = np.full(len(truth), UNLABELLED) if earlier is None else earlier.labels.copy()
+    labels[rows] = truth[rows]
+    return guess(index, labels, truth.max() + 1)
+
+
+def follow_suggestions(guesses, truth, count, at_once=10):
+    for _ in range(count // at_once):
+        guesses = label(guesses.index, truth, suggest_rows(guesses, at_once), guesses)
+    return guesses
+
+
+def share_right(guesses, truth):
+    """Of the model's answers."""
+    return np.mean((guesses.answers == truth)[guesses.by_model])

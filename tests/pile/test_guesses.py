@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+
+from nbgui.core import NbguiError, Question, Settings, examine, load_model, save_model, train
+from nbgui.core.data.array_pictures import ArrayPictures
+from nbgui.core.data.dataset import Dataset, Samples
+from nbgui.core.pile.final_model import pile_run
+from nbgui.core.pile.guesses import guess
+from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
+from nbgui.core.pile.suggestions import suggest_rows
+from tests.pictures import picture
+from tests.pile.playing import colour_pile, fashion_pile, follow_suggestions, index_of, label, share_right
+
+NAMES = tuple("abcdefghij")
+
+
+def test_without_labels_there_is_no_guess_and_the_first_suggestions_reach_every_class():
+    index, truth = colour_pile(60, 30, 4)
+    guesses = label(index, truth, [])
+    assert (guesses.answers == UNLABELLED).all() and np.isnan(guesses.confidence).all()
+    assert set(truth[suggest_rows(guesses, 20)]) == {0, 1, 2}
+
+
+def test_suggested_labels_beat_random_ones(fashion):
+    index, truth = fashion
+    suggested = share_right(follow_suggestions(label(index, truth, []), truth, 60), truth)
+    draws = (np.random.default_rng(seed).permutation(len(truth))[:60] for seed in range(5))
+    assert suggested > np.mean([share_right(label(index, truth, rows), truth) for rows in draws]) + 0.02
+
+
+def test_the_unlabelled_pictures_help(fashion):
+    index, truth = fashion
+    pictures, rows = index.features.pictures, np.concatenate([np.flatnonzero(truth == each)[:3] for each in range(10)])
+    guesses = label(index, truth, rows)
+    dataset = Dataset("", NAMES, Samples(pictures.take(rows), truth[rows]), None, "none")
+    alone = train(dataset, Settings(features="pixels", size=14, lda=True)).model.predict(pictures).labels
+    assert share_right(guesses, truth) > np.mean((alone == truth)[guesses.by_model])
+
+
+def test_a_label_that_the_model_disputes_still_wins_and_no_guess_becomes_a_label():
+    index, _ = colour_pile(20, 20)
+    labels = np.full(40, UNLABELLED)
+    labels[[0, 1, 2, 3, 20, 21, 22]] = 0, 0, 0, 1, 1, 1, 1
+    guesses = guess(index, labels, 2)
+    assert (guesses.answers[3], guesses.confidence[3], guesses.held_out[3]) == (1, 1, 0)
+    assert guesses.labels.tolist() == labels.tolist() and (guesses.by_user.sum(), guesses.by_model.sum()) == (7, 33)
+
+
+@pytest.mark.parametrize("likelihood", ["gaussian", "kernel"])
+def test_the_saved_model_gives_the_guesses_and_its_evidence_adds_up(tmp_path, likelihood):
+    index, truth = fashion_pile(300, likelihood=likelihood)
+    guesses, pictures = label(index, truth, np.arange(80)), index.features.pictures
+    save_model(pile_run(guesses, NAMES).model, tmp_path / "pile.nbmodel")
+    model = load_model(tmp_path / "pile.nbmodel")
+    np.testing.assert_allclose(model.predict(pictures).probabilities, guesses.probabilities, atol=2e-3)
+    if likelihood == "gaussian":
+        evidence = examine(model, Question(pictures, 200)).evidence
+        assert evidence.baseline + evidence.evidence.sum() == pytest.approx(evidence.log_odds)
+
+
+def test_a_class_met_late_is_learnt_from_one_label():
+    index, truth = colour_pile(40, 40, 10)
+    early = label(index, truth, [0, 1, 2, 40, 41, 42])
+    assert 2 in truth[suggest_rows(early, 20)]
+    assert label(index, truth, [85], early).answers.tolist() == truth.tolist()
+
+
+def test_with_one_class_the_guess_is_modest_and_there_is_no_model():
+    index, truth = colour_pile(10, 10)
+    guesses = label(index, truth, [0, 1])
+    assert (guesses.answers == 0).all() and guesses.confidence[guesses.by_model].tolist() == [0.75] * 18
+    with pytest.raises(NbguiError, match="two classes"):
+        pile_run(guesses, NAMES[:2])
+
+
+@pytest.mark.parametrize("count", [1, 3, 50])
+def test_identical_pictures_take_their_copys_label(count):
+    index, truth = index_of(ArrayPictures(np.array([picture("red")] * count), "pile")), np.ones(count, int)
+    assert sorted(suggest_rows(label(index, truth, []), 100)) == list(range(count))
+    assert label(index, truth, [0]).answers.tolist() == [1] * count
+
+
+def test_copies_of_a_labelled_picture_are_suggested_last():
+    index = index_of(
+        ArrayPictures(np.array([picture("red")] * 5 + [picture("blue", seed) for seed in range(5)]), "pile")
+    )
+    suggested = suggest_rows(label(index, np.repeat([0, 1], 5), [0]), 9)
+    assert set(suggested[:5]) == {5, 6, 7, 8, 9}
+
+
+def test_none_of_these_spreads_and_removed_pictures_get_no_answer():
+    index, truth = colour_pile(20, 20, 20)
+    labels = np.full(60, UNLABELLED)
+    labels[[0, 1, 20, 21, 40, 41, 5]] = 0, 0, 1, 1, NONE, NONE, REMOVED
+    guesses, expected = guess(index, labels, 2), np.where(truth == 2, NONE, truth)
+    expected[5] = REMOVED
+    assert guesses.answers.tolist() == expected.tolist() and 5 not in suggest_rows(guesses, 60)

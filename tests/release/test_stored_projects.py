@@ -1,0 +1,39 @@
+"""Projects of each format version open whole. Opening may write to a project, so each test has a copy."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from nbgui.core import Settings, load_project
+from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
+from nbgui.core.project.saved_run import load_run
+from tests.projects.looking import labels
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(Path(__file__).parent / "fixtures" / "project-1", tmp_path / "stored")
+
+
+@pytest.mark.parametrize("name", ["pictures.nbproject", "pack.zip"])
+def test_pictures_keep_their_labels_spot_check_settings_and_model(stored, name):
+    project = load_project(stored / name)
+    assert project.counts() == {"蓝 blue": 7, "green": 4, "red": 6, "lime": 2} and not project.missing
+    given = labels(project)
+    assert [given[each] for each in ("p0.png", "p3.png", "green0.png")] == ["蓝 blue", "red", "lime"]
+    by_name = {project.pictures.name(row): label for row, label in enumerate(project.labels)}
+    assert (by_name["p4.png"], by_name["p5.png"]) == (NONE_OF_THESE, UNLABELLED)
+    assert by_name.get("red5.png", REMOVED) == REMOVED
+    assert [project.pictures.name(row) for row in project.check_rows] == ["p3.png", "p1.png"]
+    assert project.settings == Settings(features="pixels", priors="equal", size=8, seed=0) and project.options.seed == 3
+    run = load_run(project).run
+    assert run.model.classes == project.classes and run.metrics.accuracy == pytest.approx(16 / 18)
+    assert [each.train_count for each in project.runs] == [19]
+    assert dict(project.record.view) == ({} if name == "pack.zip" else {"tab": "test"})
+
+
+def test_a_table_keeps_its_settings_and_model(stored):
+    project = load_project(stored / "table.nbproject")
+    assert project.settings == Settings(variance="unbiased", min_std=0.01)
+    assert load_run(project).run.metrics.accuracy == pytest.approx(14 / 15)
