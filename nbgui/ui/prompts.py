@@ -45,7 +45,7 @@ def ask_for_weights(session: Session, window: QWidget) -> None:
     dialogs.offer_choices(window, tr("Pretrained features"), text, choices)
 
 
-def ask_for_pile_weights(parent: QWidget, network: Network = SMALL) -> bool:
+def ask_for_pile_weights(parent: QWidget, network: Network) -> bool:
     """Ask whether to download the network for sorting a pile, and wait for the answer. It downloads nothing."""
     box = QMessageBox(parent)
     box.setObjectName("pileWeightsQuestion")

@@ -14,6 +14,7 @@ _CONTROLS = {
     "features": translatable("Choose other features under Model."),
     "weights": translatable("Choose the pretrained features to download the weights, or to name their folder."),
     "lda": translatable("“Untangle (LDA)” is under Advanced."),
+    "likelihood": translatable("“Curves” is under Advanced."),
     "size": translatable("“Size” is under Advanced."),
 }
 

@@ -69,10 +69,6 @@ class Tabs(QTabWidget):
         self._arrange()
 
     @property
-    def is_learning(self) -> bool:
-        return self.currentWidget() is self.learn
-
-    @property
     def fills_window(self) -> bool:
         """Whether the tab in front has its own place for the current picture, and needs the right-hand panel's room."""
         return self.currentWidget() in (self.pile, self.learn, self.camera)

@@ -129,10 +129,10 @@ def test_the_work_on_a_folder_follows_it_when_it_is_renamed(photos):
 
 
 def test_a_broken_file_in_a_pile_is_listed_at_once_and_skipped_by_commands(pile):
-    (pile / "broken.png").write_bytes(b"no picture")
+    (pile / "broken.jpg").write_bytes(b"no picture")
     assert len(open_project(pile, quick=True).save().pictures) == 9
     project = open_project(pile)
-    assert len(project.pictures) == 8 and not project.missing and "broken.png" in project.skipped[0].input
+    assert len(project.pictures) == 8 and not project.missing and "broken.jpg" in project.skipped[0].input
     project.with_check([1, 2]).save()
     project = open_project(pile, quick=True)
     assert len(project.pictures) == 8 and project.check_rows.tolist() == [1, 2] and not project.unsaved

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QComboBox,
+    QDialogButtonBox,
+    QGraphicsScene,
     QGraphicsTextItem,
     QGraphicsView,
     QLabel,
@@ -28,14 +30,22 @@ def texts(window):
     for widget in (window, *window.findChildren(QWidget)):
         if isinstance(widget, QMenu):
             widget.aboutToShow.emit()
-        elif widget.isVisible():
+        elif widget.isVisible() and not _is_worded_by_qt(widget):
             yield from map(plain, (widget.toolTip(), widget.accessibleName(), *_own_texts(widget)))
     for action in window.findChildren(QAction):
-        yield action.text()
+        if not isinstance(action.parent(), QGraphicsScene):  # pyqtgraph's own menu, which is switched off.
+            yield action.text()
 
 
 def plain(text):
     return html.unescape(re.sub(r"<[a-z/][^>]*>", "", text or ""))
+
+
+def _is_worded_by_qt(widget):
+    parent = widget.parent()
+    if isinstance(parent, QDialogButtonBox) and isinstance(widget, QAbstractButton):
+        return parent.standardButton(widget) != QDialogButtonBox.StandardButton.NoButton
+    return isinstance(parent, QTabBar)
 
 
 def _own_texts(widget):

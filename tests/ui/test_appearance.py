@@ -28,7 +28,15 @@ def test_the_view_menu_lists_the_tabs_as_they_are(start):
     app = start("tennis")
     view = next(each for each in app.window.menuBar().actions() if each.text() == "&View")
     offered = [item.text() for item in view.menu().actions() if item.isEnabled() and not item.shortcut().isEmpty()]
-    assert offered == ["Test rows", "Training rows", "Distributions", "Results", "Learn"]
+    assert offered == [
+        "Test rows",
+        "Training rows",
+        "Distributions",
+        "Results",
+        "Learn",
+        "La&rger tiles",
+        "&Smaller tiles",
+    ]
 
 
 def test_advice_on_the_open_data_keeps_out_of_the_lessons(start):

@@ -24,7 +24,7 @@ from tests.pictures import COLOURS, write_folders, write_pile
 from tests.ui import on_screen
 
 CYRILLIC = str.maketrans(string.ascii_letters, "".join(chr(first + n) for first in (0x430, 0x410) for n in range(26)))
-SAME_EVERYWHERE = re.compile(r"nbgui|English|Alt\+\d|\bx\d+\b|\d+(\.\d+)?e[-−+]?\d+|\b[a-zA-Z]\b")
+SAME_EVERYWHERE = re.compile(r"nbgui|English|LDA|Alt\+\d|\bx\d+\b|\d+(\.\d+)?e[-−+]?\d+|\b[a-zA-Z]\b")
 
 
 class PseudoLanguage(gettext.NullTranslations):
@@ -134,7 +134,7 @@ def test_no_text_about_a_pile_bypasses_the_catalogue(start, inspector, tmp_path)
     app.settle()
     inspector.look(app)
     app.dialog.reject()
-    assert inspector.untranslated(*paths(tmp_path), "Close") == []
+    assert inspector.untranslated(*paths(tmp_path)) == []
 
 
 def test_no_text_in_a_lesson_bypasses_the_catalogue(start, inspector, tmp_path):

@@ -28,11 +28,6 @@ def signed(value: float) -> str:
     return number(value, "+.2f") if round(value, 2) else "0.00"
 
 
-def count(amount: int, noun: str) -> str:
-    plural = "es" if noun.endswith("s") else "s"
-    return f"{amount:,} {noun}{'' if amount == 1 else plural}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 0.1:
         return tr("<0.1 s")

@@ -15,7 +15,7 @@ from nbgui.core.data.pictures import Pictures, PictureSubset
 from nbgui.core.data.table import Table
 
 Source = Pictures | Table
-"""Samples without classes. Both kinds have a length, `noun`, `numbers`, `name(row)` and `take(rows)`."""
+"""Samples without classes. Both kinds have a length, `numbers`, `name(row)` and `take(rows)`."""
 Evaluation = Literal["test", "holdout", "cross-validation", "none"]
 
 

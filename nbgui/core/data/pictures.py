@@ -28,7 +28,6 @@ class Frame:
 class Pictures(ABC):
     """An immutable list of pictures. Every method is safe to call from any thread."""
 
-    noun = "picture"
     native: Frame | None = None
     """The shape of an array's pictures; None where they are files, each of its own size."""
 

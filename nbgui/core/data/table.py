@@ -105,8 +105,6 @@ class Column:
 class Table:
     """Every column but the class's. `origins` gives each row's number, from 0, among the data rows of its file."""
 
-    noun = "row"
-
     columns: tuple[Column, ...]
     origins: Rows
     named: bool = True

@@ -23,12 +23,6 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _LITTER = "__MACOSX"
 
 
-def member_names(archive: Path) -> list[str]:
-    """The paths that `unpack` would write, with `/` between their parts."""
-    with _opened(archive) as opened:
-        return ["/".join(parts) for parts in _members(opened, archive.name)]
-
-
 def unpacked(archive: Path, progress: Progress = SILENT) -> Path:
     """A folder in the cache with the archive's files. It is made once, and again when the archive changes."""
     with _writing(archive):

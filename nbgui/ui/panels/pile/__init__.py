@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from nbgui.core.base.language import tr
+from nbgui.core.features.networks import chosen_network
 from nbgui.core.pile.labels import NONE
 from nbgui.ui import prompts
 from nbgui.ui.panels.pile.by_class import ByClassView
@@ -160,4 +161,5 @@ class PilePanel(QWidget):
         self.view.enter()
 
     def _ask_for_network(self) -> None:
-        self._session.pile.use_network(prompts.ask_for_pile_weights(self))
+        network = chosen_network(self._session.settings)
+        self._session.pile.use_network(prompts.ask_for_pile_weights(self, network))
