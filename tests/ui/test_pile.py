@@ -325,3 +325,13 @@ def test_three_pictures_and_a_broken_one(start, tmp_path):
     app.press("Finish…")
     app.press("Spot check", app.dialog)
     assert user.panel.view is user.panel.check
+
+
+def test_a_folder_that_was_classified_is_one_click_from_being_a_pile(start, mats, pile):
+    app = start(mats)
+    app.session.answering.classify([pile])
+    app.settle()
+    app.click(app.tabs.answers.pile_button)
+    app.settle()
+    assert app.session.is_pile and app.tabs.currentWidget() is app.tabs.pile
+    assert len(app.session.pile.pictures) == len(list(pile.iterdir()))

@@ -13,6 +13,7 @@ from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.export.answers import Answers, Batch
 from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core.project.opening import PILE
 from nbgui.ui import exports
 from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
@@ -53,7 +54,10 @@ class AnswersPanel(QWidget):
         self._remarks = Label(style="small", wrap=True)
         self.sort_button = button(tr("Sort into folders…"), self._ask_to_sort, tr("Copy each picture under its label"))
         self.csv_button = button(tr("Export CSV…"), lambda: exports.export_answers(session, self))
-        bar = row(self.sort_button, self.csv_button, self._file, None, button(tr("Close"), session.answering.clear))
+        hint = tr("Leave this model, and teach these pictures classes of your own")
+        self.pile_button = button(tr("Sort as a pile"), lambda: session.open(f"{PILE}{session.answering.folder}"), hint)
+        close = button(tr("Close"), session.answering.clear)
+        bar = row(self.sort_button, self.csv_button, self._file, None, self.pile_button, close)
         self.setLayout(column(bar, self._remarks, self.browser, margin=8))
         session.answering.changed.connect(self._refresh)
         session.answering.arrived.connect(self._select_first)
@@ -87,6 +91,7 @@ class AnswersPanel(QWidget):
         )
         self._remarks.say(" ".join(batch.remarks))
         self.sort_button.setVisible(isinstance(batch.source, Pictures))
+        self.pile_button.setVisible(isinstance(batch.source, Pictures) and self._session.answering.folder is not None)
         for dialog in self.findChildren(exports.SortDialog):
             dialog.show_labels(answers.final_labels(batch))
 

@@ -42,6 +42,11 @@ class Answering(QObject):
         """The files and folders that the answers are for."""
         return self._paths
 
+    @property
+    def folder(self) -> Path | None:
+        """The folder that is being answered, if it is all that is."""
+        return self._paths[0] if len(self._paths) == 1 and self._paths[0].is_dir() else None
+
     def classify(self, paths: Sequence[Path], options: ReadOptions = ReadOptions()) -> None:
         self._paths, self._options, self._is_new = paths, options, True
         if self._workspace.model is None:
