@@ -1,5 +1,7 @@
 """k-means and nearest neighbours for points of unit length, where a larger product means more alike."""
 
+from __future__ import annotations  # Naming `np.random.Generator` would import it, and slow the launch.
+
 import numpy as np
 
 from nbgui.core.base.language import tr

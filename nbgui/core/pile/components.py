@@ -1,5 +1,7 @@
 """The principal components of a pile's features: a linear map, so that it can become part of a model's LDA axes."""
 
+from __future__ import annotations  # Naming `np.random.Generator` would import it, and slow the launch.
+
 from dataclasses import dataclass
 from typing import Self
 

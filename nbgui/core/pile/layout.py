@@ -1,5 +1,7 @@
 """A map of the pile, on which similar pictures lie close together."""
 
+from __future__ import annotations  # Naming `np.random.Generator` would import it, and slow the launch.
+
 from dataclasses import dataclass
 from typing import Self
 

@@ -30,12 +30,16 @@ _SCHEMA = (
     "CREATE INDEX entries_by_revision ON entries (revision)",
     "CREATE TABLE blobs (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
 )
+_ROWS_AT_ONCE = 200
 _PUT = (
-    "INSERT INTO entries VALUES (?, ?, ?, ?) "
+    "INSERT INTO entries VALUES {} "
     "ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value, revision = excluded.revision"
 )
 _LATEST = "SELECT coalesce(max(revision), 0) FROM entries"
 _DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
+
+_Row = tuple[str, str, str | None]
+"""An entry's kind, key and value."""
 
 
 class DamagedProject(NbguiError):
@@ -94,7 +98,7 @@ class ProjectFile:
         rows = self._rows(changes)
         with self._transaction(patience, writing=True) as database:
             revision = database.execute(_LATEST).fetchone()[0] + 1
-            database.executemany(_PUT, ((*row, revision) for row in rows))
+            _put(database, rows, revision)
         return revision
 
     def read_blob(self, name: str) -> bytes | None:
@@ -122,14 +126,14 @@ class ProjectFile:
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
             database.execute("PRAGMA auto_vacuum = FULL")
             _lay_out(database)
-            database.executemany(_PUT, ((*row, 1) for row in self._rows(changes)))
+            _put(database, self._rows(changes), 1)
             database.executemany("INSERT INTO blobs VALUES (?, ?)", (blobs or {}).items())
             return database.serialize()
 
     def _encoding(self) -> Encoding:
         return Encoding(None if self.is_automatic else self.path.parent)
 
-    def _rows(self, changes: Changes) -> list[tuple[str, str, str | None]]:
+    def _rows(self, changes: Changes) -> list[_Row]:
         """A removed entry stays, with no value, so that other windows learn of its removal."""
         encode, plain = self._encoding().encode, lru_cache(typed=True)(json.dumps)
 
@@ -183,6 +187,14 @@ class ProjectFile:
 
     def _damaged(self) -> DamagedProject:
         return DamagedProject(tr("{name} is damaged, or is not an nbgui project.", name=self.path.name))
+
+
+def _put(database: sqlite3.Connection, rows: list[_Row], revision: int) -> None:
+    """Many rows to a statement: each one gives up the GIL, which is slow to come back while other threads work."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = rows[start : start + _ROWS_AT_ONCE]
+        values = [value for row in part for value in (*row, revision)]
+        database.execute(_PUT.format(", ".join(["(?, ?, ?, ?)"] * len(part))), values)
 
 
 def _lay_out(database: sqlite3.Connection) -> None:

@@ -1,5 +1,6 @@
 """The pile that is open, and a model that follows the user's labels by itself."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,6 +24,8 @@ from nbgui.ui.session.workspace import Workspace
 
 _SUGGESTED = 10
 _PAUSE_MS = 600
+_HEAD_START = 0.04
+"""Seconds that learning waits after a label, so that the window has the processor to draw the next picture."""
 _ASKED = "pile_network_asked"
 
 
@@ -109,6 +112,7 @@ class PileSession(QObject):
         keys, leave_out = tuple(project.class_keys), worklist.extended(self.offered, drawn)
 
         def work(progress: Progress) -> Outlook:
+            time.sleep(_HEAD_START)
             guesses = guess(index, labels, len(keys), progress)
             estimate = estimate_accuracy(guesses, drawn, drawn_before)
             suggestions = suggest_rows(guesses, _SUGGESTED, leave_out, progress)

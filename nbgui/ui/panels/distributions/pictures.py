@@ -30,7 +30,9 @@ class PicturesView(QWidget):
         self.space = Choice(tr("Curves of"), [], lambda _: self._show_space())
         self.role = ElidedLabel(style="small")
         self.pixels, self.features = PixelChooser(), FeatureList()
-        self.class_pictures, self.scatter = ClassPictures(), Scatter(session)
+        self.class_pictures = ClassPictures()
+        self.scatter: Scatter | None = None
+        """Made when it is first shown, because a plot is slow to make."""
         self._legend = Legend()
         self.ends = [
             TrainingStrip(session, title, 5, 52)
@@ -39,8 +41,8 @@ class PicturesView(QWidget):
         captions = row(Label(tr("← lowest"), "small"), None, Label(tr("highest →"), "small"))
         self._ends = boxed(column(captions, row((self.ends[0], 4), None, (self.ends[1], 4)), spacing=2))
         self._holder = column()
-        right = column(self._legend, (self._holder, 1), self._ends, (self.scatter, 1))
-        middle = row(self.pixels, self.features, (right, 1), spacing=10)
+        self._plots = column(self._legend, (self._holder, 1), self._ends)
+        middle = row(self.pixels, self.features, (self._plots, 1), spacing=10)
         self.setLayout(
             column(row(Label(tr("Curves of")), self.space, (self.role, 1)), (middle, 1), self.class_pictures)
         )
@@ -85,7 +87,8 @@ class PicturesView(QWidget):
         if self._charts is not None and self._charts.model is not self._session.model:
             self._session.jobs.cancel("curves")
             self._charts = self._drawn = None
-            self.scatter.release()
+            if self.scatter is not None:
+                self.scatter.release()
 
     def _adopt(self, model: PictureModel) -> None:
         self._drop_stale()
@@ -117,15 +120,16 @@ class PicturesView(QWidget):
         self.class_pictures.setVisible(is_pixels)
         self.features.setVisible(not is_pixels)
         self._ends.setVisible(not is_pixels and charts.run is not None)
-        self.scatter.setVisible(space.name == "lda" and charts.run is not None and space.stage.width > 1)
         picture = charts.mean_picture(labels[0]) if explanation is None else explanation.seen.pixels
         if is_pixels:
             self.pixels.show_pixel(charts, picture, index)
             self.class_pictures.show_classes(charts, labels, colours)
         else:
             self.features.show_feature(space, picture, index)
-        if not self.scatter.isHidden():
-            self.scatter.show_axes(charts, space, index, explanation)
+        if space.name == "lda" and charts.run is not None and space.stage.width > 1:
+            self._shown_scatter().show_axes(charts, space, index, explanation)
+        elif self.scatter is not None:
+            self.scatter.hide()
         if self._drawn and self._drawn[:2] == (space, index):
             self._session.jobs.cancel("curves")
             self._draw(*self._drawn)
@@ -133,6 +137,13 @@ class PicturesView(QWidget):
             self._session.jobs.start(
                 "curves", partial(charts.density_chart, space, index), partial(self._draw, space, index)
             )
+
+    def _shown_scatter(self) -> Scatter:
+        if self.scatter is None:
+            self.scatter = Scatter(self._session)
+            self._plots.addWidget(self.scatter, 1)
+        self.scatter.show()
+        return self.scatter
 
     def _draw(self, space: Space, index: int, chart: DensityChart) -> None:
         self._drawn, explanation, session = (space, index, chart), self._explanation, self._session
