@@ -1,6 +1,9 @@
 """Running the core's long functions off the window's thread."""
 
+import os
+import sys
 import threading
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -11,6 +14,13 @@ from nbgui.core.base.errors import Cancelled
 from nbgui.core.base.progress import Progress, Status
 
 _Result = TypeVar("_Result")
+_NICENESS = 5
+_HEAD_START = 0.05
+
+
+def let_window_draw() -> None:
+    """For the start of heavy work that begins just as the window has much to draw: wait a moment."""
+    time.sleep(_HEAD_START)
 
 
 class _Job(QThread):
@@ -32,6 +42,8 @@ class _Job(QThread):
         self.error: Exception | None = None
 
     def run(self) -> None:
+        if sys.platform == "linux":  # There Qt's low priority does nothing, and each thread has a niceness of its own.
+            os.nice(_NICENESS)
         try:
             self.result = self.work(Progress(self._report if self.status else None, self.stop))
         except Cancelled:
@@ -135,7 +147,7 @@ class Jobs(QObject):
     def _advance(self, channel: str) -> None:
         if channel not in self._running and self._waiting[channel]:
             self._running[channel] = self._waiting[channel].popleft()
-            self._running[channel].start()
+            self._running[channel].start(QThread.Priority.LowPriority)
         self.changed.emit()
 
     def _finish(self) -> None:

@@ -138,7 +138,8 @@ class Opener(QObject):
         def take(done: dict[str, PictureFile]) -> None:
             if (project := workspace.project) is not None:
                 workspace.note(project.with_digests(done))
-                self._saver.save()  # A second's worth at once would stall the window.
+                if done:
+                    self._saver.save()  # A second's worth at once would stall the window.
                 if files := dict(islice(waiting, _DIGESTS_AT_A_TIME)):
                     workspace.jobs.start("digests", lambda progress: with_digests(files, progress), take)
 

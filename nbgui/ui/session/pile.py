@@ -1,6 +1,5 @@
 """The pile that is open, and a model that follows the user's labels by itself."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,13 +18,12 @@ from nbgui.core.pile.guesses import Guesses, guess
 from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
 from nbgui.core.pile.suggestions import suggest_rows
 from nbgui.core.project.project import Project
+from nbgui.ui.jobs import let_window_draw
 from nbgui.ui.session.pile_measuring import PileMeasuring
 from nbgui.ui.session.workspace import Workspace
 
 _SUGGESTED = 10
 _PAUSE_MS = 600
-_HEAD_START = 0.04
-"""Seconds that learning waits after a label, so that the window has the processor to draw the next picture."""
 _ASKED = "pile_network_asked"
 
 
@@ -112,7 +110,7 @@ class PileSession(QObject):
         keys, leave_out = tuple(project.class_keys), worklist.extended(self.offered, drawn)
 
         def work(progress: Progress) -> Outlook:
-            time.sleep(_HEAD_START)
+            let_window_draw()
             guesses = guess(index, labels, len(keys), progress)
             estimate = estimate_accuracy(guesses, drawn, drawn_before)
             suggestions = suggest_rows(guesses, _SUGGESTED, leave_out, progress)

@@ -12,7 +12,7 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.pile import worklist
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex
-from nbgui.ui.jobs import Jobs
+from nbgui.ui.jobs import Jobs, let_window_draw
 
 _STEP_SECONDS = 2.0
 _GROWTH = 1.3
@@ -67,6 +67,7 @@ class PileMeasuring(QObject):
             return
 
         def measure(progress: Progress) -> None:
+            let_window_draw()
             features = begun or PileFeatures.start(*task, progress)
             while not features.finished:
                 features = features.advanced(_STEP_SECONDS, self.first, progress)

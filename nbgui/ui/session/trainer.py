@@ -1,6 +1,7 @@
 """Keeping the model in step with the open project and the settings."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -31,6 +32,7 @@ class Trainer(QObject):
         self._trained: list[Trained] = []
         self._followed: Project | None = None
         self._activity = False, False
+        self._trains_alike = lru_cache(maxsize=1)(Project.trains_like)  # Every panel asks, after each edit.
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settling.timeout.connect(self.train)
         workspace.jobs.changed.connect(self._note_activity)
@@ -47,7 +49,7 @@ class Trainer(QObject):
         project = self._workspace.project
         if project is None or not self._trained:
             return False
-        return project.is_pile or project.trains_like(self._trained[-1].project)
+        return project.is_pile or self._trains_alike(project, self._trained[-1].project)
 
     @property
     def up_to_date(self) -> bool:
@@ -57,6 +59,7 @@ class Trainer(QObject):
     def start_afresh(self, trained: Trained | None) -> None:
         """For a project that has just been opened, with the model that was saved in it. No signal is emitted."""
         self._settling.stop()
+        self._trains_alike.cache_clear()
         self._trained, self._followed = [trained] if trained else [], self._workspace.project
         self._show_latest()
 
