@@ -15,12 +15,11 @@ from nbgui.core.base.progress import Progress, Status
 
 _Result = TypeVar("_Result")
 _NICENESS = 5
-_HEAD_START = 0.05
 
 
-def let_window_draw() -> None:
-    """For the start of heavy work that begins just as the window has much to draw: wait a moment."""
-    time.sleep(_HEAD_START)
+def let_window_draw(seconds: float = 0.15) -> None:
+    """Wait before heavy work that starts just as the window has much to draw. The default is for a whole new view."""
+    time.sleep(seconds)
 
 
 class _Job(QThread):

@@ -22,6 +22,7 @@ from nbgui.core.project.project import Project
 from nbgui.core.project.record import PictureFile
 from nbgui.core.project.saved_run import Trained, load_run
 from nbgui.core.project.sources import MissingData
+from nbgui.ui.jobs import let_window_draw
 from nbgui.ui.session.model_keeper import ModelKeeper
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.saver import Saver
@@ -135,15 +136,18 @@ class Opener(QObject):
             return
         waiting = ((key, file) for key, file in workspace.project.record.files.items() if not file.digest)
 
+        def ask(_: None = None) -> None:
+            if files := dict(islice(waiting, _DIGESTS_AT_A_TIME)):
+                workspace.jobs.start("digests", lambda progress: with_digests(files, progress), take)
+
         def take(done: dict[str, PictureFile]) -> None:
             if (project := workspace.project) is not None:
                 workspace.note(project.with_digests(done))
-                if done:
-                    self._saver.save()  # A second's worth at once would stall the window.
-                if files := dict(islice(waiting, _DIGESTS_AT_A_TIME)):
-                    workspace.jobs.start("digests", lambda progress: with_digests(files, progress), take)
+                self._saver.save()  # A second's worth at once would stall the window.
+                ask()
 
-        take({})
+        if workspace.project.record.files:
+            workspace.jobs.start("digests", lambda _: let_window_draw(), ask)
 
 
 def _read(origin: str, options: ReadOptions | None, progress: Progress) -> Project:

@@ -24,6 +24,7 @@ from nbgui.ui.session.workspace import Workspace
 
 _SUGGESTED = 10
 _PAUSE_MS = 600
+_NEXT_PICTURE_SECONDS = 0.05
 _ASKED = "pile_network_asked"
 
 
@@ -110,7 +111,7 @@ class PileSession(QObject):
         keys, leave_out = tuple(project.class_keys), worklist.extended(self.offered, drawn)
 
         def work(progress: Progress) -> Outlook:
-            let_window_draw()
+            let_window_draw(_NEXT_PICTURE_SECONDS)
             guesses = guess(index, labels, len(keys), progress)
             estimate = estimate_accuracy(guesses, drawn, drawn_before)
             suggestions = suggest_rows(guesses, _SUGGESTED, leave_out, progress)
