@@ -54,7 +54,7 @@ def ask_for_pile_weights(parent: QWidget, network: Network) -> bool:
     box.setText(
         tr(
             "A pretrained network already knows what things look like, so a few dozen labels can sort most of a pile. "
-            "Without it, the same labels often get fewer than half of the photos right."
+            "Without it, the same labels may get only half of the photos right."
         )
     )
     box.setInformativeText(

@@ -10,6 +10,8 @@ from nbgui.core.base.language import tr
 
 _REPORT_EVERY = 0.05
 _ESTIMATE_AFTER = 2.0
+_PACE_SECONDS = 15.0
+"""The time left follows the pace of this many last seconds, since resumed work races through what was cached."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ class Progress:
         self._report = report
         self._cancel = cancel
         self._text = ""
-        self._started = self._reported = 0.0
-        self._first = 0
+        self._recent: list[tuple[float, int]] = []
+        """The time of each recent report on this task, and the units done by then."""
 
     def check(self) -> None:
         """Raise `Cancelled` if the user has asked to stop."""
@@ -49,13 +51,17 @@ class Progress:
         if self._report is None:
             return
         now = time.monotonic()
-        if text != self._text or done <= self._first:
-            self._text, self._started, self._first = text, now, done
-        elif now - self._reported < _REPORT_EVERY:
+        recent = self._recent
+        if text != self._text or not recent or done <= recent[0][1]:
+            self._text, recent = text, []
+        elif now - recent[-1][0] < _REPORT_EVERY:
             return
-        self._reported = now
-        elapsed = now - self._started
-        left = elapsed * (total - done) / (done - self._first) if total and elapsed > _ESTIMATE_AFTER else None
+        recent = [*recent, (now, done)]
+        while len(recent) > 2 and now - recent[1][0] >= _PACE_SECONDS and recent[1][1] < done:
+            del recent[0]
+        self._recent = recent
+        elapsed, advance = now - recent[0][0], done - recent[0][1]
+        left = elapsed * (total - done) / advance if total and elapsed > _ESTIMATE_AFTER else None
         self._report(Status(text, done / total if total else None, left))
 
     def batches(self, text: str, total: int, size: int) -> Iterator[slice]:

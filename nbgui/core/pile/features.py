@@ -26,8 +26,6 @@ from nbgui.core.models.picture.preprocessing import Preprocessor
 
 _SURVEYED = 128
 _AT_ONCE = 32
-_QUICK_SECONDS = 0.2
-"""Batches grow while they take less than this, as they do when the cache holds their features."""
 _TASK = translatable("Measuring the pictures")
 
 
@@ -85,13 +83,11 @@ class PileFeatures:
         deadline = time.monotonic() + seconds
         waiting = self.waiting[np.argsort(~np.isin(self.waiting, first), kind="stable")]
         ready, broken = self.ready.copy(), dict(self.broken)
-        size = _AT_ONCE
         while len(waiting):
             progress.step(tr(_TASK), len(ready) - len(waiting), len(ready))
-            rows, waiting, started = waiting[:size], waiting[size:], time.monotonic()
+            rows, waiting = waiting[:_AT_ONCE], waiting[_AT_ONCE:]
             broken |= self._compute(rows, _CancelOnly(progress))
             ready[rows] = [row not in broken for row in rows.tolist()]
-            size = min(2 * size, 4 * _AT_ONCE) if time.monotonic() - started < _QUICK_SECONDS else _AT_ONCE
             if time.monotonic() >= deadline and ready.any():
                 break
         return replace(self, ready=ready, broken=broken, waiting=waiting)
