@@ -51,7 +51,9 @@ class Waterfall(QWidget):
                 figure = wording.signed(step.value)
                 room = self.width() - metrics.horizontalAdvance(figure) - 8
                 painter.setPen(tone("ink"))
-                painter.drawText(words, metrics.elidedText(step.title, Qt.TextElideMode.ElideRight, room))
+                title = metrics.elidedText(step.title, Qt.TextElideMode.ElideRight, room)
+                # On the baseline, since a taller fallback font, as for Chinese, would sink into the bar.
+                painter.drawText(0, round(words.top()) + metrics.ascent(), title)
                 painter.drawText(words, Qt.AlignmentFlag.AlignRight, figure)
                 painter.fillRect(QRectF(0, words.bottom(), self.width(), _BAR), tone("track"))
                 left, right = sorted((x(step.start), x(step.end)))
