@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nbgui.core.features import pretrained
+from nbgui.core.features.networks import NETWORKS
 from nbgui.core.features.weights import weights_file
 from nbgui.ui.prompts import ask_for_pile_weights
 from tests.models.making import files, stripes
@@ -96,4 +97,4 @@ def test_the_question_about_a_piles_network_gives_the_users_answer(qtbot, answer
 
     qtbot.addWidget(parent := QWidget())
     QTimer.singleShot(0, click)
-    assert ask_for_pile_weights(parent) is expected
+    assert ask_for_pile_weights(parent, NETWORKS["small"]) is expected
