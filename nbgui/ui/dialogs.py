@@ -30,7 +30,8 @@ class FileKind:
     @property
     def filters(self) -> str:
         patterns = " ".join(f"*{suffix}" for suffix in sorted(self.suffixes))
-        return f"{tr(self.title)} ({patterns});;{tr('All files')} (*)"
+        anything = tr("All files")  # Python 3.11 hides what is inside an f-string from the catalogue.
+        return f"{tr(self.title)} ({patterns});;{anything} (*)"
 
 
 PICTURES = FileKind(translatable("Pictures"), frozenset(PICTURE_SUFFIXES))
