@@ -89,3 +89,10 @@ def test_a_corrupt_sheet_in_a_sound_archive(kind, member, files, load, data):
 def test_any_jumble_of_cells(load, pieces):
     dataset = trained_or_refused(load, "".join(pieces))
     assert dataset is None or len(dataset.classes) >= 2
+
+
+@pytest.mark.parametrize(("separator", "called"), [(",", "“,”"), ("\t", "a tab")])
+def test_a_row_with_a_cell_too_many_names_its_separator(load, separator, called):
+    text = "size,kind\n1,a\n2,b\n3,a,b\n4,b\n5,a\n".replace(",", separator)
+    with pytest.raises(NbguiError, match=f"Line 4 .* holds {called}"):
+        load(text)

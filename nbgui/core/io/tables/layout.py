@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from nbgui.core.base.errors import NbguiError
-from nbgui.core.base.language import tr
+from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import listed
 from nbgui.core.data import cells
@@ -21,6 +21,14 @@ _SAMPLE_ROWS = 300
 _TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|合计|总计):?", re.IGNORECASE)
 _FILE_NAME = re.compile(r"\S\.[A-Za-z]\w{1,3}$")
 _SUMMARY = re.compile(rf"({_TOTAL.pattern}|mean|average|avg|count)\b.{{0,12}}", re.IGNORECASE)
+_STRAY_SEPARATOR = translatable(
+    "Line {line} of {name} has {count} cells where {width} are expected: "
+    "put quotation marks round a cell that holds “{separator}”."
+)
+_STRAY_TAB = translatable(
+    "Line {line} of {name} has {count} cells where {width} are expected: "
+    "put quotation marks round a cell that holds a tab."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +74,9 @@ def find_layout(grid: Grid, name: str, progress: Progress, headed: bool = False)
     check_cells(width * len(rows))
     for line, row in zip(grid.lines[body], grid.rows[body], strict=True):
         if any(row[width:]):
+            message = _STRAY_TAB if grid.separator == "\t" else _STRAY_SEPARATOR
             raise NbguiError(
-                tr(
-                    "Line {line} of {name} has {count} cells where {width} are expected: "
-                    "put quotation marks round a cell that holds “{separator}”.",
-                    line=line,
-                    name=name,
-                    count=_extent(row),
-                    width=width,
-                    separator=grid.separator,
-                )
+                tr(message, line=line, name=name, count=_extent(row), width=width, separator=grid.separator)
             )
 
     titles, columns = [], []
