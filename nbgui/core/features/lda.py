@@ -103,7 +103,10 @@ def fit_lda(
     trial_values, trial_targets = values[trial], _targets(labels[trial])
     if 1 in independent:  # No trial could show that a tie makes that picture look like another class.
         shared_weight_groups = ()
-    designs = [_design(trial_values, ties, progress) for ties in (np.arange(width)[:, None], *shared_weight_groups)]
+    designs = [
+        _design(trial_values, weight_groups, progress)
+        for weight_groups in (np.arange(width)[:, None], *shared_weight_groups)
+    ]
     trials = in_threads(
         lambda design: best_penalty(design, trial_targets, groups[trial], progress), designs, progress, tr(TASK)
     )
@@ -114,20 +117,20 @@ def fit_lda(
     penalty = float(penalties[best]) * (len(trial) / count) ** (1 / 3)
 
     mean = _moments(values, progress).mean[0]
-    ties = designs[best].ties
-    design = replace(designs[best], values=values, mean=mean[ties].sum(axis=1).astype(np.float32))
+    weight_groups = designs[best].weight_groups
+    design = replace(designs[best], values=values, mean=mean[weight_groups].sum(axis=1).astype(np.float32))
     targets = _targets(labels)
     ridge = Ridge(design, targets, penalty, progress)
 
     overlap = targets.T.astype(np.float64) @ ridge.fitted / count
     with single_threaded_blas():
         explained, turn = np.linalg.eigh(overlap)
-    kept = np.clip(np.count_nonzero(explained > _WEAKEST_AXIS), 1, min(len(explained) - 1, len(ties)) or 1)
+    kept = np.clip(np.count_nonzero(explained > _WEAKEST_AXIS), 1, min(len(explained) - 1, len(weight_groups)) or 1)
     explained = explained[::-1][:kept].clip(_WEAKEST_AXIS, 1 - _WEAKEST_AXIS)
     turn = turn[:, ::-1][:, :kept] / np.sqrt(explained * (1 - explained))
     weights = ridge.weights @ turn
     axes = np.zeros((width, kept))
-    for members in ties.T:
+    for members in weight_groups.T:
         axes[members] += weights * design.scale[:, None]
     left_out = (ridge.left_out(exact, groups) - intercept_tilt(targets, groups)) @ turn
     seen, unseen = (Moments.of(points, labels, classes, progress) for points in (ridge.fitted @ turn, left_out))
@@ -165,13 +168,18 @@ def _moments(values: NDArray, progress: Progress) -> Moments:
     return Moments.of(values, np.zeros(len(values), np.intp), 1, progress)
 
 
-def _design(values: NDArray, ties: Rows, progress: Progress) -> Design:
+def _design(values: NDArray, weight_groups: Rows, progress: Progress) -> Design:
     """Each column is divided by its deviation, softened so that one that barely varies is not blown up."""
-    sums = Design(values, ties, np.zeros(len(ties), np.float32), np.ones(len(ties), np.float32))
-    parts = [_moments(sums.read(columns=part), progress) for part in progress.batches(tr("Training"), len(ties), 8192)]
+    sums = Design(
+        values, weight_groups, np.zeros(len(weight_groups), np.float32), np.ones(len(weight_groups), np.float32)
+    )
+    parts = [
+        _moments(sums.read(columns=part), progress)
+        for part in progress.batches(tr("Training"), len(weight_groups), 8192)
+    ]
     mean = np.concatenate([part.mean[0] for part in parts])
     variance = np.concatenate([part.m2[0] for part in parts]) / len(values)
     scale = (variance + (0.1 + 20 / len(values)) * (variance.mean() or 1)) ** -0.5
     if variance.mean() < _ROUNDING * np.square(mean).mean():  # The pictures are all the same.
         scale[:] = 0
-    return Design(values, ties, mean.astype(np.float32), scale.astype(np.float32))
+    return Design(values, weight_groups, mean.astype(np.float32), scale.astype(np.float32))

@@ -26,22 +26,22 @@ class Design:
     """Stored values seen as a matrix with one centred and scaled column for the sum of each set of tied features."""
 
     values: NDArray
-    ties: Rows
+    weight_groups: Rows
     mean: Floats32
     scale: Floats32
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self.values), len(self.ties)
+        return len(self.values), len(self.weight_groups)
 
     @property
     def chunk(self) -> int:
         """How many rows to read at a time."""
-        return max(1, _CHUNK_VALUES // len(self.ties))
+        return max(1, _CHUNK_VALUES // len(self.weight_groups))
 
     def read(self, rows: slice | Rows = _ALL, columns: slice = _ALL) -> Floats32:
         source = self.values[rows]
-        first, *others = self.ties[columns].T
+        first, *others = self.weight_groups[columns].T
         block = source.take(first, axis=1).astype(np.float32, copy=False)
         for members in others:
             block += source.take(members, axis=1)

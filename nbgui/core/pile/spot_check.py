@@ -46,21 +46,21 @@ def estimate_accuracy(guesses: Guesses, check_rows: Rows, drawn_before: Rows) ->
     when it got its label.
     """
     rows, ready = np.asarray(check_rows, np.intp), guesses.index.features.ready
-    judged = guesses.held_out != UNLABELLED
-    wrong = judged & (guesses.held_out != guesses.labels)
-    turns = np.flatnonzero(ready[rows] & (judged[rows] | ~guesses.by_user[rows]))
-    turns = turns[_reached(judged[rows[turns]])]
+    tested = guesses.held_out != UNLABELLED
+    wrong = tested & (guesses.held_out != guesses.labels)
+    turns = np.flatnonzero(ready[rows] & (tested[rows] | ~guesses.by_user[rows]))
+    turns = turns[_reached(tested[rows[turns]])]
     if not len(turns) or not guesses.by_model.any():
         return None
 
     unlabelled = guesses.labels == UNLABELLED
     unlabelled[list(guesses.index.features.broken)] = False
-    rest, others = int(unlabelled.sum()), judged.copy()
+    rest, others = int(unlabelled.sum()), tested.copy()
     others[rows[turns]] = False
     since, wrong_since = (_labelled_after(drawn_before[each], turns) for each in (others, others & wrong))
-    first = _first_worth_using(rest + since, judged[rows[turns]])
+    first = _first_worth_using(rest + since, tested[rows[turns]])
     sample = rows[turns[first:]]
-    checked, mistakes = int(judged[sample].sum()), int(wrong[sample].sum())
+    checked, mistakes = int(tested[sample].sum()), int(wrong[sample].sum())
     skipped = len(sample) - checked
     pool = _Pool(rest, round(since[first:].mean()), round(wrong_since[first:].mean()))
 
