@@ -5,10 +5,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.features import patches
 from nbgui.core.features.weights import download_weights, weights_file
 from tests.pictures import write_mats
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # For the parallel workers, which fill the cores already.
 
 settings.register_profile(
     "seeded",
@@ -27,6 +29,13 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("NBGUI_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def quick_patches(monkeypatch):
+    """Dictionaries are learnt briefly, for tests that are not about the features."""
+    monkeypatch.setattr(patches, "_SAMPLED_PATCHES", 3000)
+    monkeypatch.setattr(patches, "_ROUNDS", 1)
 
 
 @pytest.fixture(scope="session")

@@ -6,17 +6,21 @@ import pytest
 from threadpoolctl import ThreadpoolController
 
 from nbgui.core.base.progress import SILENT
-from nbgui.core.base.threads import in_threads, single_threaded_blas
+from nbgui.core.base.threads import _set_limits, in_threads, single_threaded_blas
 
 
 @pytest.fixture
 def blas_threads():
-    """Reads how many threads NumPy's BLAS may use. Where that is one to begin with, there is nothing to see."""
+    """Reads how many threads NumPy's BLAS may use: two to begin with."""
     pools = ThreadpoolController().select(threading_layer="pthreads").lib_controllers
-    numpys = [pool for pool in pools if np.__name__ in pool.filepath and pool.num_threads > 1]
+    numpys = [pool for pool in pools if np.__name__ in pool.filepath]
     if not numpys:
-        pytest.skip("NumPy's BLAS has no pool of several threads here")
-    return lambda: numpys[0].num_threads
+        pytest.skip("NumPy's BLAS has no pool of threads here")
+    usual = numpys[0].num_threads
+    _set_limits(2)
+    assert numpys[0].num_threads == 2
+    yield lambda: numpys[0].num_threads
+    _set_limits(usual)
 
 
 def test_blas_is_restored_when_the_job_that_limited_it_ends_first(blas_threads):

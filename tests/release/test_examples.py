@@ -21,6 +21,7 @@ EXAMPLES += [
     pytest.param(path.suffix[1:], path.read_text("utf-8"), id=f"{path.parents[1].name}-{path.stem}")
     for path in sorted((ROOT / "tests" / "release" / "fixtures").glob("*/examples/*"))
 ]
+EXAMPLES = list({example.values: example for example in EXAMPLES}.values())  # One that has not changed runs once.
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)

@@ -12,7 +12,7 @@ from tests.ui.driver import Driver
 
 
 @pytest.fixture
-def start(qtbot, tmp_path, monkeypatch):
+def start(qtbot, tmp_path, monkeypatch, quick_patches):
     """Launches the program, closing the last launch first. A thread or window left behind fails the test."""
     monkeypatch.chdir(tmp_path)
     interval, running = sys.getswitchinterval(), []
