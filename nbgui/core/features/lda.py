@@ -24,7 +24,7 @@ from nbgui.core.features.stage import Stage
 
 _TRIAL_PICTURES = 1000
 _SHARING_MARGIN = 0.005
-"""A tie spreads evidence over mirrored places, so it must do better than no tie by this share."""
+"""Shared weights spread evidence over mirrored places, so they must beat separate weights by this fraction."""
 _ROUNDING = 1e-9
 _TRUSTED_COUNT = 20
 _WEAKEST_AXIS = 1e-5
@@ -94,14 +94,14 @@ def fit_lda(
     progress: Progress,
     groups: Rows | None = None,
 ) -> LdaFit:
-    """Whether to tie features, and how much to shrink, is settled on a sample. See `Ridge.left_out` for `exact`."""
+    """Whether to share weights, and how much to shrink, is settled on a sample. See `Ridge.left_out` for `exact`."""
     count, width = values.shape
     groups = np.arange(count) if groups is None else groups
     independent = np.zeros((classes, 1))
     independent[: labels.max() + 1, 0] = count_by_class(groups, labels)
     trial = np.flatnonzero(folds(labels, -(-count // _TRIAL_PICTURES), seed) == 0)
     trial_values, trial_targets = values[trial], _targets(labels[trial])
-    if 1 in independent:  # No trial could show that a tie makes that picture look like another class.
+    if 1 in independent:  # No trial could show that sharing makes that picture look like another class.
         shared_weight_groups = ()
     designs = [
         _design(trial_values, weight_groups, progress)

@@ -23,7 +23,7 @@ _ALL = slice(None)
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Stored values seen as a matrix with one centred and scaled column for the sum of each set of tied features."""
+    """Stored values seen as a matrix with a centred, scaled column for the sum of each group that shares a weight."""
 
     values: NDArray
     weight_groups: Rows

@@ -69,8 +69,8 @@ class CurrentPicture(QWidget):
     def _select(self) -> None:
         """Hand the picture to the other tabs once the cursor rests: explaining it costs a pass of the network."""
         pictures, current, query = self._pile.pictures, self._grid.row, self._session.selection.query
-        asked = query is not None and (query.source, query.row) == (pictures, current)
-        if self._may_explain and pictures is not None and current is not None and not asked:
+        selected = query is not None and (query.source, query.row) == (pictures, current)
+        if self._may_explain and pictures is not None and current is not None and not selected:
             self._session.selection.ask(Query(pictures, current))
         self._show_evidence()
 
