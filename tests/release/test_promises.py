@@ -1,6 +1,6 @@
 """What earlier releases offered and stored must keep working.
 
-Fixtures are never made again: each new format version adds a folder.
+Fixtures are never made again: each new format version or release adds a folder.
 """
 
 import json
@@ -24,6 +24,9 @@ ANSWERS = {
 }
 RELEASED = {"GaussianNB", "NbguiError", "ReadOptions", "Settings", "classify"}
 RELEASED |= {"load_dataset", "load_model", "save_model", "train"}
+RELEASED |= {"KINDS", "Features", "Frame", "Layer", "PooledFeatures", "Question", "Trace", "examine", "sized"}
+RELEASED |= {"Project", "export_labels", "export_onnx", "export_pack", "label_pictures", "load_project"}
+RELEASED |= {"new_project", "relink", "sort_pile", "suggest"}
 
 
 def test_the_public_names_are_all_there():
@@ -37,7 +40,7 @@ def test_a_saved_model_gives_the_answers_that_it_gave(request, path):
     (answer,) = classify(model, [path.parent / expected["input"]]).records()
     assert (answer["label"], answer["unfamiliar"]) == (expected["label"], expected["unfamiliar"])
     assert list(answer["probabilities"]) == list(expected["probabilities"])
-    logarithms = (np.log(list(each["probabilities"].values())) for each in (answer, expected))
+    logarithms = (np.log(np.maximum(list(each["probabilities"].values()), 1e-300)) for each in (answer, expected))
     np.testing.assert_allclose(*logarithms, rtol=0.01, atol=0.01)
 
 

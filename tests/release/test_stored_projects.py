@@ -1,11 +1,12 @@
 """Projects of each format version open whole. Opening may write to a project, so each test has a copy."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from nbgui.core import Settings, load_project
+from nbgui.core import Settings, load_project, sort_pile
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.saved_run import load_run
 from tests.projects.looking import labels
@@ -14,6 +15,12 @@ from tests.projects.looking import labels
 @pytest.fixture
 def stored(tmp_path):
     return shutil.copytree(Path(__file__).parent / "fixtures" / "project-1", tmp_path / "stored")
+
+
+@pytest.fixture
+def released(tmp_path):
+    """What commit 6257ba6 wrote."""
+    return shutil.copytree(Path(__file__).parent / "fixtures" / "6257ba6", tmp_path / "released")
 
 
 @pytest.mark.parametrize("name", ["pictures.nbproject", "pack.zip"])
@@ -37,3 +44,11 @@ def test_a_table_keeps_its_settings_and_model(stored):
     project = load_project(stored / "table.nbproject")
     assert project.settings == Settings(variance="unbiased", min_std=0.01)
     assert load_run(project).run.metrics.accuracy == pytest.approx(14 / 15)
+
+
+@pytest.mark.parametrize("name", ["pile.nbproject", "pack.zip"])
+def test_a_pile_with_a_spot_check_sorts_as_it_did(released, name):
+    expected, pile = json.loads((released / "sorted.json").read_text()), sort_pile(released / name)
+    assert {Path(each["input"]).name: [each["label"], each["source"]] for each in pile.records()} == expected["answers"]
+    assert [pile.project.pictures.name(row) for row in pile.project.check_rows] == expected["check"]
+    assert (pile.estimate.accuracy, pile.estimate.checked) == (1.0, 6) and not pile.project.warnings
