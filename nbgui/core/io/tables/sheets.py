@@ -12,9 +12,11 @@ from nbgui.core.data.cells import find_spelling, tidy
 from nbgui.core.io.tables.grid import Grid, TableFile
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 _SAMPLE_ROWS = 200
+
+_Merges = list[tuple[tuple[int, int], tuple[int, int]]]
 
 
 def read_workbook(file: TableFile) -> Grid:
@@ -27,7 +29,7 @@ def read_workbook(file: TableFile) -> Grid:
             wanted = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
             names = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == wanted]
             for title in names:
-                grid = _read_sheet(book.get_sheet_by_name(title), file)
+                grid = _read_sheet(*_load_sheet(book, title), file)
                 if _area(grid) > _area(best):
                     best, chosen = grid, title
                 if _area(best) >= 24:
@@ -49,7 +51,18 @@ def _area(grid: Grid) -> float:
     return sum(count if count > 1 else 0.01 for count in filled)
 
 
-def _read_sheet(sheet: "CalamineSheet", file: TableFile) -> Grid:
+def _load_sheet(book: "CalamineWorkbook", title: str) -> tuple["CalamineSheet", _Merges]:
+    """Return a sheet and the corners of its merged cells, which calamine cannot read from OpenDocument files."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(title, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
+
+
+def _read_sheet(sheet: "CalamineSheet", merged: _Merges, file: TableFile) -> Grid:
     """Numbers are written as a spreadsheet shows them, to 15 digits, with the mark of any that were typed as text."""
     if not sheet.height:
         return Grid([], [])
@@ -59,14 +72,14 @@ def _read_sheet(sheet: "CalamineSheet", file: TableFile) -> Grid:
     def text(value: object) -> str:
         return f"{value:.15g}".replace(".", decimal) if isinstance(value, float) else str(value)
 
-    return replace(file.collect(enumerate((map(text, row) for row in _unmerged(sheet)), 1)), decimal=decimal)
+    return replace(file.collect(enumerate((map(text, row) for row in _unmerged(sheet, merged)), 1)), decimal=decimal)
 
 
-def _unmerged(sheet: "CalamineSheet") -> Iterator[list]:
+def _unmerged(sheet: "CalamineSheet", merged: _Merges) -> Iterator[list]:
     """The rows, with a merged cell's value in each row that it spans and that holds anything else."""
     left = sheet.start[1] if sheet.start else 0  # Rows are given from the sheet's top, but from its first used column.
     merges: dict[int, list[tuple[int, int]]] = {}
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in merged:
         merges.setdefault(top, []).append((column - left, bottom))
     spanning: dict[int, tuple[object, int]] = {}
     for number, row in enumerate(sheet.iter_rows()):
