@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from nbgui.cli.arguments import Subparsers, add_command, add_weights
+from nbgui.cli.project_commands import warn_about
 from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_json_list, print_table, progress_line, warn
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.wording import legible, percent
@@ -45,6 +46,7 @@ def _suggest(arguments: Namespace) -> int:
     with progress_line() as progress:
         options = {"check": arguments.check, "weights": arguments.weights, "progress": progress}
         found = suggest(arguments.project, arguments.count, **options)
+    warn_about(found.project)
     _warn_of_patches(found.project, found.guesses)
     if arguments.json:
         print_json_list(found.records())
@@ -65,6 +67,7 @@ def _sort(arguments: Namespace) -> int:
         if arguments.csv:
             pile.write_csv(arguments.csv)
         copied = pile.copy_to(arguments.to, arguments.unsure, progress) if arguments.to else None
+    warn_about(pile.project)
     _warn_of_patches(pile.project, pile.guesses)
     warn(f"skipped {legible(each.input)}: {each.reason}" for each in (*pile.project.skipped, *pile.skipped))
     if arguments.json:

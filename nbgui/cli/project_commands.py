@@ -46,7 +46,8 @@ def add_commands(subparsers: Subparsers) -> None:
 
     add = add_command(subparsers, "label", _label, "give a project's pictures labels", json=True).add_argument
     add("project", metavar="PROJECT")
-    add("labels", metavar="LABELS.csv", help="a table with the columns file and label")
+    add("labels", nargs="?", metavar="LABELS.csv", help="a table with the columns file and label")
+    add("--keep-changed", action="store_true", help="give overwritten pictures the labels that they had before")
 
     add = add_command(subparsers, "relink", _relink, "find a project's missing pictures", json=True).add_argument
     add("project", metavar="PROJECT")
@@ -97,8 +98,11 @@ def _new(arguments: Namespace) -> int:
 
 
 def _label(arguments: Namespace) -> int:
+    if not (arguments.labels or arguments.keep_changed):
+        raise NbguiError("label needs a table of labels, or --keep-changed.")
     with progress_line() as progress:
-        project, unknown = api.label_pictures(arguments.project, arguments.labels, progress)
+        project, unknown = api.label_pictures(arguments.project, arguments.labels or {}, progress)
+        project = api.keep_changed_labels(project, progress) if arguments.keep_changed else project
     _show(project, arguments.json, unknown)
     return SOME_SKIPPED if unknown else 0
 
@@ -118,19 +122,24 @@ def _export(arguments: Namespace) -> int:
     with progress_line() as progress:
         project = api.load_project(arguments.path, progress)
         (api.export_labels if arguments.labels else api.export_pack)(project, target, progress)
-    _warn_about(project)
+    warn_about(project)
     print(f"Wrote {target}")
     return 0
 
 
-def _warn_about(project: Project) -> None:
-    warn([*project.warnings, *([about_missing(project)] if project.missing else [])])
+def warn_about(project: Project) -> None:
+    """Print what is amiss with the project's files on standard error."""
+    warn(project.warnings)
+    if project.changed_files:
+        warn(["If they are the same pictures, retouched, use label with --keep-changed."])
+    if project.missing:
+        warn([about_missing(project)])
 
 
 def _show(project: Project, as_json: bool, unknown: Sequence[Skipped] = ()) -> None:
     counts, skipped = project.counts(), (*unknown, *project.skipped)
     pictures, labelled, missing = project.sample_count(), sum(counts.values()), len(project.missing)
-    _warn_about(project)
+    warn_about(project)
     if as_json:
         listed = [{"input": legible(each.input), "reason": each.reason} for each in skipped]
         print_json(

@@ -16,7 +16,15 @@ from nbgui.core.io.model_file import load_model, save_model
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.training import train
 from nbgui.core.pile.asking import suggest
-from nbgui.core.project.api import export_labels, export_pack, label_pictures, load_project, new_project, relink
+from nbgui.core.project.api import (
+    export_labels,
+    export_pack,
+    keep_changed_labels,
+    label_pictures,
+    load_project,
+    new_project,
+    relink,
+)
 from nbgui.core.project.project import Project
 
 __all__ = [
@@ -37,6 +45,7 @@ __all__ = [
     "export_labels",
     "export_onnx",
     "export_pack",
+    "keep_changed_labels",
     "label_pictures",
     "load_dataset",
     "load_model",

@@ -180,7 +180,7 @@ class Menus:
             ([self._answers], session.answering.answers is not None),
             ([self._save_project, self._pack], has_file),
             ([self._add_unlabelled, self._import, self._labels], has_pictures),
-            (self._missing, bool(project and project.missing_labels)),
+            (self._missing, bool(project and (project.missing_labels or project.withheld_labels))),
             (self._plots, self._largest_plot() is not None),
         ):
             for item in items:

@@ -12,11 +12,9 @@ from nbgui.core.data.dataset import Skipped
 from nbgui.core.io.label_tables import read_label_table
 from nbgui.core.project.api import refuse_own_file
 from nbgui.core.project.label_files import find_samples, write_labels
-from nbgui.core.project.moved_folders import follow_data
-from nbgui.core.project.opening import PILE, locate_project
 from nbgui.core.project.packs import write_pack
 from nbgui.core.project.project import Project
-from nbgui.core.project.relinking import relink_file
+from nbgui.core.project.relinking import relink_project
 from nbgui.core.project.saving_as import continued_in, save_as
 from nbgui.core.project.store import PROJECT_SUFFIX
 from nbgui.ui import dialogs, exports
@@ -29,7 +27,7 @@ class ProjectActions:
         session.opener.data_missing.connect(self._offer_to_find)
 
     def trouble(self) -> Notice | None:
-        """What is wrong for as long as it lasts: work that is not saved, or else pictures that are missing."""
+        """Return a notice of work that is not saved, or else of pictures that have changed or are missing."""
         session = self._session
         if session.saver.trouble and (unsafe := session.saver.unsafe):
             text = tr(
@@ -38,6 +36,8 @@ class ProjectActions:
                 reason=session.saver.trouble,
             )
             return Notice(text, "bad", button=tr("Save as…"), act=partial(self.save_as, unsafe[0]))
+        if session.project and (text := session.project.changed_warning):
+            return Notice(text, "warning", button=tr("Keep the labels"), act=session.teaching.keep_withheld_labels)
         if session.project and (count := len(session.project.missing_labels)):
             text = tr_count(
                 "{count:,} picture is missing. It keeps its label.",
@@ -76,22 +76,14 @@ class ProjectActions:
         origin = origin or (session.project.origin if session.project else "")
         if not (folder := dialogs.ask_folder(self._window, tr("A folder to look in"))):
             return
-
-        def relinked(progress: Progress) -> str:
-            """What to open. The automatic project of data that has moved goes by the data's new place."""
-            file = locate_project(origin)[1]
-            sources = relink_file(file, folder, progress).sources
-            if not file.is_automatic or not sources:
-                return origin
-            moved = PILE * origin.startswith(PILE) + sources[0].path
-            return moved if follow_data(file, moved) else origin
-
         session.saver.save()
-        session.jobs.start("relink", relinked, session.open, title=tr("Looking for pictures"))
+        session.jobs.start(
+            "relink", partial(relink_project, origin, folder), session.open, title=tr("Looking for pictures")
+        )
 
     def forget_missing(self) -> None:
-        if project := self._session.project:
-            self._session.teaching.remove_missing(list(project.missing_labels))
+        if self._session.project:
+            self._session.teaching.forget_absent()
 
     def import_labels(self) -> None:
         session = self._session

@@ -68,15 +68,6 @@ def test_a_missing_picture_keeps_its_label_until_it_is_back(path, pile, tmp_path
     assert labels(load_project(path))["back.png"] == "warm"
 
 
-def test_changed_content_is_reported_until_the_picture_is_labelled_again(path, pile):
-    write_picture(pile / "p4.png", "green", 9)
-    for _ in range(2):
-        project = load_project(path)
-        assert "p4.png" in project.warnings[0] and labels(project) == GIVEN
-    label_pictures(path, {"p4.png": "warm"})
-    assert not load_project(path).warnings
-
-
 def test_reopening_reads_no_unchanged_picture(tmp_path, monkeypatch):
     folder = write_folders(tmp_path / "photos", 20)
     write_picture(folder / "loose.png", "red", 70)

@@ -118,7 +118,7 @@ def test_a_value_of_the_wrong_form_is_refused_or_harmless(photos):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "newer"),
+        ("PRAGMA user_version = 3", "newer"),
         ("CREATE TRIGGER wipe AFTER INSERT ON entries BEGIN DELETE FROM entries; END", "not an nbgui project"),
     ],
 )

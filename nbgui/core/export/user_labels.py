@@ -14,6 +14,7 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Pictures
+from nbgui.core.project.catalogue import is_overwritten
 from nbgui.core.project.labels import NONE_OF_THESE
 from nbgui.core.project.project import Project
 
@@ -31,10 +32,16 @@ def user_labels(project: Project | None, source: Source, progress: Progress = SI
     if project is None or project.is_table or not isinstance(source, Pictures):
         return []
     rows = np.flatnonzero((project.labels >= 0) | (project.labels == NONE_OF_THESE))
+    rows = np.array([row for row in rows.tolist() if not _is_overwritten(project, row)], np.intp)
     names = [project.classes[label] if label >= 0 else "" for label in project.labels[rows].tolist()]
     match = _match_files if source.native is None else _match_pixels
     found = match(source, project.pictures.take(rows), names, progress)
     return [found.get(row) for row in range(len(source))]
+
+
+def _is_overwritten(project: Project, row: int) -> bool:
+    file = project.record.files.get(project.pictures.id(row))
+    return file is not None and is_overwritten(file)
 
 
 def _match_files(new: Pictures, known: Pictures, names: list[str], progress: Progress) -> dict[int, str]:

@@ -2,15 +2,17 @@
 
 import hashlib
 import io
+import itertools
 import os
 import re
 import shutil
 import stat
 import tempfile
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import Cancelled, NbguiError
@@ -21,24 +23,53 @@ from nbgui.core.base.progress import SILENT, Progress
 _CHUNK_BYTES = 2**20
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _LITTER = "__MACOSX"
+_ARCHIVES: dict[Path, Path] = {}
+"""The archive behind each folder of the cache that this process has named."""
 
 
 def unpacked(archive: Path, progress: Progress = SILENT) -> Path:
-    """A folder in the cache with the archive's files. It is made once, and again when the archive changes."""
+    """Return a folder in the cache with the archive's files. It is made once, and again when the archive changes."""
     with _writing(archive):
-        status = archive.stat()
-        home = cache_folder().absolute() / "unpacked" / hashlib.sha256(bytes(archive.resolve())).hexdigest()[:16]
-        folder = home / f"{status.st_size}-{status.st_mtime_ns}" / (archive.stem.strip(". ") or "archive")
+        folder = _cache_folder_of(archive)
         if folder.is_dir():
             return folder
-        for outdated in home.glob("[0-9]*"):
+        for outdated in set(folder.parents[1].glob("[0-9]*")) - {folder.parent}:
             shutil.rmtree(outdated, ignore_errors=True)
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=home, ignore_cleanup_errors=True) as scratch:
+        with tempfile.TemporaryDirectory(prefix=".", dir=folder.parents[1], ignore_cleanup_errors=True) as scratch:
             (work := Path(scratch, "files")).mkdir()
             unpack(archive, work, progress)
-            if not folder.is_dir():  # Another window may have been quicker.
+            try:
                 work.rename(folder)
+            except OSError:
+                if not folder.is_dir():  # Otherwise another window was quicker.
+                    raise
+    return folder
+
+
+def member_path(path: str) -> str:
+    """Return `photos.zip/inner` for a path in the cache of unpacked archives, and any other path unchanged."""
+    for folder, archive in tuple(_ARCHIVES.items()):
+        if f"{path}{os.sep}".startswith(f"{folder}{os.sep}"):
+            return str(archive) + path.removeprefix(str(folder))
+    return path
+
+
+def readable_path(path: str) -> str:
+    """Undo `member_path`, where the archive exists. Nothing is unpacked."""
+    if ".zip" in path.lower():
+        for archive in (Path(path), *Path(path).parents):
+            with suppress(OSError, ValueError):
+                if archive.suffix.lower() == ".zip" and archive.is_file():
+                    return str(_cache_folder_of(archive) / Path(path).relative_to(archive))
+    return path
+
+
+def _cache_folder_of(archive: Path) -> Path:
+    status, archive = archive.stat(), archive.parent.resolve() / archive.name
+    home = cache_folder().resolve() / "unpacked" / hashlib.sha256(bytes(archive)).hexdigest()[:16]
+    version = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+    _ARCHIVES[folder := home / version / (archive.stem.strip(". ") or "archive")] = archive
     return folder
 
 
@@ -113,12 +144,19 @@ def _members(opened: zipfile.ZipFile, name: str) -> dict[tuple[str, ...], zipfil
         raise NbguiError(tr("{name} is locked with a password: unpack it, and open what comes out.", name=name))
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise NbguiError(tr("{name} is packed by an unusual method: unpack it, and open what comes out.", name=name))
-    paths = {_parts(member, name): member for member in members if not member.filename.endswith(("/", "\\"))}
-    return {
-        parts: member
-        for parts, member in paths.items()
-        if parts and _LITTER not in parts and not stat.S_ISLNK(member.external_attr >> 16)
-    }
+    copies: defaultdict[tuple[str, ...], dict[tuple[int, int], zipfile.ZipInfo]] = defaultdict(dict)
+    for member in members:
+        if not member.filename.endswith(("/", "\\")):
+            parts = _parts(member, name)
+            if parts and _LITTER not in parts and not stat.S_ISLNK(member.external_attr >> 16):
+                copies[parts][member.CRC, member.file_size] = member
+    # A zip may repeat a name. The last member keeps it, as in other programs, and the others are numbered.
+    files = {parts: each.popitem()[1] for parts, each in copies.items()}
+    for parts, each in copies.items():
+        file = PurePosixPath(parts[-1])
+        numbered = ((*parts[:-1], f"{file.stem} ({number}){file.suffix}") for number in itertools.count(1))
+        files.update(zip((free for free in numbered if free not in files), each.values(), strict=False))
+    return files
 
 
 def _parts(member: zipfile.ZipInfo, name: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from nbgui.core.data.dataset import Skipped
 from nbgui.core.io import pasted
 from nbgui.core.io.file_pictures import Known, open_pictures
 from nbgui.core.io.folders import find_pictures
-from nbgui.core.project.catalogue import stamp_of, unused_key
+from nbgui.core.project.catalogue import match, new_key, refuse_overwritten, stamp_of, with_digests
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import PictureFile
 
@@ -23,15 +23,15 @@ class Addition:
 
     def into(self, project: Project) -> tuple[Project, tuple[str, ...]]:
         """The project with those files in its catalogue, and their sample keys. They count once they are placed."""
-        catalogue = project.record.files
-        new: dict[str, PictureFile] = {}
-        keys = {file.path: key for key, file in catalogue.items()}
-        for file in self.files:
-            if file.path not in keys:
-                keys[file.path] = unused_key("/".join(["added", *Path(file.path).parts[-2:]]), catalogue, new)
-            if keys[file.path] not in project.overlay.rows_by_id:
-                new[keys[file.path]] = catalogue.get(keys[file.path], file)
-        return project.with_files(new), tuple(keys[file.path] for file in self.files)
+        catalogue, overlay = project.record.files, project.overlay
+        keys = {catalogue[key].path: key for key in overlay.rows_by_id if key in catalogue}
+        others = [file for file in self.files if file.path not in keys]
+        matching = match({key: catalogue[key] for key in overlay.absent}, others, project.edits.placed)
+        entries = matching.known
+        for file in matching.new:
+            entries[new_key("/".join(["added", *Path(file.path).parts[-2:]]), file, catalogue, entries)] = file
+        keys |= {file.path: key for key, file in entries.items()}
+        return project.with_files(entries), tuple(keys[file.path] for file in self.files)
 
 
 def prepare_addition(
@@ -41,8 +41,9 @@ def prepare_addition(
     found = (pasted.keep(path, project.picture_folder) for path in find_pictures(paths, progress))
     files = list(dict.fromkeys(path.parent.resolve() / path.name for path in found))
     pictures, skipped = open_pictures(files, progress, known=Known(conventions=project.overlay.base.conventions))
-    role, readable = (
-        "added unlabelled" if unlabelled else "added",
-        (str(pictures.path(row)) for row in range(len(pictures))),
-    )
-    return Addition(tuple(PictureFile(path, stamp_of(path), role=role, decodes=True) for path in readable), skipped)
+    role = "added unlabelled" if unlabelled else "added"
+    readable = (str(pictures.path(row)) for row in range(len(pictures)))
+    entries = {path: PictureFile(path, stamp_of(path), role=role, decodes=True) for path in readable}
+    present = (file for key, file in project.record.files.items() if key in project.overlay.rows_by_id)
+    refuse_overwritten([file for file in present if file.path in entries], progress)
+    return Addition(tuple(with_digests(entries, progress).values()), skipped)

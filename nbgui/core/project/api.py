@@ -15,14 +15,14 @@ from nbgui.core.io.folders import is_picture
 from nbgui.core.io.label_tables import read_label_table
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.project.adding import prepare_addition
-from nbgui.core.project.catalogue import with_digests
+from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.label_files import find_samples, with_labels, write_labels
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.opening import is_project, locate_project, open_project, read_project, source_path
+from nbgui.core.project.opening import is_project, open_project, read_project, source_path
 from nbgui.core.project.packs import write_pack
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import FACTS, DataSource, Record
-from nbgui.core.project.relinking import relink_file
+from nbgui.core.project.relinking import relink_project
 from nbgui.core.project.saving_as import project_file, save_as
 from nbgui.core.project.sharing import refreshed
 
@@ -69,16 +69,22 @@ def new_project(
 def load_project(project: Project | Name, progress: Progress = SILENT) -> Project:
     """Open a project file or a pack, with the files that have come, moved or changed since it was last opened.
 
-    Given an open project, this returns it with whatever has been saved to its file since.
+    Given an open project, this returns it with whatever has been saved to its file since. It is opened again if
+    any of its pictures has been overwritten.
     """
     if isinstance(project, Project):
         latest, outdated = refreshed(project)
-        return load_project(latest.save().origin, progress) if outdated and latest.path else latest
+        if outdated and latest.path:
+            return load_project(latest.save().origin, progress)
+        try:
+            latest.check_files(progress)
+        except ChangedPictures:
+            if not latest.origin:
+                raise
+            return _opened(latest.save().origin, progress)
+        return latest
     _require_project(str(project))
-    opened = _with_all_digests(open_project(project, progress=progress), progress)
-    with suppress(NbguiError):  # A project that cannot be written to can still be read.
-        opened = opened.save()
-    return opened
+    return _opened(project, progress)
 
 
 def label_pictures(
@@ -91,16 +97,21 @@ def label_pictures(
         pairs, folder = read_label_table(Path(labels), progress=progress), Path(labels).resolve().parent
     project = load_project(project, progress)
     found, unknown = find_samples(project, pairs, folder)
-    project = project.edited(with_labels(project, found)).without_changed_marks(found)
+    project = project.edited(with_labels(project, found))
     return project.save().with_split(progress).save(), unknown
+
+
+def keep_changed_labels(project: Project | Name, progress: Progress = SILENT) -> Project:
+    """Give the labels of overwritten pictures to what their files hold now, and return the project."""
+    project = load_project(project, progress)
+    return project.edited(project.keeping_withheld_labels()).save().with_split(progress).save()
 
 
 def relink(project: Project | Name, folder: Name, progress: Progress = SILENT) -> Project:
     """Find the missing pictures, or the missing data file, under the folder, by their content."""
     origin = project.save().origin if isinstance(project, Project) else str(project)
     _require_project(origin)
-    relink_file(locate_project(origin, progress=progress)[1], Path(folder).expanduser(), progress)
-    return load_project(origin, progress)
+    return load_project(relink_project(origin, Path(folder).expanduser(), progress), progress)
 
 
 def export_labels(project: Project | Name, path: Name, progress: Progress = SILENT) -> int:
@@ -124,6 +135,13 @@ def refuse_own_file(project: Project, path: Path) -> None:
     own = {project.origin, *project.record.paths()}
     if path.exists() and str(path.resolve()) in own:
         raise NbguiError(tr("{path} is part of the project: choose another name.", path=path))
+
+
+def _opened(origin: Name, progress: Progress) -> Project:
+    opened = _with_all_digests(open_project(origin, progress=progress), progress)
+    with suppress(NbguiError):  # A project that cannot be written to can still be read.
+        opened = opened.save()
+    return opened
 
 
 def _require_project(name: str) -> None:

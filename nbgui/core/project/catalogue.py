@@ -1,52 +1,115 @@
-"""Knowing picture files by path and by content, so that a renamed or moved file is still the same sample."""
+"""Identifying picture files by their content, so that a label follows its picture and never passes to another.
+
+A sample key stands for one content for ever. A file's stamp spares reading it only where it cannot be mistaken.
+"""
 
 import hashlib
 import os
 import stat
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.project.record import PictureFile
+from nbgui.core.base.wording import legible, listed
+from nbgui.core.project.record import PictureFile, Stamp
+
+_CLOCK_TICK_NS = 10_000_000
+"""The coarsest step of the clock with which a kernel marks files."""
+
+_Marks = Callable[[PictureFile], Hashable]
 
 
-def stamp_of(path: str) -> tuple[int, ...]:
-    """Empty where there is no such file."""
+class ChangedPictures(NbguiError):
+    """Some files have been overwritten since the project was opened, so it must be opened again."""
+
+
+def stamp_of(path: str) -> Stamp:
+    """Return the file's size, `mtime`, file number and `ctime`, or nothing where there is no such file.
+
+    Programs can restore the first three, but not `ctime`. It is given as 0 where it proves nothing: on Windows, where
+    it is the time of creation, and on drives that round it.
+    """
     try:
         status = os.stat(path)  # noqa: PTH116  # Making a Path would double the time.
     except (OSError, ValueError):
         return ()
-    return (status.st_size, status.st_mtime_ns, status.st_ino) if stat.S_ISREG(status.st_mode) else ()
+    ctime = status.st_ctime_ns if os.name != "nt" and status.st_ctime_ns % _CLOCK_TICK_NS else 0
+    return (status.st_size, status.st_mtime_ns, status.st_ino, ctime) if stat.S_ISREG(status.st_mode) else ()
 
 
-def digest_of(path: str) -> str:
-    """Empty where the file cannot be read."""
+def digest_of(path: str, stamp: Stamp) -> str:
+    """Return the file's SHA-256, or "" where it cannot be read or no longer has that stamp."""
+    if _is_conclusive(stamp) and abs(time.time_ns() - stamp[3]) < 2 * _CLOCK_TICK_NS:
+        time.sleep(2 * _CLOCK_TICK_NS / 1e9)  # Another write within the same tick would leave the stamp as it is.
     try:
         with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
+    return digest if stamp_of(path) == stamp else ""
 
 
 def with_digests(files: Mapping[str, PictureFile], progress: Progress = SILENT) -> dict[str, PictureFile]:
-    """Those of the entries whose files are unchanged and readable, with their digests."""
+    """Return those of the entries whose files are unchanged and readable, with their digests."""
     done = {}
     for number, (key, file) in enumerate(files.items()):
         progress.step(tr("Reading pictures"), number, len(files))
-        if stamp_of(file.path) == file.stamp and (digest := digest_of(file.path)):
+        if digest := digest_of(file.path, file.stamp):
             done[key] = file._replace(digest=digest)
     return done
 
 
-def unused_key(wish: str, *taken: Collection[str]) -> str:
+def is_overwritten(file: PictureFile) -> bool:
+    """Return whether there is a file at the entry's path that may hold another content."""
+    stamp = stamp_of(file.path)
+    return stamp not in ((), file.stamp) and not (file.digest and digest_of(file.path, stamp) == file.digest)
+
+
+def refuse_overwritten(files: Collection[PictureFile], progress: Progress = SILENT) -> None:
+    """Raise `ChangedPictures` if any of the entries' files has been overwritten."""
+    changed = []
+    for file in files:
+        progress.check()
+        changed += [file.path] * is_overwritten(file)
+    if changed:
+        text = tr(
+            "That was not done, because pictures have changed since they were opened: {names}. Please try again.",
+            names=file_names(changed),
+        )
+        raise ChangedPictures(text)
+
+
+def file_names(paths: Sequence[str]) -> str:
+    """Return the names of the first few files, for a message."""
+    return listed([legible(os.path.basename(path)) for path in paths], most=3)  # noqa: PTH119  # Much faster than Path.
+
+
+def new_key(wish: str, file: PictureFile, *taken: Collection[str], marked: bool = True) -> str:
+    """Return an unused sample key.
+
+    A `marked` key ends in a hash of the file's stamp. Two programs that find the same new file then agree on its key,
+    and two that find different files under one name do not.
+    """
+    if marked:
+        wish += " @" + hashlib.sha256(repr(file.stamp).encode()).hexdigest()[:8]
     key, number = wish, 1
     while any(key in each for each in taken):
         number += 1
         key = f"{wish} ({number})"
     return key
+
+
+def successors(catalogue: Mapping[str, PictureFile], key: str) -> list[str]:
+    """Return the keys of the contents that have overwritten that entry's file, earliest first."""
+    chain = [key]
+    while (following := catalogue[chain[-1]].successor) in catalogue and following not in chain:
+        chain.append(following)
+    return chain[1:]
 
 
 @dataclass
@@ -58,78 +121,105 @@ class Matching:
     new: list[PictureFile] = field(default_factory=list)
 
 
-def match(entries: Mapping[str, PictureFile], files: Sequence[PictureFile], progress: Progress = SILENT) -> Matching:
-    """Pair files with entries: by stamp, then by content, and last by path alone, as changed.
+def match(
+    entries: Mapping[str, PictureFile],
+    files: Sequence[PictureFile],
+    placed: Mapping[str, str | None],
+    progress: Progress = SILENT,
+) -> Matching:
+    """Pair files with entries: by stamp where that is proof, then by content, and last by what little else is known.
 
-    A file is read only where the first test fails and some entry is left that it could be.
+    A file is read only where its stamp does not settle it and some entry of its size is left. `placed` is
+    `Edits.placed`: an entry that the user has placed is never paired on a guess.
     """
-    keys_by_path = {entry.path: key for key, entry in entries.items()}
-    matching, rest = Matching(), []
-    for file in files:
-        key = keys_by_path.get(file.path)
-        if key is not None and (entry := entries[key]).stamp == file.stamp:
-            matching.known[key] = _as_seen(entry, file)
-        else:
-            rest.append(file)
-    left = {key: entry for key, entry in entries.items() if key not in matching.known}
-    rest = _pair(left, rest, matching, lambda file: file.stamp if any(file.stamp[2:]) else file, None)
-    sizes = {entry.stamp[:1] for entry in left.values() if entry.digest}
-    for number, file in enumerate(rest):
-        progress.step(tr("Recognising pictures"), number, len(rest))
-        if file.stamp[:1] in sizes:
-            rest[number] = file._replace(digest=digest_of(file.path))
-    for marks, by_digest in _TESTS:
-        rest = _pair(left, rest, matching, marks, by_digest)
-    matching.new = rest
+
+    def rank(key: str) -> tuple[int, bool]:
+        """Of several entries with one content, a labelled one gets the file, and a removed one comes last."""
+        return 1 if key not in placed else 0 if placed[key] else 2, bool(entries[key].successor)
+
+    left = {key: entries[key] for key in sorted(entries, key=rank)}
+    matching = Matching(new=list(files))
+    alike = Counter(entry.stamp[:2] for entry in left.values())
+
+    def pair(marks: _Marks, eligible: Callable[[str, PictureFile], object]) -> None:
+        if matching.new:
+            _pair(left, matching, marks, [key for key, entry in left.items() if eligible(key, entry)])
+
+    def is_unique(entry: PictureFile) -> bool:
+        """Whether no other entry has its size and `mtime`, as the files of one archive may."""
+        return alike[entry.stamp[:2]] == 1
+
+    pair(lambda file: (file.path, file.stamp), lambda _, entry: _is_conclusive(entry.stamp) or is_unique(entry))
+    pair(lambda file: file.stamp, lambda _, entry: _is_conclusive(entry.stamp))
+    _read_candidates(left, matching, progress)
+    for marks in _BY_CONTENT:
+        pair(marks, lambda _, entry: entry.digest)
+
+    # What follows is for entries whose digests had not been computed when their files moved or changed.
+    left = {key: entry for key, entry in left.items() if not entry.digest}
+    occupied = {file.path for file in matching.new}
+
+    def may_be_renamed(_: str, entry: PictureFile) -> bool:
+        return any(entry.stamp[2:3]) and is_unique(entry) and entry.path not in occupied
+
+    pair(lambda file: file.stamp[:3], may_be_renamed)
+    pair(lambda file: (file.path, file.stamp[:3]), lambda _, entry: len(entry.stamp) == 3)  # From project version 1.
+    pair(lambda file: file.path, lambda _, entry: not entry.stamp and not entry.successor)  # From an edits file.
+    pair(lambda file: (file.stamp[:1], file.path), lambda key, _: key not in placed)
+    pair(lambda file: (file.stamp[:1], Path(file.path).parts[-2:]), lambda key, _: key not in placed)
+    pair(lambda file: (file.stamp[:1], Path(file.path).name), lambda key, entry: key not in placed and not entry.label)
     return matching
 
 
-def _pair(
-    entries: dict[str, PictureFile],
-    files: list[PictureFile],
-    matching: Matching,
-    marks: Callable[[PictureFile], object],
-    by_digest: bool | None,
-) -> list[PictureFile]:
-    """Move each of `entries` that has the marks of a file into `matching`, and return the files that are left."""
-    waiting: defaultdict[object, list[str]] = defaultdict(list)
-    for key, entry in reversed(entries.items()):
-        if by_digest in (None, bool(entry.digest)):
-            waiting[marks(entry)].append(key)
-    unpaired = []
+_BY_CONTENT: tuple[_Marks, ...] = (
+    lambda file: (file.digest, file.path),
+    lambda file: (file.digest, Path(file.path).parts[-2:]),
+    lambda file: (file.digest, Path(file.path).name),
+    lambda file: file.digest,
+)
+"""Among copies of one content, each file goes to the entry whose path is most like its own."""
+
+
+def _is_conclusive(stamp: Stamp) -> bool:
+    return len(stamp) == 4 and stamp[3] != 0
+
+
+def _read_candidates(entries: Mapping[str, PictureFile], matching: Matching, progress: Progress) -> None:
+    """Give a digest to each unpaired file that has the size of an entry.
+
+    A file that cannot be read at an entry's path is dropped, so that the entry counts as missing and not as changed.
+    """
+    sizes = {entry.stamp[:1] for entry in entries.values() if entry.digest}
+    paths = {entry.path for entry in entries.values() if entry.digest}
+    files, matching.new = matching.new, []
+    for number, file in enumerate(files):
+        if file.stamp[:1] in sizes and not file.digest:
+            progress.step(tr("Recognising pictures"), number, len(files))
+            file = file._replace(digest=digest_of(file.path, file.stamp))
+            if not file.digest and file.path in paths:
+                continue
+        matching.new.append(file)
+
+
+def _pair(entries: dict[str, PictureFile], matching: Matching, marks: _Marks, keys: Sequence[str]) -> None:
+    """Move each of those entries that has the marks of an unpaired file into `matching.known`."""
+    if not keys:
+        return
+    waiting: defaultdict[Hashable, list[str]] = defaultdict(list)
+    for key in reversed(keys):
+        waiting[marks(entries[key])].append(key)
+    files, matching.new = matching.new, []
     for file in files:
-        if waiting and (keys := waiting.get(marks(file))):
-            key = keys.pop()
+        if candidates := waiting.get(marks(file)):
+            key = candidates.pop()
             matching.known[key] = _as_seen(entries.pop(key), file)
         else:
-            unpaired.append(file)
-    return unpaired
-
-
-_TESTS: tuple[tuple[Callable[[PictureFile], object], bool | None], ...] = (
-    (lambda file: (file.digest, file.path), True),
-    (lambda file: (file.digest, Path(file.path).parts[-2:]), True),
-    (lambda file: (file.digest, Path(file.path).name), True),
-    (lambda file: file.digest, True),
-    (lambda file: file.path, None),
-    (lambda file: (file.stamp[:1], Path(file.path).name), False),
-)
-"""What a file must share with an entry, surest first; and whether the test is for entries with a digest or without."""
+            matching.new.append(file)
 
 
 def _as_seen(entry: PictureFile, file: PictureFile) -> PictureFile:
-    """The entry brought up to date. A file that has left its class folder keeps the class."""
-    same = entry.stamp == file.stamp or bool(entry.digest and entry.digest == file.digest)
-    changed = not same and bool(entry.digest or (entry.stamp and entry.stamp[:1] != file.stamp[:1]))
+    """Return the entry at the file's place. A file that has left its class folder keeps the class."""
+    same = bool(entry.digest) or entry.stamp == file.stamp[: max(3, len(entry.stamp))]
     source = entry if file.label is None else file
-    return PictureFile(
-        file.path,
-        file.stamp,
-        entry.digest if same else file.digest,
-        source.label,
-        source.role,
-        file.decodes or (same and entry.decodes),
-        same and entry.broken,
-        entry.versions + changed,
-        entry.changed or changed,
-    )
+    decodes, broken = file.decodes or (same and entry.decodes), same and entry.broken
+    return PictureFile(file.path, file.stamp, entry.digest or file.digest, source.label, source.role, decodes, broken)

@@ -9,7 +9,8 @@ from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.ledger import ABSENT, Ledger
 
 NEW_CLASS = "new:"
-NO_CLASS: dict[str | None, int] = {"unlabelled:": UNLABELLED, "none:": NONE_OF_THESE, None: REMOVED}
+UNLABELLED_PLACE = "unlabelled:"
+NO_CLASS: dict[str | None, int] = {UNLABELLED_PLACE: UNLABELLED, "none:": NONE_OF_THESE, None: REMOVED}
 """The places other than a class in which a picture can be put, and the label of each."""
 
 Changes = dict[str, dict[str, Any]]
@@ -36,6 +37,10 @@ class Edits:
     """Sample key → the name of the recording that it is a frame of."""
     drawn_before: Ledger[int] = field(default_factory=Ledger)
     """Sample key → how many pictures had ever been drawn for the spot check when it got its label."""
+
+    def has_label(self, key: str) -> bool:
+        """Return whether the user has given that sample a class, or "none of these"."""
+        return self.placed.get(key) not in (None, UNLABELLED_PLACE)
 
     def with_class(self, name: str) -> tuple["Edits", str]:
         """With a new, empty class, and that class's key."""

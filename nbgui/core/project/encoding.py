@@ -10,6 +10,7 @@ from typing import Any
 
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.conventions import Conventions
+from nbgui.core.io.archives import member_path, readable_path
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.project.record import FACTS, DataSource, PictureFile, RunSummary
@@ -22,21 +23,25 @@ _PLAIN: dict[str, Any] = {
     **dict.fromkeys(("draws", "check", "drawn_before"), int),
     "view": object,
 }
-_FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, bool, int, bool)
+_FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, bool, str)
 _LARGEST_COUNT = 2**53
 
 
 class Encoding:
-    """Paths are stored from `folder`, with `/` between their parts; with no folder, in full."""
+    """Paths are stored from `folder`, with `/` between their parts; with no folder, in full.
+
+    A picture from a zip is stored as if the zip were a folder, because its place in the cache does not last.
+    """
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._relative_folder, self._absolute_folder = cache(self._relative), cache(self._absolute)
+        self._member_folder, self._readable_folder = cache(member_path), cache(readable_path)
 
     def encode(self, kind: str, key: str, value: Any) -> Any:
         match key if kind == FACTS else kind:
             case "files":
-                return [self._path_to_store(value.path), *value[1:]]
+                return [self._path_to_store(_in_folder(value.path, self._member_folder)), *value[1:]]
             case "sources":
                 return [asdict(each) | {"path": self._path_to_store(each.path)} for each in value]
             case "options":
@@ -51,7 +56,8 @@ class Encoding:
             case "files":
                 path, stamp, digest, *rest = (_typed(*pair) for pair in zip(value, _FILE_TYPES, strict=True))
                 stamp = tuple(_typed(each, int) for each in stamp)
-                return PictureFile(self._stored_path(path), stamp, bytes.fromhex(digest).hex(), *rest)
+                path = _in_folder(self._stored_path(path), self._readable_folder)
+                return PictureFile(path, stamp, bytes.fromhex(digest).hex(), *rest)
             case "sources":
                 return tuple(
                     replace(DataSource(**_tupled(each)), path=self._stored_path(each["path"])) for each in value
@@ -124,6 +130,12 @@ def _decode_settings(stored: dict[str, Any]) -> Settings:
     settings = replace(Settings(**stored), weights=None)
     _typed(settings.features, str), _typed(settings.seed, int), _typed(settings.size, (int, NoneType))
     return settings
+
+
+def _in_folder(path: str, convert: Callable[[str], str]) -> str:
+    """Return the path with its folder converted."""
+    folder, name = os.path.split(path)
+    return path if (converted := convert(folder)) == folder else os.path.join(converted, name)  # noqa: PTH118
 
 
 def _with_test(options: ReadOptions, convert: Callable[[str], str]) -> ReadOptions:

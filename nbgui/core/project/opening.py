@@ -1,6 +1,5 @@
 """Opening a project: one that the user saved, or the one that is kept for any data set."""
 
-import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,17 +7,17 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.base.wording import legible, listed
 from nbgui.core.io.folders import picture_folders
 from nbgui.core.io.loading import SAMPLES, dataset_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.project import version1
-from nbgui.core.project.edits import Changes
+from nbgui.core.project.catalogue import file_names
+from nbgui.core.project.edits import Changes, Edits
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.ledger import ABSENT, Ledger
+from nbgui.core.project.ledger import Ledger
 from nbgui.core.project.moved_folders import adopt_moved_project
 from nbgui.core.project.overlay import Labelling, Overlay
 from nbgui.core.project.packs import is_pack, unpacked
@@ -34,17 +33,24 @@ PILE = "pile:"
 
 
 def open_project(
-    data: str | PathLike[str], options: ReadOptions | None = None, progress: Progress = SILENT, quick: bool = False
+    data: str | PathLike[str],
+    options: ReadOptions | None = None,
+    progress: Progress = SILENT,
+    quick: bool = False,
+    unsaved: Sequence[Project] = (),
 ) -> Project:
     """A project file; or any data set, with the work that was done on it. Nothing is saved.
 
     Without `options`, the data is read as it was the last time. With `quick`, unlabelled files are listed and not
-    opened, so a broken one is not noticed.
+    opened, so a broken one is not noticed. `unsaved` are open projects that could not be saved: if this is one of them,
+    its pictures keep their keys, so that `Project.with_work_of` can bring its labels over.
     """
     origin, file = locate_project(str(data), options, progress)
-    warnings: list[str] = []
+    file, warnings = file.identified(), list[str]()
     changes, revision = _read_file(file, warnings)
     saved = record = Record().changed(changes)
+    for each in unsaved:
+        record = record.changed({"files": each.unsaved.get("files", {})}) if each.file == file else record
     earlier = _read_version_1(origin, warnings) if file.is_automatic and not revision else {}
     if file.is_automatic and not origin.endswith(PROJECT_SUFFIX):
         record = _automatic_record(origin, record.changed(earlier))
@@ -52,7 +58,7 @@ def open_project(
         record = replace(record, name=file.path.stem)
     project = read_project(record, options, progress, quick, warnings)
     project = replace(project, origin=origin, file=file, saved=saved, revision=revision)
-    if options is None and project.options != record.options:
+    if options is None and project.options not in (record.options, replace(record.options, labels_from="folders")):
         # The remembered choices stay in the file, for the day when the data fits them again.
         project = replace(project, saved=_as_if_saved(saved, project.record))
     project = (version1.completed(project) if earlier else project).with_split(progress)
@@ -121,6 +127,10 @@ def read_project(
     before, warnings = record, list(warnings)
     if options is None:
         overlay, record = _read_as_remembered(record, progress, quick, warnings)
+        if by_folders := _read_by_folders_again(before, overlay, progress, quick):
+            overlay, record = by_folders
+            before = replace(before, options=record.options)
+            warnings.append(tr("The classes are still the folders, as in your edits, although a table gives others."))
     else:
         overlay, record = read_sources(_with_options(record, options), progress, quick)
     earlier = before.class_column
@@ -136,14 +146,11 @@ def read_project(
     is_pile = bool((given == UNLABELLED).all()) if len(given) and record.sources else record.is_pile
     record = replace(record, class_column=column, is_pile=is_pile and not record.classes)
     project = Project("", overlay, record, Labelling.of(overlay, record.edits))
-    if changed := project.changed_files.values():
-        warnings.append(_about_changed(list(changed)))
-    notes = (*warnings, *([about_missing(project)] if project.missing else []), *overlay.base.notes)
-    return replace(
-        project,
-        overlay=replace(overlay, base=replace(overlay.base, name=project.name, notes=notes)),
-        warnings=tuple(warnings),
-    )
+    if overwritten := _overwritten_with_source_labels(before, project):
+        warnings.append(_about_overwritten(overwritten))
+    project = replace(project, opening_warnings=tuple(warnings))
+    notes = (*project.warnings, *([about_missing(project)] if project.missing else []), *overlay.base.notes)
+    return replace(project, overlay=replace(overlay, base=replace(overlay.base, name=project.name, notes=notes)))
 
 
 def about_missing(project: Project) -> str:
@@ -151,21 +158,25 @@ def about_missing(project: Project) -> str:
         "{count:,} picture is missing, and keeps its label: {names}.",
         "{count:,} pictures are missing, and keep their labels: {names}.",
         len(project.missing),
-        names=_names(project.missing),
+        names=file_names(project.missing),
     )
 
 
-def _about_changed(paths: Sequence[str]) -> str:
+def _overwritten_with_source_labels(before: Record, project: Project) -> list[str]:
+    """Return the paths of the files that this opening found overwritten, and whose labels came with the data."""
+    files, absent = project.record.files, project.overlay.absent
+    fresh = (key for key in absent if key in before.files and not before.files[key].successor)
+    unplaced = (files[key] for key in fresh if key not in project.edits.placed and files[key].successor != key)
+    return [file.path for file in unplaced if file.successor and file.label]
+
+
+def _about_overwritten(paths: Sequence[str]) -> str:
     return tr_count(
         "The content of {count:,} picture has changed, so check its label: {names}.",
         "The content of {count:,} pictures has changed, so check their labels: {names}.",
         len(paths),
-        names=_names(paths),
+        names=file_names(paths),
     )
-
-
-def _names(paths: Sequence[str]) -> str:
-    return listed([legible(os.path.basename(path)) for path in paths], most=3)  # noqa: PTH119  # Much faster than Path.
 
 
 def _read_file(file: ProjectFile, warnings: list[str]) -> tuple[Changes, int]:
@@ -214,6 +225,23 @@ def _read_as_remembered(record: Record, progress: Progress, quick: bool, warning
         raise
 
 
+def _read_by_folders_again(
+    before: Record, overlay: Overlay, progress: Progress, quick: bool
+) -> tuple[Overlay, Record] | None:
+    """Read the class folders, where a table has overruled them since the user's edits were made; else return None."""
+    by_table = any(Remedy("labels_from") in getattr(note, "remedies", ()) for note in overlay.base.notes)
+    chosen = before.options.labels_from or before.options.class_column or before.class_column
+    same_classes = before.classes and set(before.classes) <= set(overlay.base.classes)
+    if not by_table or chosen or same_classes or before.edits == Edits():
+        return None
+    with suppress(NbguiError):
+        read = read_sources(replace(before, options=replace(before.options, labels_from="folders")), progress, quick)
+        classes = set(read[0].base.classes)
+        if len(classes) > 1 and (not before.classes or classes & set(before.classes)):
+            return read
+    return None
+
+
 def _as_if_saved(saved: Record, record: Record) -> Record:
     edits = replace(saved.edits, names=record.edits.names, merged=record.edits.merged)
     return replace(saved, options=record.options, class_column=record.class_column, runs=record.runs, edits=edits)
@@ -225,12 +253,9 @@ def _with_options(record: Record, options: ReadOptions) -> Record:
         options = replace(options, test=str(test.parent.resolve() / test.name))
     before, files = record.options, dict(record.files.items())
     if options.test != before.test:
-        files = {key: ABSENT if file.role == "test" else file for key, file in files.items()}
+        files |= {key: file._replace(successor=key) for key, file in files.items() if file.role == "test"}
     if options.labels_from != before.labels_from:
-        files = {
-            key: each if each is ABSENT or each.role in ADDED else each._replace(label=None)
-            for key, each in files.items()
-        }
+        files |= {key: each._replace(label=None) for key, each in files.items() if each.role not in ADDED}
         record = replace(record, sources=tuple(replace(each, unlabelled=False) for each in record.sources))
     conventions = record.conventions if options == before else None
     return record.changed({"files": files, FACTS: {"options": options, "conventions": conventions}})

@@ -67,8 +67,8 @@ class Overlay:
     """The test set that came with the data, or that was drawn from an array."""
     groups: Rows
     """As in `Samples`."""
-    missing: tuple[str, ...] = ()
-    """The keys of the catalogue's files that were not found, or could not be read."""
+    absent: tuple[str, ...] = ()
+    """The keys of the catalogue's entries whose content was not found, or could not be read."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Overlay":
@@ -105,7 +105,7 @@ class Overlay:
             np.append(self.added, np.array([each.role in ADDED for each in entries], bool)),
             np.append(self.tested, np.array([each.role == "test" for each in entries], bool)),
             np.pad(self.groups, (0, len(keys)), constant_values=-1),
-            tuple(key for key in self.missing if key not in present),
+            tuple(key for key in self.absent if key not in present),
         )
 
     def row_of(self, key: str) -> int | None:

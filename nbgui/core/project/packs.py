@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-import shutil
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -34,6 +34,7 @@ _UNSAFE = re.compile(
 
 def write_pack(project: Project, path: Path, progress: Progress = SILENT) -> None:
     """The pack holds the saved model too. Pictures that the user removed, and the window's state, stay behind."""
+    project.check_files(progress)
     root = Path(Path.cwd().anchor, "pack")  # Any folder will do, for only paths from it are stored.
     record, members = _packed(project, root, progress)
     if len(members) >= limits.ARCHIVE_MEMBERS or _size(members) > limits.ARCHIVE_BYTES:
@@ -58,22 +59,28 @@ def is_pack(path: Path) -> bool:
 
 def unpacked(path: Path, progress: Progress = SILENT) -> Path:
     """The project file of a pack, which is unpacked into the user's folder the first time. Work on it is kept there."""
-    member = _project_member(path)
-    assert member is not None
-    with zipfile.ZipFile(path) as archive:
-        listing = [(each.filename, each.CRC, each.file_size) for each in archive.infolist()]
-    folder = user_folder().resolve() / "packs" / hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
+    home = unpacking_folder(path)
+    # A folder whose project was deleted may still hold pictures of the user's, so the next name is taken.
+    folders = (home.with_name(home.name + f"-{number}" * (number > 1)) for number in count(1))
+    folder = next(each for each in folders if not each.exists() or _project_in(each))
     try:
-        if not _project_in(folder):
+        if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             with TemporaryDirectory(dir=folder.parent, prefix=".") as draft:
                 unpack(path, inner := Path(draft, "pack"), progress)
                 _check_confined(path, inner)
-                shutil.rmtree(folder, ignore_errors=True)
                 inner.rename(folder)
     except OSError as error:
-        raise NbguiError(tr("Could not unpack {name}: {reason}.", name=path.name, reason=error.strerror)) from error
+        if not _project_in(folder):  # Otherwise another program was quicker.
+            raise NbguiError(tr("Could not unpack {name}: {reason}.", name=path.name, reason=error.strerror)) from error
     return _project_in(folder)[0]
+
+
+def unpacking_folder(path: Path) -> Path:
+    """Return the folder for a pack's files. It is named after the zip's listing, so a moved pack keeps its work."""
+    with zipfile.ZipFile(path) as archive:
+        listing = [(each.filename, each.CRC, each.file_size) for each in archive.infolist()]
+    return user_folder().resolve() / "packs" / hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
 
 
 def _project_member(path: Path) -> str | None:
@@ -125,9 +132,11 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
     taken: set[str] = set()
     for key, file in files.items():
         target = _unused(root / _PICTURES / _place(file, record), taken)
-        if key not in project.missing_labels:
+        if key in project.overlay.rows_by_id:
             members[target] = file.path
-        files[key] = file._replace(path=str(target), stamp=file.stamp[:1])
+        files[key] = file._replace(
+            path=str(target), stamp=file.stamp[:1], successor=project.withheld_labels.get(key, "")
+        )
     if len(data) < len(record.sources):
         sources.append(DataSource(str(root / _PICTURES), unlabelled=True, holds_files=True))
     return replace(record, sources=tuple(sources), options=options, files=Ledger(files), view=Ledger()), members
@@ -135,11 +144,10 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
 
 def _wanted_files(project: Project) -> Iterator[tuple[str, PictureFile]]:
     """A picture that was removed on the model's advice still counts in the accuracy, so it comes along."""
+    awaited = {*project.missing_labels, *project.withheld_labels, *project.withheld_labels.values()}
     for key, file in project.record.files.items():
         row = project.overlay.rows_by_id.get(key)
-        if key in project.missing_labels or (
-            row is not None and (project.labels[row] != REMOVED or key in project.edits.advised)
-        ):
+        if key in awaited or (row is not None and (project.labels[row] != REMOVED or key in project.edits.advised)):
             yield key, file
 
 

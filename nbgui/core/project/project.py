@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
-from nbgui.core.base.language import tr
+from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.locations import user_folder
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
@@ -23,8 +24,9 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Run
+from nbgui.core.project.catalogue import file_names, refuse_overwritten, successors, with_digests
 from nbgui.core.project.datasets import PictureSplit, table_dataset
-from nbgui.core.project.edits import NO_CLASS, Changes, Edits
+from nbgui.core.project.edits import NO_CLASS, UNLABELLED_PLACE, Changes, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.ledger import ABSENT
 from nbgui.core.project.overlay import Labelling, Overlay
@@ -32,6 +34,8 @@ from nbgui.core.project.record import ADDED, EDITS, FACTS, PictureFile, Record, 
 from nbgui.core.project.store import PATIENCE, ProjectFile
 
 _RUNS_KEPT = 50
+_HASHED_AT_ONCE = 32 * 2**20
+"""How many bytes of newly labelled files are hashed before the labels are stored. The others follow shortly."""
 _PLACE_OF = {label: place for place, label in NO_CLASS.items()}
 
 
@@ -47,7 +51,7 @@ class Project:
     """What the file is known to hold."""
     revision: int = 0
     """The latest revision of the file that has been read."""
-    warnings: tuple[str, ...] = ()
+    opening_warnings: tuple[str, ...] = ()
     """What went otherwise than the user expects when it was opened. These are among the data set's notes too."""
 
     @classmethod
@@ -142,15 +146,46 @@ class Project:
         A file that cannot be read counts only if it has a class.
         """
         files = self.record.files
-        labels = {key: self._label_of_file(key) for key in self.overlay.missing if key in files}
+        labels = {key: self._label_of_file(key) for key in self.overlay.absent if self._is_missing(key)}
         return {
             key: label for key, label in labels.items() if label >= 0 or not (label == REMOVED or files[key].broken)
         }
 
+    @cached_property
+    def withheld_labels(self) -> dict[str, str]:
+        """The key of each labelled picture that was overwritten → the key of what its file holds now.
+
+        The label stays with the old content until the user keeps it for the new one, or decides otherwise about that.
+        """
+        files, placed, withheld = self.record.files, self.edits.placed, {}
+        for key in filter(self.edits.has_label, self.overlay.absent):
+            later = successors(files, key) if key in files and self._label_of_file(key) != REMOVED else []
+            decided = any(placed.get(each, UNLABELLED_PLACE) != UNLABELLED_PLACE for each in later)
+            if later and not decided and not files[later[-1]].broken:
+                withheld[key] = later[-1]
+        return withheld
+
     @property
-    def changed_files(self) -> dict[str, str]:
-        """Sample key → path, for the files whose content has changed since they came into the project."""
-        return {key: file.path for key, file in self.record.files.items() if file.changed}
+    def changed_files(self) -> tuple[str, ...]:
+        """The paths of the files that were overwritten after they were labelled. Their labels are held back."""
+        return tuple(self.record.files[key].path for key in self.withheld_labels.values())
+
+    @property
+    def changed_warning(self) -> str:
+        """A sentence about `changed_files`; empty where there are none."""
+        if not (paths := self.changed_files):
+            return ""
+        return tr_count(
+            "{count:,} picture has changed since you labelled it, so its label is held back: {names}.",
+            "{count:,} pictures have changed since you labelled them, so their labels are held back: {names}.",
+            len(paths),
+            names=file_names(paths),
+        )
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What went otherwise than the user expects, and which labels are held back."""
+        return tuple(filter(None, (*self.opening_warnings, self.changed_warning)))
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -224,12 +259,37 @@ class Project:
         return after
 
     def edited(self, edits: Edits) -> "Project":
-        return self.changed(edits.changes_since(self.edits))
+        changes = edits.changes_since(self.edits)
+        return self.verified(changes.get("placed", ())).changed(changes)
+
+    def verified(self, keys: Iterable[str]) -> "Project":
+        """Return the project with the digests of those pictures, which are about to get a label.
+
+        Raises `ChangedPictures` if any was overwritten after the project was opened: the user may have seen either
+        content.
+        """
+        files = {
+            key: self.record.files[key] for key in keys if key in self.overlay.rows_by_id and key in self.record.files
+        }
+        refuse_overwritten(files.values())
+        unread = {key: file for key, file in files.items() if not file.digest}
+        sizes = accumulate(sum(file.stamp[:1]) for file in unread.values())
+        count = max(1, sum(size <= _HASHED_AT_ONCE for size in sizes))
+        return self.with_digests(with_digests(dict(islice(unread.items(), count)))) if unread else self
+
+    def check_files(self, progress: Progress = SILENT) -> None:
+        """Raise `ChangedPictures` if any picture's file was overwritten after the project was opened."""
+        files = self.record.files
+        refuse_overwritten([files[key] for key in self.overlay.rows_by_id if key in files], progress)
 
     def labelled(self, rows: Iterable[int], label: int) -> "Project":
         """With those of `pictures` in that class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
+        return self.edited(self.labelling_rows(rows, label))
+
+    def labelling_rows(self, rows: Iterable[int], label: int) -> Edits:
+        """Return the edits that `labelled` applies."""
         keys = (self.overlay.key_of(row) for row in rows if self.labels[row] != label)
-        return self.edited(self.placing(dict.fromkeys(keys, self.place_of(label))))
+        return self.placing(dict.fromkeys(keys, self.place_of(label)))
 
     def placing(self, places: Mapping[str, str | None], edits: Edits | None = None) -> Edits:
         """The edits, with samples put in those places. A test picture that is given a place leaves the test set."""
@@ -263,18 +323,27 @@ class Project:
         fitting = {key: file for key, file in files.items() if known.get(key) == file._replace(digest="")}
         return self.changed({"files": fitting})
 
-    def without_changed_marks(self, keys: Iterable[str]) -> "Project":
-        """For files whose change of content the user has seen."""
-        changed = self.changed_files.keys() & keys
-        return self.changed({"files": {key: self.record.files[key]._replace(changed=False) for key in changed}})
+    def keeping_withheld_labels(self) -> Edits:
+        """Return the edits with each label that is held back given to what its file holds now."""
+        edits, pairs = self.edits, self.withheld_labels.items()
+        marks = {
+            name: {new: entries[old] for old, new in pairs if old in entries}
+            for name, entries in (("groups", edits.groups), ("guessed", edits.guessed), ("advised", edits.advised))
+        }
+        return self.placing({new: edits.placed[old] for old, new in pairs}, edits.changed(marks))
+
+    def forgetting_absent(self) -> Edits:
+        """Return the edits without the missing pictures and without the labels that are held back."""
+        forgotten = dict.fromkeys(self.missing_labels) | dict.fromkeys(self.withheld_labels, ABSENT)
+        return self.edits.changed({"placed": forgotten})
 
     def with_work_of(self, earlier: "Project") -> "Project":
         """With the unsaved edits, and the added pictures, of an earlier opening of the same project."""
         unsaved = earlier.unsaved
         work = {kind: each for kind, each in unsaved.items() if kind in (*EDITS, "check", "view")}
         added = {key: file for key, file in earlier.record.files.items() if file.role in ADDED}
-        here = self.overlay.rows_by_id
-        late = {key: file for key, file in added.items() if key not in here and key not in self.overlay.missing}
+        here, absent = self.overlay.rows_by_id, set(self.overlay.absent)
+        late = {key: file for key, file in added.items() if key not in here and key not in absent}
         draws = {"draws": max(self.record.draws, earlier.record.draws)}
         return self.with_files(late).changed(work | {FACTS: draws})
 
@@ -352,7 +421,15 @@ class Project:
     def _check(self) -> tuple[Rows, list[int]]:
         return self.overlay.located(sorted(self.record.check.items(), key=lambda entry: entry[1]))
 
+    def _is_missing(self, key: str) -> bool:
+        """Return whether an absent picture has gone without a readable picture taking its place."""
+        files = self.record.files
+        if key not in files or not files[key].successor:
+            return key in files
+        later = successors(files, key)
+        return bool(later) and files[later[-1]].broken and not any(map(self.edits.has_label, later))
+
     def _label_of_file(self, key: str) -> int:
         file = self.record.files[key]
-        given = None if file.role in ADDED else _PLACE_OF[UNLABELLED] if file.label is None else file.label
+        given = None if file.role in ADDED else UNLABELLED_PLACE if file.label is None else file.label
         return self.labelling.label_of.get(self.edits.placed.get(key, given), REMOVED)

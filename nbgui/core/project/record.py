@@ -15,6 +15,9 @@ FACTS = "project"
 ADDED = ("added", "added unlabelled")
 """The roles of pictures from no source. Such a picture counts only while the edits give it a place."""
 
+Stamp = tuple[int, ...]
+"""What `catalogue.stamp_of` returns. Older projects and packs store only its first numbers."""
+
 
 @dataclass(frozen=True)
 class DataSource:
@@ -26,18 +29,17 @@ class DataSource:
     """Whether to ignore the classes that it gives."""
     holds_files: bool = False
     """Whether its samples are picture files. The catalogue lists those, so the project opens without the source."""
-    stamp: tuple[int, ...] = ()
+    stamp: Stamp = ()
     digest: str = ""
-    """`stamp` and `digest` are as for a picture, and cover all the files of an array or a table."""
+    """`stamp` and `digest` cover all the files of an array, a table or a zip. A folder has neither."""
 
 
 class PictureFile(NamedTuple):
-    """An entry of the catalogue."""
+    """An entry of the catalogue: one content, and the file in which it was last seen."""
 
     path: str
     """Absolute."""
-    stamp: tuple[int, ...] = ()
-    """Its size, time of change and file number when last seen. While they stay, it is not read again."""
+    stamp: Stamp = ()
     digest: str = ""
     """The SHA-256 of its content; empty until it has been computed."""
     label: str | None = None
@@ -48,10 +50,11 @@ class PictureFile(NamedTuple):
     """Whether it is known to be a readable picture."""
     broken: bool = False
     """Whether it is known not to be one."""
-    versions: int = 1
-    """How many contents it has had."""
-    changed: bool = False
-    """Whether its content has changed, and the user has not yet been shown that."""
+    successor: str = ""
+    """The key of the content that overwrote it, or its own key once its source is no longer read.
+
+    Such an entry is not missed. It stays, so that the content gets its label back if it returns.
+    """
 
 
 @dataclass(frozen=True)

@@ -10,31 +10,51 @@ from pathlib import Path
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.io.archives import member_path
 from nbgui.core.io.folders import walk_pictures
 from nbgui.core.io.loading import SAMPLES
-from nbgui.core.project.catalogue import match, stamp_of
+from nbgui.core.project.catalogue import match, stamp_of, successors
+from nbgui.core.project.moved_folders import carry_over
+from nbgui.core.project.opening import PILE, locate_project
 from nbgui.core.project.record import FACTS, DataSource, PictureFile, Record
 from nbgui.core.project.sources import identified
-from nbgui.core.project.store import ProjectFile
 
 
-def relink_file(file: ProjectFile, folder: Path, progress: Progress = SILENT) -> Record:
-    """Store where under the folder the missing pictures and sources are, and return the record that results."""
+def relink_project(origin: str, folder: Path, progress: Progress = SILENT) -> str:
+    """Store where under the folder the missing pictures and sources are, and return the text that opens the project.
+
+    An automatic project goes by the place of its data, so that text changes when the data has moved.
+    """
     if not folder.is_dir():
         raise NbguiError(tr("There is no folder called {folder}.", folder=folder))
+    origin, file = locate_project(origin, progress=progress)
+    file = file.identified()
     before = Record().changed(file.read()[0])
     after = _relinked(before, folder.resolve(), progress)
+    moved = PILE * origin.startswith(PILE) + after.sources[0].path if after.sources else origin
+    if file.is_automatic and after.sources[:1] != before.sources[:1] and carry_over(file, before, after, moved):
+        return moved
     if changes := after.changes_since(before):
         file.write(changes)
-    return after
+    return origin
 
 
 def _relinked(record: Record, folder: Path, progress: Progress) -> Record:
-    missing = {key: file for key, file in record.files.items() if not stamp_of(file.path)}
+    entries, has_label = record.files, record.edits.has_label
+    users = Counter(file.path for _, file in entries.items() if not file.successor)
+
+    def is_missing(key: str, file: PictureFile) -> bool:
+        if file.successor:
+            return has_label(key) and bool(later := successors(entries, key)) and not any(map(has_label, later))
+        if stamp := stamp_of(file.path):
+            return users[file.path] > 1 and stamp != file.stamp  # Another picture has been moved to its path.
+        return member_path(file.path) == file.path  # A picture from a zip that exists only awaits unpacking.
+
+    missing = {key: file for key, file in entries.items() if is_missing(key, file)}
     taken = {file.path for _, file in record.files.items()}
     paths = (str(path) for path in walk_pictures(folder, progress) if str(path) not in taken) if missing else ()
     files = [PictureFile(path, stamp) for path in paths if (stamp := stamp_of(path))]
-    found = match(missing, files, progress).known
+    found = match(missing, files, record.edits.placed, progress).known
     moves = {missing[key].path: file.path for key, file in found.items()}
     sources = tuple(_moved(source, folder, moves, progress) for source in record.sources)
     options = record.options

@@ -86,12 +86,12 @@ def _fingerprint(project: Project) -> str:
     dataset, record, usual = project.dataset, project.record, vars(ReadOptions())
     chosen = {name: each for name, each in vars(record.options).items() if name != "test" and each != usual[name]}
     digest = hashlib.sha256(ascii((project.class_keys, chosen, dataset.evaluation)).encode())
-    digest.update(ascii([each.digest for each in record.sources if each.digest]).encode())
+    digest.update(ascii([each.digest for each in record.sources if each.digest and not each.holds_files]).encode())
     for samples in filter(None, (dataset.train, dataset.test, dataset.advice.before if dataset.advice else None)):
         digest.update(np.asarray([samples.labels, samples.scorable], "<i8").tobytes())
         for key in () if project.is_table else map(samples.pictures.id, range(len(samples))):
             file = record.files.get(key)
-            digest.update(ascii((key, file and (file.stamp[:1], file.versions))).encode())
+            digest.update(ascii((key, file and (file.stamp[:1], 1))).encode())  # The 1 is as older projects hashed it.
     return digest.hexdigest()
 
 

@@ -1,5 +1,6 @@
 """Saving a project to a file of the user's choice."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,26 +20,40 @@ def project_file(path: Path) -> ProjectFile:
         raise NbguiError(
             tr("A project's name ends in {suffix}, and {name} does not.", suffix=PROJECT_SUFFIX, name=path.name)
         )
-    return ProjectFile(path.expanduser().resolve())
+    if (file := ProjectFile(path.expanduser().resolve())).is_automatic:
+        raise NbguiError(tr("{folder} is for automatic projects: choose another folder.", folder=file.path.parent))
+    return file
 
 
 def save_as(project: Project, path: Path, progress: Progress = SILENT) -> Project:
     """The project in its new file. Pasted and recorded pictures, which have no other home, are copied beside it."""
     file = project_file(path)
-    if file == project.file and file.path.is_file():
+    if _holds(file, project):
         return project.save()
     moved = replace(project, origin=str(file.path), file=file)
     own, copies = user_folder().resolve(), {}
-    added = {key: each for key, each in project.record.files.items() if each.role in ADDED and stamp_of(each.path)}
+    added = {
+        key: each
+        for key, each in project.record.files.items()
+        if each.role in ADDED and key in project.overlay.rows_by_id
+    }
     for number, (key, each) in enumerate(added.items()):
         progress.step(tr("Copying pictures"), number, len(added))
-        if (source := Path(each.path)).is_relative_to(own):
+        if (source := Path(each.path)).is_relative_to(own) and stamp_of(each.path):
             with replacing(target := moved.picture_folder / source.relative_to(own)) as copy:
                 copy.write(source.read_bytes())
-            copies[key] = each._replace(path=str(target), stamp=stamp_of(str(target)))
+            # With no time in its stamp, the copy is recognised by its digest when the project is next opened.
+            copies[key] = each._replace(
+                path=str(target), stamp=each.stamp[:1] if each.digest else stamp_of(str(target))
+            )
     moved = moved.changed({"files": copies, FACTS: {"name": file.path.stem}})
-    file.create(moved.record)
-    return replace(moved, saved=moved.record, revision=1)
+    return replace(moved, file=file.create(moved.record), saved=moved.record, revision=1)
+
+
+def _holds(file: ProjectFile, project: Project) -> bool:
+    with suppress(NbguiError):
+        return project.file is not None and file.path == project.file.path and file.identified() == project.file
+    return False
 
 
 def continued_in(saved: Project, snapshot: Project, latest: Project) -> Project:

@@ -29,7 +29,9 @@ def refreshed(project: Project, patience: float = PATIENCE) -> tuple[Project, bo
 def _alters_samples(project: Project, changes: Changes) -> bool:
     for key, file in changes.get("files", {}).items():
         known = project.record.files.get(key)
-        if file is ABSENT or known is None or (known.path, known.label) != (file.path, file.label):
+        if file is ABSENT or known is None or (not known.digest and known.stamp != file.stamp):
+            return True
+        if (known.path, known.label, known.successor) != (file.path, file.label, file.successor):
             return True
     facts, sources = changes.get(FACTS, {}), project.record.sources
     return "options" in facts or [each.path for each in facts.get("sources", sources)] != [

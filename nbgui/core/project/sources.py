@@ -19,7 +19,8 @@ from nbgui.core.io.folders import has_pictures
 from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
 from nbgui.core.io.options import NoClassesError
 from nbgui.core.io.part import check_classes
-from nbgui.core.project.catalogue import digest_of, match, stamp_of, unused_key
+from nbgui.core.project.catalogue import Matching, digest_of, match, new_key, stamp_of
+from nbgui.core.project.edits import UNLABELLED_PLACE, Changes
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.ledger import ABSENT
 from nbgui.core.project.overlay import Overlay, ProjectPictures
@@ -35,8 +36,7 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
 
     With `quick`, unlabelled files are not opened to see whether they are pictures.
     """
-    by_path = {file.path: file for _, file in record.files.items()}
-
+    by_path = {file.path: file for _, file in record.files.items() if not file.successor}
     trusts_loose = quick and bool(record.classes)
 
     def is_known(path: Path) -> bool:
@@ -44,7 +44,7 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
         return (
             file is not None
             and (file.decodes or (trusts_loose and not file.label))
-            and file.stamp == stamp_of(file.path)
+            and file.stamp == stamp_of(file.path)[: max(3, len(file.stamp))]
         )
 
     known = Known(is_known, record.conventions)
@@ -61,7 +61,7 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
     record = _with_classes(record, found)
     base = _base(record, found, skipped)
     overlay = _join_arrays(base, arrays).with_files([key for key in record.files if key in present], record.files)
-    overlay = replace(overlay, missing=tuple(key for key in record.files if key not in present))
+    overlay = replace(overlay, absent=tuple(key for key in record.files if key not in present))
     return overlay, replace(record, conventions=base.conventions if len(record.files) else None)
 
 
@@ -110,16 +110,19 @@ def _as_read(source: DataSource, found: Overlay | None) -> DataSource:
     if found is None:
         return source
     source = replace(source, unlabelled=not found.base.classes, holds_files=_holds_files(found))
-    return source if source.holds_files or source.path in SAMPLES else identified(source)
+    return (
+        source if source.path in SAMPLES or (source.holds_files and Path(source.path).is_dir()) else identified(source)
+    )
 
 
 def identified(source: DataSource) -> DataSource:
-    """An array or a table with its stamp and digest up to date."""
+    """Return an array, a table or a zip with its stamp and digest up to date."""
     files = list(dict.fromkeys([source.path, *map(str, data_files(source.path))]))
     stamp = tuple(number for file in files for number in stamp_of(file))
     if stamp == source.stamp:
         return source
-    return replace(source, stamp=stamp, digest=hashlib.sha256("".join(map(digest_of, files)).encode()).hexdigest())
+    digests = "".join(digest_of(file, stamp_of(file)) for file in files)
+    return replace(source, stamp=stamp, digest=hashlib.sha256(digests.encode()).hexdigest())
 
 
 def _catalogue(
@@ -129,12 +132,10 @@ def _catalogue(
     files, wishes = _listed(found)
     unreadable = {each.input for overlay in found for each in overlay.base.skipped} - files.keys()
     for _, entry in record.files.items():
-        if entry.path not in files and entry.path not in unreadable and (stamp := stamp_of(entry.path)):
-            files[entry.path] = PictureFile(entry.path, stamp, "", entry.label, entry.role)
-    matching = match(record.files, list(files.values()), progress)
-    entries = matching.known
-    for file in matching.new:
-        entries[unused_key(wishes.get(file.path, file.path), record.files, entries)] = file
+        elsewhere = not entry.successor and entry.path not in files and entry.path not in unreadable
+        if elsewhere and (stamp := stamp_of(entry.path)):
+            files[entry.path] = PictureFile(entry.path, stamp, role=entry.role if entry.role in ADDED else "train")
+    entries = _keyed(record, match(record.files, list(files.values()), record.edits.placed, progress), wishes)
     unchecked = {key: each for key, each in entries.items() if not each.decodes}
     doubtful = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
     known = Known(conventions=record.conventions)
@@ -144,10 +145,12 @@ def _catalogue(
         key: each._replace(decodes=each.path not in bad, broken=each.path in bad) for key, each in doubtful.items()
     }
     changes = {key: each for key, each in entries.items() if each != record.files.get(key)}
+    inherited = _successions(record, entries)
     entries = {key: each for key, each in entries.items() if not each.broken}
     more_to_sort = any(each.label is None and key not in record.files for key, each in entries.items())
     renamed = _renamed_classes(record.files, entries)
     record = record.changed({"files": changes, "check": dict.fromkeys(record.check if more_to_sort else (), ABSENT)})
+    record = record.changed(inherited)
     if renamed:
         followers = {
             key: each._replace(label=renamed[each.label]) for key, each in record.files.items() if each.label in renamed
@@ -156,6 +159,41 @@ def _catalogue(
         record = record.changed({"files": followers, FACTS: {"classes": classes}})
         record = replace(record, edits=record.edits.following(renamed))
     return record, set(entries), skipped
+
+
+def _keyed(record: Record, matching: Matching, wishes: Mapping[str, str]) -> dict[str, PictureFile]:
+    """Return every file under its sample key.
+
+    The files of a project's first listing go by their paths in their source, as an edits file expects.
+    """
+    entries, first = dict(matching.known), not any(file.stamp for _, file in record.files.items())
+    for file in matching.new:
+        entries[new_key(wishes.get(file.path, file.path), file, record.files, entries, marked=not first)] = file
+    return entries
+
+
+def _successions(record: Record, present: Mapping[str, PictureFile]) -> Changes:
+    """Return the changes that record which absent entries have been overwritten, and by what.
+
+    The new content takes the old one's side of the split, for it may be the same picture retouched, but not its label.
+    An entry is only missing where a known picture was moved to its path, or where an earlier content has come back
+    over one that the user had labelled.
+    """
+    absent = {key: file for key, file in record.files.items() if key not in present and not file.successor}
+    occupants = {file.path: key for key, file in present.items()} if absent else {}
+    placed, changes = record.edits.placed, defaultdict[str, dict](dict)
+    for key, file in absent.items():
+        if (successor := occupants.get(file.path)) is None:
+            continue
+        if (known := record.files.get(successor)) is None:
+            if key in record.held_out:
+                changes["held_out"][successor] = record.held_out[key]
+            if present[successor].role == "added unlabelled" and placed.get(key):
+                changes["placed"][successor] = UNLABELLED_PLACE
+        elif known.path != file.path or record.edits.has_label(key):
+            continue
+        changes["files"][key] = file._replace(successor=successor)
+    return changes
 
 
 def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
@@ -186,7 +224,9 @@ def _renamed_classes(before: Mapping[str, PictureFile], after: Mapping[str, Pict
 def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
     """Known classes keep their places, and with those their colours and number keys."""
     now = dict.fromkeys(name for each in found for name in each.base.classes)
-    now |= dict.fromkeys(file.label for _, file in record.files.items() if file.label is not None)
+    now |= dict.fromkeys(
+        file.label for _, file in record.files.items() if file.label is not None and not file.successor
+    )
     classes = tuple(dict.fromkeys([*(name for name in record.classes if name in now), *now]))
     check_classes(len(classes), record.name)
     return replace(record, classes=classes)
@@ -195,7 +235,7 @@ def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
 def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]) -> Dataset:
     datasets = [each.base for each in found]
     given_test = any(each.evaluation == "test" for each in datasets) or any(
-        file.role == "test" for _, file in record.files.items()
+        file.role == "test" and not file.successor for _, file in record.files.items()
     )
     return Dataset(
         record.name,

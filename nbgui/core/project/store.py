@@ -3,11 +3,14 @@
 import hashlib
 import json
 import sqlite3
+import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from nbgui.core.base.atomic import replacing
 from nbgui.core.base.errors import NbguiError
@@ -16,10 +19,10 @@ from nbgui.core.base.locations import user_folder
 from nbgui.core.project.edits import Changes
 from nbgui.core.project.encoding import Encoding
 from nbgui.core.project.ledger import ABSENT
+from nbgui.core.project.migrations import FORMAT_VERSION, Row, upgraded
 from nbgui.core.project.record import EDITS, FACTS, Record
 
 PROJECT_SUFFIX = ".nbproject"
-FORMAT_VERSION = 1
 PATIENCE = 30.0
 """How many seconds to wait, by default, while another program writes to the file."""
 
@@ -36,10 +39,10 @@ _PUT = (
     "ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value, revision = excluded.revision"
 )
 _LATEST = "SELECT coalesce(max(revision), 0) FROM entries"
+_ALL_ROWS = "SELECT kind, key, value FROM entries ORDER BY rowid"
+_IDENTITY = "identity"
+_SIDE_FILES = ("-journal", "-wal", "-shm")
 _DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
-
-_Row = tuple[str, str, str | None]
-"""An entry's kind, key and value."""
 
 
 class DamagedProject(NbguiError):
@@ -48,6 +51,10 @@ class DamagedProject(NbguiError):
 
 class BusyProject(NbguiError):
     """Another window or command is using the file at this moment."""
+
+
+class ReplacedProject(NbguiError):
+    """Another project has been saved under the file's name, so its keys stand for other pictures."""
 
 
 def name_for(origin: str) -> str:
@@ -65,6 +72,8 @@ class ProjectFile:
 
     path: Path
     """Absolute, and through no link."""
+    identity: str = ""
+    """A random text that tells this project from any other saved at that path. Where it is empty, any will do."""
 
     @classmethod
     def automatic(cls, origin: str) -> "ProjectFile":
@@ -75,19 +84,29 @@ class ProjectFile:
     def is_automatic(self) -> bool:
         return self.path.parent == automatic_folder()
 
+    def identified(self) -> "ProjectFile":
+        """Return the file with the identity that it has now. An automatic project goes by its path alone."""
+        if self.is_automatic:
+            return self
+        with ProjectFile(self.path)._transaction(PATIENCE) as database:
+            return replace(self, identity=_identity(database))
+
     def read(self, since: int = 0, patience: float = PATIENCE, kind: str = "%") -> tuple[Changes, int]:
         """The entries written after the revision `since`, and the latest revision."""
         with self._transaction(patience) as database:
             query = "SELECT kind, key, value FROM entries WHERE revision > ? AND kind LIKE ? ORDER BY +rowid"
             rows, latest = database.execute(query, (since, kind)).fetchall(), database.execute(_LATEST).fetchone()[0]
+            version = _version(database)
         changes: Changes = {}
         encoding = self._encoding()
         try:
-            for each, stored_key, text in rows:
+            for each, stored_key, text in upgraded(rows, version):
                 if not isinstance(key := json.loads(stored_key), str):
                     raise TypeError(key)
-                absent = text is None and each != FACTS
-                changes.setdefault(each, {})[key] = ABSENT if absent else encoding.decode(each, key, json.loads(text))
+                if text is None and each == FACTS:
+                    raise ValueError(key)
+                value = ABSENT if text is None else encoding.decode(each, key, json.loads(text))
+                changes.setdefault(each, {})[key] = value
             Record().changed(changes if not since else {})
             return changes, int(latest)
         except (*_DAMAGE, NbguiError) as error:
@@ -113,27 +132,40 @@ class ProjectFile:
             if content is not None:
                 database.execute("INSERT INTO blobs VALUES (?, ?)", (name, content))
 
-    def create(self, record: Record, blobs: dict[str, bytes] | None = None) -> None:
-        """Write a whole new file, at revision 1, in place of any that is there."""
-        content = self.content(record, blobs)
+    def create(self, record: Record, blobs: dict[str, bytes] | None = None) -> "ProjectFile":
+        """Write a whole new project, at revision 1, in place of any that is there; and return it with its identity."""
+        created = replace(self, identity="" if self.is_automatic else uuid.uuid4().hex)
+        content = created.content(record, blobs)
         with replacing(self.path) as file:
             file.write(content)
+            file.flush()
+            # SQLite would apply a crashed writer's journal to the new file. Opening the old file uses it up.
+            with suppress(NbguiError), ProjectFile(self.path)._transaction(PATIENCE):
+                pass
+            for suffix in _SIDE_FILES:
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+        return created
 
     def content(self, record: Record, blobs: dict[str, bytes] | None = None) -> bytes:
-        """The bytes that `create` writes."""
+        """Return the bytes of a new project file at this path."""
         changes = record.changes_since(Record())
         changes[FACTS] = {"name": record.name, **changes.get(FACTS, {})}
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-            database.execute("PRAGMA auto_vacuum = FULL")
-            _lay_out(database)
-            _put(database, self._rows(changes), 1)
-            database.executemany("INSERT INTO blobs VALUES (?, ?)", (blobs or {}).items())
-            return database.serialize()
+        try:
+            with TemporaryDirectory() as folder:
+                with closing(sqlite3.connect(draft := Path(folder, "project"), isolation_level=None)) as database:
+                    database.executescript("PRAGMA auto_vacuum = FULL; PRAGMA synchronous = OFF; BEGIN")
+                    _lay_out(database, self.identity)
+                    _put(database, self._rows(changes), 1)
+                    database.executemany("INSERT INTO blobs VALUES (?, ?)", (blobs or {}).items())
+                    database.execute("COMMIT")
+                return draft.read_bytes()
+        except (sqlite3.OperationalError, OSError) as error:
+            raise NbguiError(tr("Could not save {path}: {reason}.", path=self.path, reason=error)) from error
 
     def _encoding(self) -> Encoding:
         return Encoding(None if self.is_automatic else self.path.parent)
 
-    def _rows(self, changes: Changes) -> list[_Row]:
+    def _rows(self, changes: Changes) -> list[Row]:
         """A removed entry stays, with no value, so that other windows learn of its removal."""
         encode, plain = self._encoding().encode, lru_cache(typed=True)(json.dumps)
 
@@ -155,11 +187,17 @@ class ProjectFile:
             # The host is left empty, so that a Windows network path can follow it.
             address = "file:" + ("//" if self.path.drive.startswith("\\\\") else "") + self.path.as_uri()[5:]
             address += "?mode=rwc" if makes else "?mode=rw"
-            with closing(sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True)) as database:
+            with (
+                ExitStack() as afterwards,
+                closing(sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True)) as database,
+            ):
                 database.execute("PRAGMA trusted_schema = OFF")
                 database.execute("PRAGMA synchronous = FULL")
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 self._check(database, makes)
+                if writing and _version(database) < FORMAT_VERSION:
+                    # Closing any handle of a file gives up all of a process's locks on it, so this one stays open.
+                    self._upgrade(database, afterwards.enter_context(self.path.open("rb")).read())
                 yield database
                 database.execute("COMMIT")
         except (sqlite3.OperationalError, sqlite3.DataError, OSError) as error:
@@ -180,16 +218,47 @@ class ProjectFile:
             _lay_out(database)
             return
         ours = database.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
-        if ours and database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+        if ours and _version(database) > FORMAT_VERSION:
             raise NbguiError(tr("{name} was saved by a newer nbgui: upgrade to open it.", name=self.path.name))
-        if not ours or schema != set(_SCHEMA):
+        if not ours or schema != set(_SCHEMA) or _version(database) < 1:
             raise self._damaged()
+        if self.identity and self.identity != _identity(database):
+            raise ReplacedProject(tr("Another project has been saved as {path}.", path=self.path))
+
+    def _upgrade(self, database: sqlite3.Connection, content: bytes) -> None:
+        """Migrate the database, after keeping its `content` beside it for the release that wrote it."""
+        version, rows = _version(database), database.execute(_ALL_ROWS).fetchall()
+        try:
+            pairs = zip(rows, upgraded(rows, version), strict=True)
+            changes = [(new[2], *new[:2]) for old, new in pairs if new != old]
+        except _DAMAGE as error:
+            raise self._damaged() from error
+        names = (f"{self.path.name}.v{version}" + f" ({number})" * (number > 1) for number in count(1))
+        copy = next(
+            each for each in map(self.path.with_name, names) if not each.exists() or each.read_bytes() == content
+        )
+        with replacing(copy) as file:
+            file.write(content)
+        database.execute("REPLACE INTO blobs VALUES (?, ?)", (_IDENTITY, _identity(database).encode()))
+        database.executemany("UPDATE entries SET value = ? WHERE kind = ? AND key = ?", changes)
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _damaged(self) -> DamagedProject:
         return DamagedProject(tr("{name} is damaged, or is not an nbgui project.", name=self.path.name))
 
 
-def _put(database: sqlite3.Connection, rows: list[_Row], revision: int) -> None:
+def _version(database: sqlite3.Connection) -> int:
+    return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _identity(database: sqlite3.Connection) -> str:
+    """Return the stored identity. Version 1 has none, and goes by its first rows until it is upgraded."""
+    if stored := database.execute("SELECT CAST(content AS TEXT) FROM blobs WHERE name = ?", (_IDENTITY,)).fetchone():
+        return stored[0]
+    return hashlib.sha256(ascii(database.execute(f"{_ALL_ROWS} LIMIT 200").fetchall()).encode()).hexdigest()[:32]
+
+
+def _put(database: sqlite3.Connection, rows: list[Row], revision: int) -> None:
     """Many rows to a statement: each one gives up the GIL, which is slow to come back while other threads work."""
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = rows[start : start + _ROWS_AT_ONCE]
@@ -197,10 +266,11 @@ def _put(database: sqlite3.Connection, rows: list[_Row], revision: int) -> None:
         database.execute(_PUT.format(", ".join(["(?, ?, ?, ?)"] * len(part))), values)
 
 
-def _lay_out(database: sqlite3.Connection) -> None:
+def _lay_out(database: sqlite3.Connection, identity: str = "") -> None:
     for statement in (
         *_SCHEMA,
         f"PRAGMA application_id = {_APPLICATION_ID}",
         f"PRAGMA user_version = {FORMAT_VERSION}",
     ):
         database.execute(statement)
+    database.execute("INSERT INTO blobs VALUES (?, ?)", (_IDENTITY, (identity or uuid.uuid4().hex).encode()))

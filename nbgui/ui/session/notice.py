@@ -31,7 +31,7 @@ class Notice:
     @classmethod
     def of_opening(cls, project: Project) -> "Notice | None":
         """All that was amiss when the project was opened, if anything was."""
-        notices = [cls(warning) for warning in project.warnings]
+        notices = [cls(warning) for warning in project.opening_warnings]
         if project.skipped:
             notices.append(cls.of_skipped(project.skipped))
         if not notices:

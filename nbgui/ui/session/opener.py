@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
@@ -16,7 +18,7 @@ from nbgui.core.data.dataset import Dataset
 from nbgui.core.io.model_file import MODEL_SUFFIX, load_model
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.models.model import Model
-from nbgui.core.project.catalogue import with_digests
+from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.opening import open_project
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import PictureFile
@@ -49,7 +51,8 @@ class Opener(QObject):
     def __init__(self, workspace: Workspace, trainer: Trainer, saver: Saver, keeper: ModelKeeper) -> None:
         super().__init__(workspace)
         self._workspace, self._trainer, self._saver, self._keeper = workspace, trainer, saver, keeper
-        saver.outdated.connect(self.reread)
+        workspace.outdated.connect(self.reread)
+        QGuiApplication.instance().applicationStateChanged.connect(self._check_files)  # type: ignore[union-attr]
 
     def open(
         self,
@@ -67,7 +70,7 @@ class Opener(QObject):
         def load(progress: Progress) -> _Opened:
             if origin.lower().endswith(MODEL_SUFFIX):
                 return _Opened(model=load_model(origin, weights))
-            project = _read(origin, options, progress)
+            project = _read(origin, options, progress, unsaved)
             return _Opened(project, load_run(project, weights))
 
         def loaded(opened: _Opened) -> None:
@@ -91,6 +94,7 @@ class Opener(QObject):
             workspace.told.emit(None)
         self._saver.save()
         self._keeper.flush()
+        unsaved = self._saver.unsafe
         workspace.jobs.start("open", load, loaded, title=tr("Opening"), failed=failed)
 
     def open_dataset(self, dataset: Dataset, settings: Settings | None = None) -> None:
@@ -104,11 +108,22 @@ class Opener(QObject):
         if (project := self._workspace.project) and project.origin:
             self.open(project.origin, settings=self._workspace.settings, remember=False)
 
+    def _check_files(self, state: Qt.ApplicationState) -> None:
+        """Look for overwritten pictures when the user comes back from another program."""
+        workspace = self._workspace
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, ChangedPictures) and not workspace.jobs.busy("open"):
+                self.reread()
+
+        if state == Qt.ApplicationState.ApplicationActive and workspace.project and len(workspace.project.record.files):
+            workspace.jobs.start("check", workspace.project.check_files, lambda _: None, failed=failed)
+
     def _show(self, opened: _Opened, title: str, settings: Settings | None) -> None:
         workspace = self._workspace
         workspace.leaving.emit()
         self._keeper.flush()
-        workspace.jobs.cancel("train", "digests")
+        workspace.jobs.cancel("train", "digests", "check")
         project = workspace.project = self._saver.hand_over(opened.project)
         if project is not None:
             workspace.title, workspace.settings = project.name, settings or workspace.default_settings(project.settings)
@@ -123,7 +138,6 @@ class Opener(QObject):
             signal.emit()
         if project is not None and (notice := Notice.of_opening(project)):
             workspace.told.emit(notice)
-            workspace.note((workspace.project or project).without_changed_marks(project.changed_files))
         self.ready.emit()
         if not self._trainer.data_is_trained or (settings and not self._trainer.up_to_date):
             self._trainer.train()
@@ -134,11 +148,13 @@ class Opener(QObject):
         workspace = self._workspace
         if workspace.project is None:
             return
-        waiting = ((key, file) for key, file in workspace.project.record.files.items() if not file.digest)
+        files, placed = workspace.project.record.files, workspace.project.edits.placed
+        labelled_first = chain((key for key in placed if key in files), (key for key in files if key not in placed))
+        waiting = ((key, files[key]) for key in labelled_first if not files[key].digest)
 
         def ask(_: None = None) -> None:
-            if files := dict(islice(waiting, _DIGESTS_AT_A_TIME)):
-                workspace.jobs.start("digests", lambda progress: with_digests(files, progress), take)
+            if batch := dict(islice(waiting, _DIGESTS_AT_A_TIME)):
+                workspace.jobs.start("digests", partial(with_digests, batch), take)
 
         def take(done: dict[str, PictureFile]) -> None:
             if (project := workspace.project) is not None:
@@ -150,8 +166,8 @@ class Opener(QObject):
             workspace.jobs.start("digests", lambda _: let_window_draw(), ask)
 
 
-def _read(origin: str, options: ReadOptions | None, progress: Progress) -> Project:
-    project = open_project(origin, options, progress, quick=True)
+def _read(origin: str, options: ReadOptions | None, progress: Progress, unsaved: list[Project]) -> Project:
+    project = open_project(origin, options, progress, quick=True, unsaved=unsaved)
     with suppress(NbguiError):  # The saver tries again, and says so once there is work to lose.
         project = project.save(patience=1)
     return project

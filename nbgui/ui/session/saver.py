@@ -1,14 +1,15 @@
 """Keeping the open project and its file alike: our changes go out, and other windows' and commands' come in."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import EDITS
+from nbgui.core.project.record import EDITS, Record
 from nbgui.core.project.sharing import refreshed
-from nbgui.core.project.store import BusyProject
+from nbgui.core.project.store import BusyProject, ReplacedProject
 from nbgui.ui.session.workspace import Workspace
 
 _TICK_MS = 1000
@@ -24,8 +25,6 @@ class Saver(QObject):
 
     changed = Signal()
     """`trouble` has changed."""
-    outdated = Signal()
-    """Another program has changed which pictures the project has, so it must be read again."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -51,6 +50,8 @@ class Saver(QObject):
             try:
                 return project.save(patience)
             except NbguiError as error:
+                if isinstance(error, ReplacedProject):
+                    project = replace(project, saved=Record())
                 errors.extend([error] * _has_unsaved_work(project))
                 return project
 
@@ -75,10 +76,16 @@ class Saver(QObject):
         workspace, before = self._workspace, self._workspace.project
         if before is None or workspace.jobs.busy("open"):
             return
-        with suppress(NbguiError):  # It is tried again at the next tick.
+        try:
             workspace.project, outdated = refreshed(before, _PATIENCE)
+        except ReplacedProject:  # The work that was in the file is now only here.
+            workspace.project = replace(before, saved=Record())
+            self.save()
+        except NbguiError:
+            pass  # It is tried again at the next tick.
+        else:
             if outdated:
-                self.outdated.emit()
+                workspace.outdated.emit()
             elif workspace.project.record.changes_since(before.record).keys() & {*EDITS, "check"}:
                 workspace.revise(workspace.project)
 

@@ -13,6 +13,7 @@ from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io import pasted
 from nbgui.core.project.adding import Addition, prepare_addition
+from nbgui.core.project.catalogue import ChangedPictures
 from nbgui.core.project.edits import Changes, Edits
 from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.labels import REMOVED, UNLABELLED
@@ -28,17 +29,13 @@ class _Change(QUndoCommand):
 
     def __init__(self, text: str, apply: Callable[[Changes], None], before: Edits, after: Edits) -> None:
         super().__init__(text.replace("&", "&&"))
-        self._apply, self._forward = apply, after.changes_since(before)
+        self._apply, self.forward = apply, after.changes_since(before)
         self._back = {
-            name: {key: getattr(before, name).lookup(key) for key in each} for name, each in self._forward.items()
+            name: {key: getattr(before, name).lookup(key) for key in each} for name, each in self.forward.items()
         }
 
-    @property
-    def is_empty(self) -> bool:
-        return not self._forward
-
     def redo(self) -> None:
-        self._apply(self._forward)
+        self._apply(self.forward)
 
     def undo(self) -> None:
         self._apply(self._back)
@@ -89,7 +86,7 @@ class Teaching(QObject):
     def label(self, rows: Sequence[int] | Rows, label: int) -> None:
         """Give rows of `project.pictures` a class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
         text = tr_count("label {count:,} picture", "label {count:,} pictures", len(rows))
-        self._change(text, self._project.labelled(rows, label).edits, labelling=True)
+        self._change(text, self._project.labelling_rows(rows, label), labelling=True)
 
     def take_labels(self, labels: dict[str, str]) -> bool:
         """Give samples, by key, the classes of those names; and say whether that could be done."""
@@ -98,11 +95,16 @@ class Teaching(QObject):
         except NbguiError as error:
             self._workspace.report(error)
             return False
-        self._change(tr("import labels"), edits)
-        return True
+        return self._change(tr("import labels"), edits) or edits == self._project.edits
 
-    def remove_missing(self, keys: Sequence[str]) -> None:
-        self._change(_removing(len(keys)), self._project.edits.placing(keys, None))
+    def forget_absent(self) -> None:
+        """Remove the missing pictures, and drop the labels that are held back."""
+        project = self._project
+        self._change(_removing(len(project.missing_labels) + len(project.withheld_labels)), project.forgetting_absent())
+
+    def keep_withheld_labels(self) -> None:
+        """Give the labels of overwritten pictures to what their files hold now."""
+        self._change(_keeping(len(self._project.withheld_labels)), self._project.keeping_withheld_labels())
 
     def draw_check(self, rows: Sequence[int] | Rows) -> None:
         """Add rows of `project.pictures` to the spot check. A draw cannot be undone, or it would not be random."""
@@ -136,8 +138,7 @@ class Teaching(QObject):
         self._change(text, advised_edits(self._project, targets))
 
     def keep(self, entries: Sequence[Entry]) -> None:
-        text = tr_count("keep {count:,} label", "keep {count:,} labels", len(entries))
-        self._change(text, kept_edits(self._project, entries))
+        self._change(_keeping(len(entries)), kept_edits(self._project, entries))
 
     def add_files(self, paths: Sequence[Path], label: int | None, group: str | None = None) -> None:
         """Add pictures and folders to a class. With None, each folder becomes a class, and so do the loose files.
@@ -216,9 +217,15 @@ class Teaching(QObject):
 
     def _change(self, text: str, edits: Edits, labelling: bool = False) -> bool:
         change = _Change(text, partial(self._apply, labelling), self._project.edits, edits)
-        if changes_anything := not change.is_empty:
-            self.history.push(change)
-        return changes_anything
+        if not change.forward:
+            return False
+        try:
+            self._workspace.project = self._project.verified(change.forward.get("placed", ()))
+        except ChangedPictures as error:
+            self._workspace.report(error)
+            return False
+        self.history.push(change)
+        return True
 
     def _apply(self, labelling: bool, changes: Changes) -> None:
         project = self._project
@@ -242,6 +249,10 @@ def _identity(project: Project) -> tuple[object, ...]:
 
 def _removing(count: int) -> str:
     return tr_count("remove {count:,} picture", "remove {count:,} pictures", count)
+
+
+def _keeping(count: int) -> str:
+    return tr_count("keep {count:,} label", "keep {count:,} labels", count)
 
 
 def _moving(count: int) -> str:

@@ -14,6 +14,7 @@ from nbgui.core.data.dataset import Dataset
 from nbgui.core.features.weights import weights_ready
 from nbgui.core.models.model import Model, Run
 from nbgui.core.models.table.model import TableModel
+from nbgui.core.project.catalogue import ChangedPictures
 from nbgui.core.project.project import Project
 from nbgui.ui.jobs import Jobs
 from nbgui.ui.preferences import Preferences
@@ -42,6 +43,8 @@ class Workspace(QObject):
     """The project has changed; True where the change must be stored at once."""
     told = Signal(object)
     """A `Notice`, or None to take the last one away."""
+    outdated = Signal()
+    """The project's pictures have changed on the disk, so it must be read again."""
     crashed = Signal(object)
     ambiguous = Signal(str, object)
     """What was being opened, and the `AmbiguousError` with its readings."""
@@ -101,6 +104,8 @@ class Workspace(QObject):
     def report(self, error: Exception) -> None:
         if isinstance(error, NbguiError):
             self.told.emit(Notice(with_controls(error), "bad"))
+            if isinstance(error, ChangedPictures):
+                self.outdated.emit()
         elif isinstance(error, MemoryError):
             self.told.emit(Notice(tr("There is not enough memory for that. Try a smaller working size."), "bad"))
         else:

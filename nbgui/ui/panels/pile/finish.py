@@ -96,8 +96,14 @@ class FinishDialog(QDialog):
 
 
 def _guessing_work(session: Session) -> Callable[[Progress], Guesses]:
-    assert session.pile.measuring.index is not None
-    return partial(guess, session.pile.measuring.index, session.pile.labels, len(session.classes))
+    project, index, labels = session.project, session.pile.measuring.index, session.pile.labels
+
+    def work(progress: Progress) -> Guesses:
+        assert project is not None and index is not None
+        project.check_files(progress)
+        return guess(index, labels, len(project.classes), progress)
+
+    return work
 
 
 def _labelling_work(session: Session) -> exports.Labelled:
