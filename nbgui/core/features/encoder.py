@@ -24,6 +24,7 @@ class Encoder:
     def __init__(self, graph: bytes, threads: int = 1) -> None:
         import onnxruntime
 
+        # For a program that imported it before nbgui could set ORT_DISABLE_TELEMETRY: this session goes unreported.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
