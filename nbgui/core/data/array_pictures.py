@@ -43,3 +43,7 @@ class ArrayPictures(Pictures):
 
     def digest(self, row: int) -> bytes:
         return hashlib.sha256(repr(self._pixels.shape[1:]).encode() + self._pixels[row].tobytes()).digest()
+
+    def decoding_key(self, row: int) -> bytes:
+        """Return nothing: the digest is of the pixels as they are after scaling and turning."""
+        return b""

@@ -54,6 +54,10 @@ class Pictures(ABC):
     def digest(self, row: int) -> bytes:
         """A hash of the sample's content."""
 
+    @abstractmethod
+    def decoding_key(self, row: int) -> bytes:
+        """Return all that decides the sample's pixels beyond its `digest` and the frame, such as the levels."""
+
     @property
     def numbers(self) -> Rows:
         """Each picture's number in its array; files are simply counted from 0."""
@@ -102,6 +106,9 @@ class PictureSubset(Pictures):
 
     def digest(self, row: int) -> bytes:
         return self._owner(row).digest(int(self._row[row]))
+
+    def decoding_key(self, row: int) -> bytes:
+        return self._owner(row).decoding_key(int(self._row[row]))
 
     def path(self, row: int) -> Path | None:
         return self._owner(row).path(int(self._row[row]))

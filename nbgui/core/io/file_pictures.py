@@ -89,6 +89,9 @@ class FilePictures(Pictures):
         except OSError as error:
             raise PictureError.from_system(self._paths[row], error) from error
 
+    def decoding_key(self, row: int) -> bytes:
+        return repr(self.conventions).encode()
+
     def path(self, row: int) -> Path:
         return self._paths[row]
 
@@ -165,7 +168,7 @@ class _Miniatures:
     """The latest pictures decoded at `MINIATURE_SIDE`, so that checking a file and training on it decode it once."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[tuple[Path, int, int, int], Decoded] = OrderedDict()
+        self._kept: OrderedDict[tuple[Path, int, int, int, int], Decoded] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
@@ -174,7 +177,8 @@ class _Miniatures:
             status = path.stat()
         except OSError as error:
             raise PictureError.from_system(path, error) from error
-        key = (path, status.st_size, status.st_mtime_ns, status.st_ino)
+        # A file restored from a backup can have the size, the modification time and the number of the one it replaces.
+        key = (path, status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns)
         kept = self._kept.get(key)
         if kept and (not kept.span or kept.levels == conventions.file_levels(*kept.span)):
             return kept

@@ -77,12 +77,16 @@ def extract(
             yield everything[part], PixelRows(preprocessor, pictures, progress)[everything[part]]
         return
 
-    def compute(rows: Rows) -> NDArray:
-        return features.transform(preprocessor.read(pictures, rows, progress))
+    recipe = _recipe(features, preprocessor)
+
+    def compute(rows: Rows) -> tuple[NDArray, list[int]]:
+        """Return the values, and the rows to cache: not those whose files have changed since their keys were made."""
+        computed = features.transform(preprocessor.read(pictures, rows, progress))
+        return computed, [row for row in rows if recipe and _key(recipe, pictures, row) == keys[row]]
 
     batch = int(np.clip(_BATCH_SECONDS / features.seconds(features.frame), 1, _BATCH_PICTURES))
     with FeatureCache() as cache:
-        keys, total = _keys(features, preprocessor, pictures, cache, progress)
+        keys, total = _keys(recipe, pictures, cache, progress)
         done = 0
         for start in range(0, len(pictures), size):
             progress.step(text, done, total)
@@ -91,26 +95,34 @@ def extract(
             values = {row: _decode(saved[keys[row]]) for row in chunk if saved and keys[row] in saved}
             missing = np.array([row for row in chunk if row not in values])
             batches = [missing[first : first + batch] for first in range(0, len(missing), batch)]
-            for rows, computed in in_threads(compute, batches, SILENT, text):
+            for rows, (computed, unchanged) in in_threads(compute, batches, SILENT, text):
                 values.update(zip(rows, computed, strict=True))
-                if keys:
-                    cache.put((keys[row], _encode(values[row])) for row in rows)
+                if unchanged:
+                    cache.put((keys[row], _encode(values[row])) for row in unchanged)
                 done = min(done + len(rows), total)
                 progress.step(text, done, total)
             yield chunk, np.stack([values[row] for row in chunk])
 
 
-def _keys(
-    features: Features, preprocessor: Preprocessor, pictures: Pictures, cache: FeatureCache, progress: Progress
-) -> tuple[list[bytes], int]:
+def _recipe(features: Features, preprocessor: Preprocessor) -> bytes | None:
+    """Return the part of the cache key that all pictures share, or None if these features are not cached."""
+    if (key := features.cache_key) is None:
+        return None
+    return key + repr((*preprocessor.frame.shape, preprocessor.frame.fit, preprocessor.light_on_dark)).encode()
+
+
+def _key(recipe: bytes, pictures: Pictures, row: int) -> bytes:
+    return hashlib.sha256(recipe + pictures.digest(row) + pictures.decoding_key(row)).digest()
+
+
+def _keys(recipe: bytes | None, pictures: Pictures, cache: FeatureCache, progress: Progress) -> tuple[list[bytes], int]:
     """Each picture's key, if these features are cached, and how many pictures are left to compute."""
-    if (recipe := features.cache_key) is None:
+    if recipe is None:
         return [], len(pictures)
-    recipe += repr((*preprocessor.frame.shape, preprocessor.frame.fit, preprocessor.light_on_dark)).encode()
     keys, missing = [], 0
     for row in range(len(pictures)):
         progress.step(tr("Looking for saved features"), row, len(pictures))
-        keys.append(hashlib.sha256(recipe + pictures.digest(row)).digest())
+        keys.append(_key(recipe, pictures, row))
         missing += not cache.holds(keys[-1])
     return keys, missing
 
