@@ -13,6 +13,7 @@ from nbgui.core.base.errors import Cancelled, NbguiError
 from nbgui.core.base.progress import Progress
 from nbgui.core.io.downloads import DOWNLOADS, fetch
 from nbgui.core.io.loading import load_dataset
+from tests.proxies import socks_proxy
 from tests.readers import making
 
 CIFAR, GREY = making.photos(60, 32, 32), making.photos(20, channels=1)
@@ -110,6 +111,20 @@ def test_the_second_address_is_tried_when_the_first_fails(server, tmp_path, monk
     server.faults[archive] = fault
     assert (fetch("cifar10", tmp_path) / archive).read_bytes() == FILES[archive]
     assert server.asked == [archive, f"second/{archive}"]
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h"])
+def test_a_download_goes_through_a_socks_proxy(server, tmp_path, scheme):
+    with socks_proxy(scheme, server.server_port) as proxy:
+        assert (fetch("mnist", tmp_path) / LAST).read_bytes() == FILES[LAST]
+    assert proxy.relayed == len(server.asked)
+
+
+@pytest.mark.parametrize(("scheme", "reason"), [("socks5", "not allowed"), ("socks", "SOCKS version")])
+def test_a_proxy_that_refuses_or_is_of_an_unknown_kind_is_named_without_its_password(tmp_path, scheme, reason):
+    with socks_proxy(scheme, None), pytest.raises(NbguiError, match=f"proxy {scheme}://127.*{reason}") as refusal:
+        fetch("mnist", tmp_path)
+    assert "secret" not in str(refusal.value)
 
 
 def test_cancel_works_while_the_server_is_silent(server, tmp_path):

@@ -39,7 +39,8 @@ def test_what_the_package_imports_is_what_it_declares():
     modules -= {"sklearn"}  # Only in the methods that scikit-learn itself calls.
     used = {module: {*map(canonical, providers.get(module, [module]))} & declared for module in modules}
     assert [module for module, names in used.items() if not names] == []
-    assert {*map(canonical, PROJECT["dependencies"])} <= set().union(*used.values())
+    indirect = {"socksio"}  # Hugging Face's client imports it for a SOCKS proxy, and does not declare it.
+    assert {*map(canonical, PROJECT["dependencies"])} <= indirect.union(*used.values())
 
 
 def test_run_knows_which_commands_need_no_window():

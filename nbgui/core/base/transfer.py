@@ -1,10 +1,12 @@
-"""Running a download so that it can be cancelled even while the server is silent."""
+"""Running a download so that it can be cancelled even while the server is silent, and saying why one failed."""
 
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
 from nbgui.core.base.errors import Cancelled
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 
 
@@ -40,3 +42,30 @@ class Transfer:
         finally:
             self._abandoned.set()
         outcome.result()
+
+
+def connection_failure(error: BaseException, address: str) -> str:
+    """Return a clause that says why a request failed. It names the proxy, if there is one, and no password.
+
+    Parameters
+    ----------
+    error : BaseException
+        What an HTTP client raised. The reason given is the first error in its chain.
+    address : str
+        The URL that was asked for.
+    """
+    from requests.utils import get_environ_proxies, select_proxy
+
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    reason = " ".join(str(getattr(error, "strerror", None) or error).split()).rstrip(".") or type(error).__name__
+    if proxy := select_proxy(address, get_environ_proxies(address)):
+        text = tr(
+            "the connection to {address} through the proxy {proxy} failed ({reason})",
+            address=address,
+            proxy=proxy,
+            reason=reason,
+        )
+    else:
+        text = tr("the connection to {address} failed ({reason})", address=address, reason=reason)
+    return re.sub(r"[^\s/]*@", "", text)

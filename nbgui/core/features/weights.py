@@ -13,7 +13,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.locations import cache_folder
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
-from nbgui.core.base.transfer import Transfer
+from nbgui.core.base.transfer import Transfer, connection_failure
 from nbgui.core.features.networks import NETWORKS, SMALL, Network, chosen_network
 
 WEIGHTS_FILE = "model.safetensors"
@@ -88,11 +88,20 @@ def download_weights(progress: Progress = SILENT, network: Network = SMALL) -> N
     except Cancelled:
         raise
     except Exception as error:  # The hub's client, its HTTP library and the disk each have their own kinds.
-        message = tr(
-            "Could not download {repository} ({reason}): check the connection and the free space.",
-            repository=network.repository,
-            reason=type(error).__name__,
-        )
+        if isinstance(error, OSError) and error.errno:
+            message = tr(
+                "Could not save {title} in {folder}: {reason}.",
+                title=network.repository,
+                folder=_repository_folder(network).parent,
+                reason=error.strerror,
+            )
+        else:
+            message = tr(
+                "Could not download {repository}: {reason}. "
+                "To use a mirror, set the environment variable HF_ENDPOINT to its address.",
+                repository=network.repository,
+                reason=connection_failure(error, constants.ENDPOINT),
+            )
         raise NbguiError(message, Remedy("weights")) from error
     finally:
         _remove_partial_files(network, received=receiving.is_set())
@@ -111,7 +120,7 @@ def _repository_folder(network: Network) -> Path:
 
 
 def _download(network: Network, transfer: Transfer, receiving: threading.Event) -> None:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
     class Counter(tqdm):
@@ -123,6 +132,9 @@ def _download(network: Network, transfer: Transfer, receiving: threading.Event) 
         def update(self, n: float | None = 1) -> None:
             transfer.count(int(n or 0))
 
+    # Else the hub tells the server which tools are in use, and keeps a list of such tools in the user's home.
+    # Its environment variable would come too late for a program that has imported the hub already.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     cache = _repository_folder(network).parent
     hf_hub_download(
         network.repository, WEIGHTS_FILE, revision=network.revision, cache_dir=cache, token=False, tqdm_class=Counter

@@ -11,7 +11,7 @@ import numpy as np
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.base.transfer import Transfer
+from nbgui.core.base.transfer import Transfer, connection_failure
 from nbgui.core.base.wording import joined
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.variables import reading
@@ -153,29 +153,28 @@ def _retrieve_file(download: Download, address: str, file: str, folder: Path, ba
     import pooch
     from requests import HTTPError, RequestException
 
+    def receive(url: str, path: str, _: object) -> None:
+        try:
+            with ExitStack() as responses:
+                hooks = {"response": lambda response, **_: responses.enter_context(response)}
+                pooch.HTTPDownloader(bar, _CHUNK_BYTES, hooks=hooks)(url, path, None)
+        except (RequestException, ValueError) as error:  # A proxy of an unknown kind is a ValueError.
+            bar.reset()
+            reason = error if isinstance(error, HTTPError) else connection_failure(error, url)
+            text = tr("Could not download {title}: {reason}.", title=download.title, reason=reason)
+            raise NbguiError(text) from error
+
     pooch.get_logger().setLevel(logging.WARNING)
     bar.update(0)
     try:
-        with ExitStack() as responses:
-            hooks = {"response": lambda response, **_: responses.enter_context(response)}
-            downloader = pooch.HTTPDownloader(bar, _CHUNK_BYTES, hooks=hooks)
-            pooch.retrieve(address + file, f"md5:{download.files[file]}", file, folder, downloader=downloader)
-    except (RequestException, ValueError) as error:
+        pooch.retrieve(address + file, f"md5:{download.files[file]}", file, folder, downloader=receive)
+    except ValueError as error:
         bar.reset()
-        if isinstance(error, HTTPError):
-            text = tr("Could not download {title}: {reason}.", title=download.title, reason=error)
-        elif isinstance(error, RequestException):
-            text = tr(
-                "Could not download {title}: the connection to {address} failed.",
-                title=download.title,
-                address=address + file,
-            )
-        else:
-            text = tr(
-                "Could not download {title}: {file} arrived with the wrong checksum, and was discarded.",
-                title=download.title,
-                file=file,
-            )
+        text = tr(
+            "Could not download {title}: {file} arrived with the wrong checksum, and was discarded.",
+            title=download.title,
+            file=file,
+        )
         raise NbguiError(text) from error
 
 
