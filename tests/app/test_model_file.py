@@ -106,7 +106,7 @@ def test_the_size_limit_is_checked_before_anything_is_read(model_file, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("where", "code"), [("os.fsync", errno.ENOSPC), ("numpy.save", errno.ENOSPC), ("pathlib.Path.open", errno.EROFS)]
+    ("where", "code"), [("os.fsync", errno.ENOSPC), ("numpy.save", errno.ENOSPC), ("pathlib.Path.replace", errno.EROFS)]
 )
 def test_a_failed_save_leaves_the_earlier_file_whole(model_file, monkeypatch, where, code):
     before, siblings, other = (

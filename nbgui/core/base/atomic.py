@@ -1,16 +1,27 @@
-"""Writing a file so that it is either wholly new or wholly as it was."""
+"""Writing a file so that it is either wholly new or wholly as it was, even if the program is killed.
+
+On Linux a draft has no name until it is complete, so it vanishes with its writer. Where that cannot be had, a draft
+is a hidden file with a lock file beside it. The system releases the lock when the writer ends, and that tells an
+abandoned draft from one that is being written.
+"""
 
 import os
+import sys
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 
+if sys.platform != "win32":
+    import fcntl
+
+_PREFIX = ".nbgui-"
+_OPEN_FILES = Path("/proc/self/fd")
 _LOCKED = (5, 32, 33)  # Windows's codes for replacing a file that is open.
 _TRIES = 6
 
@@ -19,21 +30,95 @@ _TRIES = 6
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path`, or of what it links to, once it is complete and on the disk."""
     target = Path(os.path.realpath(path))
-    draft = target.parent / f".{uuid.uuid4().hex}.part"
     try:
         if path.exists() and not path.is_file():
             raise NbguiError(tr("Could not save {path}: it is a folder or a device, and not a file.", path=path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        _move(draft, target)
+        remove_abandoned_drafts(target.parent)
+        if unnamed := _open_unnamed(target.parent):
+            with unnamed:
+                yield unnamed
+                _sync(unnamed)
+                try:
+                    _link(unnamed, target)
+                except FileExistsError:  # A link replaces nothing, so the draft needs a name for a moment.
+                    with _draft_path(target.parent) as draft:
+                        _link(unnamed, draft)
+                        _move(draft, target)
+        else:
+            with _draft_path(target.parent) as draft:
+                with draft.open("xb") as file:
+                    yield file
+                    _sync(file)
+                _move(draft, target)
     except OSError as error:
         raise NbguiError(tr("Could not save {path}: {reason}.", path=path, reason=error.strerror or error)) from error
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """Create a file that has its whole content or none. Raises `FileExistsError` where the name is taken.
+
+    This is for many files in a row: it does not wait for the disk, and leaves `remove_abandoned_drafts` to the caller.
+    """
+    if unnamed := _open_unnamed(path.parent):
+        with unnamed:
+            unnamed.write(content)
+            unnamed.flush()
+            _link(unnamed, path)
+        return
+    with _draft_path(path.parent) as draft:
+        draft.write_bytes(content)
+        path.touch(exist_ok=False)  # Renaming alone would replace a file that has appeared meanwhile.
+        try:
+            _move(draft, path)
+        except (OSError, NbguiError):
+            path.unlink()
+            raise
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Delete the drafts that killed writers left in the folder. Those of running writers stay."""
+    for lock in folder.glob(f"{_PREFIX}*.lock"):
+        with suppress(OSError), ExitStack() as held:
+            if sys.platform != "win32":  # Windows refuses to delete a file that its writer has open.
+                fcntl.flock(held.enter_context(lock.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock.unlink()
+            lock.with_suffix(".part").unlink()
+
+
+@contextmanager
+def _draft_path(folder: Path) -> Iterator[Path]:
+    """An unused name for a draft, which is locked until the block ends and then deleted."""
+    draft = folder / f"{_PREFIX}{uuid.uuid4().hex}.part"
+    lock = draft.with_suffix(".lock")
+    try:
+        with lock.open("xb") as held:
+            if sys.platform != "win32":
+                with suppress(OSError):  # On a drive that has no locks, no draft is taken for abandoned.
+                    fcntl.flock(held, fcntl.LOCK_EX)
+            yield draft
     finally:
+        for path in (draft, lock):
+            with suppress(OSError):
+                path.unlink()
+
+
+def _open_unnamed(folder: Path) -> BinaryIO | None:
+    """A new file in the folder that has no name; None where the system or the drive cannot make one."""
+    if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
         with suppress(OSError):
-            draft.unlink()
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
+
+
+def _link(unnamed: BinaryIO, path: Path) -> None:
+    # Older Pythons follow the link only when given a folder's descriptor, which an absolute path leaves unused.
+    os.link(_OPEN_FILES / str(unnamed.fileno()), path, src_dir_fd=unnamed.fileno(), follow_symlinks=True)
+
+
+def _sync(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def _move(draft: Path, target: Path) -> None:

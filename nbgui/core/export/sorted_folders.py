@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nbgui.core.base import limits
+from nbgui.core.base.atomic import remove_abandoned_drafts, write_new
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
@@ -38,6 +39,8 @@ def sort_into_folders(
         progress.step(tr("Copying pictures"), row, len(pictures))
         folder = UNSURE if unsure[row] else folders[final.labels[row]]
         try:
+            if folder not in counts:
+                remove_abandoned_drafts(target / folder)
             _copy(pictures, row, target / folder)
         except OSError as error:
             raise NbguiError(
@@ -98,18 +101,14 @@ def _copy(pictures: Pictures, row: int, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name in _numbered(original.stem, original.suffix):
         copy = folder / name
-        try:
-            file = copy.open("xb")
-        except FileExistsError:
-            if copy.is_file() and copy.stat().st_size == len(content) and copy.read_bytes() == content:
-                return
+        if copy.is_file() and copy.stat().st_size == len(content) and copy.read_bytes() == content:
+            return
+        if os.path.lexists(copy):
             continue
         try:
-            with file:
-                file.write(content)
-        except BaseException:
-            copy.unlink()
-            raise
+            write_new(copy, content)
+        except FileExistsError:
+            continue
         if source:
             with suppress(OSError):  # Memory cards and network drives may not keep dates or permissions.
                 shutil.copystat(source, copy)
