@@ -122,8 +122,8 @@ def read_variables(path: Path, progress: Progress) -> Variables:
         return {name or stem: value for name, value in ARRAYS[str(key)].read(path, reader).items()}
 
 
-def read_grid(path: Path, options: ReadOptions, progress: Progress) -> Grid:
-    """The cells of a table file, as text."""
+def read_grid(path: Path, options: ReadOptions, progress: Progress, *, verbatim: bool = False) -> Grid:
+    """Return the cells of a table file, as text. `verbatim` is needed for `Grid.verbatim`, and takes longer."""
     try:
         if path.stat().st_size > limits.TABLE_FILE_BYTES:
             limit = limits.TABLE_FILE_BYTES >> 20
@@ -135,4 +135,4 @@ def read_grid(path: Path, options: ReadOptions, progress: Progress) -> Grid:
         raise NbguiError(tr("Could not read {path}: {reason}.", path=path, reason=error.strerror or error)) from error
     signed = [each for each in TABLES.values() if content.startswith(each.signatures)]
     named = [each for each in TABLES.values() if path.suffix.lower() in each.suffixes and not each.signatures]
-    return (signed or named or [TABLES["text"]])[0].read(TableFile(path.name, content, options, progress))
+    return (signed or named or [TABLES["text"]])[0].read(TableFile(path.name, content, options, progress, verbatim))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
@@ -22,28 +23,32 @@ def read_label_table(
 ) -> list[tuple[str, str]]:
     """The cells under `file` and `label`, row by row; or the only two columns of a table with no header.
 
-    A label may be empty. Cells have been through `cells.tidy`, so compare file names after that too.
+    A label may be empty. Labels have been through `cells.tidy`, and file names are as they were written.
     """
-    grid = read_grid(path, options, progress)
+    grid = read_grid(path, options, progress, verbatim=True)
     rows = [grid.header] if grid.header else grid.rows
     start = next((place for place, row in enumerate(rows) if {"file", "label"} <= set(map(name_key, row))), None)
     if start is None:
         if grid.header or not rows or any(len(row) != 2 or not Path(row[0]).suffix for row in rows):
             raise NbguiError(tr("{name} needs the columns “file” and “label”.", name=path.name))
-        return [(undo_inert(file), undo_inert(label)) for file, label in rows]
+        numbered = zip(grid.lines, rows, strict=True)
+        return [(undo_inert(grid.verbatim(line, 0, file)), undo_inert(label)) for line, (file, label) in numbered]
     if start + (not grid.header) == len(grid.rows):
         return []
     layout = find_layout(_from_row(grid, start), path.name, progress, headed=True)
-    columns = dict(zip(map(name_key, layout.header or ()), layout.columns, strict=True))
-    pairs = zip(columns["file"], columns["label"], strict=True)
-    return [(undo_inert(file), undo_inert(label)) for file, label in pairs if file]
+    places = {name_key(name): place for place, name in enumerate(layout.header or ())}
+    pairs = zip(_verbatim(grid, layout, places["file"]), layout.columns[places["label"]], strict=True)
+    return [(file, undo_inert(label)) for file, label in pairs if file]
 
 
 def read_listing(
     path: Path, is_file: Callable[[str], bool], options: ReadOptions, progress: Progress
-) -> TableLayout | None:
-    """A table of which some cells name files; None if it has none. Those cells show where its rows begin."""
-    grid = read_grid(path, options, progress)
+) -> tuple[TableLayout, Callable[[int], list[str]]] | None:
+    """A table of which some cells name files; None if it has none. Those cells show where its rows begin.
+
+    With the table comes a function that returns the cells of a column as they were written.
+    """
+    grid = read_grid(path, options, progress, verbatim=True)
     if not any(
         any(map(is_file, row[:30])) for row in grid.rows[:50] + grid.rows[:: 1 + len(grid.rows) // _SAMPLE_ROWS]
     ):
@@ -51,8 +56,15 @@ def read_listing(
     layout = find_layout(grid, path.name, progress)
     if layout.header and not grid.header and any(is_file(cell) and not is_value(cell) for cell in layout.header):
         columns = [[first, *column] for first, column in zip(layout.header, layout.columns, strict=True)]
-        layout = replace(layout, header=None, columns=columns)
-    return replace(layout, columns=[list(map(undo_inert, column)) for column in layout.columns])
+        above = grid.lines[grid.lines.index(layout.lines[0]) - 1]
+        layout = replace(layout, header=None, columns=columns, lines=[above, *layout.lines])
+    plain = replace(layout, columns=[list(map(undo_inert, column)) for column in layout.columns])
+    return plain, partial(_verbatim, grid, layout)
+
+
+def _verbatim(grid: Grid, layout: TableLayout, column: int) -> list[str]:
+    cells = zip(layout.lines, layout.columns[column], strict=True)
+    return [cell and undo_inert(grid.verbatim(line, layout.places[column], cell)) for line, cell in cells]
 
 
 def _from_row(grid: Grid, start: int) -> Grid:

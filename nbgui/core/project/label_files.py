@@ -1,11 +1,13 @@
 """Labels in and out, as a table with the columns `file` and `label`."""
 
 import os
-import unicodedata
+import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +24,9 @@ from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.overlay import sample_key
 from nbgui.core.project.project import Project
 
+_FRAGILE_START = re.compile(r"[\s'\ufeff]")
+"""What readers of CSV files and spreadsheets may drop from the start of a cell."""
+
 
 def write_labels(project: Project, path: Path) -> int:
     """Write a row for every picture that has a class, missing ones too, and return how many."""
@@ -31,7 +36,8 @@ def write_labels(project: Project, path: Path) -> int:
 
     def named(file: str) -> str:
         parent, name = os.path.split(file)
-        return f"{relative(parent)}/{name}".removeprefix("./")
+        short = f"{relative(parent)}/{name}".removeprefix("./")
+        return f"./{short}" if _FRAGILE_START.match(short) else short
 
     pictures, rows = project.pictures, [("file", "label")]
     for row in np.flatnonzero(project.labels >= 0).tolist():
@@ -46,19 +52,44 @@ def write_labels(project: Project, path: Path) -> int:
 def find_samples(
     project: Project, labels: Sequence[tuple[str, str]], folder: Path | None = None
 ) -> tuple[dict[str, str], tuple[Skipped, ...]]:
-    """Sample key → the label that the pairs of file and label give it; and the files that are not in the project.
+    """Match the rows of a table of labels to the project's pictures.
 
-    `folder` is where the table lies.
+    An exact name wins. One that differs in spaces, Unicode form or letter case is used only where it fits one picture,
+    and no other row gives that picture another label.
+
+    Parameters
+    ----------
+    project : Project
+        A project of pictures.
+    labels : sequence of (file, label)
+        The rows, with each file's name as it was written.
+    folder : Path, optional
+        Where the table lies.
+
+    Returns
+    -------
+    dict
+        The label for each sample key.
+    tuple of Skipped
+        The rows that are not applied, each with its reason.
     """
     _require_pictures(project)
-    finder, found, unknown = _Finder(project, [file for file, _ in labels], folder), {}, []
-    for file, label in labels:
-        keys = finder.keys(file)
-        if len(keys) == 1:
-            found[keys[0]] = label
-        else:
+    finder = _Finder(project, [file for file, _ in labels], folder)
+    matches = [(file, label, finder.match(file)) for file, label in labels]
+    found = {match.keys[0]: label for _, label, match in matches if match.exact and len(match.keys) == 1}
+    claims: defaultdict[str, set[str]] = defaultdict(set)
+    for _, label, match in matches:
+        if not match.exact and len(match.keys) == 1:
+            claims[match.keys[0]].add(fold(found.get(match.keys[0], label)))
+    unknown = []
+    for file, label, (keys, exact) in matches:
+        if len(keys) != 1:
             reason = tr("several pictures have that name") if keys else tr("it is not in the project")
             unknown.append(Skipped(file, reason))
+        elif exact or claims[keys[0]] == {fold(label)}:
+            found.setdefault(keys[0], label)
+        else:
+            unknown.append(Skipped(file, tr("its name is not exact, and another row gives that picture another label")))
     return found, tuple(unknown)
 
 
@@ -84,9 +115,35 @@ def _require_pictures(project: Project) -> None:
         raise NbguiError(tr("{name} is a table, whose labels are in its class column.", name=project.name))
 
 
-def _plain(path: str) -> str:
-    """The same however a system or a spreadsheet has written the path."""
-    return os.path.normpath(tidy(unicodedata.normalize("NFC", legible(path))).replace("\\", "/"))
+class _Match(NamedTuple):
+    keys: list[str]
+    exact: bool
+
+
+class _Index:
+    """The sample keys by path and by name, where paths are compared in a given form."""
+
+    def __init__(self, paths: dict[str, str], form: Callable[[str], str]) -> None:
+        self._form, self._real = form, cache(os.path.realpath)
+        self._by_path: dict[str, list[str]] = {}
+        self._by_name: dict[str, list[str]] = {}
+        for key, path in paths.items():
+            self._by_path.setdefault(form(path), []).append(key)
+            self._by_name.setdefault(form(os.path.split(path)[1]), []).append(key)
+
+    def at(self, start: Path, file: str) -> list[str]:
+        """Return the pictures at that path from `start`, whichever system's separators it has."""
+        if "\0" in file:
+            return []
+        # The functions of `os.path` are ten times as fast as Path.
+        if keys := self._by_path.get(self._form(os.path.join(start, file))):  # noqa: PTH118
+            return keys
+        parent, name = os.path.split(os.path.join(start, file.replace("\\", "/")))  # noqa: PTH118
+        found = (self._by_path.get(self._form(f"{each}/{name}")) for each in (parent, self._real(parent)))
+        return next(filter(None, found), [])
+
+    def called(self, name: str) -> list[str]:
+        return self._by_name.get(self._form(name), [])
 
 
 class _Finder:
@@ -96,43 +153,53 @@ class _Finder:
         self._project = project
         present = [key for key in project.overlay.pictures.ids if key in project.record.files]
         self._paths = {key: project.record.files[key].path for key in (*present, *project.missing_labels)}
-        self._exact = {path: key for key, path in self._paths.items()}
-        self._by_path = self._index(_plain)
-        self._by_name = self._index(lambda path: Path(_plain(path)).name)
-        self._by_folded_name = self._index(lambda path: Path(_plain(path)).name.casefold())
-        self._real = cache(os.path.realpath)
-        starts = [Path.cwd(), table_folder, project.path and project.path.parent]
+        folded = cache(fold)
+
+        def normal(path: str) -> str:
+            return os.path.normpath(legible(path))
+
+        self._exact = _Index(self._paths, normal)
+        self._loose = _Index(self._paths, lambda path: "/".join(map(folded, re.split(r"[/\\]", normal(path)))))
+        starts = dict.fromkeys(filter(None, [Path.cwd(), table_folder, project.path and project.path.parent]))
         sources = (Path(source.path) for source in project.record.sources)
         self._sources = [each if each.is_dir() else each.parent for each in sources if each.is_absolute()]
-        # A table's paths all start from one folder, which is the one that explains most of them.
-        self._starts = sorted(
-            filter(None, starts), key=lambda start: -sum(bool(self._at(start, each)) for each in files)
-        )
 
-    def keys(self, file: str) -> list[str]:
-        for start in self._starts:
-            if keys := self._at(start, file):
-                return keys
-        if keys := list(dict.fromkeys(key for source in self._sources for key in self._at(source, file))):
-            return keys
+        def explained(start: Path) -> int:
+            return sum(bool(self._exact.at(start, file) or self._loose.at(start, tidy(file))) for file in files)
+
+        # A table's paths all start from one folder, which is the one that explains most of them.
+        self._starts = sorted(starts, key=explained, reverse=True)
+
+    def match(self, file: str) -> _Match:
+        if keys := next(filter(None, self._candidates(self._exact, file)), None):
+            return _Match(keys, exact=True)
+        found = list(filter(None, self._candidates(self._loose, tidy(file))))
+        if not found or (len(found[0]) == 1 and self._names_another_file(file, found[0][0])):
+            return _Match([], exact=False)
+        # A picture in a less likely place is a rival if its name is spelled otherwise, for that may be the one meant.
+        name = self._name(found[0][0])
+        rivals = [key for keys in found[1:] for key in keys if self._name(key) != name]
+        return _Match(list(dict.fromkeys(found[0] + rivals)), exact=False)
+
+    def _candidates(self, index: _Index, file: str) -> Iterator[list[str]]:
+        """The pictures that each way of reading the name gives, the likeliest way first."""
+        yield from (index.at(start, file) for start in self._starts)
+        yield list(dict.fromkeys(key for source in self._sources for key in index.at(source, file)))
         pictures, row = self._project.pictures, self._project.overlay.rows_by_id.get(file)
         if row is not None and pictures.path(row) is None:
-            return [sample_key(pictures, row)]
-        return self._by_name.get(_plain(file)) or self._by_folded_name.get(_plain(file).casefold(), [])
+            yield [sample_key(pictures, row)]
+        yield index.called(file)
 
-    def _at(self, start: Path, file: str) -> list[str]:
-        if "\0" in file:
-            return []
-        path = os.path.normpath(os.path.join(start, file))  # noqa: PTH118  # Ten times as fast as Path.
-        if path in self._exact:
-            return [self._exact[path]]
-        parent, name = os.path.split(os.path.join(start, file.replace("\\", "/")))  # noqa: PTH118
-        return self._by_path.get(_plain(f"{parent}/{name}")) or self._by_path.get(
-            _plain(f"{self._real(parent)}/{name}"), []
-        )
+    def _names_another_file(self, file: str, key: str) -> bool:
+        """Whether a file of exactly that name exists outside the project, as one that cannot be read does."""
+        if key not in self._paths:
+            return False
+        picture = Path(self._paths[key])
+        for start in (*self._starts, *self._sources, picture.parent):
+            with suppress(OSError, ValueError):
+                if (start / file).is_file() and not (picture.exists() and picture.samefile(start / file)):
+                    return True
+        return False
 
-    def _index(self, form: Callable[[str], str]) -> dict[str, list[str]]:
-        keys: defaultdict[str, list[str]] = defaultdict(list)
-        for key, path in self._paths.items():
-            keys[form(path)].append(key)
-        return dict(keys)
+    def _name(self, key: str) -> str:
+        return os.path.split(self._paths.get(key, key))[1]

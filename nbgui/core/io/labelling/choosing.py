@@ -27,6 +27,8 @@ class Labelling:
     """One for each picture."""
     notes: tuple[str, ...] = ()
     class_column: str | None = None
+    tables: Sequence[Path] = ()
+    """The tables that gave classes."""
 
 
 def label_pictures(
@@ -70,7 +72,7 @@ def _from_tables(placed: list[Place], found: TableLabels) -> Labelling:
     else:
         text = tr("The classes are taken from the columns of 0 and 1 in {files}.", files=files)
     notes = (Note(text, Remedy("labels_from")), *found.notes, *map(str, found.faults))
-    return Labelling(listed, notes, found.column)
+    return Labelling(listed, notes, found.column, found.tables)
 
 
 def _completed(
@@ -79,6 +81,7 @@ def _completed(
     """The class folders, and for a test folder that has none, the same classes from a table or from the names."""
     rows = [row for row, place in enumerate(placed) if place.split in ("test", "val") and not place.label]
     labels = {row: listed.labels[row] for row in rows if row in listed.labels}
+    tables = listed.tables if labels else []
     if labels:
         notes += (tr("The test pictures' classes are taken from {files}.", files=joined(listed.files)), *listed.notes)
     else:
@@ -91,7 +94,8 @@ def _completed(
             if labels
             else tuple(map(str, listed.faults))
         )
-    return Labelling([each._replace(label=labels.get(row, each.label)) for row, each in enumerate(placed)], notes)
+    completed = [each._replace(label=labels.get(row, each.label)) for row, each in enumerate(placed)]
+    return Labelling(completed, notes, tables=tables)
 
 
 def _names_by_split(pictures: Sequence[Path], placed: list[Place], insist: bool) -> list[str | None]:

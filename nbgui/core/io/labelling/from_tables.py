@@ -37,13 +37,18 @@ class TableLabels:
 
     labels: dict[int, str] = field(default_factory=dict)
     splits: dict[int, Split] = field(default_factory=dict)
-    files: list[str] = field(default_factory=list)
+    tables: list[Path] = field(default_factory=list)
     column: str | None = None
     says_so: bool = False
     """Whether the first table, or its column, is named as one of labels."""
     notes: list[str] = field(default_factory=list)
     faults: list[NbguiError] = field(default_factory=list)
     """Why tables that may hold labels could not be read."""
+
+    @property
+    def files(self) -> list[str]:
+        """The names of the tables that the labels came from."""
+        return [table.name for table in self.tables]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +99,7 @@ def labels_from_tables(
         if not found.files:
             found.column, found.says_so = column.name or None, listing.says_so
             found.notes += _rivals_note(listing.table, column) if not (classes or options.class_column) else ()
-        found.files.append(listing.path.name)
+        found.tables.append(listing.path)
         _take(listing, column, spelled, found)
     if listings and options.class_column and not found.files and not classes:
         listings[0].table.require(options.class_column)
@@ -129,9 +134,10 @@ def _is_foreign_list(error: NbguiError, index: PictureIndex) -> bool:
 
 
 def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, progress: Progress) -> _Listing | None:
-    layout = read_listing(path, lambda cell: cell in index, options, progress)
-    if layout is None or set(_GUESSES) <= set(layout.names):
+    listing = read_listing(path, lambda cell: cell in index, options, progress)
+    if listing is None or set(_GUESSES) <= set(listing[0].names):
         return None
+    layout, verbatim = listing
     place = _file_column(layout.columns, index)
     if place is None or len(layout.columns) < 2:
         return None
@@ -141,7 +147,7 @@ def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, 
     splits = [whole] * len(table)
     if column := next((each for each in table.columns if names_splits(each) and not is_named_as_class(each)), None):
         table, splits = table.without(column), row_splits(column)
-    pictures = [index.find(cell, path.parent, split) for cell, split in zip(layout.columns[place], splits, strict=True)]
+    pictures = index.find_all(verbatim(place), path.parent, splits)
     rows = [row for row, picture in enumerate(pictures) if picture is not None]
     if not rows:
         return None

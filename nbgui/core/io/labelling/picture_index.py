@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 from nbgui.core.base.wording import legible
@@ -11,7 +12,10 @@ from nbgui.core.io.picture_types import PICTURE_SUFFIXES
 
 
 class PictureIndex:
-    """A cell may hold a path, from any system, or a name. Its suffix, letter case and leading zeros may differ."""
+    """A cell may hold a path, from any system, or a name. An exact name comes first.
+
+    Its suffix, spaces, Unicode form, letter case and leading zeros may differ where that leaves only one picture.
+    """
 
     def __init__(self, paths: Sequence[Path], splits: Sequence[str | None]) -> None:
         self._paths, self._splits, self._present = paths, splits, set(splits)
@@ -27,25 +31,45 @@ class PictureIndex:
     def __contains__(self, cell: str) -> bool:
         return bool(cell) and (_key(_parts(cell)[-1]),) in self._rows
 
-    def find(self, cell: str, beside: Path, split: str | None) -> int | None:
+    def find_all(self, cells: Sequence[str], beside: Path, splits: Sequence[str | None]) -> list[int | None]:
+        """Return each cell's picture, or None. A picture that one cell names exactly is found for no similar name."""
+        rows = [self._find(cell, beside, split) for cell, split in zip(cells, splits, strict=True)]
+        exact = [row is not None and self._is_called(row, cell) for row, cell in zip(rows, cells, strict=True)]
+        taken = set(compress(rows, exact))
+        return [row if is_exact or row not in taken else None for row, is_exact in zip(rows, exact, strict=True)]
+
+    def _find(self, cell: str, beside: Path, split: str | None) -> int | None:
         """The one picture that fits best, for a table in the folder `beside` whose row is of that split."""
         *folders, name = _parts(cell)
+        *bare_folders, bare_name = _parts(cell.strip())  # The spaces round a cell may only be padding.
         key = _key(name)
-        rows = self._rows.get((fold(folders[-1]) if folders else fold(beside.name), key)) or self._rows.get((key,), [])
+        anywhere = self._rows.get((key,), [])
+        rows = self._rows.get((fold(folders[-1]) if folders else fold(beside.name), key), [])
+        if rows and not folders and not any(self._is_called(row, name) for row in rows):
+            # An exact name in a subfolder comes before a similar one beside the table.
+            below = (row for row in anywhere if self._paths[row].is_relative_to(beside) and not self._splits[row])
+            rows = [row for row in below if self._is_called(row, name)] or rows
+        rows = rows or anywhere
         if split and split in self._present:
             rows = [row for row in rows if self._splits[row] in (split, None)] or rows * bool(folders)
         if len(rows) < 2:
             return rows[0] if rows else None
-        named = next((found for folder in reversed(folders) if (found := Name.of(folder).split)), None)
+        named = next((found for folder in reversed(bare_folders) if (found := Name.of(folder).split)), None)
 
         def fit(row: int) -> tuple[bool, ...]:
             path = self._paths[row]
-            within = path.is_relative_to(beside.joinpath(*folders))
+            within = (path.is_relative_to(beside.joinpath(*each)) for each in (folders, bare_folders))
             same_split = (self._splits[row] or "train") == (named or split or "train")
-            return within, same_split, name == path.name, name == path.stem, path.parent == beside
+            whole, stem = legible(path.name), legible(path.stem)
+            spelling = name == whole, name == stem, bare_name == whole.strip(), bare_name == stem.strip()
+            return *within, same_split, *spelling, path.parent == beside
 
         best, second = sorted(rows, key=fit, reverse=True)[:2]
         return best if fit(best) > fit(second) else None
+
+    def _is_called(self, row: int, cell: str) -> bool:
+        """Return whether the cell ends in exactly the picture's name, with or without its suffix."""
+        return _parts(cell)[-1] in (legible(self._paths[row].name), legible(self._paths[row].stem))
 
 
 def _parts(cell: str) -> list[str]:

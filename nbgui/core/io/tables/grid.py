@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from json import detect_encoding
@@ -44,6 +44,13 @@ class Grid:
     """The columns' names, where the format declares them. Then every row is data."""
     categories: frozenset[str] = frozenset()
     """The columns that the format declares to hold categories."""
+    untidy: dict[int, str] = field(default_factory=dict)
+    """By line, the cells of each row that tidying changed, as they were. They are joined by NUL, to save memory."""
+
+    def verbatim(self, line: int, index: int, cell: str) -> str:
+        """Return the tidy `cell`, from that line and column, as it was written. In a file's name every space counts."""
+        written = self.untidy.get(line, "").split("\0")
+        return written[index] if index < len(written) and tidy(written[index]) == cell else cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +59,8 @@ class TableFile:
     content: bytes
     options: ReadOptions
     progress: Progress
+    verbatim: bool = False
+    """Whether the grid also keeps the cells as they were written."""
 
     @contextmanager
     def lines(self) -> Iterator[Iterator[str]]:
@@ -67,7 +76,8 @@ class TableFile:
         shared = lru_cache(2**16)(tidy)  # Equal cells become one string.
         grid, count, reported = Grid([], []), 0, 0
         for line, record in records:
-            row = tuple(map(shared, record))
+            written = tuple(record)
+            row = tuple(map(shared, written))
             count += len(row) or 1
             if count >= reported:
                 self.progress.step(tr("Reading the table"))
@@ -76,6 +86,8 @@ class TableFile:
             if not all(map(_RULE.fullmatch, filter(None, row))):
                 grid.rows.append(row)
                 grid.lines.append(line)
+                if self.verbatim and row != written:
+                    grid.untidy[line] = "\0".join(written)
         return grid
 
     def _encoding_error(self) -> AmbiguousError:

@@ -42,6 +42,10 @@ class TableLayout:
     separator: str = ""
     decimal: str = ""
     categories: frozenset[str] = frozenset()
+    lines: Sequence[int] = ()
+    """Each row's line in the grid."""
+    places: Sequence[int] = ()
+    """Each column's place in the grid's rows."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -66,6 +70,7 @@ def find_layout(grid: Grid, name: str, progress: Progress, headed: bool = False)
         raise NbguiError(tr("{name} is empty.", name=name))
     header, body, passed = (grid.header, slice(None), []) if grid.header else _find_body(grid, headed)
     rows = [row for row in grid.rows[body] if row != header]
+    numbers = [line for line, row in zip(grid.lines[body], grid.rows[body], strict=True) if row != header]
     if not rows:
         raise NbguiError(tr("{name} has a header and no rows.", name=name))
     header = header and _over_its_columns(header, rows)
@@ -79,18 +84,18 @@ def find_layout(grid: Grid, name: str, progress: Progress, headed: bool = False)
                 tr(message, line=line, name=name, count=_extent(row), width=width, separator=grid.separator)
             )
 
-    titles, columns = [], []
+    titles, columns, places = [], [], []
     for index in range(width):
         progress.step(tr("Reading the columns"), index, width)
         column = [row[index] if index < len(row) else "" for row in rows]
         if any(column) or (header[index] if header else 0 < index < width - 1 and len(rows) < 5):
             titles.append(header[index] if header else "")
             columns.append(column)
+            places.append(index)
     lines = [" ".join(filter(None, row)) for row in passed]
     notes = grid.notes + ((tr("Not part of the table: {lines}.", lines=listed(lines, 3)),) if lines else ())
-    return TableLayout(
-        name, tuple(titles) if header else None, columns, notes, grid.separator, grid.decimal, grid.categories
-    )
+    named = tuple(titles) if header else None
+    return TableLayout(name, named, columns, notes, grid.separator, grid.decimal, grid.categories, numbers, places)
 
 
 def _find_body(grid: Grid, headed: bool) -> tuple[Row | None, slice, list[Row]]:

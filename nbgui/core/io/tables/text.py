@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, tee
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
@@ -15,7 +15,7 @@ _OTHER_FORMAT = re.compile(r"\s*(<[!?]|<html|<table|%PDF|\{\\rtf|(\[\s*)?\{\s*\"
 _SEPARATORS = "\t;|, :"  # Where two fit equally well, the first wins: 1,5;2,5 has two cells.
 _SURE_SEPARATOR = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)")
 _SAMPLE_LINES = 200
-_SINGLY_QUOTED = re.compile(r"^'(.*)'$")
+_SINGLY_QUOTED = re.compile(r"^ *'(.*)'$")
 
 
 def read_delimited(file: TableFile) -> Grid:
@@ -28,7 +28,8 @@ def read_delimited(file: TableFile) -> Grid:
             sample[0] = ""
         quote = "'" if _quoted_cells(sample, "'") and not _quoted_cells(sample, '"') else '"'
         separator = declared[1] if declared else _separator(sample, quote)
-        records = _split(chain(sample, lines), separator, quote, file.name)
+        parse = _spaced_records if file.verbatim else _records
+        records = _split(parse(chain(sample, lines), separator, quote), separator, file.name)
         if quote == '"' and "".join(sample).count("'") > 3 * len(sample):  # Both kinds, as when a file is saved again.
             records = ((line, [_SINGLY_QUOTED.sub(r"\1", cell) for cell in row]) for line, row in records)
         grid = file.collect(records)
@@ -56,6 +57,19 @@ def _records(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple
         start = reader.line_num + 1
 
 
+def _spaced_records(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple[int, list[str]]]:
+    """As `_records`, which skips the spaces before a cell to find its quotation mark, with those spaces put back."""
+    parsed, again = tee(lines)
+    read = 0
+    for line, row in _records(parsed, separator, quote):
+        text, read = next(islice(again, line - read - 1, None)), line
+        if separator != " " and (text.startswith(" ") or f"{separator} " in text):
+            spaced = next(csv.reader([text], delimiter=separator, quotechar=quote))
+            if len(spaced) == len(row):
+                row[:] = [each if each.lstrip(" ") == cell else cell for each, cell in zip(spaced, row, strict=True)]
+        yield line, row
+
+
 def _separator(sample: list[str], quote: str) -> str:
     """The one that cuts the most lines into the same number of cells."""
 
@@ -74,10 +88,10 @@ def _separator(sample: list[str], quote: str) -> str:
     return best if agreement(best) else next((mark for mark in "\t;|," if mark in "".join(sample[:1])), "\t")
 
 
-def _split(lines: Iterable[str], separator: str, quote: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def _split(records: Iterable[tuple[int, list[str]]], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
     line, width = 0, 2
     try:
-        for line, row in _records(lines, separator, quote):
+        for line, row in records:
             width = max(width, len(row))
             if "\n" in (whole := "".join(row)) or "\r" in whole:
                 swallowed = (part for cell in row for part in cell.splitlines()[1:])
