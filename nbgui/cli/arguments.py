@@ -5,7 +5,6 @@ import glob
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any, NoReturn, TypeAlias, get_args
 
 from nbgui.cli.reading_flags import add_labelling, add_reading
@@ -89,12 +88,6 @@ def expand_wildcards(names: Iterable[str]) -> list[str]:
 def _matches(pattern: str) -> list[str]:
     """Brackets are plain characters in a Windows name."""
     return sorted(glob.glob(pattern.replace("[", "[[]"))) if {"*", "?"} & set(pattern) else []  # noqa: PTH207
-
-
-def protect_inputs(target: Path | None, inputs: Iterable[str | Path]) -> None:
-    """Refuse to write a result over a file that the command reads."""
-    if target and target.is_file() and any(Path(name).is_file() and target.samefile(name) for name in inputs):
-        raise NbguiError(f"{target} is also an input: choose another name for the result.")
 
 
 def _given(arguments: argparse.Namespace, kind: type) -> dict[str, Any]:

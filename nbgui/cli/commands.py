@@ -13,7 +13,6 @@ from nbgui.cli.arguments import (
     expand_wildcards,
     model_of,
     options_of,
-    protect_inputs,
     settings_of,
 )
 from nbgui.cli.project_commands import train_project
@@ -34,6 +33,7 @@ from nbgui.core.io.inputs import read_rows
 from nbgui.core.io.loading import SAMPLES, is_data_file
 from nbgui.core.io.model_file import MODEL_SUFFIX
 from nbgui.core.models.leakage import find_leakage
+from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.opening import is_project
 
 
@@ -86,14 +86,17 @@ def _open(arguments: Namespace) -> int:
 
 def _train(arguments: Namespace) -> int:
     settings = settings_of(arguments)
-    protect_inputs(arguments.report, [arguments.data, arguments.test or ""])
     with progress_line() as progress:
         if is_project(arguments.data):
             run = train_project(arguments, progress)
         else:
-            run = train(load_dataset(arguments.data, options_of(arguments), progress), settings, progress)
+            dataset = load_dataset(arguments.data, options_of(arguments), progress)
+            for target in (arguments.out, arguments.report):
+                guard_export(target, inputs=dataset.inputs)
+            run = train(dataset, settings, progress)
         if arguments.out:
             save_model(run.model, arguments.out)
+            guard_export(arguments.report, inputs=[arguments.out])
         find_leakage(run, progress)
         if arguments.report:
             write_report(run, arguments.report, progress=progress)
@@ -103,7 +106,7 @@ def _train(arguments: Namespace) -> int:
 
 def _predict(arguments: Namespace) -> int:
     inputs = expand_wildcards(arguments.inputs)
-    protect_inputs(arguments.csv, [arguments.model, *inputs])
+    guard_export(arguments.csv, inputs=[arguments.model, *inputs])
     model = model_of(arguments.model, arguments.weights)
     with progress_line() as progress:
         answers = classify(model, inputs, options_of(arguments), progress)
@@ -115,7 +118,7 @@ def _predict(arguments: Namespace) -> int:
 
 
 def _explain(arguments: Namespace) -> int:
-    protect_inputs(arguments.png, [arguments.model, arguments.input])
+    guard_export(arguments.png, inputs=[arguments.model, arguments.input])
     model, path = model_of(arguments.model, arguments.weights), Path(arguments.input)
     source: Source = FilePictures([path], conventions=model.conventions)
     if is_data_file(path):

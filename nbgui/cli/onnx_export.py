@@ -2,12 +2,11 @@
 
 from argparse import Namespace
 
-from nbgui.cli.arguments import model_of, protect_inputs
+from nbgui.cli.arguments import model_of
 from nbgui.core.export.onnx_model import export_onnx
 
 
 def run(arguments: Namespace) -> int:
-    protect_inputs(arguments.onnx, [arguments.path])
     export_onnx(model_of(arguments.path, arguments.weights), arguments.onnx)
     print(f"Wrote {arguments.onnx}")
     return 0

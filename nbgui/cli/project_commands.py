@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from nbgui.cli import onnx_export
@@ -14,7 +15,6 @@ from nbgui.cli.arguments import (
     add_weights,
     expand_wildcards,
     options_of,
-    protect_inputs,
     settings_of,
 )
 from nbgui.cli.remedies import with_flags
@@ -26,6 +26,7 @@ from nbgui.core.data.dataset import Skipped
 from nbgui.core.models.model import Run
 from nbgui.core.models.training import train
 from nbgui.core.project import api
+from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.opening import about_missing, read_project
 from nbgui.core.project.project import Project
@@ -63,12 +64,14 @@ def add_commands(subparsers: Subparsers) -> None:
 
 def train_project(arguments: Namespace, progress: Progress) -> Run:
     """Flags override the project's settings for this run only. A run without any becomes the project's model."""
-    project = api.load_project(arguments.data, progress)
+    project = stored = api.load_project(arguments.data, progress)
     settings = settings_of(arguments, project.settings)
     options = options_of(arguments)
     given = {name: each for name, each in vars(options).items() if getattr(arguments, name, None) is not None}
     if (options := replace(project.options, **given)) != project.options:
         project = read_project(project.record, options, progress).with_split(progress)
+    for target, each in product((arguments.out, arguments.report), {stored, project}):
+        guard_export(target, project=each)
     dataset = project.dataset
     if project.is_pile and UNLABELLED in project.labels:
         dataset = replace(dataset, notes=(*dataset.notes, _PILE_NOTE))
@@ -114,7 +117,6 @@ def _export(arguments: Namespace) -> int:
     if arguments.onnx:
         return onnx_export.run(arguments)
     target = arguments.labels or arguments.pack
-    protect_inputs(target, [arguments.path])
     with progress_line() as progress:
         project = api.load_project(arguments.path, progress)
         (api.export_labels if arguments.labels else api.export_pack)(project, target, progress)

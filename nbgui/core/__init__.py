@@ -12,11 +12,19 @@ from nbgui.core.features import KINDS
 from nbgui.core.features.pooling import Layer, PooledFeatures
 from nbgui.core.features.stage import Features, Trace, sized
 from nbgui.core.io.loading import load_dataset
-from nbgui.core.io.model_file import load_model, save_model
+from nbgui.core.io.model_file import load_model
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.training import train
 from nbgui.core.pile.asking import suggest
-from nbgui.core.project.api import export_labels, export_pack, label_pictures, load_project, new_project, relink
+from nbgui.core.project.api import (
+    export_labels,
+    export_pack,
+    label_pictures,
+    load_project,
+    new_project,
+    relink,
+    save_model,
+)
 from nbgui.core.project.project import Project
 
 __all__ = [

@@ -16,6 +16,7 @@ from nbgui.core.export.sorted_folders import UNSURE, refuse_own_folder, sort_int
 from nbgui.core.io.model_file import MODEL_SUFFIX, save_model
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
+from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.project import Project
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
@@ -42,7 +43,7 @@ def ask_model_path(session: Session, parent: QWidget) -> Path | None:
 def save_trained(session: Session, path: Path, model: Callable[[Progress], Model]) -> None:
     """Save a model, which may be trained in the background first, and list it among the recent files."""
     remember = partial(session.preferences.remember, str(path))
-    save(session, path, lambda progress: save_model(model(progress), path), remember)
+    save(session, path, lambda progress: save_model(model(progress), path), remember, is_model=True)
 
 
 def export_report(session: Session, parent: QWidget) -> None:
@@ -82,15 +83,37 @@ def ask_to_sort(session: Session, parent: QWidget, shown: FinalLabels, current: 
 
 
 def save(
-    session: Session, path: Path, write: Callable[[Progress], None], then: Callable[[], None] = lambda: None
+    session: Session,
+    path: Path,
+    write: Callable[[Progress], object],
+    then: Callable[[], None] = lambda: None,
+    *,
+    is_model: bool = False,
 ) -> None:
-    """Write a file in the background, after those that are waiting. Closing the window waits for them all."""
+    """Write a file in the background, after those that are waiting. Closing the window waits for them all.
+
+    Every export of the window comes this way, and none replaces a file that the window reads. Only a model, for which
+    `is_model` is true, may replace an opened model file.
+    """
+    opened_model = session.model.file if session.model and not is_model else None
+    project, inputs = session.project, [*_classified(session), opened_model]
+
+    def work(progress: Progress) -> None:
+        guard_export(path, project=project, inputs=inputs)
+        write(progress)
 
     def saved(_: None) -> None:
         then()
         session.told.emit(Notice(tr("Saved {path}", path=path), "good"))
 
-    session.jobs.start("save", write, saved, title=tr("Saving"), queue=True)
+    session.jobs.start("save", work, saved, title=tr("Saving"), queue=True)
+
+
+def _classified(session: Session) -> list[Path]:
+    """The files and folders in the Answers tab, and the selected picture's file."""
+    query = session.selection.query
+    selected = query.source.path(query.row) if query and isinstance(query.source, Pictures) else None
+    return [*session.answering.paths, *([selected] if selected else [])]
 
 
 def _copy_into_folders(session: Session, labelled: Labelled, target: Path, least_confidence: float) -> None:

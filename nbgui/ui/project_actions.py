@@ -10,7 +10,6 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io.label_tables import read_label_table
-from nbgui.core.project.api import refuse_own_file
 from nbgui.core.project.label_files import find_samples, write_labels
 from nbgui.core.project.moved_folders import follow_data
 from nbgui.core.project.opening import PILE, locate_project
@@ -123,13 +122,8 @@ class ProjectActions:
             self._export(path, write)
 
     def _export(self, path: Path, write: Callable[[Project, Progress], object]) -> None:
-        def work(progress: Progress) -> None:
-            assert project is not None
-            refuse_own_file(project, path)
-            write(project, progress)
-
         if project := self._session.project:
-            exports.save(self._session, path, work)
+            exports.save(self._session, path, partial(write, project))
 
     def _offer_to_find(self, origin: str, reason: str) -> None:
         find = partial(self.find_pictures, origin)
@@ -140,8 +134,8 @@ def _about_import(applied: int, unknown: tuple[Skipped, ...]) -> Notice:
     if not unknown:
         return Notice(tr_count("Read {count:,} label.", "Read {count:,} labels.", applied), "good")
     text = tr_count(
-        "{count:,} file of the table was not found in the project. Labels read: {applied:,}.",
-        "{count:,} files of the table were not found in the project. Labels read: {applied:,}.",
+        "{count:,} row of the table was not applied. Labels read: {applied:,}.",
+        "{count:,} rows of the table were not applied. Labels read: {applied:,}.",
         len(unknown),
         applied=applied,
     )

@@ -6,7 +6,7 @@ import pytest
 from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.ui import exports
-from tests.pictures import write_picture, write_pictures
+from tests.pictures import write_folders, write_picture, write_pictures
 from tests.ui.driver import files
 
 
@@ -125,3 +125,40 @@ def test_a_pile_is_exported_as_it_is_once_the_file_is_named(start, mats, inbox, 
     )
     expected = {"blue": ["blue50"], "None of these": ["blue51"], "=new": ["red50"], "red": ["red51", "red52"]}
     assert sorted_names(tmp_path / "sorted") == expected and "5 pictures" in app.message
+
+
+def test_answers_do_not_replace_the_data_set_or_the_classified_file(start, tmp_path, answer_dialogs):
+    texts = {
+        tmp_path / "rows.csv": "size,kind\n" + "".join(f"{size // 2}.5,{'ab'[size > 9]}\n" for size in range(20)),
+        tmp_path / "new.csv": "size\n3\n15\n",
+    }
+    for path, text in texts.items():
+        path.write_text(text)
+    app = start(tmp_path / "rows.csv")
+    answer_dialogs(tmp_path / "new.csv")
+    app.menu("File", "Classify pictures or rows")
+    for path, text in texts.items():
+        answer_dialogs(path)
+        app.press("Export CSV…")
+        assert path.name in app.message and "choose another name" in app.message and path.read_text() == text
+
+
+@pytest.mark.parametrize("item", ["Report", "Your labels", "Plot as PNG"])
+def test_no_export_replaces_a_picture_of_the_data_set(start, tmp_path, answer_dialogs, item):
+    app = start(write_folders(tmp_path / "data", 4))
+    app.show(app.tabs.distributions)
+    before = (path := tmp_path / "data" / "red" / "red0.png").read_bytes()
+    answer_dialogs(path)
+    app.menu("File", "Export", item)
+    assert "part of the project" in app.message and path.read_bytes() == before
+
+
+def test_only_a_model_replaces_the_opened_model(start, mats, inbox, tmp_path, answer_dialogs):
+    answer_dialogs(path := tmp_path / "colours.nbmodel")
+    start(mats).menu("File", "Save model")
+    app, before = start(path), path.read_bytes()
+    app.drop(files(inbox))
+    app.press("Export CSV…")
+    assert "also an input" in app.message and path.read_bytes() == before
+    app.menu("File", "Save model")
+    assert app.message.startswith("Saved")

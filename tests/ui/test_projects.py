@@ -209,7 +209,7 @@ def test_save_as_labels_and_a_pack_travel_to_another_home(start, photos, tmp_pat
     (table := tmp_path / "in.csv").write_text("file,label\nblue0.png,green\nnone.png,green\n")
     answer_dialogs(table)
     app.menu("File", "Import labels")
-    assert "1 file of the table was not found" in app.message and app.window.windowTitle() == "mine – nbgui"
+    assert "1 row of the table was not applied" in app.message and app.window.windowTitle() == "mine – nbgui"
     for item, name in (("Your labels", "out.csv"), ("Pack", "pack.zip")):
         answer_dialogs(tmp_path / name)
         app.menu("File", "Export", item)

@@ -1,6 +1,7 @@
 """A data set: named classes, labelled samples, and the way that accuracy is measured."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -100,6 +101,8 @@ class Dataset:
     """How many test samples the user has removed, relabelled or moved into training."""
     scored: Samples | None = None
     """Set by training: the samples that cross-validation scored, where those are not simply `train`."""
+    inputs: tuple[Path, ...] = ()
+    """The files and the folders of pictures that it was read from, which no export may replace."""
 
     @property
     def is_table(self) -> bool:

@@ -7,6 +7,7 @@ from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.models.model import Model
 from nbgui.core.models.picture.model import PictureModel
+from nbgui.core.project.export_guard import guard_export
 
 ONNX_SUFFIX = ".onnx"
 _KINDS = ("pixels", "pretrained")
@@ -24,6 +25,7 @@ def export_onnx(model: Model, path: str | Path) -> None:
     """Write one file that turns `pictures`, at the model's size, into calibrated `probabilities`."""
     from nbgui.core.export.onnx_graph import model_graph
 
+    guard_export(path, inputs=[model.file, *model.inputs])
     content = model_graph(require_exportable(model)).SerializeToString()
     with replacing(Path(path)) as file:
         file.write(content)

@@ -22,7 +22,8 @@ from nbgui.core.pile.asking import guess_project, load_pile
 from nbgui.core.pile.final_model import pile_run
 from nbgui.core.pile.guesses import Guesses
 from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
-from nbgui.core.project.api import Name, refuse_own_file
+from nbgui.core.project.api import Name
+from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.project import Project
 
 
@@ -51,7 +52,7 @@ class SortedPile:
         return self.labels.records(self._inputs())
 
     def write_csv(self, path: Name) -> None:
-        refuse_own_file(self.project, Path(path))
+        guard_export(path, project=self.project)
         write_final_labels(self._inputs(), self.labels, Path(path))
 
     def copy_to(self, folder: Name, unsure: float = 0.0, progress: Progress = SILENT) -> Counter[str]:

@@ -72,9 +72,14 @@ def read_dataset(
     notes += _ignored_note(train.dataset, options)
     name = tr(SAMPLES[key]) if key in SAMPLES else location.title
     train = replace(train, dataset=replace(train.dataset, name=name, key=key, notes=notes))
+    places = [location]
     if options.test not in (None, "none"):
-        test = _read_test(_path(str(options.test)), train.dataset, options, progress, known)
+        named = _path(str(options.test))
+        places.append(locate(named, progress))
+        test = _read_test(places[-1], named, train.dataset, options, progress, known)
     dataset = join(train, test) if test else train.dataset
+    label_tables = (table for part in (train, test) if part for table in part.dataset.inputs)
+    dataset = replace(dataset, inputs=(*(file for each in places for file in _inputs(each)), *label_tables))
     return _renamed(dataset, options.class_names, len(train.dataset.classes))
 
 
@@ -128,10 +133,16 @@ def data_files(data: Data) -> list[Path]:
     if is_zip(path) and path.is_file():
         return [path]
     location = locate(path)
+    return [] if location.kind == "pictures" else _inputs(location)
+
+
+def _inputs(location: Location) -> list[Path]:
+    if location.zip_file:
+        return [location.zip_file]
     if family := location.family:
         names = (name for each in (family.train, family.test) if each for name in (*each.data, each.labels, each.names))
         return [location.path.with_name(name) for name in dict.fromkeys(names) if name]
-    return [] if location.kind == "pictures" else [location.path]
+    return [location.path]
 
 
 def _path(data: Data) -> Path:
@@ -177,8 +188,9 @@ def _read(location: Location, named: Path, options: ReadOptions, progress: Progr
     return arrays.read_parts(family, opener, options, progress)
 
 
-def _read_test(named: Path, training: Dataset, options: ReadOptions, progress: Progress, known: Known) -> Part:
-    location = locate(named, progress)
+def _read_test(
+    location: Location, named: Path, training: Dataset, options: ReadOptions, progress: Progress, known: Known
+) -> Part:
     if location.kind == "pictures":
         known = replace(known, conventions=training.conventions)
         return picture_folders.read_test(location.path, options, progress, known)

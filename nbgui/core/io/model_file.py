@@ -114,7 +114,7 @@ def _read(archive: zipfile.ZipFile, path: Path, weights: str | None) -> Model:
     else:
         stored, conventions = _as_meant(manifest["settings"]), RELEASE_1
     model = _KINDS[manifest["kind"]].from_state(classes, Settings(**stored, weights=weights), manifest["state"])
-    return replace(model, conventions=conventions)
+    return replace(model, conventions=conventions, file=path.absolute())
 
 
 def _array(content: bytes) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A folder of picture files as a data set. `labelling` finds their classes and splits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,12 +8,13 @@ import numpy as np
 
 from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.language import tr, tr_count
-from nbgui.core.base.progress import Progress
+from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.wording import joined
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
 from nbgui.core.io.file_pictures import FilePictures, Known, open_on_one_scale, open_pictures
 from nbgui.core.io.folders import walk_files, walk_pictures
 from nbgui.core.io.labelling.choosing import Labelling, label_pictures
+from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import natural
 from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.io.part import Part, Parts, check_classes
@@ -47,6 +48,7 @@ def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Know
         dataset,
         notes=notes + _scale_notes(pictures, options),
         class_column=labelling.class_column,
+        inputs=tuple(labelling.tables),
         unlabelled=unlabelled if len(unlabelled) else None,
     )
     if not testing or options.test is not None:
@@ -57,10 +59,10 @@ def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Know
 
 def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Part:
     """The test set or, where there is none, all the pictures. Ids are absolute, lest they be a training picture's."""
-    splits = _survey(root, replace(options, labels_from=None), progress)[2]
+    _, labelling, splits = _survey(root, replace(options, labels_from=None), progress)
     labels = splits.get("test") or splits.get("val") or next(iter(splits.values()))
     pictures, skipped = open_pictures(list(labels), progress, None, known)
-    return Part(_labelled(pictures, labels, root, skipped))
+    return Part(replace(_labelled(pictures, labels, root, skipped), inputs=tuple(labelling.tables)))
 
 
 def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Dataset:
@@ -80,6 +82,14 @@ def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known:
         unlabelled=pictures,
         conventions=pictures.conventions,
     )
+
+
+def takes_labels_from(root: Path, is_table: Callable[[Path], bool], options: ReadOptions) -> bool:
+    """Return whether a table for which `is_table` holds gives classes to pictures under `root`."""
+    files = list(walk_files(root))
+    if not any(map(is_table, possible_tables(files, root))):
+        return False
+    return any(map(is_table, label_pictures(root, list(filter(is_picture, files)), files, options, SILENT).tables))
 
 
 def _survey(root: Path, options: ReadOptions, progress: Progress) -> tuple[list[Path], Labelling, dict[str, _Labels]]:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import ClassVar, Self
 
 from numpy.typing import NDArray
@@ -26,6 +27,10 @@ class Model(ABC):
     classes: tuple[str, ...]
     settings: Settings
     conventions: Conventions = field(default=Conventions(), kw_only=True)
+    inputs: tuple[Path, ...] = field(default=(), kw_only=True)
+    """The `inputs` of the data set that it was trained on. They are not saved with it."""
+    file: Path | None = field(default=None, kw_only=True)
+    """The model file that it was loaded from."""
 
     @property
     def input_frame(self) -> Frame | None:

@@ -32,7 +32,7 @@ def train(dataset: Dataset, settings: Settings = Settings(), progress: Progress 
         run = _fit_advised(dataset, dataset.advice.before, settings, progress)
     else:
         run = _trainer(dataset).fit(dataset.trainable(), settings, progress)
-    model = replace(run.model, conventions=dataset.conventions)
+    model = replace(run.model, conventions=dataset.conventions, inputs=dataset.inputs)
     return replace(run, model=model, seconds=time.perf_counter() - started)
 
 

@@ -11,11 +11,14 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Skipped
+from nbgui.core.io import model_file
 from nbgui.core.io.folders import is_picture
 from nbgui.core.io.label_tables import read_label_table
 from nbgui.core.io.options import ReadOptions
+from nbgui.core.models.model import Model
 from nbgui.core.project.adding import prepare_addition
 from nbgui.core.project.catalogue import with_digests
+from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.label_files import find_samples, with_labels, write_labels
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.opening import is_project, locate_project, open_project, read_project, source_path
@@ -84,7 +87,7 @@ def load_project(project: Project | Name, progress: Progress = SILENT) -> Projec
 def label_pictures(
     project: Project | Name, labels: Name | Mapping[Name, str], progress: Progress = SILENT
 ) -> tuple[Project, tuple[Skipped, ...]]:
-    """Apply a table of `file` and `label`, or a mapping. Returns the project, and the files that are not in it."""
+    """Apply a table of `file` and `label`, or a mapping. Returns the project, and the rows that are not applied."""
     if isinstance(labels, Mapping):
         pairs, folder = [(str(file), str(label or "")) for file, label in labels.items()], None
     else:
@@ -106,7 +109,7 @@ def relink(project: Project | Name, folder: Name, progress: Progress = SILENT) -
 def export_labels(project: Project | Name, path: Name, progress: Progress = SILENT) -> int:
     """Write `file,label` for the labelled pictures, with paths from the table's folder, and return how many."""
     project = load_project(project, progress)
-    refuse_own_file(project, Path(path))
+    guard_export(path, project=project)
     return write_labels(project, Path(path))
 
 
@@ -115,15 +118,14 @@ def export_pack(project: Project | Name, path: Name, progress: Progress = SILENT
     if Path(path).suffix.lower() != ".zip":
         raise NbguiError(tr("A pack's name ends in .zip, and {name} does not.", name=Path(path).name))
     project = load_project(project, progress)
-    refuse_own_file(project, Path(path))
+    guard_export(path, project=project)
     write_pack(project, Path(path), progress)
 
 
-def refuse_own_file(project: Project, path: Path) -> None:
-    """An export may not take the place of the project, or of a file that it reads."""
-    own = {project.origin, *project.record.paths()}
-    if path.exists() and str(path.resolve()) in own:
-        raise NbguiError(tr("{path} is part of the project: choose another name.", path=path))
+def save_model(model: Model, path: Name) -> None:
+    """Write a model file. It may replace an earlier model, but no file that the model was trained on."""
+    guard_export(path, inputs=model.inputs)
+    model_file.save_model(model, path)
 
 
 def _require_project(name: str) -> None:

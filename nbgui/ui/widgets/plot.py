@@ -10,10 +10,10 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nbgui.core.base.atomic import replacing
-from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
-from nbgui.ui import dialogs
+from nbgui.ui import dialogs, exports
 from nbgui.ui.qimage import png_bytes
+from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import action
 from nbgui.ui.widgets.labels import styled
@@ -74,17 +74,15 @@ def show_export_menu(chart: QWidget, event: QContextMenuEvent) -> None:
 
 def ask_export(chart: QWidget, suffix: str) -> None:
     kind = tr("{format} picture", format=suffix[1:].upper())
-    path = dialogs.ask_save_path(chart, tr("Save plot"), chart.accessibleName() + suffix, kind)
-    try:
-        if path is not None:
-            export(chart, path)
-    except NbguiError as error:
-        dialogs.offer_choices(chart, tr("Save plot"), str(error), {})
+    if path := dialogs.ask_save_path(chart, tr("Save plot"), chart.accessibleName() + suffix, kind):
+        session, content = chart.window().findChild(Session), _encode(chart, path.suffix)
+        assert session is not None
+        exports.save(session, path, lambda _: _write(path, content))
 
 
-def export(chart: QWidget, path: Path) -> None:
-    """Save a plot, or any widget that paints itself, in the format that the suffix names."""
-    if path.suffix.lower() == ".svg":
+def _encode(chart: QWidget, suffix: str) -> bytes:
+    """Return a plot, or any widget that paints itself, as an SVG file for that suffix and else as a PNG file."""
+    if suffix.lower() == ".svg":
         # pyqtgraph's own SVG exporter raises under this Qt.
         buffer, svg = QBuffer(), QSvgGenerator()
         svg.setOutputDevice(buffer)
@@ -92,12 +90,14 @@ def export(chart: QWidget, path: Path) -> None:
         svg.setSize(chart.size())
         svg.setViewBox(chart.rect())
         _render(chart, svg)
-        content = bytes(buffer.data().data())
-    else:
-        image = QImage(chart.size() * _PNG_SCALE, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(_PNG_SCALE)
-        _render(chart, image)
-        content = png_bytes(image)
+        return bytes(buffer.data().data())
+    image = QImage(chart.size() * _PNG_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PNG_SCALE)
+    _render(chart, image)
+    return png_bytes(image)
+
+
+def _write(path: Path, content: bytes) -> None:
     with replacing(path) as file:
         file.write(content)
 
