@@ -53,12 +53,12 @@ plugged_in = precondition(lambda self: self.folder.exists())
 
 
 class Collection(RuleBasedStateMachine):
-    def __init__(self, root):
+    def __init__(self, root, has_ctime):
         super().__init__()
         self.root, self.numbers = Path(tempfile.mkdtemp(dir=root)), count()
         self.home = self.root / "home"
         self.folder, self.path, self.zipped = self.home / "pile", self.home / "p.nbproject", False
-        self.given, self.windows = set(), {}
+        self.given, self.windows, self.has_ctime = set(), {}, has_ctime
 
     @initialize(zipped=st.booleans(), hashed=st.booleans())
     def make(self, zipped, hashed):
@@ -87,7 +87,9 @@ class Collection(RuleBasedStateMachine):
 
     @rule(window=WINDOW, by_command=st.booleans())
     def open(self, window, by_command):
-        project = load_project(self.path) if by_command else open_project(self.path, quick=True).save()
+        """Without `ctime`, nothing shows that a file was overwritten in place until it has been hashed once."""
+        hashes = by_command or not self.has_ctime
+        project = load_project(self.path) if hashes else open_project(self.path, quick=True).save()
         self.windows[window] = project, [class_of(project.pictures.path(row)) for row in range(len(project.pictures))]
 
     @rule(window=WINDOW, which=st.lists(ANY, min_size=1, max_size=4))
@@ -98,21 +100,19 @@ class Collection(RuleBasedStateMachine):
         project, seen = self.windows[window]
         project = refreshed(project)[0]
         labels = {project.overlay.key_of(row % len(seen)): seen[row % len(seen)] for row in which if seen}
-        now = open_project(self.path)
-        held_back = getattr(now, "withheld_labels", {})
         try:
             project = project.edited(with_labels(project, labels)).save()
         except NbguiError as error:
             assert "changed" in str(error)
-            return self.open(window, by_command=False)
+            del self.windows[window]
+            return
         self.windows[window] = project, seen
         # Labelling the picture that overwrote another answers the question about the old label.
-        after = open_project(self.path)
-        answered = {old for old in held_back if old not in after.withheld_labels}
-        assert all(set(catalogue.successors(now.record.files, old)) & labels.keys() for old in answered)
-        self.given -= {now.class_name(now.edits.placed[old]) for old in answered}
+        files = project.record.files
+        for key, file in files.items():
+            if getattr(file, "successor", "") and labels.keys() & catalogue.successors(files, key):
+                self.given.discard(project.class_name(project.edits.placed.get(key)))
         self.given |= set(labels.values())
-        return None
 
     @plugged_in
     @rule(which=ANY)
@@ -219,4 +219,4 @@ def test_each_label_stays_on_its_content_or_is_reported(tmp_path, monkeypatch, h
         monkeypatch.setattr(catalogue, "_CLOCK_TICK_NS", 1)
     examples = int(os.environ.get("NBGUI_MACHINE_EXAMPLES", 40))
     chosen = settings(max_examples=examples, stateful_step_count=20, deadline=None, suppress_health_check=HealthCheck)
-    run_machine(seed(0)(lambda: Collection(tmp_path)), settings=settings(chosen, phases=[Phase.generate]))
+    run_machine(seed(0)(lambda: Collection(tmp_path, has_ctime)), settings=settings(chosen, phases=[Phase.generate]))

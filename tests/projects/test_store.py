@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nbgui.core import NbguiError, Settings, train
-from nbgui.core.project.api import label_pictures, load_project, new_project
+from nbgui.core.project.api import export_pack, label_pictures, load_project, new_project
+from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.opening import TAUGHT, open_project
 from nbgui.core.project.record import Record
 from nbgui.core.project.saved_run import RUN_BLOB, Trained, load_run, save_run
+from nbgui.core.project.saving_as import save_as
 from nbgui.core.project.sharing import refreshed
 from nbgui.core.project.version1 import edits_path
 from tests.pictures import write_folders, write_picture
@@ -191,3 +194,65 @@ def test_the_saved_run_is_not_used_for_a_picture_or_a_table_that_has_changed(pho
     table.write_text("x,y\n1,a\n9,a\n8,b\n9,b\n")
     write_picture(photos / "red" / "red0.png", "red", 44)
     assert load_run(load_project("photos.nbproject")) is load_run(load_project("t.nbproject")) is None
+
+
+CRASHER = """
+import os, sqlite3, sys
+database = sqlite3.connect(sys.argv[1], isolation_level=None)
+database.executescript("PRAGMA cache_size = 1; BEGIN; DELETE FROM entries;")
+database.execute("INSERT INTO blobs VALUES ('x', zeroblob(9e5))")
+os._exit(1)
+"""
+
+
+@pytest.mark.parametrize("deleted", [True, False])
+def test_a_crashed_projects_journal_does_not_reach_a_new_project_of_its_name(photos, pile, deleted):
+    path = new_project("p.nbproject", photos).path
+    subprocess.run([sys.executable, "-c", CRASHER, path], check=False)
+    assert Path("p.nbproject-journal").stat().st_size
+    if deleted:
+        path.unlink()
+    new_project(path, pile) if deleted else save_as(open_project(pile), path)
+    assert run_sql(path, "PRAGMA integrity_check") == [("ok",)]
+    assert load_project(path).sample_count() == 8
+
+
+def test_a_project_that_was_saved_over_takes_no_labels_meant_for_the_old_one(pile, tmp_path):
+    other = write_picture(tmp_path / "other" / "p0.png", "green").parent
+    old = label_pictures(new_project("p.nbproject", pile), {"p1.png": "cold"})[0]
+    save_as(open_project(other), old.path)
+    for use in (old.labelled([0], 0).save, lambda: load_project(old), lambda: old.file.write_blob(RUN_BLOB, b"")):
+        with pytest.raises(NbguiError, match="Another project has been saved"):
+            use()
+    assert labels(load_project("p.nbproject")) == {}
+    assert labels(load_project(save_as(old, Path("rescued.nbproject")).path)) == {"p1.png": "cold"}
+
+
+def test_saving_needs_no_serialize(pile, monkeypatch):
+    class Older(sqlite3.Connection):
+        serialize = None
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Older))
+    export_pack(new_project("p.nbproject", pile), "pack.zip")
+    assert load_project("pack.zip").sample_count() == 8
+
+
+def test_unsaved_labels_stay_on_their_content_when_the_project_is_read_again(pile):
+    first = open_project(pile)
+    first = first.edited(with_labels(first, {"p0.png": "cold", "p4.png": "warm"}))
+    (pile / "p0.png").rename(pile / "moved.png")
+    (pile / "p4.png").rename(pile / "p0.png")
+    again = open_project(pile, unsaved=[first]).with_work_of(first)
+    assert labels(again) == {"moved.png": "cold", "p0.png": "warm"}
+
+
+def test_a_table_that_cuts_across_class_folders_leaves_the_first_releases_edits_as_they_were(tmp_path):
+    folder = write_folders(tmp_path.resolve() / "data", 4, ["red", "blue"])
+    rows = (f"{file.relative_to(folder)},{int(file.stem[-1]) % 2}" for file in folder.rglob("*.png"))
+    (folder / "labels.csv").write_text("\n".join(["file,label", *rows]))
+    assert open_project(folder).classes == ("0", "1")
+    edits = {"names": {"red": "warm"}, "merged": {}, "placed": {"blue/blue0.png": "red"}, "added": [], "kept": []}
+    edits_path(str(folder)).parent.mkdir()
+    edits_path(str(folder)).write_text(json.dumps({"options": {}, "edits": edits, "held_out": [], "runs": []}))
+    for _ in range(2):
+        assert open_project(folder).save().counts() == {"blue": 3, "warm": 5}

@@ -2,12 +2,15 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from nbgui.core import Settings, load_project, sort_pile
+from nbgui.core import Settings, keep_changed_labels, load_project, sort_pile
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
+from nbgui.core.project.opening import open_project
 from nbgui.core.project.saved_run import load_run
 from tests.projects.looking import labels
 
@@ -52,3 +55,27 @@ def test_a_pile_with_a_spot_check_sorts_as_it_did(released, name):
     assert {Path(each["input"]).name: [each["label"], each["source"]] for each in pile.records()} == expected["answers"]
     assert [pile.project.pictures.name(row) for row in pile.project.check_rows] == expected["check"]
     assert (pile.estimate.accuracy, pile.estimate.checked) == (1.0, 6) and not pile.project.warnings
+
+
+def test_an_older_project_is_copied_once_before_it_is_upgraded(released):
+    path = released / "pile.nbproject"
+    before, given = path.read_bytes(), labels(open_project(path))
+    assert path.read_bytes() == before and not list(released.glob("*.v1*"))
+    first, second = load_project(path), load_project(path)
+    assert labels(first.labelled([0], UNLABELLED).save()) == labels(load_project(second)) != given
+    assert [each.read_bytes() for each in released.glob("*.v1*")] == [before]
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_an_older_project_of_a_zip_forgets_its_cache(released):
+    for _ in range(2):
+        project = load_project(released / "zipped.nbproject")
+        assert labels(project) == {"0020.png": "red", "2021.png": "blue"}
+        assert project.sample_count() == 6 and not project.missing and not project.warnings
+
+
+def test_a_label_that_an_older_project_kept_on_changed_content_awaits_the_user(released):
+    project = load_project(released / "edited.nbproject")
+    assert labels(project) == {"1030.png": "green"} and "0030.png" in project.warnings[0]
+    assert labels(keep_changed_labels(project)) == {"0030.png": "red", "1030.png": "green"}

@@ -12,6 +12,7 @@ from nbgui.core import NbguiError, ReadOptions
 from nbgui.core.models import training
 from nbgui.core.project.api import label_pictures, load_project, new_project
 from nbgui.core.project.opening import open_project
+from nbgui.core.project.saving_as import save_as
 from nbgui.core.project.store import ProjectFile
 from nbgui.ui import exports
 from nbgui.ui.session import Session, opener, teaching
@@ -242,3 +243,46 @@ def test_taking_the_models_advice_does_not_raise_the_accuracy(start, tmp_path):
     app.session.teaching.place(project.pictures, [other], None)
     app.settle()
     assert len(app.session.project.edits.advised) == 2 and app.session.run.metrics.accuracy <= before < 1
+
+
+def test_an_overwritten_picture_is_noticed_on_coming_back_and_its_label_can_be_kept(start, photos, qapp):
+    app = start(photos)
+    app.session.teaching.label([0], 1)
+    write_picture(photos / "blue" / "blue0.png", "blue", 70)
+    qapp.applicationStateChanged.emit(Qt.ApplicationState.ApplicationActive)
+    app.settle()
+    assert "1 picture has changed" in trouble(app) and app.counts == {"blue": 4, "green": 4, "red": 4}
+    app.press("Keep the labels")
+    assert not trouble(app) and labels(open_project(photos))["blue0.png"] == "green"
+    app.shortcut(Qt.Key.Key_Z)
+    assert "1 picture has changed" in trouble(app)
+    app.menu("File", "Forget the missing")
+    assert not trouble(app) and app.counts == {"blue": 4, "green": 4, "red": 4}
+
+
+def test_a_label_for_a_picture_that_has_just_been_overwritten_is_refused_and_the_project_read_again(start, photos):
+    app = start(photos)
+    write_picture(photos / "blue" / "blue0.png", "red", 70)
+    app.session.teaching.label([0], 1)
+    assert "That was not done" in app.message and "blue0.png" in app.message
+    app.settle()
+    assert "check its label" in app.message and not app.session.project.edits.placed
+
+
+@pytest.mark.parametrize("labels_on", [True, False])
+def test_a_window_whose_project_is_saved_over_keeps_its_work_and_offers_another_place(
+    start, photos, tmp_path, answer_dialogs, qtbot, labels_on
+):
+    app = start(path := new_project(tmp_path / "p.nbproject", photos).path)
+    app.session.teaching.label([0], 1)
+    other = save_as(open_project(write_folders(tmp_path / "other", 2)), path)
+    if labels_on:
+        app.session.teaching.label([1], 2)
+    qtbot.waitUntil(lambda: "Another project has been saved" in trouble(app))
+    answer_dialogs(tmp_path / "rescued.nbproject")
+    app.press("Save as…")
+    rescued = labels(load_project(tmp_path / "rescued.nbproject"))
+    assert (rescued["blue0.png"], rescued["blue1.png"]) == ("green", "red" if labels_on else "blue") and not trouble(
+        app
+    )
+    assert labels(load_project(path)) == labels(other)

@@ -1,8 +1,6 @@
 """The check that every export passes first, so that a result never replaces a file that it was made from."""
 
-import hashlib
 import os
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -11,12 +9,12 @@ from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
-from nbgui.core.base.locations import user_folder
 from nbgui.core.io.folders import walk_pictures
 from nbgui.core.io.loading import data_files
 from nbgui.core.io.locating import locate
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.picture_folders import takes_labels_from
+from nbgui.core.project.packs import is_pack, unpacking_folder
 from nbgui.core.project.project import Project
 
 _Name = str | os.PathLike[str]
@@ -83,10 +81,4 @@ def _data_reads(data: str, options: ReadOptions, is_target: _IsTarget) -> bool:
 
 def _is_unpacked_from(project: Project, pack: Path) -> bool:
     """A project does not record its pack, but lies in a folder that is named after the pack's listing."""
-    try:
-        with zipfile.ZipFile(pack) as archive:
-            listing = [(each.filename, each.CRC, each.file_size) for each in archive.infolist()]
-    except (OSError, zipfile.BadZipFile, ValueError, NotImplementedError):
-        return False
-    folder = user_folder().resolve() / "packs" / hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
-    return Path(project.origin).is_relative_to(folder)
+    return is_pack(pack) and project.origin.startswith(str(unpacking_folder(pack)))

@@ -17,6 +17,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.wording import legible
 from nbgui.core.data.cells import fold, tidy
 from nbgui.core.data.dataset import Skipped
+from nbgui.core.io.archives import member_path, readable_path
 from nbgui.core.io.spreadsheet import write_rows
 from nbgui.core.project.edits import Edits
 from nbgui.core.project.encoding import relative_path
@@ -29,10 +30,14 @@ _FRAGILE_START = re.compile(r"[\s'\ufeff]")
 
 
 def write_labels(project: Project, path: Path) -> int:
-    """Write a row for every picture that has a class, missing ones too, and return how many."""
+    """Write a row for every picture that has a class, missing ones too, and return how many.
+
+    A missing picture is left out where another now has its path, for the row would label that one.
+    """
     _require_pictures(project)
+    project.check_files()
     folder = path.parent.resolve()
-    relative = cache(lambda parent: relative_path(parent, folder))
+    relative = cache(lambda parent: relative_path(member_path(parent), folder))
 
     def named(file: str) -> str:
         parent, name = os.path.split(file)
@@ -43,8 +48,8 @@ def write_labels(project: Project, path: Path) -> int:
     for row in np.flatnonzero(project.labels >= 0).tolist():
         file = pictures.path(row)
         rows.append((named(str(file)) if file else pictures.id(row), project.classes[project.labels[row]]))
-    files, missing = project.record.files, project.missing_labels.items()
-    rows += [(named(files[key].path), project.classes[label]) for key, label in missing if label >= 0]
+    missing = ((path, project.missing_labels[key]) for key, path in _vacant_paths(project).items())
+    rows += [(named(path), project.classes[label]) for path, label in missing if label >= 0]
     write_rows(path, ((legible(file), label) for file, label in rows))
     return len(rows) - 1
 
@@ -110,6 +115,13 @@ def with_labels(project: Project, labels: dict[str, str]) -> Edits:
     return project.placing(places, edits)
 
 
+def _vacant_paths(project: Project) -> dict[str, str]:
+    """Return the sample key and the path of each missing picture whose path no other picture has taken."""
+    files = project.record.files
+    taken = {files[key].path for key in project.overlay.rows_by_id if key in files} if project.missing_labels else ()
+    return {key: files[key].path for key in project.missing_labels if files[key].path not in taken}
+
+
 def _require_pictures(project: Project) -> None:
     if project.is_table:
         raise NbguiError(tr("{name} is a table, whose labels are in its class column.", name=project.name))
@@ -124,7 +136,7 @@ class _Index:
     """The sample keys by path and by name, where paths are compared in a given form."""
 
     def __init__(self, paths: dict[str, str], form: Callable[[str], str]) -> None:
-        self._form, self._real = form, cache(os.path.realpath)
+        self._form, self._real, self._unpacked = form, cache(os.path.realpath), cache(readable_path)
         self._by_path: dict[str, list[str]] = {}
         self._by_name: dict[str, list[str]] = {}
         for key, path in paths.items():
@@ -139,7 +151,8 @@ class _Index:
         if keys := self._by_path.get(self._form(os.path.join(start, file))):  # noqa: PTH118
             return keys
         parent, name = os.path.split(os.path.join(start, file.replace("\\", "/")))  # noqa: PTH118
-        found = (self._by_path.get(self._form(f"{each}/{name}")) for each in (parent, self._real(parent)))
+        parents = parent, self._real(parent), self._unpacked(self._real(parent))
+        found = (self._by_path.get(self._form(f"{each}/{name}")) for each in parents)
         return next(filter(None, found), [])
 
     def called(self, name: str) -> list[str]:
@@ -152,7 +165,7 @@ class _Finder:
     def __init__(self, project: Project, files: Sequence[str], table_folder: Path | None) -> None:
         self._project = project
         present = [key for key in project.overlay.pictures.ids if key in project.record.files]
-        self._paths = {key: project.record.files[key].path for key in (*present, *project.missing_labels)}
+        self._paths = {key: project.record.files[key].path for key in present} | _vacant_paths(project)
         folded = cache(fold)
 
         def normal(path: str) -> str:

@@ -130,7 +130,7 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
     files = dict(_wanted_files(project))
     files |= with_digests({key: each for key, each in files.items() if not each.digest}, progress)
     taken: set[str] = set()
-    for key, file in files.items():
+    for key, file in sorted(files.items(), key=lambda entry: entry[0] not in project.overlay.rows_by_id):
         target = _unused(root / _PICTURES / _place(file, record), taken)
         if key in project.overlay.rows_by_id:
             members[target] = file.path

@@ -24,9 +24,10 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Run
-from nbgui.core.project.catalogue import file_names, refuse_overwritten, successors, with_digests
+from nbgui.core.project.absences import Absences
+from nbgui.core.project.catalogue import file_names, refuse_overwritten, with_digests
 from nbgui.core.project.datasets import PictureSplit, table_dataset
-from nbgui.core.project.edits import NO_CLASS, UNLABELLED_PLACE, Changes, Edits
+from nbgui.core.project.edits import NO_CLASS, Changes, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.ledger import ABSENT
 from nbgui.core.project.overlay import Labelling, Overlay
@@ -139,31 +140,15 @@ class Project:
         """The paths of the pictures that were not found. They keep their labels, and are not among `pictures`."""
         return tuple(self.record.files[key].path for key in self.missing_labels)
 
-    @cached_property
+    @property
     def missing_labels(self) -> dict[str, int]:
-        """The sample key and the label of each missing picture that the user has not removed.
+        """The sample key and the label of each missing picture that the user has not removed."""
+        return self._absences.missing
 
-        A file that cannot be read counts only if it has a class.
-        """
-        files = self.record.files
-        labels = {key: self._label_of_file(key) for key in self.overlay.absent if self._is_missing(key)}
-        return {
-            key: label for key, label in labels.items() if label >= 0 or not (label == REMOVED or files[key].broken)
-        }
-
-    @cached_property
+    @property
     def withheld_labels(self) -> dict[str, str]:
-        """The key of each labelled picture that was overwritten → the key of what its file holds now.
-
-        The label stays with the old content until the user keeps it for the new one, or decides otherwise about that.
-        """
-        files, placed, withheld = self.record.files, self.edits.placed, {}
-        for key in filter(self.edits.has_label, self.overlay.absent):
-            later = successors(files, key) if key in files and self._label_of_file(key) != REMOVED else []
-            decided = any(placed.get(each, UNLABELLED_PLACE) != UNLABELLED_PLACE for each in later)
-            if later and not decided and not files[later[-1]].broken:
-                withheld[key] = later[-1]
-        return withheld
+        """The key of each labelled picture that was overwritten → the key of what its file holds now."""
+        return self._absences.withheld
 
     @property
     def changed_files(self) -> tuple[str, ...]:
@@ -421,15 +406,6 @@ class Project:
     def _check(self) -> tuple[Rows, list[int]]:
         return self.overlay.located(sorted(self.record.check.items(), key=lambda entry: entry[1]))
 
-    def _is_missing(self, key: str) -> bool:
-        """Return whether an absent picture has gone without a readable picture taking its place."""
-        files = self.record.files
-        if key not in files or not files[key].successor:
-            return key in files
-        later = successors(files, key)
-        return bool(later) and files[later[-1]].broken and not any(map(self.edits.has_label, later))
-
-    def _label_of_file(self, key: str) -> int:
-        file = self.record.files[key]
-        given = None if file.role in ADDED else UNLABELLED_PLACE if file.label is None else file.label
-        return self.labelling.label_of.get(self.edits.placed.get(key, given), REMOVED)
+    @cached_property
+    def _absences(self) -> Absences:
+        return Absences.of(self.overlay, self.record, self.labelling)

@@ -51,7 +51,7 @@ class PictureFile(NamedTuple):
     broken: bool = False
     """Whether it is known not to be one."""
     successor: str = ""
-    """The key of the content that overwrote it, or its own key once its source is no longer read.
+    """The key of the content that overwrote it, or its own key where it was retired without one.
 
     Such an entry is not missed. It stays, so that the content gets its label back if it returns.
     """

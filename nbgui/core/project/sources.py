@@ -176,23 +176,22 @@ def _successions(record: Record, present: Mapping[str, PictureFile]) -> Changes:
     """Return the changes that record which absent entries have been overwritten, and by what.
 
     The new content takes the old one's side of the split, for it may be the same picture retouched, but not its label.
-    An entry is only missing where a known picture was moved to its path, or where an earlier content has come back
-    over one that the user had labelled.
+    Where a known picture was moved to an entry's path, that entry is only missing.
     """
     absent = {key: file for key, file in record.files.items() if key not in present and not file.successor}
     occupants = {file.path: key for key, file in present.items()} if absent else {}
-    placed, changes = record.edits.placed, defaultdict[str, dict](dict)
+    changes = defaultdict[str, dict](dict)
     for key, file in absent.items():
         if (successor := occupants.get(file.path)) is None:
             continue
         if (known := record.files.get(successor)) is None:
+            changes["files"][key] = file._replace(successor=successor)
             if key in record.held_out:
                 changes["held_out"][successor] = record.held_out[key]
-            if present[successor].role == "added unlabelled" and placed.get(key):
+            if present[successor].role == "added unlabelled" and record.edits.placed.get(key):
                 changes["placed"][successor] = UNLABELLED_PLACE
-        elif known.path != file.path or record.edits.has_label(key):
-            continue
-        changes["files"][key] = file._replace(successor=successor)
+        elif (known.successor or known.digest == file.digest) and not record.edits.has_label(key):
+            changes["files"][key] = file._replace(successor=key)  # An earlier content is back, or this was a duplicate.
     return changes
 
 
@@ -247,6 +246,7 @@ def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]
         class_column=datasets[0].class_column if datasets else record.class_column,
         notes=tuple(dict.fromkeys(note for each in datasets for note in each.notes)),
         skipped=tuple(dict.fromkeys([*(file for each in datasets for file in each.skipped), *skipped])),
+        inputs=tuple(path for each in datasets for path in each.inputs),
         conventions=datasets[0].conventions if datasets else record.conventions or Conventions(),
     )
 
