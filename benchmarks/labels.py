@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.common import reference
 from nbgui.core import load_dataset, train
 from nbgui.core.base.settings import Settings
-from nbgui.core.review.doubts import find_doubts
+from nbgui.core.review.checklist import find_doubts
 
 CHANGED, TOP, TARGET = 0.05, 500, 0.8
 

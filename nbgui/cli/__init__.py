@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from nbgui import __version__
 from nbgui.cli import commands
 from nbgui.cli.arguments import Parser
-from nbgui.cli.remedies import with_flags
-from nbgui.cli.terminal import PipeClosed, checked_output, warn
+from nbgui.cli.terminal import PipeClosed, checked_output, warn, with_flags
 from nbgui.core.base.errors import NbguiError
 
 _REFUSED = 2

@@ -8,6 +8,7 @@ from nbgui.cli import output
 from nbgui.cli.arguments import (
     Subparsers,
     add_command,
+    add_reading,
     add_training_options,
     add_weights,
     expand_wildcards,
@@ -16,9 +17,7 @@ from nbgui.cli.arguments import (
     settings_of,
 )
 from nbgui.cli.project_commands import train_project
-from nbgui.cli.reading_flags import add_reading
-from nbgui.cli.remedies import with_flags
-from nbgui.cli.terminal import SOME_SKIPPED, progress_line, warn
+from nbgui.cli.terminal import SOME_SKIPPED, progress_line, warn, with_flags
 from nbgui.core import classify, load_dataset, save_model, train
 from nbgui.core.base.progress import SILENT
 from nbgui.core.base.wording import legible

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from nbgui.cli.remedies import with_flags
-from nbgui.cli.terminal import print_json, print_json_list, print_table, warn
+from nbgui.cli.terminal import print_json, print_json_list, print_table, warn, with_flags
 from nbgui.core.base import wording
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped

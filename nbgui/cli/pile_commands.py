@@ -10,9 +10,9 @@ from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_json_list, print_
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.wording import legible, percent
 from nbgui.core.export.sorted_pile import SortedPile, sort_pile
-from nbgui.core.pile import sentences
+from nbgui.core.pile import status_text
 from nbgui.core.pile.asking import suggest
-from nbgui.core.pile.guesses import Guesses
+from nbgui.core.pile.predictions import Guesses
 from nbgui.core.project.project import Project
 
 
@@ -94,8 +94,8 @@ def _show_summary(pile: SortedPile) -> None:
     names = [*enumerate(pile.labels.classes), *([(-1, "(none of these)")] if -1 in pile.labels.labels else [])]
     lines = [[name, counts[label, True], counts[label, False]] for label, name in names]
     print_table([["class", "yours", "the model's"], *lines])
-    print("", sentences.status_line(pile.project.labels, pile.estimate), sep="\n")
-    for sentence in sentences.advice(pile.guesses, pile.estimate):
+    print("", status_text.status_line(pile.project.labels, pile.estimate), sep="\n")
+    for sentence in status_text.advice(pile.guesses, pile.estimate):
         print(sentence)
     if pile.estimate is None and pile.guesses.by_model.any():
         print("To draw one, use suggest with --check --count 50, and label those pictures.")

@@ -7,22 +7,22 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from nbgui.cli import onnx_export
 from nbgui.cli.arguments import (
     Subparsers,
     add_command,
     add_training_options,
     add_weights,
     expand_wildcards,
+    model_of,
     options_of,
     settings_of,
 )
-from nbgui.cli.remedies import with_flags
-from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_table, progress_line, warn
+from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_table, progress_line, warn, with_flags
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped
+from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.models.model import Run
 from nbgui.core.models.training import train
 from nbgui.core.project import api
@@ -119,7 +119,7 @@ def _relink(arguments: Namespace) -> int:
 
 def _export(arguments: Namespace) -> int:
     if arguments.onnx:
-        return onnx_export.run(arguments)
+        return run(arguments)
     target = arguments.labels or arguments.pack
     with progress_line() as progress:
         project = api.load_project(arguments.path, progress)
@@ -152,3 +152,9 @@ def _show(project: Project, as_json: bool, unknown: Sequence[Skipped] = ()) -> N
     print(f"{project.name}: {labelled:,} of {pictures:,} labelled" + (f", {missing:,} missing" if missing else ""))
     if counts:
         print_table([[name, f"{count:,}"] for name, count in counts.items()])
+
+
+def run(arguments: Namespace) -> int:
+    export_onnx(model_of(arguments.path, arguments.weights), arguments.onnx)
+    print(f"Wrote {arguments.onnx}")
+    return 0

@@ -4,13 +4,14 @@ import errno
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TextIO, TypeVar, cast
 from unicodedata import combining, east_asian_width
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.progress import SILENT, Progress, Status
 
 SOME_SKIPPED = 1
@@ -18,6 +19,10 @@ SOME_SKIPPED = 1
 
 _CLOSED = (errno.EPIPE, errno.EINVAL)  # Windows reports a closed pipe as EINVAL.
 _Result = TypeVar("_Result")
+_FLAGS = {"read_as": "as", "columns": "column"}
+"""The options whose flags are not simply their names."""
+_SWITCHES = ("lda", "calibrate", "mirror")
+_MOST_VALUES = 3
 
 
 class PipeClosed(Exception):
@@ -129,3 +134,19 @@ def _discard(stream: TextIO) -> None:
     """Point a failed stream at the null device, or Python's last flush would fail too and change the exit status."""
     with suppress(io.UnsupportedOperation), open(os.devnull, "wb") as null:  # noqa: PTH123
         os.dup2(null.fileno(), stream.fileno())
+
+
+def with_flags(message: str | Exception) -> str:
+    """The message, followed by the flags that would settle a refusal, or change what a note tells."""
+    flags = " or ".join(flag for remedy in getattr(message, "remedies", ()) for flag in _flags(remedy))
+    if not flags:
+        return str(message)
+    return f"{message} Use {flags}." if isinstance(message, Exception) else f"{message} To change that, use {flags}."
+
+
+def _flags(remedy: Remedy) -> list[str]:
+    name = _FLAGS.get(remedy.option, remedy.option).replace("_", "-")
+    if remedy.option in _SWITCHES and remedy.values == ("off",):
+        return [f"--no-{name}"]
+    values = (value if re.fullmatch(r"[\w.,:=/-]+", value) else f'"{value}"' for value in remedy.values[:_MOST_VALUES])
+    return [f"--{name} {value}" for value in values] or [f"--{name}"]

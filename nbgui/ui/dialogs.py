@@ -14,8 +14,8 @@ from nbgui.core.io.loading import DATA_SUFFIXES
 from nbgui.core.io.model_file import MODEL_SUFFIX
 from nbgui.core.project.store import PROJECT_SUFFIX
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import Label
 
 _PLAIN_FILTERS = QFileDialog.Option.HideNameFilterDetails
 

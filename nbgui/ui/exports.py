@@ -7,10 +7,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.export.answers_csv import write_csv, write_final_labels
+from nbgui.core.export.onnx_model import ONNX_SUFFIX, export_onnx, require_exportable
 from nbgui.core.export.report import write_report
 from nbgui.core.export.sorted_folders import UNSURE, refuse_own_folder, sort_into_folders
 from nbgui.core.io.model_file import MODEL_SUFFIX, save_model
@@ -18,12 +20,12 @@ from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
 from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.project import Project
-from nbgui.ui import dialogs
+from nbgui.ui import dialogs, exports
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import rgb
 from nbgui.ui.widgets.controls import number_box
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import Label
 
 _LEAST_CONFIDENCE_PERCENT = 60
 
@@ -178,3 +180,17 @@ class SortDialog(QDialog):
         if target := dialogs.ask_folder(self, tr("Where to make the folders")):
             self._sort(target, self._least.value() / 100)
             self.accept()
+
+
+def export_model_as_onnx(session: Session, parent: QWidget) -> None:
+    """A model that cannot be exported is refused before a file name is asked for."""
+    if session.model is None:
+        return
+    try:
+        require_exportable(session.model)
+    except NbguiError as error:
+        session.report(error)
+        return
+    path = dialogs.ask_save_path(parent, tr("Export as ONNX"), session.title + ONNX_SUFFIX, tr("ONNX model"))
+    if path and (model := session.model):
+        exports.save(session, path, lambda _: export_onnx(model, path))

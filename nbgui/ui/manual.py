@@ -20,8 +20,8 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.locations import bundled
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import action
-from nbgui.ui.widgets.labels import Label, named
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import Label, named
 
 _READING_ORDER = "window", "projects", "pile", "camera", "lessons", "method", "accuracy", "formats", "tables"
 _LIST_WIDTH = 210

@@ -14,17 +14,17 @@ from nbgui.core.io.downloads import DOWNLOADS, fetch
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.project.opening import PILE, TAUGHT
 from nbgui.ui import dialogs, exports
+from nbgui.ui.exports import export_model_as_onnx
 from nbgui.ui.file_router import FileRouter
 from nbgui.ui.language import language_menu
 from nbgui.ui.manual import show_manual
-from nbgui.ui.onnx_export import export_model_as_onnx
 from nbgui.ui.project_actions import ProjectActions
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.tabs import Tabs
 from nbgui.ui.theme import Appearance, apply_theme
 from nbgui.ui.widgets.controls import action
-from nbgui.ui.widgets.labels import literal
 from nbgui.ui.widgets.plot import Plot, ask_export
+from nbgui.ui.widgets.text import literal
 
 _Key = QKeySequence.StandardKey
 _SAMPLE_PILE = f"{PILE}fashion"

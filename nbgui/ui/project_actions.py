@@ -14,7 +14,7 @@ from nbgui.core.project.label_files import find_samples, write_labels
 from nbgui.core.project.packs import write_pack
 from nbgui.core.project.project import Project
 from nbgui.core.project.relinking import relink_project
-from nbgui.core.project.saving_as import continued_in, save_as
+from nbgui.core.project.saving import continued_in, save_as
 from nbgui.core.project.store import PROJECT_SUFFIX
 from nbgui.ui import dialogs, exports
 from nbgui.ui.session import Notice, Session

@@ -7,14 +7,13 @@ from nbgui.core.base.language import tr
 from nbgui.ui.panels.answers import AnswersPanel
 from nbgui.ui.panels.camera import CameraPanel
 from nbgui.ui.panels.distributions import DistributionsPanel
-from nbgui.ui.panels.evaluated import EvaluatedPanel
 from nbgui.ui.panels.learn import LearnPanel
 from nbgui.ui.panels.pile import PilePanel
 from nbgui.ui.panels.pile.status import PileStatus
 from nbgui.ui.panels.results import ResultsPanel
 from nbgui.ui.panels.review import ReviewPanel
 from nbgui.ui.panels.sample.why import Why
-from nbgui.ui.panels.training import TrainingPanel
+from nbgui.ui.panels.sample_grids import EvaluatedPanel, TrainingPanel
 from nbgui.ui.panels.working import WorkingPanel
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import offer_tab

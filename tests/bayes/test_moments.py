@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from nbgui.core.base.errors import Cancelled
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.bayes import byte_sums
+from nbgui.core.bayes import moments
 from nbgui.core.bayes.moments import Moments
 
 
@@ -39,7 +39,7 @@ def test_every_type_layout_and_order_of_rows(arrange, dtype, grouped, shape):
 
 
 def test_bytes_are_exact_at_their_largest(arrange, monkeypatch):
-    monkeypatch.setattr(byte_sums, "_SHORTEST_ROW", 0)
+    monkeypatch.setattr("nbgui.core.bayes.moments._SHORTEST_ROW", 0)
     rows = 1_000_003
     X = arrange(np.full((rows, 3), [255, 255, 15], np.uint8))
     X[5, 1] = 254
@@ -54,7 +54,7 @@ def test_bright_bytes_in_any_order_have_exact_sums(arrange, classes):
     X = random.integers(253, 256, (70_001, 40), np.uint8)
     labels = np.where(random.random(len(X)) < 0.99, 0, random.integers(classes, size=len(X)))
     expected = [[(X[labels == label].astype(int) ** power).sum(axis=0) for label in range(classes)] for power in (1, 2)]
-    assert np.array_equal(byte_sums.byte_sums(arrange(X), labels, classes, SILENT, ""), expected)
+    assert np.array_equal(moments.byte_sums(arrange(X), labels, classes, SILENT, ""), expected)
 
 
 def test_no_rows_of_bytes_count_as_none(arrange):

@@ -2,11 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from nbgui.core import load_dataset, train
+from nbgui.core import camera, load_dataset, train
 from nbgui.core.base.settings import Settings
-from nbgui.core.camera import recording
-from nbgui.core.camera.live import answer_frame, seen_share
-from nbgui.core.camera.recording import Recording
+from nbgui.core.camera import Recording, answer_frame, seen_share
 from nbgui.core.data.pictures import Frame
 from nbgui.core.io.file_pictures import FilePictures
 from tests.camera.videos import scene
@@ -34,6 +32,6 @@ def test_noise_and_coming_back_add_no_frames():
 
 
 def test_a_recording_has_a_limit(monkeypatch):
-    monkeypatch.setattr(recording, "MOST_FRAMES", 2)
+    monkeypatch.setattr(camera, "MOST_FRAMES", 2)
     taken = Recording()
     assert [taken.offer(scene("red", step)) for step in range(3)] == [True, True, False] and taken.is_full

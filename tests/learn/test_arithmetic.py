@@ -10,10 +10,8 @@ from sklearn.naive_bayes import GaussianNB
 
 from nbgui.core.io.loading import load_dataset
 from nbgui.core.lessons import bottle_cap
-from nbgui.core.lessons.bell import bell
-from nbgui.core.lessons.bottle_cap import THETAS, WEIGHTS, Throws
-from nbgui.core.lessons.boundary import boundary
-from nbgui.core.lessons.generated import Recipe, experiment
+from nbgui.core.lessons.bottle_cap import THETAS, WEIGHTS, Throws, bell
+from nbgui.core.lessons.generated import Recipe, boundary, experiment
 from nbgui.core.lessons.pictures import SAMPLE, SETTINGS, SMALLEST_LOG, PixelLesson
 from nbgui.core.lessons.tennis import Forecast
 from nbgui.core.models.table.training import fit as fit_table

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.array_pictures import ArrayPictures
-from nbgui.core.explain.picture_evidence import explain_picture
+from nbgui.core.explain.evidence import explain_picture
 from nbgui.core.models.picture.training import fit_pictures
 from tests.models.making import dataset, samples, striped
 

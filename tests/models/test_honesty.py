@@ -14,7 +14,7 @@ from nbgui.core.models import summaries
 from nbgui.core.models.cautions import cautions
 from nbgui.core.models.leakage import find_leakage
 from nbgui.core.models.training import predict_training
-from nbgui.core.review.doubts import find_doubts
+from nbgui.core.review.checklist import find_doubts
 from tests.models.making import dataset, samples, scenes, with_copies
 
 LDA = Settings(lda=True, variance="map")

@@ -14,8 +14,7 @@ from nbgui.core.data.dataset import Samples
 from nbgui.core.data.split import folds
 from nbgui.core.data.table import Table
 from nbgui.core.features import KINDS, better_kind
-from nbgui.core.models.picture import spaces
-from nbgui.core.models.picture.held_out import cross_validate, embed, embedding
+from nbgui.core.models.picture.trainer import embed, embedding, predict_training
 from nbgui.core.models.picture.training import fit_pictures
 from nbgui.core.models.training import is_quick
 from tests.models.making import dataset, files, samples, striped, stripes
@@ -124,7 +123,7 @@ def test_held_out_answers_do_not_learn_labels_by_heart(lda):
     random = np.random.default_rng(0)
     noise = samples(random.integers(0, 256, (200, 20, 20, 3), np.uint8), np.arange(200) % 2)
     run = fit_pictures(dataset(noise, noise), Settings(lda=lda))
-    held_out = cross_validate(run)
+    held_out = predict_training(run)
     assert run.metrics.accuracy > 0.95
     assert np.mean(held_out.labels == noise.labels) < 0.62
     assert held_out.confidence.mean() < 0.65
@@ -148,7 +147,7 @@ def test_size_keeps_an_arrays_proportions_and_lda_works_on_large_pictures_made_s
 
 
 def test_with_many_curves_the_pixels_are_described_at_a_stride(monkeypatch):
-    monkeypatch.setattr(spaces, "_DESCRIBING_CURVES", 500)
+    monkeypatch.setattr("nbgui.core.models.picture.model._DESCRIBING_CURVES", 500)
     pixels, labels = stripes((4, 4), (15, 15, 3))
     space = fit_pictures(dataset(samples(pixels, labels)), Settings(features="hog")).model.spaces[0]
     expected = pixels[:4, ::2, ::2].mean(axis=0).repeat(2, 0).repeat(2, 1)[:15, :15]

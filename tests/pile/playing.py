@@ -4,11 +4,11 @@ import numpy as np
 
 from nbgui.core import Settings, load_dataset
 from nbgui.core.data.array_pictures import ArrayPictures
+from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.features import PileFeatures
-from nbgui.core.pile.guesses import guess
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.labels import UNLABELLED
-from nbgui.core.pile.suggestions import suggest_rows
+from nbgui.core.pile.predictions import guess
 from tests.pictures import COLOURS, picture
 
 

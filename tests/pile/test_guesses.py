@@ -4,10 +4,10 @@ import pytest
 from nbgui.core import NbguiError, Question, Settings, examine, load_model, save_model, train
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
+from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.final_model import pile_run
-from nbgui.core.pile.guesses import guess
 from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
-from nbgui.core.pile.suggestions import suggest_rows
+from nbgui.core.pile.predictions import guess
 from tests.pictures import picture
 from tests.pile.playing import colour_pile, fashion_pile, follow_suggestions, index_of, label, share_right
 

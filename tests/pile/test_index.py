@@ -5,8 +5,8 @@ from nbgui.core import Settings
 from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.pile.clustering import nearest_neighbours
 from nbgui.core.pile.features import PileFeatures
-from nbgui.core.pile.groups import find_groups
-from nbgui.core.pile.layout import PileMap
+from nbgui.core.pile.index import find_groups
+from nbgui.core.pile.pile_map import PileMap
 from tests.pictures import write_pile
 from tests.pile.playing import colour_pile
 

@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import binomtest
 
 from nbgui.core.pile.labels import UNLABELLED
-from nbgui.core.pile.sentences import status_line
 from nbgui.core.pile.spot_check import draw_check, estimate_accuracy
+from nbgui.core.pile.status_text import status_line
 from tests.pile.playing import follow_suggestions, label, share_right
 
 

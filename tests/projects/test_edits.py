@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nbgui.core import ReadOptions, load_dataset, train
-from nbgui.core.project import ledger
+from nbgui.core.project import persistent_map
 from nbgui.core.project.adding import prepare_addition
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
-from nbgui.core.project.ledger import ABSENT, Ledger
 from nbgui.core.project.opening import PILE, open_project
-from nbgui.core.project.overlay import Labelling, sample_key
+from nbgui.core.project.overlay import EditedLabels, sample_key
+from nbgui.core.project.persistent_map import ABSENT, PersistentMap
 from tests.pictures import write_folders, write_mats, write_picture, write_pictures
 from tests.projects.looking import labels, names, training_counts
 
@@ -22,8 +22,8 @@ def with_classes(project, *classes):
 
 @given(st.lists(st.dictionaries(st.sampled_from("abcdefgh"), st.sampled_from([1, 2, None, ABSENT]))))
 def test_a_ledger_acts_as_a_dictionary_and_knows_its_changes(monkeypatch, steps):
-    monkeypatch.setattr(ledger, "_RECENT_CHANGES", 3)
-    states, plain = [Ledger()], {}
+    monkeypatch.setattr(persistent_map, "_RECENT_CHANGES", 3)
+    states, plain = [PersistentMap()], {}
     for step in steps:
         states.append(states[-1].updated(step))
         plain = {key: value for key, value in (plain | step).items() if value is not ABSENT}
@@ -76,7 +76,11 @@ def test_labels_given_one_by_one_are_those_worked_out_afresh_and_those_read_back
         expected = project.labels.copy()
         for rows, label in steps:
             project, expected[list(rows)] = project.labelled(rows, label).save(), label
-        for found in (project.labels, Labelling.of(project.overlay, project.edits).labels, open_project(pile).labels):
+        for found in (
+            project.labels,
+            EditedLabels.of(project.overlay, project.edits).labels,
+            open_project(pile).labels,
+        ):
             assert found.tolist() == expected.tolist()
 
     check()

@@ -25,8 +25,7 @@ from nbgui.core.base.locations import cache_folder
 from nbgui.core.project import catalogue
 from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.opening import open_project
-from nbgui.core.project.saving_as import save_as
-from nbgui.core.project.sharing import refreshed
+from nbgui.core.project.saving import refreshed, save_as
 
 TIME = 1_700_000_000
 ANY = st.integers(0, 7)
@@ -107,7 +106,7 @@ class Collection(RuleBasedStateMachine):
             del self.windows[window]
             return
         self.windows[window] = project, seen
-        # Labelling the picture that overwrote another answers the question about the old label.
+        # EditedLabels the picture that overwrote another answers the question about the old label.
         files = project.record.files
         for key, file in files.items():
             if getattr(file, "successor", "") and labels.keys() & catalogue.successors(files, key):

@@ -16,13 +16,12 @@ from hypothesis import strategies as st
 
 from nbgui.core import NbguiError, Settings, train
 from nbgui.core.project.api import export_pack, label_pictures, load_project, new_project
+from nbgui.core.project.edits_file import edits_path
 from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.opening import TAUGHT, open_project
 from nbgui.core.project.record import Record
 from nbgui.core.project.saved_run import RUN_BLOB, Trained, load_run, save_run
-from nbgui.core.project.saving_as import save_as
-from nbgui.core.project.sharing import refreshed
-from nbgui.core.project.version1 import edits_path
+from nbgui.core.project.saving import refreshed, save_as
 from tests.pictures import write_folders, write_picture
 from tests.projects.looking import labels, names
 

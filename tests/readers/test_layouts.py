@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
-from nbgui.cli.remedies import with_flags
+from nbgui.cli.terminal import with_flags
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.io.loading import load_dataset, load_source
 from nbgui.core.io.options import AmbiguousError, ReadOptions

@@ -13,8 +13,8 @@ import pytest
 
 import nbgui.core
 from nbgui.core import Settings, classify, load_model
+from nbgui.core.project.edits_file import edits_path
 from nbgui.core.project.opening import open_project
-from nbgui.core.project.version1 import edits_path
 
 FIXTURES = Path(__file__).parent / "fixtures"
 ANSWERS = {

@@ -1,6 +1,6 @@
 import numpy as np
 
-from nbgui.core.review.doubts import find_doubts
+from nbgui.core.review.checklist import find_doubts
 
 
 def test_wrong_labels_are_found_with_their_true_classes(run_with):

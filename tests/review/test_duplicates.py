@@ -13,7 +13,7 @@ from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.io.loading import load_dataset
-from nbgui.core.review.duplicates import Duplicates, find_duplicates
+from nbgui.core.review.checklist import Duplicates, find_duplicates
 
 
 def dataset_of(train, test=None):

@@ -2,8 +2,8 @@ import pytest
 
 from nbgui.core import Settings, train
 from nbgui.core.base.wording import probability
-from nbgui.core.review.doubts import find_doubts
-from nbgui.core.review.story import seen_in_training
+from nbgui.core.review.checklist import find_doubts
+from nbgui.core.review.seen_in_training import seen_in_training
 from tests.models.making import dataset, samples, scenes
 
 

@@ -14,7 +14,7 @@ from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.split import folds, hold_out
 from nbgui.core.data.table import Table, with_kinds
-from nbgui.core.explain.row_evidence import explain_row
+from nbgui.core.explain.evidence import explain_row
 from nbgui.core.explain.working import working
 from nbgui.core.models.table.model import TableModel
 from nbgui.core.models.table.training import fit as fit_table

@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
 from nbgui.core.base.settings import Settings
-from nbgui.core.camera.recording import Recording
+from nbgui.core.camera import Recording
 from nbgui.core.project.opening import TAUGHT
 from nbgui.ui.panels.camera import answer, recorder
 from nbgui.ui.qimage import frame_pixels, to_qimage
@@ -157,7 +157,7 @@ def test_without_a_camera_or_the_extra_the_view_says_what_to_do(start, mats, har
 @pytest.mark.parametrize("layout", ["YUV420P", "NV12"])
 @pytest.mark.parametrize(("space", "reach"), [("BT601", "Full"), ("BT709", "Video")])
 def test_frames_are_converted_upright_with_their_own_colours(layout, space, reach):
-    from nbgui.ui.panels.camera.conversion import upright_image
+    from nbgui.ui.panels.camera.feed import upright_image
 
     # Pure red, as the two standards encode it.
     luma, blue, red = {"BT601": (76, 85, 255), "BT709": (63, 102, 240)}[space]

@@ -12,7 +12,7 @@ from nbgui.core import NbguiError, ReadOptions
 from nbgui.core.models import training
 from nbgui.core.project.api import label_pictures, load_project, new_project
 from nbgui.core.project.opening import open_project
-from nbgui.core.project.saving_as import save_as
+from nbgui.core.project.saving import save_as
 from nbgui.core.project.store import ProjectFile
 from nbgui.ui import exports
 from nbgui.ui.session import Session, opener, teaching

@@ -1,15 +1,18 @@
-"""Finding the pictures that are copies of each other, or near-identical frames of one burst."""
+"""Finding the pictures that are copies of each other, or near-identical frames of one burst.
+
+The limits were set on CIFAR-10, TrashNet and Fashion-MNIST, against resized, recompressed and shaken copies.
+"""
 
 import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.threads import in_threads
 from nbgui.core.base.types import Floats32, Pixels, Rows
-from nbgui.core.data import likeness
 from nbgui.core.data.dataset import Samples
 from nbgui.core.data.groups import connected, count_by_class, leaders, merged
 from nbgui.core.data.pictures import Frame, Pictures
@@ -21,6 +24,17 @@ _PAIRS_AT_A_TIME = 1024
 _SEARCHES_AT_A_TIME = 128
 _NEAREST = 2
 _WINDOW = 4000  # Each picture is compared with this many of the nearest brightness, so the time grows in step with N.
+_SIDE = 16
+_SKETCH_SIDE = 6
+_FAINT_SLOPE = 4.0  # In grey levels. Compression alone makes slopes of about this size.
+_COPY_DIFFERENCE = 5.0  # In grey levels, as a root mean square.
+_COPY_MISMATCH = 0.15
+_RETOUCHED_DIFFERENCE = 30.0
+_PLAIN_TEXTURE = 0.5
+_LEAST_TO_ALIGN = 0.1
+_ALIGNED_MISMATCH = 0.2
+_ALIGNING_RIDGE = 0.5
+_SKETCH_DEVIATION = 12.0
 
 
 def find_groups(samples: Samples, progress: Progress = SILENT) -> Rows:
@@ -48,13 +62,13 @@ def _read(pictures: Pictures, progress: Progress) -> Pixels:
     frame = replace(pictures.native or _FILE_FRAME, fit="pad")
     size = max(_VALUES_AT_A_TIME // math.prod(frame.shape), 1) if pictures.native else _FILES_AT_A_TIME
     rows, parts = np.arange(len(pictures)), progress.batches(tr("Reading pictures"), len(pictures), size)
-    return np.concatenate([likeness.thumbnails(pictures.read(rows[part], frame)) for part in parts])
+    return np.concatenate([thumbnails(pictures.read(rows[part], frame)) for part in parts])
 
 
 def _links(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
     """Pairs of copies: enough to join each group, so that a thousand frames of one scene make no million pairs."""
     parts = progress.batches(tr("Sketching pictures"), len(thumbs), _PAIRS_AT_A_TIME)
-    sketches = np.concatenate([likeness.sketches(thumbs[part]) for part in parts])
+    sketches = np.concatenate([sketches(thumbs[part]) for part in parts])
     order, everything = np.argsort(sketches.sum(axis=1)), np.arange(len(thumbs))
     nearest = np.empty((len(thumbs), _NEAREST), np.intp)
     nearest[order] = order[_nearest_earlier(sketches[order], progress)]
@@ -66,10 +80,8 @@ def _links(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
 
     def compare(part: slice) -> Rows:
         rows, others = np.repeat(everything[part], candidates.shape[1]), candidates[part].ravel()
-        pairs = np.column_stack([rows, others])[
-            (rows != others) & likeness.may_be_alike(sketches[rows], sketches[others])
-        ]
-        return pairs[likeness.are_alike(*thumbs[pairs.T])] if len(pairs) else pairs
+        pairs = np.column_stack([rows, others])[(rows != others) & may_be_alike(sketches[rows], sketches[others])]
+        return pairs[are_alike(*thumbs[pairs.T])] if len(pairs) else pairs
 
     batches = list(SILENT.batches("", len(thumbs), _PAIRS_AT_A_TIME // candidates.shape[1]))
     found = np.concatenate([pairs for _, pairs in in_threads(compare, batches, progress, tr("Comparing pictures"))])
@@ -93,3 +105,83 @@ def _nearest_earlier(points: Floats32, progress: Progress) -> Rows:
 
     batches = list(SILENT.batches("", len(points), _SEARCHES_AT_A_TIME))
     return np.concatenate([nearest for _, nearest in in_threads(search, batches, progress, tr("Looking for copies"))])
+
+
+def thumbnails(pictures: Pixels) -> Pixels:
+    """With the channels before the height and width, and neither of those above `_SIDE`."""
+    return np.rint(_shrunk(np.moveaxis(pictures, 3, 1), _SIDE)).astype(np.uint8)
+
+
+def sketches(thumbs: Pixels) -> Floats32:
+    """A short row for each thumbnail: its coarse shading and its overall colour. Copies lie close together."""
+    small = _shrunk(thumbs, _SKETCH_SIDE) - 128
+    return np.hstack([small.mean(axis=1).reshape(len(small), -1), small.mean(axis=(2, 3))])
+
+
+def may_be_alike(first: Floats32, second: Floats32) -> NDArray[np.bool_]:
+    """For each pair of sketches, whether their thumbnails are worth comparing."""
+    return (first - second).std(axis=1) <= _SKETCH_DEVIATION
+
+
+def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
+    """For each pair of thumbnails, whether one is a copy of the other, or the next frame of a burst.
+
+    Their values all but match, as they are or once aligned; or they share so much texture that a larger change can be
+    forgiven. Plain objects on a plain ground get no such allowance: two pairs of trousers share their outline. Tiny
+    pictures have little but an outline, so they must match as they are.
+    """
+    difference, mismatch, texture = _compared(first, second)
+    copied = (difference <= _COPY_DIFFERENCE) & (mismatch <= _COPY_MISMATCH)
+    if first.shape[2:] != (_SIDE, _SIDE):
+        return copied
+    near = difference <= _RETOUCHED_DIFFERENCE
+    alike = copied | (near & (mismatch <= texture - _PLAIN_TEXTURE))
+    if len(rest := np.flatnonzero(near & ~alike & (texture > _LEAST_TO_ALIGN))):
+        difference, mismatch, texture = _compared(*_aligned(first[rest], second[rest]))
+        alike[rest] = (difference <= _COPY_DIFFERENCE) & (mismatch <= _ALIGNED_MISMATCH * texture)
+    return alike
+
+
+def _compared(first: NDArray, second: NDArray) -> tuple[Floats32, Floats32, Floats32]:
+    """How far the values differ; the share of the texture that differs; and how much texture there is, up to 1."""
+    difference = np.sqrt(np.mean(np.square(first - second.astype(np.float32)), axis=(1, 2, 3)))
+    slopes, others = _slopes(first), _slopes(second)
+    texture = np.mean(slopes**2 + others**2, axis=1) / 2
+    return difference, np.mean((slopes - others) ** 2, axis=1) / 2 / np.maximum(texture, 0.01), texture
+
+
+def _aligned(first: Pixels, second: Pixels) -> tuple[Floats32, Floats32]:
+    """Each pair without the small shift, zoom, turn and change of exposure that best explains its difference.
+
+    This is one step of Lucas and Kanade's method: the difference is regressed on what each change would do.
+    """
+    change = second - first.astype(np.float32)
+    mean = first + change / 2
+    down, across = np.gradient(mean, axis=(2, 3))
+    y, x = np.linspace(-1, 1, _SIDE, dtype=np.float32)[:, None], np.linspace(-1, 1, _SIDE, dtype=np.float32)
+    effects = [across, down, across * x + down * y, across * y - down * x, mean / 10, np.full_like(mean, 10)]
+    design = np.stack(effects, axis=1).reshape(len(mean), len(effects), -1)
+    ridge = _ALIGNING_RIDGE * design.shape[2] * np.eye(len(effects), dtype=np.float32)
+    amounts = np.linalg.solve(design @ design.mT + ridge, design @ change.reshape(len(mean), -1, 1))
+    left = change - (design.mT @ amounts).reshape(mean.shape)
+    return mean - left / 2, mean + left / 2
+
+
+def _slopes(thumbs: NDArray) -> Floats32:
+    """Steps of brightness down and across, squeezed between −1 and 1 so that a strong outline outweighs nothing."""
+    grey = thumbs.mean(axis=1, dtype=np.float32)
+    steps = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
+    return steps / np.hypot(steps, _FAINT_SLOPE)
+
+
+def _shrunk(planes: NDArray, side: int) -> Floats32:
+    height, width = planes.shape[-2:]
+    return _triangle_filter(height, side) @ planes.astype(np.float32, order="C") @ _triangle_filter(width, side).T
+
+
+def _triangle_filter(length: int, side: int) -> Floats32:
+    side = min(side, length)
+    scale = length / side
+    distances = np.subtract.outer((np.arange(side) + 0.5) * scale, np.arange(length) + 0.5)
+    weights = np.maximum(1 - np.abs(distances) / scale, 0)
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

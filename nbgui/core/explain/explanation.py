@@ -17,8 +17,7 @@ from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.data.table import Table
 from nbgui.core.explain import heatmap
-from nbgui.core.explain.picture_evidence import PictureEvidence, explain_picture
-from nbgui.core.explain.row_evidence import RowEvidence, Step, explain_row
+from nbgui.core.explain.evidence import PictureEvidence, RowEvidence, Step, explain_picture, explain_row
 from nbgui.core.explain.working import Working, working
 from nbgui.core.models.model import Model
 from nbgui.core.models.picture.model import Inspection, PictureModel, Preprocessed

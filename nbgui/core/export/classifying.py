@@ -15,9 +15,8 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.export.answers import Answers, Batch
 from nbgui.core.io.folders import find_pictures
-from nbgui.core.io.inputs import read_pictures, read_rows
+from nbgui.core.io.inputs import as_image, file_for, read_pictures, read_rows
 from nbgui.core.io.loading import is_data_file
-from nbgui.core.io.memory_pictures import as_image, file_for
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Model
 

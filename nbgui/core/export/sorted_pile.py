@@ -20,7 +20,7 @@ from nbgui.core.models.model import Model
 from nbgui.core.pile.answers import final_labels
 from nbgui.core.pile.asking import guess_project, load_pile
 from nbgui.core.pile.final_model import pile_run
-from nbgui.core.pile.guesses import Guesses
+from nbgui.core.pile.predictions import Guesses
 from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
 from nbgui.core.project.api import Name
 from nbgui.core.project.export_guard import guard_export

@@ -20,10 +20,10 @@ from nbgui.core.io.arrays import datasets as arrays
 from nbgui.core.io.arrays.family import Family
 from nbgui.core.io.file_pictures import NOTHING_KNOWN, Known
 from nbgui.core.io.formats import DATA_SUFFIXES, is_cifar_archive, is_data_file, is_zip, split_name
+from nbgui.core.io.join_splits import Part, Parts, join
 from nbgui.core.io.locating import Location, locate, picture_root
 from nbgui.core.io.naming import title
 from nbgui.core.io.options import NoClassesError, ReadOptions
-from nbgui.core.io.part import Part, Parts, join
 from nbgui.core.io.tables import datasets as tables
 
 __all__ = [

@@ -12,7 +12,7 @@ from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.family import Family, families, family_of, split_of
 from nbgui.core.io.folders import contents, picture_folders, walk_pictures
 from nbgui.core.io.formats import SIDE_SUFFIXES, ZIP, is_cifar_archive, is_data_file, is_table, is_zip, split_name
-from nbgui.core.io.labelling.from_folders import is_container
+from nbgui.core.io.labelling.from_paths import is_container
 from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import Name, title
 from nbgui.core.io.picture_types import is_picture

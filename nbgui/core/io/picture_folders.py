@@ -13,11 +13,11 @@ from nbgui.core.base.wording import joined
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
 from nbgui.core.io.file_pictures import FilePictures, Known, open_on_one_scale, open_pictures
 from nbgui.core.io.folders import walk_files, walk_pictures
-from nbgui.core.io.labelling.choosing import Labelling, label_pictures
+from nbgui.core.io.join_splits import Part, Parts, check_classes
+from nbgui.core.io.labelling.choosing import SourceLabels, label_pictures
 from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import natural
 from nbgui.core.io.options import NoClassesError, ReadOptions
-from nbgui.core.io.part import Part, Parts, check_classes
 from nbgui.core.io.picture_types import is_picture
 
 _Labels = dict[Path, str]
@@ -92,7 +92,9 @@ def takes_labels_from(root: Path, is_table: Callable[[Path], bool], options: Rea
     return any(map(is_table, label_pictures(root, list(filter(is_picture, files)), files, options, SILENT).tables))
 
 
-def _survey(root: Path, options: ReadOptions, progress: Progress) -> tuple[list[Path], Labelling, dict[str, _Labels]]:
+def _survey(
+    root: Path, options: ReadOptions, progress: Progress
+) -> tuple[list[Path], SourceLabels, dict[str, _Labels]]:
     """The picture files, their labelling, and the labelled ones by split, with the split to train on first."""
     files = list(walk_files(root, progress))
     paths = list(filter(is_picture, files))

@@ -14,7 +14,6 @@ from nbgui.core.bayes.curves import Curves
 from nbgui.core.bayes.moments import Moments
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.table import Table
-from nbgui.core.lessons.bell import log_density
 
 THETAS = np.linspace(0, 1, 401)
 MEANS = (1.6, 2.8)
@@ -23,6 +22,16 @@ WEIGHTS = np.random.default_rng(4).normal(2.2, 0.15, 12).round(2)
 """Twelve caps, in grams."""
 
 _COIN_WEIGHTS = np.random.default_rng(5).normal(2.5, 0.1, 12).round(2)
+
+
+def log_density(x: Floats, mean: Floats | float, std: Floats | float) -> Floats:
+    return -0.5 * ((x - mean) / std) ** 2 - np.log(std * math.sqrt(2 * math.pi))
+
+
+def bell(mean: float, std: float) -> tuple[Floats, Floats]:
+    """Sampled round its own mean, so that the narrowest curve keeps its peak."""
+    x = mean + std * np.linspace(-4, 4, 81)
+    return x, np.exp(log_density(x, mean, std))
 
 
 @dataclass(frozen=True)

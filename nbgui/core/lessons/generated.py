@@ -1,7 +1,9 @@
 """Generated data, whose best possible accuracy is known."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -11,19 +13,76 @@ from nbgui.core.base.settings import LikelihoodName, Settings
 from nbgui.core.base.types import Floats
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.table import Table
-from nbgui.core.lessons.boundary import boundary, dashed
-from nbgui.core.lessons.mixtures import Mixture, accuracy, scores
 from nbgui.core.models.model import Run
 from nbgui.core.models.predictions import Predictions
 from nbgui.core.models.table.columns import NumberModel
 from nbgui.core.models.table.model import TableModel
 from nbgui.core.models.table.training import fit as fit_table
 
+_LATTICE = 17711  # A Fibonacci number, which spreads the points most evenly.
+_CORNERS = np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, 1:], np.s_[1:, :-1]
 TEST_POINTS = 6000
 DRAWN_POINTS = 250
 
 _VIEWED = ("x1", "x2")
 _GRID = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Equally likely Gaussians with these centres, M × 2, and one covariance."""
+
+    centres: Floats
+    covariance: Floats
+
+    def log_density(self, points: Floats) -> Floats:
+        """Less a constant that all mixtures share."""
+        offsets = points[..., None, :] - self.centres
+        exponents = -0.5 * np.sum(offsets @ np.linalg.inv(self.covariance) * offsets, axis=-1)
+        return np.logaddexp.reduce(exponents, axis=-1) - np.log(
+            len(self.centres) * np.linalg.det(self.covariance) ** 0.5
+        )
+
+    def lattice(self) -> Floats:
+        """Points that are spread as the mixture is, far more evenly than random ones."""
+        index = np.arange(_LATTICE)
+        radius, angle = np.sqrt(-2 * np.log((index + 0.5) / _LATTICE)), index * np.pi * (3 - math.sqrt(5))
+        noise = np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+        return (self.centres[:, None] + noise @ np.linalg.cholesky(self.covariance).T).reshape(-1, 2)
+
+
+def scores(classes: Sequence[Mixture], points: Floats) -> Floats:
+    """Each class's log-density, along a new last axis."""
+    return np.stack([each.log_density(points) for each in classes], axis=-1)
+
+
+def accuracy(truth: Sequence[Mixture], believed: Sequence[Mixture]) -> float:
+    """Of choosing the likeliest class as `believed`: exact for two Gaussians, else integrated to about 0.001."""
+    if [len(each.centres) for each in truth] == [1, 1]:
+        gap = truth[1].centres[0] - truth[0].centres[0]
+        normal = np.linalg.solve(believed[0].covariance, gap)
+        return NormalDist().cdf(normal @ gap / 2 / math.sqrt(normal @ truth[0].covariance @ normal or 1))
+    right = [scores(believed, each.lattice()).argmax(axis=1) == label for label, each in enumerate(truth)]
+    return float(np.mean([hits.mean() for hits in right]))
+
+
+def boundary(scores: Floats, places: Floats) -> Floats:
+    """Line segments, N × 2 ends × (x, y), from each class's score at each place of a grid."""
+    winners = scores.argmax(axis=-1)
+    labels = np.stack([winners[corner] for corner in _CORNERS], axis=-1)
+    changes = labels != np.roll(labels, -1, axis=-1)
+    rows, columns, sides = np.nonzero(changes & (changes.sum(axis=-1, keepdims=True) == 2))
+    down, across = np.array([0, 0, 1, 1, 0]), np.array([0, 1, 1, 0, 0])
+    here, there = ((rows + down[corner], columns + across[corner]) for corner in (sides, sides + 1))
+    lead = scores[*here, winners[here]] - scores[*here, winners[there]]
+    lag = scores[*there, winners[there]] - scores[*there, winners[here]]
+    share = (lead / (lead + lag))[:, None]
+    return (places[here] + share * (places[there] - places[here])).reshape(-1, 2, 2)
+
+
+def dashed(segments: Floats, dash: float) -> Floats:
+    """With gaps, for lines that run upright or outwards from the origin."""
+    return segments[np.abs(segments.mean(axis=1)).sum(axis=1) // dash % 2 == 0]
 
 
 @dataclass(frozen=True)

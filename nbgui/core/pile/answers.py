@@ -11,8 +11,8 @@ from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Run
 from nbgui.core.models.picture.extraction import pictures_at_once
 from nbgui.core.models.picture.model import PictureModel
-from nbgui.core.pile.guesses import Guesses
 from nbgui.core.pile.labels import NONE, REMOVED
+from nbgui.core.pile.predictions import Guesses
 
 
 def final_labels(

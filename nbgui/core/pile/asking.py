@@ -11,12 +11,12 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import legible
+from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.features import PileFeatures
-from nbgui.core.pile.guesses import Guesses, guess
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.labels import UNLABELLED
+from nbgui.core.pile.predictions import Guesses, guess
 from nbgui.core.pile.spot_check import draw_check
-from nbgui.core.pile.suggestions import suggest_rows
 from nbgui.core.project.api import Name, load_project
 from nbgui.core.project.project import Project
 

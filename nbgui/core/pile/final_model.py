@@ -18,7 +18,7 @@ from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.preprocessing import spread_sample
 from nbgui.core.models.picture.training import describe_spaces
-from nbgui.core.pile.guesses import Guesses
+from nbgui.core.pile.predictions import Guesses
 
 _DESCRIBED = 2500
 

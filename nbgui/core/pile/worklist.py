@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nbgui.core.base.types import Rows
-from nbgui.core.pile.guesses import Guesses
 from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
+from nbgui.core.pile.predictions import Guesses
 
 NO_ROWS: Rows = np.zeros(0, np.intp)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from nbgui.core.project.catalogue import successors
 from nbgui.core.project.edits import UNLABELLED_PLACE
 from nbgui.core.project.labels import REMOVED
-from nbgui.core.project.overlay import Labelling, Overlay
+from nbgui.core.project.overlay import EditedLabels, Overlay
 from nbgui.core.project.record import ADDED, Record
 
 
@@ -21,7 +21,7 @@ class Absences(NamedTuple):
     """
 
     @classmethod
-    def of(cls, overlay: Overlay, record: Record, labelling: Labelling) -> "Absences":
+    def of(cls, overlay: Overlay, record: Record, labelling: EditedLabels) -> "Absences":
         files, edits, found = record.files, record.edits, cls({}, {})
         for key in overlay.absent:
             if (file := files.get(key)) is None:

@@ -26,8 +26,7 @@ from nbgui.core.project.packs import write_pack
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import FACTS, DataSource, Record
 from nbgui.core.project.relinking import relink_project
-from nbgui.core.project.saving_as import project_file, save_as
-from nbgui.core.project.sharing import refreshed
+from nbgui.core.project.saving import project_file, refreshed, save_as
 
 Name = str | PathLike[str]
 

@@ -11,7 +11,7 @@ from nbgui.core.base.types import Rows
 from nbgui.core.data import split
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.overlay import Labelling, Overlay, sample_key
+from nbgui.core.project.overlay import EditedLabels, Overlay, sample_key
 from nbgui.core.project.record import Record
 
 Mask = NDArray[np.bool_]
@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 _WELL_TESTED = 0.1
 
 
-def table_dataset(base: Dataset, labelling: Labelling) -> Dataset:
+def table_dataset(base: Dataset, labelling: EditedLabels) -> Dataset:
     relabel = np.array([labelling.label_of[key] for key in base.classes], np.intp)
 
     def relabelled(samples: Samples) -> Samples:
@@ -34,7 +34,7 @@ def table_dataset(base: Dataset, labelling: Labelling) -> Dataset:
 class PictureSplit:
     """Each array has an entry for every picture of the project."""
 
-    def __init__(self, overlay: Overlay, labelling: Labelling, record: Record) -> None:
+    def __init__(self, overlay: Overlay, labelling: EditedLabels, record: Record) -> None:
         self._overlay, self._labelling, self._record = overlay, labelling, record
         self._decided, self.set_aside = np.zeros_like(overlay.tested), overlay.tested.copy()
         if self._draws_split:

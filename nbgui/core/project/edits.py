@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
-from nbgui.core.project.ledger import ABSENT, Ledger
+from nbgui.core.project.persistent_map import ABSENT, PersistentMap
 
 NEW_CLASS = "new:"
 UNLABELLED_PLACE = "unlabelled:"
@@ -21,21 +21,21 @@ Changes = dict[str, dict[str, Any]]
 class Edits:
     """Classes go by key: the name that the data gives them, or a made-up one for a class that the user added."""
 
-    names: Ledger[str] = field(default_factory=Ledger)
+    names: PersistentMap[str] = field(default_factory=PersistentMap)
     """Class key → the user's name for it."""
-    merged: Ledger[str | None] = field(default_factory=Ledger)
+    merged: PersistentMap[str | None] = field(default_factory=PersistentMap)
     """Class key → the class that it became part of, or None where it was removed."""
-    placed: Ledger[str | None] = field(default_factory=Ledger)
+    placed: PersistentMap[str | None] = field(default_factory=PersistentMap)
     """Sample key → its class, or one of `NO_CLASS`."""
-    kept: Ledger[bool] = field(default_factory=Ledger)
+    kept: PersistentMap[bool] = field(default_factory=PersistentMap)
     """Samples whose label the user has checked and found right."""
-    advised: Ledger[str] = field(default_factory=Ledger)
+    advised: PersistentMap[str] = field(default_factory=PersistentMap)
     """Sample key → the class that it had before it was first moved or removed on a model's advice."""
-    guessed: Ledger[bool] = field(default_factory=Ledger)
+    guessed: PersistentMap[bool] = field(default_factory=PersistentMap)
     """Samples that were added after seeing a model's answer for them."""
-    groups: Ledger[str] = field(default_factory=Ledger)
+    groups: PersistentMap[str] = field(default_factory=PersistentMap)
     """Sample key → the name of the recording that it is a frame of."""
-    drawn_before: Ledger[int] = field(default_factory=Ledger)
+    drawn_before: PersistentMap[int] = field(default_factory=PersistentMap)
     """Sample key → how many pictures had ever been drawn for the spot check when it got its label."""
 
     def has_label(self, key: str) -> bool:

@@ -13,14 +13,14 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.io.folders import picture_folders
 from nbgui.core.io.loading import SAMPLES, dataset_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
-from nbgui.core.project import version1
+from nbgui.core.project import edits_file
 from nbgui.core.project.catalogue import file_names
 from nbgui.core.project.edits import Changes, Edits
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.ledger import Ledger
 from nbgui.core.project.moved_folders import adopt_moved_project
-from nbgui.core.project.overlay import Labelling, Overlay
+from nbgui.core.project.overlay import EditedLabels, Overlay
 from nbgui.core.project.packs import is_pack, unpacked
+from nbgui.core.project.persistent_map import PersistentMap
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import ADDED, FACTS, DataSource, Record
 from nbgui.core.project.sources import MissingData, read_sources
@@ -61,7 +61,7 @@ def open_project(
     if options is None and project.options not in (record.options, replace(record.options, labels_from="folders")):
         # The remembered choices stay in the file, for the day when the data fits them again.
         project = replace(project, saved=_as_if_saved(saved, project.record))
-    project = (version1.completed(project) if earlier else project).with_split(progress)
+    project = (edits_file.completed(project) if earlier else project).with_split(progress)
     _ = project.overlay.rows_by_id, project.dataset  # Cached here, so that the window's thread finds them ready.
     return project
 
@@ -138,14 +138,14 @@ def read_project(
         earlier = before.options.class_column  # All that edits of version 1 say.
     column = overlay.base.class_column or earlier
     if earlier and earlier != column:
-        record = replace(record, edits=record.edits.without_class_edits(overlay.base.classes), runs=Ledger())
+        record = replace(record, edits=record.edits.without_class_edits(overlay.base.classes), runs=PersistentMap())
         if options is None:
             text = tr("The class column is now “{column}”, and no longer “{earlier}”.", column=column, earlier=earlier)
             warnings.append(text)
     given = overlay.given[~overlay.added | (overlay.given == UNLABELLED)]
     is_pile = bool((given == UNLABELLED).all()) if len(given) and record.sources else record.is_pile
     record = replace(record, class_column=column, is_pile=is_pile and not record.classes)
-    project = Project("", overlay, record, Labelling.of(overlay, record.edits))
+    project = Project("", overlay, record, EditedLabels.of(overlay, record.edits))
     if overwritten := _overwritten_with_source_labels(before, project):
         warnings.append(_about_overwritten(overwritten))
     project = replace(project, opening_warnings=tuple(warnings))
@@ -192,7 +192,7 @@ def _read_file(file: ProjectFile, warnings: list[str]) -> tuple[Changes, int]:
 
 def _read_version_1(origin: str, warnings: list[str]) -> Changes:
     try:
-        return version1.read_edits(origin)
+        return edits_file.read_edits(origin)
     except DamagedProject as error:
         warnings.append(str(error))
         return {}

@@ -15,7 +15,7 @@ from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.project.catalogue import stamp_of
 from nbgui.core.project.edits import NEW_CLASS, NO_CLASS, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
-from nbgui.core.project.ledger import ABSENT
+from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import ADDED, PictureFile
 
 
@@ -135,7 +135,7 @@ class Overlay:
 
 
 @dataclass(frozen=True, eq=False)
-class Labelling:
+class EditedLabels:
     """The classes, and every picture's label, once the edits are applied."""
 
     classes: tuple[str, ...]
@@ -148,7 +148,7 @@ class Labelling:
     labels: Rows
 
     @classmethod
-    def of(cls, overlay: Overlay, edits: Edits) -> "Labelling":
+    def of(cls, overlay: Overlay, edits: Edits) -> "EditedLabels":
         rows, targets = overlay.located(edits.placed.items())
         added = [key for key in edits.names if key.startswith(NEW_CLASS)]
         used = [key for key in dict.fromkeys(into for _, into in edits.placed.items()) if key not in NO_CLASS]
@@ -167,13 +167,13 @@ class Labelling:
         labelling = cls(tuple(keys), tuple(keys.values()), label_of, given, given)
         return labelling._placing(overlay, rows, targets)
 
-    def after(self, overlay: Overlay, placed: Mapping[str, str | None]) -> "Labelling | None":
+    def after(self, overlay: Overlay, placed: Mapping[str, str | None]) -> "EditedLabels | None":
         """With only those entries of `Edits.placed` changed; None where the classes must be worked out afresh."""
         if all(into is ABSENT or into in self.label_of for into in placed.values()):
             return self._placing(overlay, *overlay.located(placed.items()))
         return None
 
-    def _placing(self, overlay: Overlay, rows: Rows, targets: Sequence[str | None]) -> "Labelling":
+    def _placing(self, overlay: Overlay, rows: Rows, targets: Sequence[str | None]) -> "EditedLabels":
         labels = self.labels.copy()
         for row, into in zip(rows.tolist(), targets, strict=True):
             labels[row] = self.given[row] if into is ABSENT else self.label_of[into]

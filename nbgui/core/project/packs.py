@@ -20,7 +20,7 @@ from nbgui.core.io.archives import unpack
 from nbgui.core.io.loading import SAMPLES, data_files
 from nbgui.core.project.catalogue import stamp_of, with_digests
 from nbgui.core.project.labels import REMOVED
-from nbgui.core.project.ledger import Ledger
+from nbgui.core.project.persistent_map import PersistentMap
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import DataSource, PictureFile, Record
 from nbgui.core.project.saved_run import RUN_BLOB
@@ -139,7 +139,9 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
         )
     if len(data) < len(record.sources):
         sources.append(DataSource(str(root / _PICTURES), unlabelled=True, holds_files=True))
-    return replace(record, sources=tuple(sources), options=options, files=Ledger(files), view=Ledger()), members
+    return replace(
+        record, sources=tuple(sources), options=options, files=PersistentMap(files), view=PersistentMap()
+    ), members
 
 
 def _wanted_files(project: Project) -> Iterator[tuple[str, PictureFile]]:

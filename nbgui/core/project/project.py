@@ -29,8 +29,8 @@ from nbgui.core.project.catalogue import file_names, refuse_overwritten, with_di
 from nbgui.core.project.datasets import PictureSplit, table_dataset
 from nbgui.core.project.edits import NO_CLASS, Changes, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
-from nbgui.core.project.ledger import ABSENT
-from nbgui.core.project.overlay import Labelling, Overlay
+from nbgui.core.project.overlay import EditedLabels, Overlay
+from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import ADDED, EDITS, FACTS, PictureFile, Record, RunSummary
 from nbgui.core.project.store import PATIENCE, ProjectFile
 
@@ -46,7 +46,7 @@ class Project:
     """The text that opens it again. Empty for data that has no file, whose edits are not saved."""
     overlay: Overlay
     record: Record
-    labelling: Labelling
+    labelling: EditedLabels
     file: ProjectFile | None = None
     saved: Record = field(default_factory=Record)
     """What the file is known to hold."""
@@ -59,7 +59,7 @@ class Project:
     def of(cls, dataset: Dataset) -> "Project":
         """For data that has no file."""
         overlay = Overlay.of(dataset)
-        return cls("", overlay, Record(dataset.name), Labelling.of(overlay, Edits()))
+        return cls("", overlay, Record(dataset.name), EditedLabels.of(overlay, Edits()))
 
     @property
     def name(self) -> str:
@@ -238,7 +238,7 @@ class Project:
         record, labelling = self.record.changed(changes), None
         if not changes.keys() & {"names", "merged"}:
             labelling = self.labelling.after(self.overlay, changes["placed"]) if "placed" in changes else self.labelling
-        after = replace(self, record=record, labelling=labelling or Labelling.of(self.overlay, record.edits))
+        after = replace(self, record=record, labelling=labelling or EditedLabels.of(self.overlay, record.edits))
         if changes.keys() <= {FACTS, "view", "runs", "kept", "files"} and "dataset" in vars(self):
             vars(after)["dataset"] = self.dataset
         return after
@@ -338,7 +338,7 @@ class Project:
             return self
         record = self.record.changed({"files": dict(files)})
         overlay = self.overlay.with_files(list(files), record.files)
-        return replace(self, overlay=overlay, record=record, labelling=Labelling.of(overlay, record.edits))
+        return replace(self, overlay=overlay, record=record, labelling=EditedLabels.of(overlay, record.edits))
 
     def with_settings(self, settings: Settings) -> "Project":
         return self.changed({FACTS: {"settings": replace(settings, weights=None)}})

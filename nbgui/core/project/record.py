@@ -8,7 +8,7 @@ from nbgui.core.data.conventions import Conventions
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Run
 from nbgui.core.project.edits import Changes, Edits
-from nbgui.core.project.ledger import Ledger
+from nbgui.core.project.persistent_map import PersistentMap
 
 FACTS = "project"
 """In `Changes`, the name under which the record's single values go."""
@@ -91,14 +91,14 @@ class Record:
     conventions: Conventions | None = None
     draws: int = 0
     """How many pictures have ever been drawn for the spot check."""
-    files: Ledger[PictureFile] = field(default_factory=Ledger)
+    files: PersistentMap[PictureFile] = field(default_factory=PersistentMap)
     """The catalogue: sample key → its file. A key stays the same when its file is renamed or moved."""
-    held_out: Ledger[bool] = field(default_factory=Ledger)
+    held_out: PersistentMap[bool] = field(default_factory=PersistentMap)
     """Sample key → whether it is set aside for testing, once that has been decided."""
-    check: Ledger[int] = field(default_factory=Ledger)
+    check: PersistentMap[int] = field(default_factory=PersistentMap)
     """Sample key → its turn in the spot check's draw, from 1."""
-    runs: Ledger[RunSummary] = field(default_factory=Ledger)
-    view: Ledger[Any] = field(default_factory=Ledger)
+    runs: PersistentMap[RunSummary] = field(default_factory=PersistentMap)
+    view: PersistentMap[Any] = field(default_factory=PersistentMap)
     """The state of the window, as JSON values."""
     edits: Edits = field(default_factory=Edits)
 

@@ -16,14 +16,14 @@ from nbgui.core.data.dataset import Dataset, Samples, Skipped
 from nbgui.core.data.split import hold_out
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures
 from nbgui.core.io.folders import has_pictures
+from nbgui.core.io.join_splits import check_classes
 from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
 from nbgui.core.io.options import NoClassesError
-from nbgui.core.io.part import check_classes
 from nbgui.core.project.catalogue import Matching, digest_of, match, new_key, stamp_of
 from nbgui.core.project.edits import UNLABELLED_PLACE, Changes
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.ledger import ABSENT
 from nbgui.core.project.overlay import Overlay, ProjectPictures
+from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import ADDED, FACTS, DataSource, PictureFile, Record
 
 

@@ -18,8 +18,8 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
 from nbgui.core.project.edits import Changes
 from nbgui.core.project.encoding import Encoding
-from nbgui.core.project.ledger import ABSENT
 from nbgui.core.project.migrations import FORMAT_VERSION, Row, upgraded
+from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import EDITS, FACTS, Record
 
 PROJECT_SUFFIX = ".nbproject"

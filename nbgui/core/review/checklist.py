@@ -10,19 +10,87 @@ from nbgui.core.base import wording
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
+from nbgui.core.data.copies import find_copies
+from nbgui.core.data.dataset import Dataset
+from nbgui.core.data.groups import count_by_class
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.model import Run
+from nbgui.core.models.training import predict_training
 from nbgui.core.project.edits import Edits
-from nbgui.core.project.ledger import ABSENT
+from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.project import Project
-from nbgui.core.review.doubts import find_doubts
-from nbgui.core.review.duplicates import Duplicates, find_duplicates
 
 _MOST_DOUBTS = 5000
 _TRUSTED_ACCURACY = 0.8
 
 
 Decision = Literal["accepted", "kept", "moved", "removed"]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A picture that a model which never saw it puts in another class."""
+
+    row: int
+    """In `run.dataset.train`."""
+    label: int
+    suggested: int
+    doubt: float
+    """That model's probability that the label is wrong, from 0.5 to 1."""
+
+
+def find_doubts(run: Run, progress: Progress = SILENT) -> tuple[Doubt, ...]:
+    """Most doubtful first. A class of one picture and its copies is never doubted: without them it is unknown."""
+    held_out, labels = predict_training(run, progress), run.dataset.train.labels
+    suggested = held_out.labels
+    groups = run.dataset.train.groups
+    counts = run.dataset.counts if groups is None else count_by_class(groups, labels)
+    rows = np.flatnonzero((suggested >= 0) & (suggested != labels) & (counts[labels] > 1))
+    # Ranked in logarithms, because the worst doubts all round to 1.
+    belief = held_out.log_probabilities[rows, labels[rows]]
+    order = np.argsort(belief, kind="stable")
+    rows, doubts = rows[order], -np.expm1(belief[order])
+    return tuple(map(Doubt, rows.tolist(), labels[rows].tolist(), suggested[rows].tolist(), doubts.tolist()))
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    """Two or more copies of one picture. With rows in both sets, the test flatters the model."""
+
+    train_rows: tuple[int, ...]
+    test_rows: tuple[int, ...]
+    exact: bool
+    """All have the very same content. Otherwise some were resized, recompressed or retouched."""
+
+
+def find_duplicates(dataset: Dataset, progress: Progress = SILENT) -> tuple[Duplicates, ...]:
+    """The groups that span both sets first, then exact ones before near ones. A table has none."""
+    if dataset.is_table:
+        return ()
+    pictures, first_test = dataset.all_pictures.pictures, len(dataset.train)
+    groups, found = _groups(find_copies(pictures, progress)), []
+    for done, rows in enumerate(groups):
+        progress.step(tr("Checking the copies"), done, len(groups))
+        train, test = rows[rows < first_test], rows[rows >= first_test] - first_test
+        found.append(Duplicates(tuple(train.tolist()), tuple(test.tolist()), _are_exact(pictures, rows, progress)))
+    return tuple(sorted(found, key=lambda group: (not (group.train_rows and group.test_rows), not group.exact)))
+
+
+def _groups(links: Rows) -> list[Rows]:
+    """The rows that have the same first copy, where there are several, in order of their first rows."""
+    rows = np.flatnonzero(np.bincount(links)[links] > 1)
+    rows = rows[np.argsort(links[rows], kind="stable")]
+    groups = np.split(rows, np.flatnonzero(np.diff(links[rows])) + 1) if len(rows) else []
+    return sorted(groups, key=lambda group: group[0])
+
+
+def _are_exact(pictures: Pictures, rows: Rows, progress: Progress) -> bool:
+    first = pictures.digest(rows[0])
+    for row in rows[1:]:
+        progress.check()
+        if pictures.digest(row) != first:
+            return False
+    return True
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.models.model import Run
-from nbgui.core.models.picture.held_out import embed, embedding
 from nbgui.core.models.picture.model import Inspection, PictureModel
+from nbgui.core.models.picture.trainer import embed, embedding
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,8 @@ from nbgui.ui.browser.tiles import Tiles
 from nbgui.ui.session import Session
 from nbgui.ui.theme import swatch
 from nbgui.ui.widgets.controls import Choice, action, number_box
-from nbgui.ui.widgets.labels import ElidedLabel, Label, literal, named
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import ElidedLabel, Label, literal, named
 
 _VERDICTS: dict[Verdict, str] = {
     "all": translatable("Show all"),

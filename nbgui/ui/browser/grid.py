@@ -25,8 +25,8 @@ from nbgui.ui.browser.tiles import PADDING, Tiles, paint_captions, paint_selecte
 from nbgui.ui.drops import DraggedPictures, start_drag
 from nbgui.ui.session.thumbnails import Thumbnails
 from nbgui.ui.widgets.controls import action, show_in_folder
-from nbgui.ui.widgets.labels import styled
 from nbgui.ui.widgets.picture_view import paint_thumbnail
+from nbgui.ui.widgets.text import styled
 from nbgui.ui.widgets.text_table import Cell, Index, TextTable
 
 _Move = QAbstractItemView.CursorAction

@@ -2,9 +2,61 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
 from nbgui.core.data.dataset import Dataset
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.picture_strip import PictureStrip
+from nbgui.ui.theme import tone
+from nbgui.ui.widgets.picture_view import paint_thumbnail
+
+_GAP = 4
+
+
+class PictureStrip(QWidget):
+    picked = Signal(int)
+
+    def __init__(self, name: str, places: int, side: int) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.images: Sequence[QImage | None] = ()
+        self._places, self._current = places, 0
+        self.setFixedHeight(side)
+        self.setMaximumWidth(places * (side + _GAP))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_images(self, images: Sequence[QImage | None]) -> None:
+        """None stands for a picture that is still being read."""
+        self.images = images
+        self.update()
+
+    def frame(self, place: int) -> QRect:
+        pitch = self.width() // self._places
+        return QRect(place * pitch, 0, pitch - _GAP, pitch - _GAP)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for place, image in enumerate(self.images):
+                paint_thumbnail(painter, self.frame(place), image)
+            if self.hasFocus():
+                painter.fillRect(self.frame(self._current), tone("accent", 90))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for place in range(len(self.images)):
+            if self.frame(place).contains(event.position().toPoint()):
+                self.picked.emit(place)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.images and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._current = (self._current + (1 if event.key() == Qt.Key.Key_Right else -1)) % len(self.images)
+            self.update()
+        elif self._current < len(self.images) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space):
+            self.picked.emit(self._current)
+        else:
+            super().keyPressEvent(event)
 
 
 class TrainingStrip(PictureStrip):

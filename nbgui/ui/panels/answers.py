@@ -20,8 +20,8 @@ from nbgui.ui.browser.listing import Listing
 from nbgui.ui.browser.tiles import model_guess, user_label
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import Label
 from nbgui.ui.widgets.text_table import Cell
 
 

@@ -17,8 +17,8 @@ from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import Label, literal, named
 from nbgui.ui.widgets.layouts import row
+from nbgui.ui.widgets.text import Label, literal, named
 
 _GOOD_NEWS_MS = 8000
 

@@ -11,8 +11,8 @@ from nbgui.core.pile import worklist
 from nbgui.ui import dialogs
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
-from nbgui.ui.widgets.labels import Label, literal, named
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import Label, literal, named
 from nbgui.ui.widgets.text_table import Cell, TextTable
 
 _ROWS_SHOWN = 10

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from nbgui.ui.theme import tone
-from nbgui.ui.widgets.labels import styled
+from nbgui.ui.widgets.text import styled
 
 _LARGE = 60
 

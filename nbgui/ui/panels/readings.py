@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QRadioBut
 
 from nbgui.core.base.language import tr
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
-from nbgui.ui.widgets.labels import ElidedLabel, Label, literal
 from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
 from nbgui.ui.widgets.picture_view import PictureView
+from nbgui.ui.widgets.text import ElidedLabel, Label, literal
 
 _PICTURES = 6
 _LINES = 5

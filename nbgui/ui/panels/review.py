@@ -9,10 +9,8 @@ from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
-from nbgui.ui.widgets.labels import Label, named
-from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.lazy import LazyPanel
-from nbgui.ui.widgets.placeholder import Placeholder
+from nbgui.ui.widgets.layouts import LazyPanel, column, row
+from nbgui.ui.widgets.text import Label, Placeholder, named
 from nbgui.ui.widgets.text_table import Cell
 
 _DECISIONS: dict[Decision, str] = {

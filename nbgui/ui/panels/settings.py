@@ -21,8 +21,8 @@ from nbgui.core.models.picture.plan import computing_seconds, rough_duration
 from nbgui.core.pile.features import pile_settings
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button, number_box
-from nbgui.ui.widgets.labels import Label, named, tip
 from nbgui.ui.widgets.layouts import boxed, column, row
+from nbgui.ui.widgets.text import Label, named, tip
 
 _LARGER_NETWORK = "pretrained/base"
 """The entry in the list of features that stands for pretrained features with the base network."""

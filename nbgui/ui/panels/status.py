@@ -9,8 +9,8 @@ from nbgui.core.models.cautions import cautions, is_grave
 from nbgui.core.models.leakage import find_leakage
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import ElidedLabel, Label, named, tip
 from nbgui.ui.widgets.layouts import boxed, row
+from nbgui.ui.widgets.text import ElidedLabel, Label, named, tip
 
 _STEPS = 1000
 _COPIES_JOB = "copies in the test"

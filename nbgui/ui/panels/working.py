@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.labels import ElidedLabel, Label, named
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import ElidedLabel, Label, named
 from nbgui.ui.widgets.working_table import WorkingTable
 
 

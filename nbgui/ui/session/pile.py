@@ -12,11 +12,11 @@ from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.features.weights import needs_download
 from nbgui.core.models.model import Run
-from nbgui.core.pile import sentences, worklist
+from nbgui.core.pile import status_text, worklist
+from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.final_model import pile_run
-from nbgui.core.pile.guesses import Guesses, guess
+from nbgui.core.pile.predictions import Guesses, guess
 from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
-from nbgui.core.pile.suggestions import suggest_rows
 from nbgui.core.project.project import Project
 from nbgui.ui.jobs import let_window_draw
 from nbgui.ui.session.pile_measuring import PileMeasuring
@@ -115,7 +115,7 @@ class PileSession(QObject):
             guesses = guess(index, labels, len(keys), progress)
             estimate = estimate_accuracy(guesses, drawn, drawn_before)
             suggestions = suggest_rows(guesses, _SUGGESTED, leave_out, progress)
-            return Outlook(guesses, keys, suggestions, estimate, sentences.advice(guesses, estimate))
+            return Outlook(guesses, keys, suggestions, estimate, status_text.advice(guesses, estimate))
 
         self._pause.stop()
         self._workspace.jobs.cancel("pile model")

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import EDITS, Record
-from nbgui.core.project.sharing import refreshed
+from nbgui.core.project.saving import refreshed
 from nbgui.core.project.store import BusyProject, ReplacedProject
 from nbgui.ui.session.workspace import Workspace
 

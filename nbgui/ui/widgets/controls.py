@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QColor, QDesktopServices, QKeySequence, QWhee
 from PySide6.QtWidgets import QComboBox, QPushButton, QSpinBox, QTabWidget, QWidget
 
 from nbgui.ui.theme import swatch
-from nbgui.ui.widgets.labels import tip
+from nbgui.ui.widgets.text import tip
 
 
 def button(text: str, act: Callable[[], object], hint: str = "") -> QPushButton:

@@ -1,6 +1,7 @@
 """Rows and columns of widgets, written as lists."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -46,3 +47,23 @@ def _filled(layout: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: i
         else:
             layout.addLayout(item, stretch)
     return layout
+
+
+class LazyPanel(QWidget):
+    """Connect signals to `invalidate`; `refresh` is then called at once, or when the panel is next shown."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._stale = True
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def invalidate(self) -> None:
+        self._stale = not self.isVisible()
+        if not self._stale:
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self.invalidate()

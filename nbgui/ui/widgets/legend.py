@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.ui.theme import faint, swatch
-from nbgui.ui.widgets.labels import styled, tip
+from nbgui.ui.widgets.text import styled, tip
 
 _ICON = 16
 _WIDEST_NAME = 200

@@ -16,7 +16,7 @@ from nbgui.ui.qimage import png_bytes
 from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import action
-from nbgui.ui.widgets.labels import styled
+from nbgui.ui.widgets.text import styled
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 

@@ -12,7 +12,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.io.spreadsheet import inert
 from nbgui.ui.theme import Tone, swatch, tone
 from nbgui.ui.widgets.controls import action
-from nbgui.ui.widgets.labels import styled, tip
+from nbgui.ui.widgets.text import styled, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -14,9 +14,9 @@ from nbgui.core.base.progress import Progress
 from nbgui.core.data.conventions import Conventions
 from nbgui.core.data.dataset import Dataset, Samples, Source
 from nbgui.core.data.pictures import Frame
-from nbgui.core.io.arrays import known_sets
+from nbgui.core.io.arrays import sources
 from nbgui.core.io.arrays.family import Family, Files, families, split_of
-from nbgui.core.io.arrays.finding import (
+from nbgui.core.io.arrays.find_variables import (
     Found,
     Opener,
     class_names,
@@ -26,13 +26,13 @@ from nbgui.core.io.arrays.finding import (
     labelled_contents,
 )
 from nbgui.core.io.arrays.implied_labels import split_off_labels
-from nbgui.core.io.arrays.labels import classify
+from nbgui.core.io.arrays.label_arrays import classify
 from nbgui.core.io.arrays.layouts import sample_axis, tidy
 from nbgui.core.io.arrays.sources import arrange, as_trained
 from nbgui.core.io.arrays.variables import reading
 from nbgui.core.io.formats import CIFAR_ARCHIVE, read_variables
+from nbgui.core.io.join_splits import Part, Parts
 from nbgui.core.io.options import AmbiguousError, ReadOptions
-from nbgui.core.io.part import Part, Parts
 
 
 def open_folder(folder: Path, progress: Progress) -> Opener:
@@ -119,7 +119,7 @@ def _parts(
     names: dict[str, str] = {}
     with suppress(NbguiError) if options.class_names else nullcontext():
         names = class_names(values, found[0], files, opener) if numeric else {}
-    names, named = (names, ()) if names else known_sets.label_names(files.data[0], values)
+    names, named = (names, ()) if names else sources.label_names(files.data[0], values)
     parts, first = [], None
     for each, (labels, own), prefix in zip(found, classified, splits, strict=True):
         arranged = arrange(each, options, progress, prefix, first.conventions if first else trained, first)

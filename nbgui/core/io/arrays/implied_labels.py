@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from nbgui.core.base.errors import Note, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import listed
-from nbgui.core.io.arrays import looks
-from nbgui.core.io.arrays.labels import could_be_labels, label_column
+from nbgui.core.io.arrays import picture_heuristics
+from nbgui.core.io.arrays.label_arrays import could_be_labels, label_column
 from nbgui.core.io.arrays.roles import Contents, variable_split
 from nbgui.core.io.arrays.variables import Variables
 from nbgui.core.io.naming import Name
@@ -56,7 +56,7 @@ def _sample_axis(shapes: list[tuple[int, ...]]) -> int | None:
     """The first or last axis, without which the shapes agree; one that leaves a square picture comes first."""
     rests = {0: {shape[1:] for shape in shapes}, -1: {shape[:-1] for shape in shapes}}
     agreed = {axis: rest.pop() for axis, rest in rests.items() if len(rest) == 1}
-    square = (axis for axis, rest in agreed.items() if looks.square_side(int(np.prod(rest))))
+    square = (axis for axis, rest in agreed.items() if picture_heuristics.square_side(int(np.prod(rest))))
     return next(square, next(iter(agreed), None))
 
 
@@ -83,4 +83,4 @@ def split_off_labels(matrix: NDArray, options: ReadOptions) -> tuple[NDArray, ND
 
 def _is_picture(length: int, options: ReadOptions) -> bool:
     shape = options.picture_shape
-    return length == np.prod(shape) if shape else looks.square_side(length) is not None
+    return length == np.prod(shape) if shape else picture_heuristics.square_side(length) is not None

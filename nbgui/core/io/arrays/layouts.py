@@ -11,7 +11,7 @@ from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.settings import SMALLEST_SIZE
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.levels import Levels, finite
-from nbgui.core.io.arrays import looks
+from nbgui.core.io.arrays import picture_heuristics
 from nbgui.core.io.arrays.variables import dimensions
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 
@@ -52,7 +52,7 @@ class ArrayLayout:
 
     def preview(self, array: NDArray) -> Pixels:
         sample = self.sample(array, _PREVIEWED)
-        return Levels.of_data_set(*looks.extremes(sample), floats=True).to_pixels(sample)
+        return Levels.of_data_set(*picture_heuristics.extremes(sample), floats=True).to_pixels(sample)
 
     def reading(self, array: NDArray, options: ReadOptions) -> Reading:
         chosen = replace(options, read_as="pictures", order=self.order, shape=self.shape_text)
@@ -87,7 +87,11 @@ def preview(array: NDArray) -> Pixels | None:
     """A few of the array's pictures in their likeliest layout, if it may hold pictures."""
     array = tidy(array, None)
     layouts = _layouts(array, None, ReadOptions())
-    return min(layouts, key=lambda layout: looks.roughness(layout.sample(array))).preview(array) if layouts else None
+    return (
+        min(layouts, key=lambda layout: picture_heuristics.roughness(layout.sample(array))).preview(array)
+        if layouts
+        else None
+    )
 
 
 def choose_layout(
@@ -116,9 +120,14 @@ def choose_layout(
         return None
     layout = _smoothest(layouts, array, options, where)
     sample = layout.sample(array)
-    if not insisted and count is None and layout.axis and not (looks.is_smooth(sample) and len(array) >= 256):
+    if (
+        not insisted
+        and count is None
+        and layout.axis
+        and not (picture_heuristics.is_smooth(sample) and len(array) >= 256)
+    ):
         return None
-    if not (insisted or looks.is_smooth(sample) or looks.has_pixel_values(sample)):
+    if not (insisted or picture_heuristics.is_smooth(sample) or picture_heuristics.has_pixel_values(sample)):
         rows = "\n".join("  ".join(f"{value:.4g}" for value in row[:8]) for row in sample.reshape(len(sample), -1)[:5])
         table = Reading(tr("A table of numbers"), replace(options, read_as="table"), text=rows)
         raise AmbiguousError(
@@ -126,7 +135,13 @@ def choose_layout(
             (table, layout.reading(array, options)),
             Remedy("read_as", ("table", "pictures")),
         )
-    if doubt_upright and not options.order and "chw" in layout.order and array.ndim == 2 and looks.is_sideways(sample):
+    if (
+        doubt_upright
+        and not options.order
+        and "chw" in layout.order
+        and array.ndim == 2
+        and picture_heuristics.is_sideways(sample)
+    ):
         raise _ask([replace(layout, order=layout.order.replace("hw", "wh")), layout], array, options, where)
     return layout
 
@@ -136,7 +151,7 @@ def _smoothest(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions,
     if len(layouts) == 1:
         return layouts[0]
     usual = layouts[0]
-    roughness = {layout: looks.roughness(layout.sample(array)) for layout in layouts}
+    roughness = {layout: picture_heuristics.roughness(layout.sample(array)) for layout in layouts}
     best = min(layouts, key=roughness.__getitem__)
     rivals = [layout for layout in layouts if roughness[layout] * _CLEARLY <= roughness[best]]
     if len(rivals) == 1:

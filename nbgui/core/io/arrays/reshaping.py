@@ -13,7 +13,7 @@ from nbgui.core.data.conventions import Conventions, oriented
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.levels import Levels, finite
 from nbgui.core.data.table import Table
-from nbgui.core.io.arrays import looks
+from nbgui.core.io.arrays import picture_heuristics
 from nbgui.core.io.arrays.layouts import ArrayLayout, Shape
 from nbgui.core.io.options import ReadOptions
 
@@ -109,7 +109,7 @@ def _table_rows(dataset: Dataset) -> Pixels | None:
         return None
     rows = _spread(len(table), len(table.columns))
     numbers = finite(np.column_stack([column.numbers[rows] for column in table.columns]))
-    return Levels.of_data_set(*looks.extremes(numbers), floats=True).to_pixels(numbers[..., None])[..., 0]
+    return Levels.of_data_set(*picture_heuristics.extremes(numbers), floats=True).to_pixels(numbers[..., None])[..., 0]
 
 
 def _spread(count: int, length: int) -> list[int]:
@@ -127,7 +127,8 @@ def _flat_layouts(rows: NDArray) -> list[ArrayLayout]:
         for order in orders[channels]
     ]
     return sorted(
-        layouts, key=lambda layout: (round(looks.roughness(layout.pictures(few, slice(None))), 2), layout.order)
+        layouts,
+        key=lambda layout: (round(picture_heuristics.roughness(layout.pictures(few, slice(None))), 2), layout.order),
     )
 
 

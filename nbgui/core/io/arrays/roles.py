@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from nbgui.core.base.errors import NbguiError, Note, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import joined
-from nbgui.core.io.arrays.labels import as_vector
+from nbgui.core.io.arrays.label_arrays import as_vector
 from nbgui.core.io.arrays.layouts import preview
 from nbgui.core.io.arrays.variables import Unusable, Variables, describe, dimensions
 from nbgui.core.io.naming import Content, Name, Split

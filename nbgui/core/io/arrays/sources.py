@@ -1,5 +1,7 @@
 """One split's array as 8-bit pictures, or as a table."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,8 +15,8 @@ from nbgui.core.data.conventions import Conventions, oriented
 from nbgui.core.data.dataset import Source
 from nbgui.core.data.levels import Levels, finite
 from nbgui.core.data.table import Table, with_kinds
-from nbgui.core.io.arrays import known_sets, looks
-from nbgui.core.io.arrays.finding import Found
+from nbgui.core.io.arrays import picture_heuristics
+from nbgui.core.io.arrays.find_variables import Found
 from nbgui.core.io.arrays.layouts import ArrayLayout, choose_layout, sample_axis
 from nbgui.core.io.arrays.variables import ArrayReader
 from nbgui.core.io.options import ReadOptions
@@ -57,7 +59,7 @@ def arrange(
         doubt = doubt and options.turn is None and not (turn or mirror)
         layout = choose_layout(array, found.count, options, found.where, doubt_upright=doubt)
     if layout is None:
-        notes = () if options.read_as or array.ndim > 2 else looks.shape_note(np.moveaxis(array, axis, 0))
+        notes = () if options.read_as or array.ndim > 2 else picture_heuristics.shape_note(np.moveaxis(array, axis, 0))
         return Arranged(_table(found, axis, columns, options, progress), None, Conventions(sizes=sizes), notes)
 
     levels, note = _levels(array, layout, options, trained, progress)
@@ -93,7 +95,7 @@ def as_trained(options: ReadOptions, array: NDArray, trained: Conventions) -> Re
 
 def _orientation(file: str, options: ReadOptions) -> tuple[int, bool, tuple[str, ...]]:
     """The turn and the mirroring. An order that the user gives may already undo a known transposition."""
-    note = known_sets.transposed_note(file)
+    note = transposed_note(file)
     if note and options.turn is None and options.mirror is None and "wh" not in options.axes:
         return *_TRANSPOSED, (note,)
     return options.turn or 0, bool(options.mirror), ()
@@ -106,10 +108,10 @@ def _levels(
     floats = array.dtype.kind == "f"
     if chosen := options.black_and_white:
         return chosen, ()
-    if floats and looks.has_unit_length(layout.sample(array)):
+    if floats and picture_heuristics.has_unit_length(layout.sample(array)):
         text = tr("Each picture is stored with a length of 1, so each was scaled by its own brightest pixel.")
         return None, (Note(text, Remedy("levels")),)
-    low, high = looks.extremes(array, progress)
+    low, high = picture_heuristics.extremes(array, progress)
     scale = (
         Levels.of_data_set
         if trained is None
@@ -138,3 +140,18 @@ def _table(found: Found, axis: int, columns: list[str] | None, options: ReadOpti
     columns = columns or found.contents.text("column names", [rows[0].size])
     table = Table.from_numbers(numbers, columns if columns and len(columns) == rows[0].size else None)
     return with_kinds(table, options.columns)
+
+
+def transposed_note(file: str) -> Note | None:
+    """A note if files of that name hold their pictures with rows and columns exchanged."""
+    if not re.search(r"(?<![a-z])emnist", file, re.IGNORECASE):
+        return None
+    return Note(tr("EMNIST stores its pictures on their sides, so they were turned upright."), Remedy("turn", ("0",)))
+
+
+def label_names(file: str, values: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The names of any labels that do not mean what they say in a file of that name, and a note on them."""
+    is_svhn = re.search(r"^(train|test|extra)_32x32\b|svhn", file, re.IGNORECASE)
+    if not (is_svhn and "10" in values and set(values) <= set(map(str, range(1, 11)))):
+        return {}, ()
+    return {"10": "0"}, (Note(tr("SVHN labels the digit 0 as 10, so that class is called 0."), Remedy("class_names")),)

@@ -10,8 +10,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import joined
 from nbgui.core.data.cells import category_key
-from nbgui.core.io.labelling.from_folders import Place, is_container, places
-from nbgui.core.io.labelling.from_names import labels_from_names
+from nbgui.core.io.labelling.from_paths import Place, is_container, labels_from_names, places
 from nbgui.core.io.labelling.from_tables import TableLabels, labels_from_tables, possible_tables
 from nbgui.core.io.labelling.picture_index import PictureIndex
 from nbgui.core.io.options import ReadOptions
@@ -22,7 +21,7 @@ _NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class Labelling:
+class SourceLabels:
     places: list[Place]
     """One for each picture."""
     notes: tuple[str, ...] = ()
@@ -33,7 +32,7 @@ class Labelling:
 
 def label_pictures(
     root: Path, pictures: Sequence[Path], files: Sequence[Path], options: ReadOptions, progress: Progress
-) -> Labelling:
+) -> SourceLabels:
     """Two or more class folders come first, unless a table plainly overrules them; then a table; then the names."""
     source = options.labels_from
     folders = [path.parts[len(root.parts) : -1] for path in pictures]
@@ -58,11 +57,11 @@ def label_pictures(
         path, label = next((path, label) for path, label in zip(pictures, names, strict=True) if label)
         text = tr("The classes are taken from the files' names: {file} is “{label}”.", file=path.name, label=label)
         named = [place._replace(label=label) for place, label in zip(placed, names, strict=True)]
-        return Labelling(named, (Note(text, Remedy("labels_from", ("none",))),))
-    return Labelling([place._replace(label=None) for place in placed] if source else placed)
+        return SourceLabels(named, (Note(text, Remedy("labels_from", ("none",))),))
+    return SourceLabels([place._replace(label=None) for place in placed] if source else placed)
 
 
-def _from_tables(placed: list[Place], found: TableLabels) -> Labelling:
+def _from_tables(placed: list[Place], found: TableLabels) -> SourceLabels:
     listed = [
         Place(found.splits.get(row, each.split), found.labels.get(row), each.folder) for row, each in enumerate(placed)
     ]
@@ -72,12 +71,12 @@ def _from_tables(placed: list[Place], found: TableLabels) -> Labelling:
     else:
         text = tr("The classes are taken from the columns of 0 and 1 in {files}.", files=files)
     notes = (Note(text, Remedy("labels_from")), *found.notes, *map(str, found.faults))
-    return Labelling(listed, notes, found.column, found.tables)
+    return SourceLabels(listed, notes, found.column, found.tables)
 
 
 def _completed(
     placed: list[Place], pictures: Sequence[Path], classes: set[str], listed: TableLabels, notes: tuple[str, ...]
-) -> Labelling:
+) -> SourceLabels:
     """The class folders, and for a test folder that has none, the same classes from a table or from the names."""
     rows = [row for row, place in enumerate(placed) if place.split in ("test", "val") and not place.label]
     labels = {row: listed.labels[row] for row in rows if row in listed.labels}
@@ -95,7 +94,7 @@ def _completed(
             else tuple(map(str, listed.faults))
         )
     completed = [each._replace(label=labels.get(row, each.label)) for row, each in enumerate(placed)]
-    return Labelling(completed, notes, tables=tables)
+    return SourceLabels(completed, notes, tables=tables)
 
 
 def _names_by_split(pictures: Sequence[Path], placed: list[Place], insist: bool) -> list[str | None]:

@@ -16,7 +16,7 @@ from nbgui.core.data.cells import category_key, is_value
 from nbgui.core.data.table import Column, Table
 from nbgui.core.io.formats import is_table
 from nbgui.core.io.label_tables import read_listing
-from nbgui.core.io.labelling.from_folders import means_unlabelled
+from nbgui.core.io.labelling.from_paths import means_unlabelled
 from nbgui.core.io.labelling.picture_index import PictureIndex
 from nbgui.core.io.naming import Name, Split
 from nbgui.core.io.options import AmbiguousError, ReadOptions

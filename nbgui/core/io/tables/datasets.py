@@ -19,8 +19,8 @@ from nbgui.core.io.arrays import datasets as arrays
 from nbgui.core.io.arrays.family import Family
 from nbgui.core.io.arrays.variables import Variables
 from nbgui.core.io.formats import read_grid
+from nbgui.core.io.join_splits import Part, Parts
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.part import Part, Parts
 from nbgui.core.io.tables.classes import class_column, class_note
 from nbgui.core.io.tables.kinds import constant_note, judge, stray_note
 from nbgui.core.io.tables.layout import TableLayout, find_layout

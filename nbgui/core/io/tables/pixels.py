@@ -14,8 +14,8 @@ from nbgui.core.base.progress import Progress
 from nbgui.core.data import cells
 from nbgui.core.data.levels import finite
 from nbgui.core.data.table import spelling_of
-from nbgui.core.io.arrays import looks
-from nbgui.core.io.arrays.labels import label_column
+from nbgui.core.io.arrays import picture_heuristics
+from nbgui.core.io.arrays.label_arrays import label_column
 from nbgui.core.io.arrays.variables import Variables
 from nbgui.core.io.naming import natural
 from nbgui.core.io.options import ReadOptions
@@ -82,7 +82,7 @@ def find_pixels(layout: TableLayout, options: ReadOptions, progress: Progress, e
         block.remove(_label_place(layout, block, options))
     if not _fits(len(block), options):
         return None
-    if not (expected or _PIXEL_NAME.search(pattern) or looks.are_square_pictures(_sample(layout, block))):
+    if not (expected or _PIXEL_NAME.search(pattern) or picture_heuristics.are_square_pictures(_sample(layout, block))):
         return None
     pixels = np.empty((len(layout.columns[0]), len(block)), np.float32, order="F")
     for place, index in enumerate(block):
@@ -94,7 +94,7 @@ def find_pixels(layout: TableLayout, options: ReadOptions, progress: Progress, e
 def shape_note(layout: TableLayout, class_name: str) -> tuple[str, ...]:
     """A note on a table whose rows look like pictures that are not square."""
     block = [index for index in _numbered_alike(layout)[1] if layout.names[index] != class_name]
-    return looks.shape_note(_sample(layout, block)) if len(block) >= _FEWEST_PIXELS else ()
+    return picture_heuristics.shape_note(_sample(layout, block)) if len(block) >= _FEWEST_PIXELS else ()
 
 
 def _numbered_alike(layout: TableLayout) -> tuple[str, list[int]]:
@@ -108,7 +108,7 @@ def _numbered_alike(layout: TableLayout) -> tuple[str, list[int]]:
 def _fits(length: int, options: ReadOptions) -> bool:
     if shape := options.picture_shape:
         return length in (math.prod(shape), 3 * math.prod(shape[:2]))
-    return looks.square_side(length) is not None
+    return picture_heuristics.square_side(length) is not None
 
 
 def _label_place(layout: TableLayout, block: list[int], options: ReadOptions) -> int:

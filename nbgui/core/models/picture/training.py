@@ -25,11 +25,10 @@ from nbgui.core.models.model import Findings, Run
 from nbgui.core.models.picture.classifier import check_curve_count
 from nbgui.core.models.picture.extraction import PixelRows, Values, extract_all, pictures_at_once
 from nbgui.core.models.picture.learner import Learner
-from nbgui.core.models.picture.model import PictureModel
+from nbgui.core.models.picture.model import PictureModel, pixel_stride
 from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.plan import Plan
 from nbgui.core.models.picture.preprocessing import Preprocessor, spread_sample
-from nbgui.core.models.picture.spaces import pixel_stride
 from nbgui.core.models.predictions import Predictions
 
 _HELD_OUT = 2500

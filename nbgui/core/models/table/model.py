@@ -1,5 +1,6 @@
 """Naive Bayes over a table's columns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
@@ -13,14 +14,15 @@ from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Rows, State
 from nbgui.core.base.wording import listed
 from nbgui.core.bayes.curves import log_prior
+from nbgui.core.data import cells
 from nbgui.core.data.dataset import Source
-from nbgui.core.data.table import Table
+from nbgui.core.data.table import Column, Table
 from nbgui.core.models.model import Model
 from nbgui.core.models.predictions import Predictions
-from nbgui.core.models.table import reading
 from nbgui.core.models.table.columns import CategoryModel, ColumnModel, NumberModel, column_from_state
 
 __all__ = ["CategoryModel", "ColumnModel", "NumberModel", "TableModel"]
+_FAR_DEVIATIONS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class TableModel(Model):
         """The table under the model's names, with numbers that can be read in two ways read as in training."""
         table = self._named(table)
         learnt = {table.find(each.name): each for each in self.columns if isinstance(each, NumberModel)}
-        columns = (reading.settled(column, learnt[column]) if column in learnt else column for column in table.columns)
+        columns = (_as_in_training(column, learnt[column]) if column in learnt else column for column in table.columns)
         return replace(table, columns=tuple(columns))
 
     def remarks(self, table: Table) -> tuple[str, ...]:
@@ -89,7 +91,7 @@ class TableModel(Model):
         table = self._named(table)
         absent = [name for name in self._names if table.find(name) is None]
         remarks = [tr("The table has no {names}, so the answers do without.", names=listed(absent))] if absent else []
-        return (*remarks, *(remark for column in self.columns for remark in reading.remarks(column, table)))
+        return (*remarks, *(remark for column in self.columns for remark in _column_remarks(column, table)))
 
     def row(self, table: Table, row: int) -> Table:
         """One row under the model's names."""
@@ -165,3 +167,77 @@ class TableModel(Model):
 def _renamed(table: Table, names: list[str]) -> Table:
     columns = (replace(column, name=name) for column, name in zip(table.columns, names, strict=True) if name)
     return Table(tuple(columns), table.origins)
+
+
+def settled(column: Column, learnt: NumberModel) -> Column:
+    """The whole column is read one way, so that a row means the same alone as among the others."""
+    if np.isnan(column.numbers).all():
+        return column
+    return _with_percent_signs(_with_decimal_mark(column, learnt), learnt)
+
+
+def _column_remarks(learnt: ColumnModel, table: Table) -> Iterator[str]:
+    """Sentences on that column of the table, if it has one."""
+    column = table.find(learnt.name)
+    if column is None:
+        return
+    if column.note:
+        yield column.note
+    known = learnt.known(table)
+    dropped = dict.fromkeys(column.cell(int(row)) for row in np.flatnonzero(~known))
+    if unknown := [cell for cell in dropped if not cells.is_blank(cell)]:
+        fields = {"column": learnt.name, "cells": listed(unknown, 3)}
+        if learnt.kind == "number":
+            yield tr("Taken as missing in “{column}” (no number): {cells}.", **fields)
+        else:
+            yield tr("Taken as missing in “{column}” (never seen in training): {cells}.", **fields)
+    if isinstance(learnt, NumberModel) and learnt.curves.active[0]:
+        values, reach = learnt.values(table), _FAR_DEVIATIONS * learnt.std
+        far = np.flatnonzero((values < min(learnt.mean - reach)) | (values > max(learnt.mean + reach)))
+        if 2 * len(far) > known.sum():
+            yield tr(
+                "In “{column}”, {cell} is far from the training values: check its unit.",
+                column=learnt.name,
+                cell=column.cell(int(far[0])),
+            )
+
+
+def _with_decimal_mark(column: Column, learnt: NumberModel) -> Column:
+    """Is 1,234 a thousand and more, or little over one? A point is a decimal mark unless training had commas."""
+    row = column.open_row()
+    if row is None:
+        return column
+    point, comma = (column.read_like(cells.Spelling(mark)) for mark in ".,")
+    nearest = min(point, comma, key=lambda reading: _distance(reading.numbers, learnt))
+    if cells.open_mark(column.cell(row)) != ".":
+        return nearest.noting(row)
+    if nearest is point:
+        return point
+    return (comma if learnt.spelling.decimal == "," else point).noting(row)
+
+
+def _with_percent_signs(column: Column, learnt: NumberModel) -> Column:
+    """A spreadsheet shows 45% and stores 0.45."""
+    if learnt.spelling.unit != "%" or column.spelling.unit:
+        return column
+    numbers = column.numbers
+    reach = np.max(np.abs(learnt.mean) + _FAR_DEVIATIONS * learnt.std)
+    if np.nanmedian(np.abs(numbers)) > max(1, reach / 100) or not np.nan_to_num(numbers).any():
+        return column
+    row = int(np.flatnonzero(np.nan_to_num(numbers))[0])
+    if _distance(numbers * 100, learnt) < _distance(numbers, learnt):
+        numbers = numbers * 100
+    text = [cell if np.isnan(number) else f"{number:.12g}%" for cell, number in zip(column.cells, numbers, strict=True)]
+    note = tr(
+        "In “{column}”, {cell} is read as {value}; check that it is.",
+        column=column.name,
+        cell=column.cell(row),
+        value=text[row],
+    )
+    return replace(column, numbers=numbers, text=np.array(text, object), spelling=cells.Spelling(".", "%"), note=note)
+
+
+def _distance(numbers: Floats, learnt: NumberModel) -> float:
+    """By how many powers of e the numbers' size differs from that of the training values."""
+    sizes = np.nanmean(np.abs(numbers)), np.mean(np.hypot(learnt.mean, learnt.std))
+    return float(np.ptp(np.log(np.maximum(sizes, 1e-300))))

@@ -10,8 +10,8 @@ from nbgui.ui.panels.camera.record_buttons import RecordButtons
 from nbgui.ui.panels.camera.recorder import Recorder
 from nbgui.ui.panels.camera.sources import SourceBar
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.labels import named, tip
 from nbgui.ui.widgets.layouts import boxed, column, row, scrolling
+from nbgui.ui.widgets.text import named, tip
 
 _SIDE_WIDTH = 290
 

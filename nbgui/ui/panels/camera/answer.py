@@ -5,16 +5,16 @@ from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nbgui.core.base.language import tr
-from nbgui.core.camera.live import LiveAnswer, answer_frame
+from nbgui.core.camera import LiveAnswer, answer_frame
 from nbgui.core.explain import heatmap
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.ui.qimage import frame_pixels
 from nbgui.ui.session import Session
 from nbgui.ui.theme import evidence_colours, rgb
 from nbgui.ui.widgets.bars import ProbabilityBars
-from nbgui.ui.widgets.labels import ElidedLabel, Label, named
 from nbgui.ui.widgets.layouts import column
 from nbgui.ui.widgets.legend import Legend
+from nbgui.ui.widgets.text import ElidedLabel, Label, named
 
 _BARS = 10
 _CHANNEL = "live answer"

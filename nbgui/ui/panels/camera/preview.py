@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
-from nbgui.core.camera.live import seen_share
+from nbgui.core.camera import seen_share
 from nbgui.core.data.pictures import Frame
 from nbgui.ui.qimage import frame_pixels, to_qimage
 from nbgui.ui.theme import tone
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column
 from nbgui.ui.widgets.picture_view import draw_picture, fitted
+from nbgui.ui.widgets.text import Label
 
 _UNSEEN = QColor(0, 0, 0, 120)
 _WASH = QColor(255, 255, 255, 105)

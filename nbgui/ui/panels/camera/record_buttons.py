@@ -11,8 +11,8 @@ from nbgui.ui.panels.camera.recorder import Recorder
 from nbgui.ui.session import Session
 from nbgui.ui.theme import swatch
 from nbgui.ui.widgets.controls import Choice
-from nbgui.ui.widgets.labels import Label, literal, tip
 from nbgui.ui.widgets.layouts import boxed, column, row
+from nbgui.ui.widgets.text import Label, literal, tip
 
 _DIGITS = "1234567890"
 _NAME_WIDTH = 84

@@ -6,7 +6,7 @@ from PySide6.QtCore import QElapsedTimer, QObject, Signal
 from PySide6.QtGui import QImage
 
 from nbgui.core.base.language import tr
-from nbgui.core.camera.recording import Recording
+from nbgui.core.camera import Recording
 from nbgui.ui.qimage import frame_pixels
 from nbgui.ui.session import Notice, Session
 

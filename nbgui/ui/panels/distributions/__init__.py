@@ -6,9 +6,8 @@ from nbgui.ui.panels.distributions.columns import ColumnsView
 from nbgui.ui.panels.distributions.curve_view import CurveView
 from nbgui.ui.panels.distributions.pictures import PicturesView
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.layouts import column
-from nbgui.ui.widgets.lazy import LazyPanel
-from nbgui.ui.widgets.placeholder import Placeholder
+from nbgui.ui.widgets.layouts import LazyPanel, column
+from nbgui.ui.widgets.text import Placeholder
 
 
 class DistributionsPanel(LazyPanel):

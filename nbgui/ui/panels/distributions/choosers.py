@@ -14,9 +14,9 @@ from nbgui.core.models.picture.model import Space
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import Choice
-from nbgui.ui.widgets.labels import Label, named, styled
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.picture_view import PictureView, paint_thumbnail
+from nbgui.ui.widgets.text import Label, named, styled
 from nbgui.ui.widgets.text_table import Cell, TextTable, figure
 
 _LARGEST_TILE = 56

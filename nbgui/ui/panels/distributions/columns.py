@@ -13,9 +13,9 @@ from nbgui.ui.panels.distributions.curve_view import CurveView
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.curve_plot import CurvePlot
-from nbgui.ui.widgets.labels import ElidedLabel, Label, tip
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import Legend
+from nbgui.ui.widgets.text import ElidedLabel, Label, tip
 
 _SIDE_BY_SIDE = 4
 

@@ -10,8 +10,8 @@ from nbgui.core.explain.distributions import CategoryChart, DensityChart, classe
 from nbgui.core.models.predictions import Predictions
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.curve_plot import CurvePlot
-from nbgui.ui.widgets.labels import Label, named, tip
 from nbgui.ui.widgets.layouts import boxed, column, row
+from nbgui.ui.widgets.text import Label, named, tip
 
 _LIKELIEST, _EVERY = -1, -2
 

@@ -9,14 +9,13 @@ from PySide6.QtWidgets import QLayout
 from nbgui.core.base.language import tr
 from nbgui.core.explain.figures import figure
 from nbgui.core.lessons import bottle_cap
-from nbgui.core.lessons.bell import bell
-from nbgui.core.lessons.bottle_cap import DEVIATIONS, MEANS, THETAS, WEIGHTS, Throws
+from nbgui.core.lessons.bottle_cap import DEVIATIONS, MEANS, THETAS, WEIGHTS, Throws, bell
 from nbgui.ui.panels.learn.lesson import Idea, Lesson
 from nbgui.ui.panels.learn.parts import Handle, Number, added, chart, curve, on_click, pen
 from nbgui.ui.theme import class_colour, tone
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.plot import Plot
+from nbgui.ui.widgets.text import Label
 
 _LIKELIHOOD, _POSTERIOR = class_colour(0), class_colour(1)
 _MOST_THROWS = 100

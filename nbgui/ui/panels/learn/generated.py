@@ -17,8 +17,8 @@ from nbgui.ui.panels.learn.parts import ClassCurves, Handle, Number, added, char
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.controls import Choice
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import boxed, column, row
+from nbgui.ui.widgets.text import Label
 
 _MOST_CLASSES = 5
 _FARTHEST = 20

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLayout, QWidget
 from nbgui.core.base.language import tr
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
+from nbgui.ui.widgets.text import Label
 
 _TEXT_WIDTH = 252
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLayout, QSizePolicy, QSlider
 
 from nbgui.core.models.table.columns import NumberModel
 from nbgui.ui.theme import Tone, class_colour, faint, tone
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import row
 from nbgui.ui.widgets.plot import Plot
+from nbgui.ui.widgets.text import Label
 from nbgui.ui.widgets.text_table import Cell
 
 

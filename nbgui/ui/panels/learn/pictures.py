@@ -17,9 +17,9 @@ from nbgui.ui.panels.learn.parts import Handle, Number, added, chart, curve, pen
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.picture_view import PictureView
+from nbgui.ui.widgets.text import Label
 from nbgui.ui.widgets.text_table import Cell, TextTable
 
 _PIXELS = 28 * 28

@@ -14,8 +14,8 @@ from nbgui.ui.panels.learn.parts import class_colours
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.controls import Choice
-from nbgui.ui.widgets.labels import Label, tip
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import Label, tip
 from nbgui.ui.widgets.text_table import Cell, TextTable
 from nbgui.ui.widgets.working_table import WorkingTable
 

@@ -10,20 +10,17 @@ from nbgui.core.base.language import tr
 from nbgui.core.features.networks import chosen_network
 from nbgui.core.pile.labels import NONE
 from nbgui.ui import prompts
-from nbgui.ui.panels.pile.by_class import ByClassView
-from nbgui.ui.panels.pile.check import CheckView
 from nbgui.ui.panels.pile.current import CurrentPicture
 from nbgui.ui.panels.pile.finish import FinishDialog
 from nbgui.ui.panels.pile.groups import GroupsView
-from nbgui.ui.panels.pile.labelling import Labelling
+from nbgui.ui.panels.pile.label_actions import LabelActions
 from nbgui.ui.panels.pile.map import MapView
-from nbgui.ui.panels.pile.suggested import SuggestedView
 from nbgui.ui.panels.pile.tiles import PileGrid
-from nbgui.ui.panels.pile.view import PileView
+from nbgui.ui.panels.pile.views import ByClassView, CheckView, PileView, SuggestedView
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
-from nbgui.ui.widgets.labels import named
 from nbgui.ui.widgets.layouts import boxed, column, row
+from nbgui.ui.widgets.text import named
 
 _REMEMBERED = "pile_view"
 _SKIP_KEYS = ".", ","
@@ -61,7 +58,7 @@ class PilePanel(QWidget):
         for number, title in enumerate((tr("Groups"), tr("To label next"), tr("By class"), tr("Map"), tr("Check"))):
             self.bar.setTabToolTip(self.bar.addTab(title), key := f"Alt+{number + 1}")
             action(self, title, partial(self.bar.setCurrentIndex, number), key, local=True)
-        self.labelling = Labelling(session, grid, lambda: self.view)
+        self.labelling = LabelActions(session, grid, lambda: self.view)
         self.setLayout(
             row(
                 (column(self.bar, *self._views.values(), (grid, 1), self._buttons()), 1),

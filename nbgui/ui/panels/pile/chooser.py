@@ -13,8 +13,8 @@ from nbgui.core.pile.labels import NONE
 from nbgui.ui.panels.pile.tiles import label_colour, label_name
 from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
-from nbgui.ui.widgets.labels import named
 from nbgui.ui.widgets.layouts import column
+from nbgui.ui.widgets.text import named
 from nbgui.ui.widgets.text_table import Cell, Index, TextTable, figure
 
 NUMBERED = 9

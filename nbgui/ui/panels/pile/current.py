@@ -10,9 +10,9 @@ from nbgui.core.pile.labels import UNLABELLED
 from nbgui.ui.panels.pile.chooser import ClassChooser
 from nbgui.ui.panels.pile.tiles import PileGrid
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.labels import ElidedLabel, Label
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.picture_view import paint_thumbnail
+from nbgui.ui.widgets.text import ElidedLabel, Label
 
 _WIDTH = 290
 _SIDE = 250

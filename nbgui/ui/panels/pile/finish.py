@@ -10,15 +10,15 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.final_labels import FinalLabels
-from nbgui.core.pile import sentences
+from nbgui.core.pile import status_text
 from nbgui.core.pile.answers import final_labels
 from nbgui.core.pile.final_model import pile_run
-from nbgui.core.pile.guesses import Guesses, guess
+from nbgui.core.pile.predictions import Guesses, guess
 from nbgui.ui import exports
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import Label
 from nbgui.ui.widgets.layouts import column
+from nbgui.ui.widgets.text import Label
 
 _WIDTH = 560
 
@@ -62,7 +62,7 @@ class FinishDialog(QDialog):
 
     def _refresh(self) -> None:
         pile, outlook, features = self._pile, self._pile.outlook, self._pile.measuring.features
-        self.summary.setText(sentences.status_line(pile.labels, outlook.estimate if outlook else None))
+        self.summary.setText(status_text.status_line(pile.labels, outlook.estimate if outlook else None))
         self.advice.say("\n".join(outlook.advice) if outlook else "")
         ready = outlook is not None and outlook.guesses.index.features.finished
         left = len(pile.labels if features is None else features.waiting)

@@ -8,17 +8,16 @@ from PySide6.QtCore import Qt
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
-from nbgui.core.pile.groups import find_groups
-from nbgui.core.pile.index import PileIndex
+from nbgui.core.pile.index import PileIndex, find_groups
 from nbgui.core.pile.labels import UNLABELLED
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles, user_label
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour, label_name
-from nbgui.ui.panels.pile.view import PileView
+from nbgui.ui.panels.pile.views import PileView
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import named
 from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import named
 from nbgui.ui.widgets.text_table import Cell
 
 _TYPICAL = 3

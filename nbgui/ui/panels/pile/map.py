@@ -8,20 +8,20 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPol
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nbgui.core.base.language import tr, tr_count
-from nbgui.core.pile import dots, worklist
+from nbgui.core.pile import worklist
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.labels import NONE
-from nbgui.core.pile.layout import PileMap
+from nbgui.core.pile.pile_map import MapStyle, PileMap, map_image
 from nbgui.ui.browser.tiles import paint_captions
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour
-from nbgui.ui.panels.pile.view import PileView
+from nbgui.ui.panels.pile.views import PileView
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.session import Session
 from nbgui.ui.theme import rgb, tone
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import named, styled
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.picture_view import paint_thumbnail
+from nbgui.ui.widgets.text import named, styled
 
 _MARGIN = 10
 _REACH = 0.035
@@ -189,9 +189,9 @@ class MapCanvas(QWidget):
     def _drawn(self, pile_map: PileMap) -> QImage:
         labels, guesses, scale = self._pile.labels, self._pile.guesses, 2 * self.devicePixelRatio()
         colours = {label: rgb(label_colour(label)) for label in (NONE, *range(len(self._session.classes)))}
-        style = dots.Style(colours, rgb(tone("line")), rgb(tone("ink")), rgb(tone("paper")))
+        style = MapStyle(colours, rgb(tone("line")), rgb(tone("ink")), rgb(tone("paper")))
         answers = worklist.shown_answers(labels, guesses, self._pile.unchecked)
-        return to_qimage(dots.draw(pile_map, labels, answers, style, self.width(), self.height(), _MARGIN, scale))
+        return to_qimage(map_image(pile_map, labels, answers, style, self.width(), self.height(), _MARGIN, scale))
 
     def _paint_card(self, painter: QPainter, hovered: int) -> None:
         """The picture's tile, beside the pointer and within the map."""

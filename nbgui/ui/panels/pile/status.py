@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base.language import tr
-from nbgui.core.pile import sentences
+from nbgui.core.pile import status_text
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
-from nbgui.ui.widgets.labels import ElidedLabel, named, tip
 from nbgui.ui.widgets.layouts import row
+from nbgui.ui.widgets.text import ElidedLabel, named, tip
 
 
 class PileStatus(QWidget):
@@ -28,5 +28,5 @@ class PileStatus(QWidget):
         pile, outlook = self._pile, self._pile.outlook
         self.resume_button.setVisible(pile.measuring.paused)
         estimate = outlook.estimate if outlook else None
-        self.estimate.setText("" if pile.pictures is None else sentences.status_line(pile.labels, estimate))
+        self.estimate.setText("" if pile.pictures is None else status_text.status_line(pile.labels, estimate))
         self.estimate.setToolTip(tip("\n".join(outlook.advice) if outlook else ""))

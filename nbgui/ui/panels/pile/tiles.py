@@ -7,8 +7,8 @@ from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
-from nbgui.core.pile.guesses import Guesses
 from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
+from nbgui.core.pile.predictions import Guesses
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles, model_guess, user_label
 from nbgui.ui.session import Session

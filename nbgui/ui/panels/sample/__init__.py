@@ -1,29 +1,175 @@
 """The selected picture or row: its answer, and why."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
 
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
+from nbgui.core.data.pictures import Pictures
 from nbgui.core.explain.explanation import Explanation
 from nbgui.core.models.predictions import Predictions
-from nbgui.core.review.story import Story, seen_in_training
+from nbgui.core.review.seen_in_training import Story, seen_in_training
+from nbgui.core.review.similar import Neighbours
+from nbgui.ui.browser.strip import TrainingStrip
+from nbgui.ui.drops import DraggedPictures, start_drag
 from nbgui.ui.panels.sample.form import RowForm
-from nbgui.ui.panels.sample.pictures import GivenAndSeen
-from nbgui.ui.panels.sample.scores import ScoresTable
-from nbgui.ui.panels.sample.similar import Similar
 from nbgui.ui.panels.sample.why import Why
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.bars import ProbabilityBars
-from nbgui.ui.widgets.controls import button, offer_tab
-from nbgui.ui.widgets.labels import ElidedLabel, Label, named, tip
+from nbgui.ui.widgets.controls import Choice, button, offer_tab
 from nbgui.ui.widgets.layouts import boxed, column, row, scrolling
+from nbgui.ui.widgets.legend import Legend
 from nbgui.ui.widgets.picture_view import PictureView
+from nbgui.ui.widgets.text import ElidedLabel, Label, named, tip
+from nbgui.ui.widgets.text_table import Cell, TextTable, figure
 
+_SIDE = 104
+_COUNT = 4
 _BARS = 10
 _ALONE_SIDE = 270
+
+
+class GivenAndSeen(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.given, self.seen = (
+            PictureView(tr("The picture as given"), _SIDE),
+            PictureView(tr("What the model saw"), _SIDE),
+        )
+        self._seen_caption = Label(style="small")
+        self.invert = named(QCheckBox(tr("Inverted")), "invertSwitch", tr("Inverted"))
+        self.invert.setToolTip(tip(tr("The training pictures are light on dark, so dark on light is turned round")))
+        fits = [(tr("Crop to fit"), "crop"), (tr("Pad to fit"), "pad")]
+        self.fit = Choice(tr("Fit"), fits, lambda fit: session.selection.adjust(fit=fit))
+        self._switches = boxed(row(self.fit, None, self.invert))
+        pairs = (
+            column(self.given, Label(tr("given"), "small"), spacing=0),
+            column(self.seen, self._seen_caption, spacing=0),
+        )
+        for pair in pairs:
+            pair.itemAt(1).setAlignment(Qt.AlignmentFlag.AlignHCenter)  # type: ignore[union-attr]
+        self.setLayout(column(row(None, pairs[0], None, pairs[1], None), self._switches, spacing=2))
+        self.given.setToolTip(tip(tr("Drag it onto a class to teach the model")))
+        self.given.dragged.connect(self._drag)
+        self.invert.clicked.connect(lambda on: session.selection.adjust(invert=on))
+        session.selection.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        explanation = self._session.selection.picture
+        if explanation is None:
+            return
+        query, frame = explanation.query, explanation.model.frame
+        self.given.show_picture(explanation.given)
+        self.seen.show_picture(explanation.seen.pixels)
+        self._seen_caption.setText(tr("seen, {width}×{height}", width=frame.width, height=frame.height))
+        self._switches.setVisible(query.truth is None or explanation.seen.inverted)
+        self.fit.pick(query.fit or frame.fit)
+        self.invert.setVisible(explanation.model.light_on_dark)
+        self.invert.setChecked(explanation.seen.inverted)
+
+    def _drag(self) -> None:
+        query = self._session.selection.query
+        if query is not None and isinstance(query.source, Pictures):
+            dragged = DraggedPictures(query.source, [query.row], own=query.truth is not None)
+            start_drag(self, dragged, self.given.image)
+
+
+def _headers() -> list[Cell]:
+    return [
+        Cell(tr("Class")),
+        figure(tr("Log\nprior"), tr("The logarithm of the class's probability before the picture is seen")),
+        figure(tr("Log-\nlikelihood"), tr("The logarithms of the class's densities, added up over the features")),
+        figure(tr("Posterior"), tr("The class's probability once the picture is seen")),
+    ]
+
+
+class ScoresTable(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.table = named(TextTable(tr("Working")), "workingTable", tr("Working"))
+        self.table.shrink()
+        self._rule = Label(style="small", wrap=True)
+        layout = column((self.table, 1), self._rule)
+        layout.setContentsMargins(0, 6, 0, 0)
+        self.setLayout(layout)
+        session.selection.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        explanation = self._session.selection.picture
+        if explanation is None:
+            self.table.cells.clear()
+            return
+        answer, classes = explanation.predictions, explanation.model.classes
+
+        def cell(label: int, place: int) -> Cell:
+            best = label == answer.labels[0]
+            if place == 0:
+                return Cell(classes[label], bold=best)
+            if place == 3:
+                share = answer.probabilities[0, label]
+                return figure(wording.probability(share), f"{share:.6g}", best)
+            return figure(wording.number((answer.log_prior, answer.log_likelihood)[place - 1][0, label]))
+
+        self.table.show_cells(_headers(), len(classes), cell)
+        plain = tr("Add the two logarithms, take the exponential, and scale to a total of 1.")
+        calibrated = tr(
+            "Add the two logarithms, divide by the temperature ({temperature:.4g}), take the exponential, "
+            "and scale to a total of 1.",
+            temperature=answer.temperature,
+        )
+        self._rule.setText(plain if answer.temperature == 1 else calibrated)
+
+
+class Similar(QWidget):
+    """The index is built only once this page is shown."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._index: Neighbours | None = None
+        self._legends = Legend(), Legend()
+        self.strips = [TrainingStrip(session, tr("Similar training pictures"), _COUNT, 80) for _ in self._legends]
+        layout = column(self._legends[0], self.strips[0], self._legends[1], self.strips[1], None, spacing=4)
+        layout.setContentsMargins(0, 8, 0, 0)
+        self.setLayout(layout)
+        session.model_changed.connect(self._forget)
+        session.selection.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _forget(self) -> None:
+        self._index = None
+        self._session.jobs.cancel("similar")
+        for strip in self.strips:
+            strip.show_rows()
+
+    def _refresh(self) -> None:
+        session, run, explanation = self._session, self._session.run, self._session.selection.picture
+        if not (self.isVisible() and run and explanation and explanation.model is run.model):
+            return
+        if self._index is None:
+            if not session.jobs.busy("similar"):
+                session.jobs.start("similar", partial(Neighbours.of, run), self._take, title=tr("Comparing"))
+            return
+        query = explanation.query
+        itself = query.row if query.source is run.dataset.train.source else None
+        pair = explanation.evidence.label, explanation.evidence.versus
+        for label, legend, strip in zip(pair, self._legends, self.strips, strict=True):
+            name = run.model.classes[label]
+            legend.show_entries([tr("Most like it in {name}", name=name)], session.colours([name]))
+            rows = self._index.nearest(explanation.inspection, label, _COUNT + 1).tolist()
+            strip.show_rows(run.dataset, [row for row in rows if row != itself][:_COUNT])
+
+    def _take(self, index: Neighbours) -> None:
+        self._index = index
+        self._refresh()
 
 
 class SamplePanel(QWidget):

@@ -10,8 +10,8 @@ from nbgui.core.data.table import Table
 from nbgui.core.explain.explanation import Query
 from nbgui.core.models.table.model import CategoryModel, ColumnModel, TableModel
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.labels import ElidedLabel, Label
 from nbgui.ui.widgets.layouts import boxed, column, scrolling
+from nbgui.ui.widgets.text import ElidedLabel, Label
 
 _MOST_FIELDS = 120
 _FIELDS_IN_VIEW = 6

@@ -1,0 +1,96 @@
+"""Saving a project to another file, and taking in what other programs have saved to its own."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from nbgui.core.base.atomic import replacing
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
+from nbgui.core.base.locations import user_folder
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.project.catalogue import stamp_of
+from nbgui.core.project.edits import Changes
+from nbgui.core.project.persistent_map import ABSENT
+from nbgui.core.project.project import Project
+from nbgui.core.project.record import ADDED, FACTS
+from nbgui.core.project.store import PATIENCE, PROJECT_SUFFIX, ProjectFile
+
+
+def project_file(path: Path) -> ProjectFile:
+    if path.suffix.lower() != PROJECT_SUFFIX:
+        raise NbguiError(
+            tr("A project's name ends in {suffix}, and {name} does not.", suffix=PROJECT_SUFFIX, name=path.name)
+        )
+    if (file := ProjectFile(path.expanduser().resolve())).is_automatic:
+        raise NbguiError(tr("{folder} is for automatic projects: choose another folder.", folder=file.path.parent))
+    return file
+
+
+def save_as(project: Project, path: Path, progress: Progress = SILENT) -> Project:
+    """The project in its new file. Pasted and recorded pictures, which have no other home, are copied beside it."""
+    file = project_file(path)
+    if _holds(file, project):
+        return project.save()
+    moved = replace(project, origin=str(file.path), file=file)
+    own, copies = user_folder().resolve(), {}
+    added = {
+        key: each
+        for key, each in project.record.files.items()
+        if each.role in ADDED and key in project.overlay.rows_by_id
+    }
+    for number, (key, each) in enumerate(added.items()):
+        progress.step(tr("Copying pictures"), number, len(added))
+        if (source := Path(each.path)).is_relative_to(own) and stamp_of(each.path):
+            with replacing(target := moved.picture_folder / source.relative_to(own)) as copy:
+                copy.write(source.read_bytes())
+            # With no time in its stamp, the copy is recognised by its digest when the project is next opened.
+            copies[key] = each._replace(
+                path=str(target), stamp=each.stamp[:1] if each.digest else stamp_of(str(target))
+            )
+    moved = moved.changed({"files": copies, FACTS: {"name": file.path.stem}})
+    return replace(moved, file=file.create(moved.record), saved=moved.record, revision=1)
+
+
+def _holds(file: ProjectFile, project: Project) -> bool:
+    with suppress(NbguiError):
+        return project.file is not None and file.path == project.file.path and file.identified() == project.file
+    return False
+
+
+def continued_in(saved: Project, snapshot: Project, latest: Project) -> Project:
+    """`latest` in the file of `saved`, where `save_as` made that from `snapshot` while the work went on."""
+    record = saved.record.changed(latest.record.changes_since(snapshot.record))
+    return replace(
+        latest, record=record, origin=saved.origin, file=saved.file, saved=saved.saved, revision=saved.revision
+    )
+
+
+def refreshed(project: Project, patience: float = PATIENCE) -> tuple[Project, bool]:
+    """The project with the others' changes, and whether it must be opened again to show them all.
+
+    A change of its own that is not saved yet stays.
+    """
+    if project.file is None or not project.file.path.exists():
+        return project, False
+    changes, revision = project.file.read(project.revision, patience)
+    if revision <= project.revision:
+        return project, revision < project.revision  # Lower, where another file has taken its place.
+    saved, ours = project.saved.changed(changes), project.unsaved
+    theirs = saved.changes_since(project.saved)
+    news = {kind: {key: each[key] for key in each if key not in ours.get(kind, ())} for kind, each in theirs.items()}
+    news = {kind: each for kind, each in news.items() if each}
+    return replace(project.changed(news), saved=saved, revision=revision), _alters_samples(project, news)
+
+
+def _alters_samples(project: Project, changes: Changes) -> bool:
+    for key, file in changes.get("files", {}).items():
+        known = project.record.files.get(key)
+        if file is ABSENT or known is None or (not known.digest and known.stamp != file.stamp):
+            return True
+        if (known.path, known.label, known.successor) != (file.path, file.label, file.successor):
+            return True
+    facts, sources = changes.get(FACTS, {}), project.record.sources
+    return "options" in facts or [each.path for each in facts.get("sources", sources)] != [
+        each.path for each in sources
+    ]

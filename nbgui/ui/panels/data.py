@@ -1,0 +1,282 @@
+"""What is open, what was inferred in reading it, and the ways to change that."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QRadioButton, QWidget
+
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr, tr_count, translatable
+from nbgui.core.io.arrays.reshaping import Arrangement
+from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.questions import class_question, may_be_pictures, offered_values
+from nbgui.core.models import summaries
+from nbgui.core.project.labels import REMOVED, UNLABELLED
+from nbgui.core.project.project import Project
+from nbgui.ui.remedies import with_controls
+from nbgui.ui.session import Session
+from nbgui.ui.widgets.controls import Choice, button
+from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
+from nbgui.ui.widgets.picture_view import PictureView
+from nbgui.ui.widgets.text import ElidedLabel, Label, literal, tip
+
+_COLUMNS_LISTED = 400
+_SOURCES = {
+    None: translatable("Wherever nbgui finds them"),
+    "folders": translatable("Each folder is a class"),
+    "table": translatable("A table or list beside the pictures"),
+    "names": translatable("The files' names, as in cat.12.jpg"),
+    "none": translatable("Nowhere: these folders are not classes, and I will sort the pictures"),
+}
+_NAMED = {
+    "class_column": translatable("Class column"),
+    "data_var": translatable("Variable of samples"),
+    "label_var": translatable("Variable of labels"),
+}
+_LARGE, _SMALL = 84, 44
+_OFFERED_HERE = ("class_column", "columns", "labels_from", "data_var", "read_as", "shape", "turn", "levels")
+_ASKED = "asked about the class"
+
+
+class RereadingDialog(QDialog):
+    def __init__(self, parent: QWidget, session: Session, project: Project, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self._session, self._project = session, project
+        self.refusal = Label(wrap=True)
+        self.refusal.set_tone("bad")
+        self.refusal.hide()
+        self.finished.connect(self.deleteLater)
+
+    def chosen(self, options: ReadOptions) -> ReadOptions:
+        """The options that the data was read with, changed as the dialog says."""
+        raise NotImplementedError
+
+    def lay_out(self, *parts: Item) -> None:
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(*parts, self.refusal, buttons, margin=12, spacing=8))
+        self.setMinimumWidth(400)
+
+    def accept(self) -> None:
+        try:
+            options = self.chosen(self._project.options)
+        except NbguiError as error:
+            self.refusal.say(str(error))
+            return
+        super().accept()
+        if options != self._project.options:
+            self._session.open(self._project.origin, options, settings=self._session.settings)
+
+
+class ColumnsDialog(RereadingDialog):
+    def __init__(self, parent: QWidget, session: Session, project: Project) -> None:
+        super().__init__(parent, session, project, tr("Columns"))
+        table, class_name = project.dataset.train.table, project.dataset.class_column
+        self._before = {each.name: each.kind for each in table.columns[:_COLUMNS_LISTED]}
+        names = [class_name, *self._before] if class_name else []
+        kinds = [(tr("Number"), "number"), (tr("Category"), "category"), (tr("Leave out"), "off")]
+        self.class_column = Choice(tr("Class column"), [(name, name) for name in names], self._spare_class_column, 14)
+        self.kinds = {name: Choice(tr("Kind of {name}", name=name), kinds, lambda _: None) for name in self._before}
+        form = QFormLayout()
+        if names:
+            form.addRow(Label(tr("Predict"), "strong", hint=tr("The class column")), self.class_column)
+        for name, choice in self.kinds.items():
+            choice.pick(self._before[name])
+            label = ElidedLabel(name)
+            label.setMaximumWidth(220)
+            form.addRow(label, choice)
+        self.lay_out(scrolling(boxed(form)))
+
+    def chosen(self, options: ReadOptions) -> ReadOptions:
+        target = self.class_column.value or options.class_column
+        changed = {name: choice.value for name, choice in self.kinds.items() if choice.value != self._before[name]}
+        kinds = tuple((name, kind) for name, kind in (dict(options.columns) | changed).items() if name != target)
+        return replace(options, class_column=target, columns=kinds)
+
+    def _spare_class_column(self, chosen: str) -> None:
+        for name, choice in self.kinds.items():
+            choice.setEnabled(name != chosen)
+
+
+def has_label_choices(project: Project) -> bool:
+    return _reads_files(project) or any(_values(project, option) for option in _NAMED)
+
+
+def _reads_files(project: Project) -> bool:
+    return any(source.holds_files for source in project.record.sources)
+
+
+def _values(project: Project, option: str) -> list[str]:
+    """What the option is now, and what else the notes offer. A table's class column has a dialog of its own."""
+    if option == "class_column" and project.dataset.is_table and project.dataset.class_column:
+        return []
+    values = [getattr(project.options, option), *offered_values(project.dataset, option)]
+    return list(dict.fromkeys(filter(None, values)))
+
+
+class LabelsDialog(RereadingDialog):
+    def __init__(self, parent: QWidget, session: Session, project: Project) -> None:
+        super().__init__(parent, session, project, tr("Labels"))
+        self.sources, form = QButtonGroup(self), QFormLayout()
+        parts: list[Item] = []
+        if _reads_files(project):
+            parts.append(Label(tr("Where do the classes come from?"), "strong"))
+            for index, (source, words) in enumerate(_SOURCES.items()):
+                choice = QRadioButton(tr(words))
+                choice.setChecked(source == project.options.labels_from)
+                self.sources.addButton(choice, index)
+                parts.append(row(choice, None))
+        self.named: dict[str, Choice] = {}
+        for option, title in _NAMED.items():
+            if values := _values(project, option):
+                offered = [(tr("As nbgui infers"), None), *((value, value) for value in values)]
+                self.named[option] = Choice(tr(title), offered, lambda _: None, 18)
+                self.named[option].pick(getattr(project.options, option))
+                form.addRow(Label(tr(title)), self.named[option])
+        self.lay_out(*parts, form, None)
+
+    def chosen(self, options: ReadOptions) -> ReadOptions:
+        changes = {option: choice.value for option, choice in self.named.items()}
+        if self.sources.buttons():
+            changes["labels_from"] = list(_SOURCES)[self.sources.checkedId()]
+        return replace(options, **changes)
+
+
+class PicturesDialog(RereadingDialog):
+    def __init__(self, parent: QWidget, session: Session, project: Project) -> None:
+        super().__init__(parent, session, project, tr("Pictures look wrong?"))
+        dataset, conventions = project.dataset, project.dataset.conventions
+        self._is_table = dataset.is_table
+        first = Arrangement.of(dataset)
+        self._offered = first.reshaped() if first else []
+        self.arrangement = first
+        self.shapes, self.table = QButtonGroup(self), QRadioButton(tr("They are not pictures, but the rows of a table"))
+        self._views = [PictureView(tr("Preview"), _LARGE) for _ in (first.previews if first else ())]
+        levels = conventions.array_levels or conventions.whole_levels or conventions.float_levels
+        self._levels = [f"{value:.7g}" for value in levels] if levels else ["", ""]
+        self.black, self.white = _field(tr("Black"), self._levels[0]), _field(tr("White"), self._levels[1])
+        hint = tr("The stored values that stand for black and white. Empty both to have them inferred.")
+        fields = row(Label(tr("Black"), hint=hint), self.black, Label(tr("White"), hint=hint), self.white, None)
+        self.lay_out(*(self._arranging_parts() if first else ()), fields, Label(hint, "small", wrap=True))
+        if first:
+            self._show(first)
+            self.resize(620, min(600, 290 + (_SMALL + 4) * len(self._offered)))
+
+    def chosen(self, options: ReadOptions) -> ReadOptions:
+        if self.table.isChecked():
+            return replace(options, read_as="table", shape=None, order=None)
+        if self.arrangement and (self._is_table or self.arrangement is not self._offered[0]):
+            options = self.arrangement.options(options, reshaped=self._is_table or self.shapes.checkedId() > 0)
+        levels = [self.black.text().strip(), self.white.text().strip()]
+        if levels == self._levels:
+            return options
+        return replace(options, levels=":".join(levels) if any(levels) else None)
+
+    def _arranging_parts(self) -> list[Item]:
+        choices: list[Item] = []
+        for index, arrangement in enumerate(self._offered):
+            choice = QRadioButton(literal(arrangement.title))
+            choice.setChecked(index == 0)
+            self.shapes.addButton(choice, index)
+            views = [PictureView(tr("Preview"), _SMALL) for _ in arrangement.previews[:4]]
+            for view, pixels in zip(views, arrangement.previews, strict=False):
+                view.show_picture(pixels)
+            choices.append(row(*views, choice, None, spacing=6))
+        if len(self._offered[0].sizes) == 1:
+            self.shapes.addButton(self.table, len(self._offered))
+            choices.append(row(self.table, None))
+        self.shapes.idToggled.connect(self._choose_shape)
+        turns = row(
+            button(tr("Turn left"), lambda: self._turn(270)),
+            button(tr("Turn right"), lambda: self._turn(90)),
+            button(tr("Mirror"), self._mirror),
+            None,
+        )
+        shapes = scrolling(boxed(column(*choices, None, margin=4, spacing=4)))
+        return [row(*self._views, None), turns, Label(tr("Shape"), "heading"), (shapes, 1)]
+
+    def _choose_shape(self, index: int, checked: bool) -> None:
+        if checked and index < len(self._offered):
+            self._show(self._offered[index])
+
+    def _turn(self, degrees: int) -> None:
+        if self.arrangement:
+            self._show(self.arrangement.turned(degrees))
+
+    def _mirror(self) -> None:
+        if self.arrangement:
+            self._show(self.arrangement.mirrored())
+
+    def _show(self, arrangement: Arrangement) -> None:
+        self.arrangement = arrangement
+        for view, pixels in zip(self._views, arrangement.previews, strict=True):
+            view.show_picture(pixels)
+
+
+def _field(name: str, text: str) -> QLineEdit:
+    field = QLineEdit(text)
+    field.setAccessibleName(name)
+    field.setMaximumWidth(110)
+    return field
+
+
+class DataPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._title = ElidedLabel(style="title")
+        self._summary = Label(style="small", wrap=True)
+        self.notes = Label(style="small", wrap=True)
+        self.notes.set_tone("warning")
+        self.columns_button = button(
+            tr("Columns…"), lambda: self._ask(ColumnsDialog), tr("Choose the class column and each column's kind")
+        )
+        self.labels_button = button(
+            tr("Labels…"),
+            lambda: self._ask(LabelsDialog),
+            tr("Say where the classes come from, or that there are none"),
+        )
+        self.pictures_button = button(
+            tr("Pictures look wrong?"), lambda: self._ask(PicturesDialog), tr("Turn, mirror, reshape or brighten them")
+        )
+        buttons = row(self.columns_button, self.labels_button)
+        self.setLayout(column(self._title, self._summary, self.notes, buttons, self.pictures_button, spacing=4))
+        session.dataset_changed.connect(self._refresh)
+        session.model_changed.connect(self._refresh)
+        session.opener.ready.connect(self._ask_for_the_class)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, project, dataset = self._session, self._session.project, self._session.dataset
+        self._title.setText(session.title or tr("Nothing open"))
+        self._title.setToolTip(tip(project.origin if project else ""))
+        self._summary.say(_summary(project) if project else tr("A saved model") if session.model else "")
+        noted = session.run.dataset if session.run and session.data_is_trained else dataset
+        self.notes.say(" ".join(with_controls(note, _OFFERED_HERE) for note in noted.notes) if noted else "")
+        read = project if project and project.origin and project.record.sources else None
+        self.columns_button.setVisible(bool(read and read.dataset.is_table))
+        self.labels_button.setVisible(bool(read and has_label_choices(read)))
+        self.pictures_button.setVisible(bool(read and (may_be_pictures(read.dataset) or read.options.levels)))
+
+    def _ask(self, dialog: Callable[[QWidget, Session, Project], QDialog]) -> None:
+        if self._session.project is not None:
+            dialog(self, self._session, self._session.project).open()
+
+    def _ask_for_the_class(self) -> None:
+        """Once for each data set, where several columns could be the class. Meanwhile the likeliest is."""
+        session, project = self._session, self._session.project
+        if not (project and project.origin) or session.recall(_ASKED, False):
+            return
+        if question := class_question(project.dataset, project.options):
+            session.remember(_ASKED, True)
+            session.ambiguous.emit(project.origin, question)
+
+
+def _summary(project: Project) -> str:
+    if project.is_pile:
+        return tr_count("{count:,} picture", "{count:,} pictures", int((project.labels != REMOVED).sum()))
+    summary = summaries.data_summary(project.dataset)
+    unlabelled = 0 if project.is_table else int((project.labels == UNLABELLED).sum())
+    return tr("{summary}; {count:,} with no label", summary=summary, count=unlabelled) if unlabelled else summary

@@ -1,0 +1,205 @@
+"""The views of the Sort tab that list pictures: their base class, the suggestions, one class and the spot check."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from nbgui.core.base.language import tr, tr_count
+from nbgui.core.base.types import Rows
+from nbgui.core.pile import worklist
+from nbgui.core.pile.labels import NONE, UNLABELLED
+from nbgui.core.pile.spot_check import CHECK_SIZE, draw_check
+from nbgui.ui.panels.pile.tiles import PileGrid, label_colour, label_name
+from nbgui.ui.session import Session
+from nbgui.ui.widgets.controls import Choice, button
+from nbgui.ui.widgets.layouts import column, row
+from nbgui.ui.widgets.text import Label
+
+_LOW = 2
+"""More are added when only so many are left: late, so that they are chosen with the newest labels."""
+
+
+class PileView(QWidget):
+    """The controls above the grid. While it is `active`, a view decides what the grid lists."""
+
+    finished = Signal()
+    """The user has worked through this view, and may go on to the next."""
+
+    def __init__(self, session: Session, grid: PileGrid) -> None:
+        super().__init__()
+        self.session, self.pile, self.grid = session, session.pile, grid
+        self.active = False
+        self.hint = Label(style="muted", wrap=True)
+        self.pile.replaced.connect(self.forget)
+
+    def enter(self) -> None:
+        """Fill the grid afresh."""
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Drop whatever belongs to the last pile."""
+
+    def advance(self, dealt_with: list[int]) -> None:
+        """Go on from those positions, which have just been labelled or skipped."""
+        self.grid.go_to(min(dealt_with[-1] + 1, self.grid.count - 1))
+
+    def return_to(self, labels_before: Rows) -> None:
+        """Go to the first picture whose label is no longer that one."""
+        if (position := worklist.first_change(labels_before, self.pile.labels, self.grid.rows)) is not None:
+            self.grid.go_to(position)
+
+    def turn_page(self, step: int) -> None:
+        """Show the next group or class or, for −1, the one before."""
+
+    def confirm(self) -> bool:
+        """Act on Enter, if this view has a use of its own for it, and say whether it had."""
+        return False
+
+
+class SuggestedView(PileView):
+    def __init__(self, session: Session, grid: PileGrid) -> None:
+        super().__init__(session, grid)
+        self._waiting = False
+        self.setLayout(column(self.hint))
+        self.pile.learnt.connect(self._top_up)
+        grid.picked.connect(self._go_on)
+
+    def enter(self) -> None:
+        self._waiting = True
+        self.grid.show_rows_of_pile(worklist.NO_ROWS)
+        self._top_up()
+
+    def advance(self, dealt_with: list[int]) -> None:
+        ahead = worklist.still_to_label(self.pile.labels, self.grid.rows, dealt_with[-1] + 1)
+        self._waiting = not len(ahead)
+        if len(ahead):
+            self.grid.go_to(int(ahead[0]))
+        else:
+            self.grid.clearSelection()  # A key pressed before the next picture comes must not relabel this one.
+            self._top_up()
+
+    def _go_on(self) -> None:
+        self._waiting = False
+        self._top_up()
+
+    def _top_up(self) -> None:
+        pile, grid, outlook = self.pile, self.grid, self.pile.outlook
+        if not self.active:
+            return
+        left = 0 if self._waiting else len(worklist.still_to_label(pile.labels, grid.rows, grid.current or 0))
+        if outlook is not None and left <= _LOW:
+            fresh = worklist.without(worklist.unlabelled(pile.labels, outlook.suggestions), grid.rows)
+            if len(fresh := worklist.without(fresh, pile.check_rows)):
+                first, waited, self._waiting = grid.count, self._waiting, False
+                grid.append(fresh)
+                pile.offered = worklist.extended(pile.offered, fresh)
+                pile.learn()
+                if waited:
+                    grid.go_to(first)
+        if not self._waiting:
+            self.hint.setText(tr("The model would learn most from these. Press a class’s number, or Enter to agree."))
+        elif outlook is None or not pile.measuring.finished or self.session.jobs.busy("pile learning"):
+            self.hint.setText(tr("Choosing pictures…"))
+        else:
+            self.hint.setText(tr("There is nothing left to suggest. Skipped pictures are under By class."))
+
+
+class ByClassView(PileView):
+    def __init__(self, session: Session, grid: PileGrid) -> None:
+        super().__init__(session, grid)
+        self._guessed = False
+        self.choice = Choice(tr("Class to review"), [], lambda _: self.enter(), 14)
+        again = button(tr("Sort again"), self.enter, tr("Pictures keep their places until you ask"))
+        self._next = button(tr("Next class"), lambda: self.turn_page(1), tr("Ctrl+Page Down"))
+        self.setLayout(column(row(self.choice, self._next, (self.hint, 1), again)))
+        self.pile.labelled.connect(self._offer)
+        self.pile.learnt.connect(self._fill_if_empty)
+
+    def enter(self) -> None:
+        self._offer()
+        guesses, label = self.pile.guesses, self.choice.value
+        if label is None:
+            rows = worklist.present(self.pile.labels)
+        else:
+            rows = worklist.NO_ROWS if guesses is None else guesses.rows_of(label)
+            rows = worklist.without(rows, self.pile.unchecked)
+        self._guessed = guesses is not None or label is None
+        self.grid.show_rows_of_pile(rows)
+        self.grid.setFocus()
+        self.hint.setText("" if label in (None, UNLABELLED) else tr("Least sure first, and your own labels last."))
+
+    def _offer(self) -> None:
+        labels = [*range(len(self.session.classes)), NONE]
+        options = [(label_name(self.session, label), label) for label in labels]
+        others = [(tr("No answer yet"), UNLABELLED), (tr("All pictures"), None)]
+        before = self.choice.currentIndex()
+        self.choice.offer([*options, *others], [label_colour(label) for label in labels])
+        if before < 0:
+            self.choice.pick(0 if self.session.classes else None)
+
+    def forget(self) -> None:
+        self.choice.offer([])
+
+    def turn_page(self, step: int) -> None:
+        self.choice.setCurrentIndex((self.choice.currentIndex() + step) % self.choice.count())
+
+    def _fill_if_empty(self) -> None:
+        if self.active and not self._guessed:
+            self.enter()
+
+
+class CheckView(PileView):
+    def __init__(self, session: Session, grid: PileGrid) -> None:
+        super().__init__(session, grid)
+        self.draw_button = button("", self._draw, tr("Enter"))
+        self.advice = Label(wrap=True)
+        self.setLayout(column(row((self.hint, 1), self.draw_button), self.advice))
+        self.pile.labelled.connect(self._describe)
+        self.pile.learnt.connect(self._describe)
+
+    def enter(self) -> None:
+        self.grid.show_rows_of_pile(self.pile.unchecked)
+        self._describe()
+
+    def advance(self, dealt_with: list[int]) -> None:
+        ahead = worklist.still_to_label(self.pile.labels, self.grid.rows, dealt_with[-1] + 1)
+        if len(ahead):
+            self.grid.go_to(int(ahead[0]))
+        else:
+            self.grid.clearSelection()
+        self._describe()
+
+    def confirm(self) -> bool:
+        if not self.grid.count:
+            self._draw()
+        return True
+
+    def _draw(self) -> None:
+        if len(rows := draw_check(self.pile.labels, self.pile.check_rows)):
+            self.session.teaching.draw_check(rows)
+            self.grid.show_rows_of_pile(rows)
+            self.grid.setFocus()
+            self._describe()
+
+    def _describe(self) -> None:
+        pile = self.pile
+        if not self.active:
+            return
+        ahead = worklist.still_to_label(pile.labels, self.grid.rows, self.grid.current or 0)
+        left = len(ahead) if self.grid.selectionModel().hasSelection() else 0
+        if left:
+            text = tr_count(
+                "{count:,} to go. Label every one, the hard ones too: each skip widens the interval.",
+                "{count:,} to go. Label every one, the hard ones too: each skip widens the interval.",
+                left,
+            )
+        else:
+            text = tr(
+                "Label pictures drawn at random, without seeing the guess, to learn how often the model is right."
+            )
+        self.hint.setText(text)
+        self.draw_button.setEnabled(not left)
+        self.draw_button.setText(tr_count("Check {count:,} picture", "Check {count:,} pictures", CHECK_SIZE))
+        # The advice comes and goes with each label, which would shift the tiles.
+        self.advice.say(
+            "" if left or pile.outlook is None or not pile.outlook.estimate else "\n".join(pile.outlook.advice)
+        )
