@@ -169,7 +169,7 @@ def _renamed(table: Table, names: list[str]) -> Table:
     return Table(tuple(columns), table.origins)
 
 
-def settled(column: Column, learnt: NumberModel) -> Column:
+def _as_in_training(column: Column, learnt: NumberModel) -> Column:
     """The whole column is read one way, so that a row means the same alone as among the others."""
     if np.isnan(column.numbers).all():
         return column
