@@ -23,11 +23,11 @@ from nbgui.core.data.dataset import Samples
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex, find_groups
-from nbgui.core.pile.labels import UNLABELLED
 from nbgui.core.pile.pile_map import PileMap
 from nbgui.core.pile.predictions import Guesses, guess
 from nbgui.core.pile.spot_check import draw_check, estimate_accuracy
 from nbgui.core.pile.status_text import setting_aside
+from nbgui.core.project.labels import UNLABELLED
 
 Result = TypeVar("Result")
 

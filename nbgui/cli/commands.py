@@ -23,7 +23,6 @@ from nbgui.core.base.progress import SILENT
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Source
 from nbgui.core.explain.explanation import Query, explain
-from nbgui.core.export.answers_csv import write_csv
 from nbgui.core.export.evidence_png import write_evidence_png
 from nbgui.core.export.report import write_report
 from nbgui.core.io.downloads import DOWNLOADS, fetch
@@ -110,7 +109,7 @@ def _predict(arguments: Namespace) -> int:
     with progress_line() as progress:
         answers = classify(model, inputs, options_of(arguments), progress)
         if arguments.csv:
-            write_csv(answers, arguments.csv, progress)
+            answers.write_csv(arguments.csv, progress)
     warn(f"{batch.title}: {with_flags(remark)}" for batch in answers.batches for remark in batch.remarks)
     output.show_answers(answers, arguments.json)
     return SOME_SKIPPED if answers.skipped else 0

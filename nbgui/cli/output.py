@@ -9,7 +9,8 @@ from nbgui.core.base import wording
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.explain.explanation import Explanation
-from nbgui.core.export.answers import Answers, Chunk
+from nbgui.core.export.answer_formats import Chunk
+from nbgui.core.export.answers import Answers
 from nbgui.core.models import summaries
 from nbgui.core.models.cautions import cautions
 from nbgui.core.models.model import Run

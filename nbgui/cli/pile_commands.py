@@ -9,11 +9,12 @@ from nbgui.cli.project_commands import warn_about
 from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_json_list, print_table, progress_line, warn
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.wording import legible, percent
-from nbgui.core.export.sorted_pile import SortedPile, sort_pile
+from nbgui.core.export.project_results import sort_pile
+from nbgui.core.export.suggestions import suggest
+from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.pile import status_text
-from nbgui.core.pile.asking import suggest
-from nbgui.core.pile.predictions import Guesses
 from nbgui.core.project.project import Project
+from nbgui.core.strategies import Outcome
 
 
 def add_commands(subparsers: Subparsers) -> None:
@@ -47,7 +48,7 @@ def _suggest(arguments: Namespace) -> int:
         options = {"check": arguments.check, "weights": arguments.weights, "progress": progress}
         found = suggest(arguments.project, arguments.count, **options)
     warn_about(found.project)
-    _warn_of_patches(found.project, found.guesses)
+    _warn_of_patches(found.project, found.guesses.index.features.settings.features if found.guesses else "")
     if arguments.json:
         print_json_list(found.records())
         return 0
@@ -67,8 +68,9 @@ def _sort(arguments: Namespace) -> int:
         if arguments.csv:
             pile.write_csv(arguments.csv)
         copied = pile.copy_to(arguments.to, arguments.unsure, progress) if arguments.to else None
+    assert pile.project is not None and pile.outcome is not None
     warn_about(pile.project)
-    _warn_of_patches(pile.project, pile.guesses)
+    _warn_of_patches(pile.project, pile.outcome.features)
     warn(f"skipped {legible(each.input)}: {each.reason}" for each in (*pile.project.skipped, *pile.skipped))
     if arguments.json:
         estimate = pile.estimate
@@ -82,26 +84,24 @@ def _sort(arguments: Namespace) -> int:
             }
         )
     else:
-        _show_summary(pile)
+        _show_summary(pile.project, pile.labels, pile.outcome)
         if copied is not None:
             print(f"\nIn {legible(str(arguments.to))}:")
             print_table(sorted(copied.items()))
     return SOME_SKIPPED if pile.skipped else 0
 
 
-def _show_summary(pile: SortedPile) -> None:
-    counts = Counter(zip(pile.labels.labels.tolist(), pile.labels.from_user.tolist(), strict=True))
-    names = [*enumerate(pile.labels.classes), *([(-1, "(none of these)")] if -1 in pile.labels.labels else [])]
+def _show_summary(project: Project, final: FinalLabels, outcome: Outcome) -> None:
+    counts = Counter(zip(final.labels.tolist(), final.from_user.tolist(), strict=True))
+    names = [*enumerate(final.classes), *([(-1, "(none of these)")] if -1 in final.labels else [])]
     lines = [[name, counts[label, True], counts[label, False]] for label, name in names]
     print_table([["class", "yours", "the model's"], *lines])
-    print("", status_text.status_line(pile.project.labels, pile.estimate), sep="\n")
-    for sentence in status_text.advice(pile.guesses, pile.estimate):
-        print(sentence)
-    if pile.estimate is None and pile.guesses.by_model.any():
+    print("", status_text.status_line(project.labels, outcome.estimate), *outcome.advice, sep="\n")
+    if outcome.estimate is None and len(outcome.rows):
         print("To draw one, use suggest with --check --count 50, and label those pictures.")
 
 
-def _warn_of_patches(project: Project, guesses: Guesses | None) -> None:
-    if guesses and project.settings.features == "auto" and guesses.index.features.settings.features == "patches":
+def _warn_of_patches(project: Project, features: str) -> None:
+    if project.settings.features == "auto" and features == "patches":
         advice = "A project made with --features pretrained downloads it."
         warn([f"The pretrained network is not on this computer, and photos sort far worse without it. {advice}"])

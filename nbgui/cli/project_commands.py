@@ -24,13 +24,13 @@ from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.models.model import Run
-from nbgui.core.models.training import train
 from nbgui.core.project import api
 from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.opening import about_missing, read_project
 from nbgui.core.project.project import Project
-from nbgui.core.project.saved_run import Trained, save_run
+from nbgui.core.project.runs import save_run, with_run
+from nbgui.core.strategies import Supervised
 
 _PILE_NOTE = (
     "This model learns from the labelled pictures alone, and they are no random sample of the pile: "
@@ -70,18 +70,18 @@ def train_project(arguments: Namespace, progress: Progress) -> Run:
     options = options_of(arguments)
     given = {name: each for name, each in vars(options).items() if getattr(arguments, name, None) is not None}
     if (options := replace(project.options, **given)) != project.options:
-        project = read_project(project.record, options, progress).with_split(progress)
+        project = read_project(project.record, options, progress)
     for target, each in product((arguments.out, arguments.report), {stored, project}):
         guard_export(target, project=each)
-    dataset = project.dataset
-    if project.is_pile and UNLABELLED in project.labels:
-        dataset = replace(dataset, notes=(*dataset.notes, _PILE_NOTE))
-    run = train(dataset, settings, progress)
+    trained = Supervised().train(project, settings, progress)
+    run = trained.run
+    if project.is_pile:
+        notes = (*run.dataset.notes, *[_PILE_NOTE] * (UNLABELLED in project.labels))
+        return replace(run, dataset=replace(run.dataset, notes=notes))
     with suppress(NbguiError):  # A project that cannot be written to can still be trained on.
-        if not project.is_pile:
-            project.with_run(run).save()
-            if replace(settings, weights=None) == project.settings:
-                save_run(Trained(run, project, settings))
+        with_run(trained.project, run).save()
+        if replace(settings, weights=None) == project.settings:
+            save_run(trained)
     return run
 
 
@@ -119,7 +119,7 @@ def _relink(arguments: Namespace) -> int:
 
 def _export(arguments: Namespace) -> int:
     if arguments.onnx:
-        return run(arguments)
+        return _export_onnx(arguments)
     target = arguments.labels or arguments.pack
     with progress_line() as progress:
         project = api.load_project(arguments.path, progress)
@@ -154,7 +154,7 @@ def _show(project: Project, as_json: bool, unknown: Sequence[Skipped] = ()) -> N
         print_table([[name, f"{count:,}"] for name, count in counts.items()])
 
 
-def run(arguments: Namespace) -> int:
+def _export_onnx(arguments: Namespace) -> int:
     export_onnx(model_of(arguments.path, arguments.weights), arguments.onnx)
     print(f"Wrote {arguments.onnx}")
     return 0

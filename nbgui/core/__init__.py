@@ -7,7 +7,8 @@ from nbgui.core.data.pictures import Frame
 from nbgui.core.examination import Question, examine
 from nbgui.core.export.classifying import classify
 from nbgui.core.export.onnx_model import export_onnx
-from nbgui.core.export.sorted_pile import sort_pile
+from nbgui.core.export.project_results import sort_pile
+from nbgui.core.export.suggestions import suggest
 from nbgui.core.features import KINDS
 from nbgui.core.features.pooling import Layer, PooledFeatures
 from nbgui.core.features.stage import Features, Trace, sized
@@ -15,7 +16,6 @@ from nbgui.core.io.loading import load_dataset
 from nbgui.core.io.model_file import load_model
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.training import train
-from nbgui.core.pile.asking import suggest
 from nbgui.core.project.api import (
     export_labels,
     export_pack,

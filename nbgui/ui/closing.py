@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from nbgui.core.base.language import tr
 from nbgui.ui import dialogs
 from nbgui.ui.project_actions import ProjectActions
-from nbgui.ui.session import Notice, Session, model_keeper
+from nbgui.ui.session import Notice, Session, current_run
 
-_MUST_FINISH = ("recording", "add", "save", model_keeper.CHANNEL)
+_MUST_FINISH = ("recording", "add", "save", current_run.CHANNEL)
 
 
 class Closing(QObject):
@@ -28,7 +28,7 @@ class Closing(QObject):
         """Where it may not yet, the window is closed again as soon as it may."""
         session = self._session
         if not self._final:
-            session.model_keeper.flush()
+            session.runs.flush()
             self._waiting = self._is_writing()
             if self._waiting:
                 if session.jobs.busy("save"):

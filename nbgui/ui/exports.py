@@ -11,15 +11,14 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.export.answers_csv import write_csv, write_final_labels
+from nbgui.core.export.answers import Answers
 from nbgui.core.export.onnx_model import ONNX_SUFFIX, export_onnx, require_exportable
 from nbgui.core.export.report import write_report
-from nbgui.core.export.sorted_folders import UNSURE, refuse_own_folder, sort_into_folders
+from nbgui.core.export.sorted_folders import UNSURE
 from nbgui.core.io.model_file import MODEL_SUFFIX, save_model
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
 from nbgui.core.project.export_guard import guard_export
-from nbgui.core.project.project import Project
 from nbgui.ui import dialogs, exports
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import rgb
@@ -29,8 +28,8 @@ from nbgui.ui.widgets.text import Label
 
 _LEAST_CONFIDENCE_PERCENT = 60
 
-Labelled = Callable[[Progress], tuple[Pictures, FinalLabels]]
-"""A job's work that gives pictures and their labels."""
+AnswersWork = Callable[[Progress], Answers]
+"""A job's work that gives the answers to export."""
 
 
 def export_model(session: Session, parent: QWidget) -> None:
@@ -55,33 +54,26 @@ def export_report(session: Session, parent: QWidget) -> None:
         save(session, path, lambda progress: write_report(run, path, colours, progress))
 
 
-def export_answers(session: Session, parent: QWidget) -> None:
-    answering = session.answering
-    if answering.answers and (path := _ask_csv_path(parent)):
-        current = answering.current()
-        save(session, path, lambda progress: write_csv(current(progress), path, progress, with_source=True))
+def export_csv(session: Session, parent: QWidget, current: Callable[[], AnswersWork]) -> None:
+    """Ask for a file, and write answers to it. `current` is called once the file has been named."""
+    if path := dialogs.ask_save_path(parent, tr("Export answers"), "answers.csv", tr("CSV table")):
+        answers = current()
+        save(session, path, lambda progress: answers(progress).write_csv(path, progress))
 
 
-def export_final_labels(session: Session, parent: QWidget, current: Callable[[], Labelled]) -> None:
-    """Write the CSV file of `nbgui sort`. `current` is called once the file has been named."""
-
-    def write(path: Path, labelled: Labelled, progress: Progress) -> None:
-        pictures, final = labelled(progress)
-        write_final_labels((str(pictures.path(row) or pictures.id(row)) for row in range(len(pictures))), final, path)
-
-    if path := _ask_csv_path(parent):
-        save(session, path, partial(write, path, current()))
-
-
-def _ask_csv_path(parent: QWidget) -> Path | None:
-    return dialogs.ask_save_path(parent, tr("Export answers"), "answers.csv", tr("CSV table"))
-
-
-def ask_to_sort(session: Session, parent: QWidget, shown: FinalLabels, current: Callable[[], Labelled]) -> "SortDialog":
+def ask_to_sort(
+    session: Session, parent: QWidget, shown: FinalLabels, current: Callable[[], AnswersWork], file: str | None = None
+) -> None:
     """Open the dialog that copies pictures into folders. `current` is called once the folder has been chosen."""
-    dialog = SortDialog(parent, shown, lambda target, least: _copy_into_folders(session, current(), target, least))
-    dialog.open()
-    return dialog
+
+    def copy(target: Path, least_confidence: float) -> None:
+        answers = current()
+        work = lambda progress: answers(progress).copy_to(target, least_confidence, progress, file)  # noqa: E731
+        session.jobs.start(
+            "save", work, partial(_tell_sorted, session, target), title=tr("Copying pictures"), queue=True
+        )
+
+    SortDialog(parent, shown, copy).open()
 
 
 def save(
@@ -118,22 +110,15 @@ def _classified(session: Session) -> list[Path]:
     return [*session.answering.paths, *([selected] if selected else [])]
 
 
-def _copy_into_folders(session: Session, labelled: Labelled, target: Path, least_confidence: float) -> None:
-    def tell(counts: Counter[str]) -> None:
-        text = tr_count(
-            "Sorted {count:,} picture into {folder}, {unsure:,} of them unsure.",
-            "Sorted {count:,} pictures into {folder}, {unsure:,} of them unsure.",
-            counts.total(),
-            folder=target,
-            unsure=counts[UNSURE],
-        )
-        session.told.emit(Notice(text, "good"))
-
-    def copy(project: Project | None, progress: Progress) -> Counter[str]:
-        refuse_own_folder(project, target)
-        return sort_into_folders(*labelled(progress), target, least_confidence, progress)
-
-    session.jobs.start("save", partial(copy, session.project), tell, title=tr("Copying pictures"), queue=True)
+def _tell_sorted(session: Session, target: Path, counts: Counter[str]) -> None:
+    text = tr_count(
+        "Sorted {count:,} picture into {folder}, {unsure:,} of them unsure.",
+        "Sorted {count:,} pictures into {folder}, {unsure:,} of them unsure.",
+        counts.total(),
+        folder=target,
+        unsure=counts[UNSURE],
+    )
+    session.told.emit(Notice(text, "good"))
 
 
 class SortDialog(QDialog):

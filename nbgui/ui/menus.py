@@ -47,7 +47,7 @@ class Menus:
             item(tr("Forget the missin&g pictures"), project.forget_missing),
         ]
         self._report = item(tr("&Report…"), lambda: exports.export_report(session, window), "Ctrl+E")
-        self._answers = item(tr("&Answers as CSV…"), lambda: exports.export_answers(session, window))
+        self._answers = item(tr("&Answers as CSV…"), lambda: exports.export_csv(session, window, session.answering.current))
         self._labels = item(tr("Your &labels as CSV…"), project.export_labels)
         self._pack = item(tr("Pac&k of the project and its pictures…"), project.export_pack)
         self._onnx = item(tr("Model as &ONNX…"), lambda: export_model_as_onnx(session, window))
@@ -180,7 +180,7 @@ class Menus:
             ([self._answers], session.answering.answers is not None),
             ([self._save_project, self._pack], has_file),
             ([self._add_unlabelled, self._import, self._labels], has_pictures),
-            (self._missing, bool(project and (project.missing_labels or project.withheld_labels))),
+            (self._missing, bool(project and (project.samples.absences.missing or project.samples.absences.withheld))),
             (self._plots, self._largest_plot() is not None),
         ):
             for item in items:

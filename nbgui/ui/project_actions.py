@@ -35,9 +35,9 @@ class ProjectActions:
                 reason=session.saver.trouble,
             )
             return Notice(text, "bad", button=tr("Save as…"), act=partial(self.save_as, unsafe[0]))
-        if session.project and (text := session.project.changed_warning):
+        if session.project and (text := session.project.samples.changed_warning):
             return Notice(text, "warning", button=tr("Keep the labels"), act=session.teaching.keep_withheld_labels)
-        if session.project and (count := len(session.project.missing_labels)):
+        if session.project and (count := len(session.project.samples.absences.missing)):
             text = tr_count(
                 "{count:,} picture is missing. It keeps its label.",
                 "{count:,} pictures are missing. They keep their labels.",
@@ -60,7 +60,7 @@ class ProjectActions:
             if session.project and session.project.file == snapshot.file:
                 session.note(continued_in(saved, snapshot, session.project))
                 session.retitle(saved.name)
-                session.model_keeper.flush(even_if_saved=True)
+                session.runs.flush(even_if_saved=True)
                 session.preferences.note_opened(saved.origin)
             session.preferences.remember(saved.origin)
             session.saver.forget(snapshot)
@@ -110,7 +110,7 @@ class ProjectActions:
 
         name = f"{self._session.title}.zip"
         if chosen := dialogs.ask_save_path(self._window, tr("Export a pack"), name, tr("Zip archive")):
-            path, save_model = chosen, self._session.model_keeper.saving()
+            path, save_model = chosen, self._session.runs.saving()
             self._export(path, write)
 
     def _export(self, path: Path, write: Callable[[Project, Progress], object]) -> None:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from nbgui.core import NbguiError, ReadOptions, Settings, classify, load_dataset, train
 from nbgui.core.export import answers, classifying
-from nbgui.core.export.answers_csv import write_csv
+from nbgui.core.export.answer_formats import write_csv
 from tests.pictures import picture, write_mats, write_picture
 
 

@@ -7,8 +7,8 @@ from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex
-from nbgui.core.pile.labels import UNLABELLED
 from nbgui.core.pile.predictions import guess
+from nbgui.core.project.labels import UNLABELLED
 from tests.pictures import COLOURS, picture
 
 

@@ -5,9 +5,9 @@ from nbgui.core import NbguiError, Question, Settings, examine, load_model, save
 from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.pile.active_learning import suggest_rows
-from nbgui.core.pile.final_model import pile_run
-from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
+from nbgui.core.pile.pile_run import pile_run
 from nbgui.core.pile.predictions import guess
+from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from tests.pictures import picture
 from tests.pile.playing import colour_pile, fashion_pile, follow_suggestions, index_of, label, share_right
 
@@ -91,7 +91,7 @@ def test_copies_of_a_labelled_picture_are_suggested_last():
 def test_none_of_these_spreads_and_removed_pictures_get_no_answer():
     index, truth = colour_pile(20, 20, 20)
     labels = np.full(60, UNLABELLED)
-    labels[[0, 1, 20, 21, 40, 41, 5]] = 0, 0, 1, 1, NONE, NONE, REMOVED
-    guesses, expected = guess(index, labels, 2), np.where(truth == 2, NONE, truth)
+    labels[[0, 1, 20, 21, 40, 41, 5]] = 0, 0, 1, 1, NONE_OF_THESE, NONE_OF_THESE, REMOVED
+    guesses, expected = guess(index, labels, 2), np.where(truth == 2, NONE_OF_THESE, truth)
     expected[5] = REMOVED
     assert guesses.answers.tolist() == expected.tolist() and 5 not in suggest_rows(guesses, 60)

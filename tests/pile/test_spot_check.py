@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from nbgui.core.pile.labels import UNLABELLED
 from nbgui.core.pile.spot_check import draw_check, estimate_accuracy
 from nbgui.core.pile.status_text import status_line
+from nbgui.core.project.labels import UNLABELLED
 from tests.pile.playing import follow_suggestions, label, share_right
 
 

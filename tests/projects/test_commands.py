@@ -104,7 +104,7 @@ def test_a_new_project_trains_as_its_data_does_with_its_own_settings(command, tm
     assert command("train", P, "--json") == command("train", data, *options, "--json")
     assert command("train", P, "--test", "none", "--json")["evaluation"] == "none"
     project = load_project(P)
-    assert len(project.runs) == 1 and project.options.test is None
+    assert len(tuple(project.record.runs.values())) == 1 and project.options.test is None
 
 
 def test_training_a_project_uses_its_labels_and_training_its_folder_does_not(command, photos):

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from nbgui.core import ReadOptions, load_dataset, train
 from nbgui.core.project import persistent_map
-from nbgui.core.project.adding import prepare_addition
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.opening import PILE, open_project
 from nbgui.core.project.overlay import EditedLabels, sample_key
 from nbgui.core.project.persistent_map import ABSENT, PersistentMap
+from nbgui.core.project.picture_files import prepare_addition
 from tests.pictures import write_folders, write_mats, write_picture, write_pictures
 from tests.projects.looking import labels, names, training_counts
 
@@ -38,7 +38,7 @@ def test_merges_chain_and_carry_moved_pictures_and_the_test_set(mats):
     project = project.edited(edits.merging(["green"], key))
     assert training_counts(project) == {"blue": 19, "both": 41}
     assert project.dataset.test.labels.tolist() == [1] * 10 + [0] * 5
-    assert project.class_name("red") == "both"
+    assert project.samples.edited.class_name("red") == "both"
 
 
 def test_a_class_without_pictures_is_left_out_of_the_model(mats):
@@ -97,10 +97,19 @@ def test_the_spot_check_is_kept_until_more_pictures_come(pile):
     project = with_classes(open_project(pile), "a", "b").labelled([0], 0).with_check([5, 2]).labelled([5, 1], 0)
     project.with_check([7]).labelled([3], 1).labelled([5], 1).save()
     project = open_project(pile)
-    assert project.check_rows.tolist() == [5, 2, 7] and project.drawn_before.tolist() == [0, 2, 0, 3, 0, 2, 0, 0]
+    assert project.check_rows.tolist() == [5, 2, 7] and project.samples.drawn_before.tolist() == [
+        0,
+        2,
+        0,
+        3,
+        0,
+        2,
+        0,
+        0,
+    ]
     write_picture(pile / "more.png", "green")
     project = open_project(pile)
-    assert not len(project.check_rows) and not project.drawn_before.any() and len(labels(project)) == 4
+    assert not len(project.check_rows) and not project.samples.drawn_before.any() and len(labels(project)) == 4
 
 
 def test_a_pile_is_the_same_however_it_is_opened_and_whatever_is_sorted_inside_it(pile):
@@ -144,7 +153,9 @@ def test_a_class_that_the_user_adds_is_tested_and_a_correction_is_learnt_from(tm
     for colour, label in (("green", 2), ("red", 1)):
         paths = write_pictures(tmp_path / "more", colour, 10, first=100)
         project, keys = prepare_addition(project, paths).into(project)
-        project = project.edited(project.placing(dict.fromkeys(keys, project.place_of(label)))).with_split()
+        project = project.edited(
+            project.placing(dict.fromkeys(keys, project.samples.edited.place_of(label)))
+        ).with_split()
     assert np.bincount(project.dataset.test.labels).tolist() == [5, 5, 2]
     assert names(project.dataset.train) >= names(before.train)
 

@@ -110,7 +110,7 @@ class Collection(RuleBasedStateMachine):
         files = project.record.files
         for key, file in files.items():
             if getattr(file, "successor", "") and labels.keys() & catalogue.successors(files, key):
-                self.given.discard(project.class_name(project.edits.placed.get(key)))
+                self.given.discard(project.samples.edited.class_name(project.edits.placed.get(key)))
         self.given |= set(labels.values())
 
     @plugged_in
@@ -202,8 +202,11 @@ class Collection(RuleBasedStateMachine):
             if label >= 0:
                 assert project.classes[label] == class_of(project.pictures.path(row))
                 found.add(project.classes[label])
-        missing = {project.classes[label] for label in project.missing_labels.values() if label >= 0}
-        changed = {project.class_name(project.edits.placed[key]) for key in getattr(project, "withheld_labels", ())}
+        missing = {project.classes[label] for label in project.samples.absences.missing.values() if label >= 0}
+        changed = {
+            project.samples.edited.class_name(project.edits.placed[key])
+            for key in getattr(project, "withheld_labels", ())
+        }
         assert self.given <= found | missing | changed
         assert len(project.pictures) == len(self.files())
 

@@ -20,7 +20,7 @@ from nbgui.core.project.edits_file import edits_path
 from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.opening import TAUGHT, open_project
 from nbgui.core.project.record import Record
-from nbgui.core.project.saved_run import RUN_BLOB, Trained, load_run, save_run
+from nbgui.core.project.runs import RUN_BLOB, Trained, load_run, save_run
 from nbgui.core.project.saving import refreshed, save_as
 from tests.pictures import write_folders, write_picture
 from tests.projects.looking import labels, names
@@ -175,7 +175,7 @@ def test_the_saved_run_comes_back_until_the_samples_change(request, data):
     project = new_project("p.nbproject", data if data == "iris" else request.getfixturevalue(data))
     run = train(project.dataset)
     save_run(Trained(run, project, Settings()))
-    project = project.edited(project.edits.renamed(project.class_keys[0], "first")).save()
+    project = project.edited(project.edits.renamed(project.samples.edited.keys[0], "first")).save()
     back = load_run(load_project(project.path)).run
     assert back.model.classes == ("first", *run.model.classes[1:]) == back.dataset.classes
     assert (back.predictions.probabilities == run.predictions.probabilities).all()

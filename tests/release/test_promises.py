@@ -72,5 +72,5 @@ def test_edits_of_version_1_open_whole():
     assert (counts["Top"], counts["Ankle boot"], counts["Odd"]) == (560 + 590 - 1, 602 - 1, 1)
     assert project.missing == (str(Path("/pictures/gone.png")),)
     assert len(project.edits.kept) == 1 and project.record.options.seed == 3
-    (run,) = project.runs
+    (run,) = tuple(project.record.runs.values())
     assert run.settings == Settings("pixels", False, "mle", "empirical", calibrate=True) and run.train_count == 6000

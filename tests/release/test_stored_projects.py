@@ -11,7 +11,7 @@ import pytest
 from nbgui.core import Settings, keep_changed_labels, load_project, sort_pile
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.opening import open_project
-from nbgui.core.project.saved_run import load_run
+from nbgui.core.project.runs import load_run
 from tests.projects.looking import labels
 
 
@@ -39,7 +39,7 @@ def test_pictures_keep_their_labels_spot_check_settings_and_model(stored, name):
     assert project.settings == Settings(features="pixels", priors="equal", size=8, seed=0) and project.options.seed == 3
     run = load_run(project).run
     assert run.model.classes == project.classes and run.metrics.accuracy == pytest.approx(16 / 18)
-    assert [each.train_count for each in project.runs] == [19]
+    assert [each.train_count for each in tuple(project.record.runs.values())] == [19]
     assert dict(project.record.view) == ({} if name == "pack.zip" else {"tab": "test"})
 
 

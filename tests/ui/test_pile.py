@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from nbgui.core import Settings, load_model, new_project
 from nbgui.core.pile.features import PileFeatures
-from nbgui.core.pile.labels import NONE, UNLABELLED
+from nbgui.core.project.labels import NONE_OF_THESE, UNLABELLED
 from tests.pictures import COLOURS, colour_of, write_folders, write_pile
 from tests.ui.driver import LEFT, PLAIN
 
@@ -203,7 +203,7 @@ def test_skip_none_of_these_and_undo(sorter):
     first, second = sorter.grid.rows[:2]
     sorter.press(".")
     sorter.press("0")
-    assert sorter.pile.labels[[first, second]].tolist() == [UNLABELLED, NONE] and sorter.grid.current == 2
+    assert sorter.pile.labels[[first, second]].tolist() == [UNLABELLED, NONE_OF_THESE] and sorter.grid.current == 2
     sorter.press(Key.Key_Z, CTRL)
     assert sorter.pile.labels[second] == UNLABELLED and sorter.grid.row == second
 

@@ -216,7 +216,7 @@ class PictureCharts:
         elif self.run is not None and space.name in self.run.train_values:
             values = self.run.train_values[space.name][:, index].astype(np.float64)
             rows = np.arange(len(values))
-        labels = rows if self.run is None else self.run.dataset.train.labels[rows]
+        labels = rows if self.run is None else self.run.fitted.labels[rows]
         curves = space.curves.take(slice(index, index + 1))
         return DensityChart.of(space.describe(index), curves, self.model.settings, values, labels, rows)
 
@@ -254,7 +254,7 @@ class PictureCharts:
         assert self.run is not None
         values = self.run.train_values[space.name]
         rows = np.random.default_rng(0).permutation(len(values))[:_SCATTERED]
-        return rows, values[rows, across], values[rows, up], self.run.dataset.train.labels[rows]
+        return rows, values[rows, across], values[rows, up], self.run.fitted.labels[rows]
 
     @cached_property
     def _spreads(self) -> tuple[float, float]:
@@ -266,7 +266,7 @@ class PictureCharts:
 
     def _pixel_values(self, run: Run, index: int, progress: Progress) -> tuple[Rows, NDArray]:
         """An array is read again for each pixel. Files would be too slow, so an even sample of them is kept."""
-        pictures, frame = run.dataset.pictures, self.model.frame
+        pictures, frame = run.fitted.pictures, self.model.frame
         width = int(np.prod(frame.shape))
 
         def gather(rows: Rows, columns: int | slice, size: int) -> Pixels:

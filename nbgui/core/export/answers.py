@@ -1,23 +1,33 @@
-"""A model's answers for many inputs, handed out in chunks so that their number need not fit in memory."""
+"""The one type of result, `Answers`, and its exports. The window, the commands and Python all export through it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
-from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped, Source
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.export import answer_formats
+from nbgui.core.export.answer_formats import PREDICT, Chunk, Layout
+from nbgui.core.export.sorted_folders import refuse_own_folder, sort_into_folders
 from nbgui.core.export.user_labels import user_labels
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
 from nbgui.core.models.predictions import Predictions
+from nbgui.core.pile.spot_check import Estimate
+from nbgui.core.project.export_guard import guard_export
+from nbgui.core.project.picture_files import check_files
 from nbgui.core.project.project import Project
+from nbgui.core.strategies import Outcome
 
 _CHUNK_PROBABILITIES = 2**19
 _CHUNK_ROWS = 2**14
@@ -30,12 +40,14 @@ class Batch:
     file: str | None
     source: Source
     predictions: Predictions | None
-    """None for a file with too many to hold; they are computed a chunk at a time."""
+    """None for a file with too many to hold, which are computed a chunk at a time; and where there is `final`."""
     inputs: tuple[str, ...] = ()
     """Each picture's name, as it was given."""
     remarks: tuple[str, ...] = ()
     user_labels: Sequence[str | None] = ()
     """Empty, or for each sample the class that the user gave it, if any."""
+    final: FinalLabels | None = None
+    """The labels of a project's own pictures, which its strategy has settled."""
 
     @property
     def title(self) -> str:
@@ -43,43 +55,90 @@ class Batch:
 
 
 @dataclass(frozen=True, eq=False)
-class Chunk:
-    """The answers for some consecutive samples."""
-
-    inputs: Sequence[str]
-    rows: Rows | None
-    """Each sample's row in its data file; None for pictures that are files."""
-    predictions: Predictions
-    final: FinalLabels
-
-
-@dataclass(frozen=True, eq=False)
 class Answers:
-    model: Model
+    """The answers for some inputs, or for a project's pictures. They come in chunks, so they need not fit in memory."""
+
+    model: Model | None
+    """None only for a project in which fewer than two classes have a label."""
     inputs: tuple[str, ...]
     """Every input in the order given, with a folder's pictures in its place."""
     batches: tuple[Batch, ...]
     skipped: tuple[Skipped, ...]
+    """What has no answer, because it is missing or cannot be read."""
+    layout: Layout = PREDICT
+    project: Project | None = None
+    """The project whose labels take the place of the model's."""
+    outcome: Outcome | None = None
+    """For a project's results, what its strategy found: the run, the estimate and the advice."""
+    names_sources: bool = False
+    """Whether a CSV file says whose each label is, even where the layout has no such column."""
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.model.classes
+        """The model's classes."""
+        return self.model.classes if self.model else ()
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """The share of the model's answers that are right; None without a spot check."""
+        return self.outcome.estimate if self.outcome else None
+
+    @property
+    def labels(self) -> FinalLabels:
+        """The final labels of the picture files, or of a project's pictures."""
+        return self.final_labels(self._pictures(None)[1])
 
     def records(self) -> Iterator[dict[str, Any]]:
-        """What `nbgui predict --json` prints: one record for each picture, row or failure, in input order."""
-        for chunk in self.chunks():
-            if isinstance(chunk, Skipped):
-                yield {"input": legible(chunk.input), "error": chunk.reason}
-                continue
-            for index, answer in enumerate(chunk.final.records(chunk.inputs)):
-                shares = chunk.predictions.probabilities[index].tolist()
-                yield {
-                    "input": answer["input"],
-                    **({} if chunk.rows is None else {"row": int(chunk.rows[index])}),
-                    "label": answer["label"],
-                    "probabilities": dict(zip(self.classes, shares, strict=True)),
-                    "unfamiliar": answer["unfamiliar"],
-                }
+        """Yield the answers in input order.
+
+        Yields
+        ------
+        dict
+            One picture, row or failure, as `nbgui predict --json` prints it or, for a project, `nbgui sort --json`.
+        """
+        return answer_formats.records(self.chunks(), self.classes, self.layout.keys)
+
+    def write_csv(self, path: str | PathLike[str], progress: Progress = SILENT) -> None:
+        """Write the answers for a spreadsheet.
+
+        Parameters
+        ----------
+        path : path
+            The CSV file. It may not be one that the answers were made from.
+        progress : Progress, optional
+            Receives reports, and can cancel.
+        """
+        classified = () if self.outcome else self.inputs
+        guard_export(path, project=self.project, inputs=[self.model.file if self.model else None, *classified])
+        self._check_files(progress)
+        columns = dict.fromkeys([*self.layout.columns, *["source"] * self.names_sources])
+        answer_formats.write_csv(self.chunks(progress), self.classes, list(columns), Path(path))
+
+    def copy_to(
+        self, folder: str | PathLike[str], unsure: float = 0.0, progress: Progress = SILENT, file: str | None = None
+    ) -> Counter[str]:
+        """Copy the pictures into a folder for each class. Nothing is moved or overwritten.
+
+        Parameters
+        ----------
+        folder : path
+            Where the classes' folders are made.
+        unsure : float, default 0
+            The model's answers below this confidence go into the folder `Unsure`.
+        progress : Progress, optional
+            Receives reports, and can cancel.
+        file : str, optional
+            A data file among the inputs, to copy its pictures in place of the picture files.
+
+        Returns
+        -------
+        Counter of str
+            The number of pictures in each folder.
+        """
+        refuse_own_folder(self.project, Path(folder))
+        self._check_files(progress)
+        pictures, batch = self._pictures(file)
+        return sort_into_folders(pictures, self.final_labels(batch), Path(folder), unsure, progress)
 
     def chunks(self, progress: Progress = SILENT) -> Iterator[Chunk | Skipped]:
         """The answers and the failures, in input order."""
@@ -97,37 +156,52 @@ class Answers:
                     yield from self._chunks(batches[name], np.arange(len(batches[name].source)), progress)
 
     def in_memory(self, progress: Progress = SILENT) -> "Answers":
-        """With every batch's predictions computed."""
-        batches = (replace(batch, predictions=self._all_predictions(batch, progress)) for batch in self.batches)
+        """Return the answers with every batch's predictions computed."""
+        batches = (replace(batch, predictions=self._predictions(batch, None, progress)) for batch in self.batches)
         return replace(self, batches=tuple(batches))
 
     def with_user_labels(self, project: Project | None, progress: Progress = SILENT) -> "Answers":
-        """With the labels that pictures have in the project, which take the place of the model's."""
+        """Return the answers with the labels that pictures have in the project, in place of the model's."""
         batches = (replace(each, user_labels=user_labels(project, each.source, progress)) for each in self.batches)
-        return replace(self, batches=tuple(batches))
+        return replace(self, batches=tuple(batches), project=project, names_sources=True)
 
     def for_model(self, model: Model, progress: Progress = SILENT) -> "Answers":
-        """Another model's answers for the same pictures, which stay the same objects. Every batch must be of them."""
+        """Return another model's answers for the same pictures, as the same objects. No batch may be a table."""
         batches = (replace(batch, predictions=model.predict(batch.source, progress)) for batch in self.batches)
         return replace(self, model=model, batches=tuple(batches))
 
     def final_labels(self, batch: Batch) -> FinalLabels:
-        return self._final(batch, np.arange(len(batch.source)), self._all_predictions(batch, SILENT))
+        """Return the label that each sample of the batch is exported with."""
+        return self._chunk(batch, np.arange(len(batch.source))).final
 
-    def _all_predictions(self, batch: Batch, progress: Progress) -> Predictions:
-        return self.model.predict(batch.source, progress) if batch.predictions is None else batch.predictions
+    def _check_files(self, progress: Progress) -> None:
+        if self.project and self.outcome:
+            check_files(self.project, progress)
 
-    def _chunks(self, batch: Batch, all_rows: Rows, progress: Progress) -> Iterator[Chunk]:
-        size = min(_CHUNK_ROWS, _CHUNK_PROBABILITIES // len(self.classes))
-        for part in progress.batches(tr("Writing the answers"), len(all_rows), size):
-            rows, held = all_rows[part], batch.predictions
-            predictions = self.model.predict(batch.source.take(rows)) if held is None else held.take(rows)
-            final = self._final(batch, rows, predictions)
-            if batch.file is None:
-                yield Chunk([batch.inputs[row] for row in rows], None, predictions, final)
-            else:
-                yield Chunk([batch.file] * len(rows), rows, predictions, final)
+    def _pictures(self, file: str | None) -> tuple[Pictures, Batch]:
+        for batch in self.batches:
+            if batch.file == file and isinstance(batch.source, Pictures):
+                return batch.source, batch
+        raise NbguiError(tr("Those pictures can no longer be read."))
 
-    def _final(self, batch: Batch, rows: Rows, predictions: Predictions) -> FinalLabels:
+    def _predictions(self, batch: Batch, rows: Rows | None, progress: Progress = SILENT) -> Predictions:
+        """Return the model's predictions for those rows of the batch, or for all."""
+        if batch.predictions is not None:
+            return batch.predictions if rows is None else batch.predictions.take(rows)
+        assert self.model is not None
+        return self.model.predict(batch.source if rows is None else batch.source.take(rows), progress)
+
+    def _chunks(self, batch: Batch, rows: Rows, progress: Progress) -> Iterator[Chunk]:
+        size = min(_CHUNK_ROWS, _CHUNK_PROBABILITIES // (len(self.classes) or 1))
+        for part in progress.batches(tr("Writing the answers"), len(rows), size):
+            yield self._chunk(batch, rows[part])
+
+    def _chunk(self, batch: Batch, rows: Rows) -> Chunk:
+        inputs = [batch.inputs[row] for row in rows] if batch.file is None else [batch.file] * len(rows)
+        if batch.final is not None:
+            return Chunk(inputs, None, None, batch.final.take(rows))
+        predictions = self._predictions(batch, rows)
         final = FinalLabels.from_model(self.classes, predictions)
-        return final.with_user_labels([batch.user_labels[row] for row in rows]) if batch.user_labels else final
+        if batch.user_labels:
+            final = final.with_user_labels([batch.user_labels[row] for row in rows])
+        return Chunk(inputs, None if batch.file is None else rows, predictions.probabilities, final)

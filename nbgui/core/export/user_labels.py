@@ -12,10 +12,11 @@ import numpy as np
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.project.catalogue import is_overwritten
-from nbgui.core.project.labels import NONE_OF_THESE
+from nbgui.core.project.labels import NONE_OF_THESE, is_labelled
 from nbgui.core.project.project import Project
 
 _PASTED = "Pasted "
@@ -31,12 +32,18 @@ def user_labels(project: Project | None, source: Source, progress: Progress = SI
     """
     if project is None or project.is_table or not isinstance(source, Pictures):
         return []
-    rows = np.flatnonzero((project.labels >= 0) | (project.labels == NONE_OF_THESE))
-    rows = np.array([row for row in rows.tolist() if not _is_overwritten(project, row)], np.intp)
-    names = [project.classes[label] if label >= 0 else "" for label in project.labels[rows].tolist()]
+    labelled = np.flatnonzero(is_labelled(project.labels)).tolist()
+    rows = np.array([row for row in labelled if not _is_overwritten(project, row)], np.intp)
+    names = cast(list[str], label_names(project, rows))
     match = _match_files if source.native is None else _match_pixels
     found = match(source, project.pictures.take(rows), names, progress)
     return [found.get(row) for row in range(len(source))]
+
+
+def label_names(project: Project, rows: Rows) -> list[str | None]:
+    """Return the class of each of those pictures of the project, "" for "none of these", or None for no label."""
+    names = dict(enumerate(project.classes)) | {NONE_OF_THESE: ""}
+    return [names.get(label) for label in project.labels[rows].tolist()]
 
 
 def _is_overwritten(project: Project, row: int) -> bool:

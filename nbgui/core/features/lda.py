@@ -122,19 +122,47 @@ def fit_lda(
     targets = _targets(labels)
     ridge = Ridge(design, targets, penalty, progress)
 
-    overlap = targets.T.astype(np.float64) @ ridge.fitted / count
-    with single_threaded_blas():
-        explained, turn = np.linalg.eigh(overlap)
-    kept = np.clip(np.count_nonzero(explained > _WEAKEST_AXIS), 1, min(len(explained) - 1, len(weight_groups)) or 1)
-    explained = explained[::-1][:kept].clip(_WEAKEST_AXIS, 1 - _WEAKEST_AXIS)
-    turn = turn[:, ::-1][:, :kept] / np.sqrt(explained * (1 - explained))
+    turn = _discriminant_rotation(targets.T.astype(np.float64) @ ridge.fitted / count, len(weight_groups))
     weights = ridge.weights @ turn
-    axes = np.zeros((width, kept))
+    axes = np.zeros((width, turn.shape[1]))
     for members in weight_groups.T:
         axes[members] += weights * design.scale[:, None]
     left_out = (ridge.left_out(exact, groups) - intercept_tilt(targets, groups)) @ turn
     seen, unseen = (Moments.of(points, labels, classes, progress) for points in (ridge.fitted @ turn, left_out))
     return LdaFit(Lda(mean, axes), left_out, _expected(seen, unseen, independent))
+
+
+def fit_lda_to_scatter(means: Floats, counts: Floats, scatter: Floats, penalty: float) -> Lda:
+    """Fit the same ridge regression from sufficient statistics, with a given penalty. Labels may be soft.
+
+    Parameters
+    ----------
+    means : float array of shape (n_classes, n_features)
+    counts : float array of shape (n_classes,)
+        Each class's total membership.
+    scatter : float array of shape (n_features, n_features)
+        The sum of the samples' outer products, not centred.
+    penalty : float
+        What is added to the scatter's diagonal.
+    """
+    total = counts.sum()
+    centre = counts @ means / total
+    covariance = (scatter + penalty * np.eye(len(centre))) / total - np.outer(centre, centre)
+    with_targets = (means - centre) * np.sqrt(counts / total)[:, None]
+    weights = np.linalg.solve(covariance, with_targets.T)
+    return Lda(centre, weights @ _discriminant_rotation(with_targets @ weights, len(centre)))
+
+
+def _discriminant_rotation(overlap: Floats, width: int) -> Floats:
+    """Return the matrix that turns the regression's fitted values into LDA's axes.
+
+    `overlap` is the covariance of the class targets with their fitted values, and `width` the number of predictors.
+    """
+    with single_threaded_blas():
+        explained, turn = np.linalg.eigh(overlap)
+    kept = np.clip(np.count_nonzero(explained > _WEAKEST_AXIS), 1, min(len(explained) - 1, width) or 1)
+    explained = explained[::-1][:kept].clip(_WEAKEST_AXIS, 1 - _WEAKEST_AXIS)
+    return turn[:, ::-1][:, :kept] / np.sqrt(explained * (1 - explained))
 
 
 def _expected(seen: Moments, unseen: Moments, independent: Floats) -> Moments:

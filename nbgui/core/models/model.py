@@ -13,7 +13,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import State
 from nbgui.core.data.conventions import Conventions
-from nbgui.core.data.dataset import Dataset, Source
+from nbgui.core.data.dataset import Dataset, Samples, Source
 from nbgui.core.data.pictures import Frame
 from nbgui.core.models.metrics import Leakage, Metrics
 from nbgui.core.models.predictions import Predictions
@@ -74,12 +74,22 @@ class Run:
     predictions: Predictions | None
     """For `dataset.evaluated`; under cross-validation each comes from a model that did not see the sample."""
     train_values: Mapping[str, NDArray] = field(default_factory=dict)
-    """The training samples' features, N × D, by the name of the stage that made them. Pixels are not kept."""
+    """The features of the `fitted` samples, N × D, by the name of the stage that made them. Pixels are not kept."""
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
     missed: int = 0
     """See `Metrics.missed`."""
     findings: Findings = field(default_factory=Findings)
+    pseudo_labelled: Samples | None = None
+    """For a semi-supervised run, a sample of all the pictures under their propagated labels.
+
+    `dataset` holds only the labels that the user gave.
+    """
+
+    @property
+    def fitted(self) -> Samples:
+        """The samples that the curves were fitted to, for drawing them and for finding similar pictures."""
+        return self.dataset.train if self.pseudo_labelled is None else self.pseudo_labelled
 
     @cached_property
     def metrics(self) -> Metrics | None:

@@ -7,8 +7,8 @@ import numpy as np
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Floats32, Rows
 from nbgui.core.pile.clustering import clusters, most_alike
-from nbgui.core.pile.labels import UNLABELLED
 from nbgui.core.pile.predictions import Guesses
+from nbgui.core.project.labels import UNLABELLED
 
 _CANDIDATES = 400
 _MOST_COMPARED = 4000

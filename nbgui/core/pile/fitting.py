@@ -8,11 +8,11 @@ import numpy as np
 from nbgui.core.base.progress import SILENT
 from nbgui.core.base.types import Floats, Floats32, Rows
 from nbgui.core.bayes.likelihood import LIKELIHOODS
-from nbgui.core.features.lda import Lda
+from nbgui.core.features.lda import Lda, fit_lda_to_scatter
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.label_propagation import spread
-from nbgui.core.pile.labels import NONE, REMOVED, is_labelled
+from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, is_labelled
 
 _SHRINKAGE = 0.5
 """Added to every direction's scatter, in units of one picture's squared length. So it counts less as a pile grows."""
@@ -37,9 +37,9 @@ class Learnt:
     def of(cls, index: PileIndex, labels: Rows) -> Self:
         """`labels` has one entry for each place, and one class or more."""
         classes, places = np.unique(labels[labels >= 0]), np.flatnonzero(is_labelled(labels))
-        targets = np.where(labels[places] == NONE, len(classes), np.searchsorted(classes, labels[places]))
+        targets = np.where(labels[places] == NONE_OF_THESE, len(classes), np.searchsorted(classes, labels[places]))
         shares = spread(index, places, targets, len(classes) + 1)
-        taught = np.where(labels == REMOVED, REMOVED, np.append(classes, NONE)[shares.argmax(axis=1)])
+        taught = np.where(labels == REMOVED, REMOVED, np.append(classes, NONE_OF_THESE)[shares.argmax(axis=1)])
         if len(classes) == 1:
             return cls(classes, taught, shares, None, np.zeros((len(index), 0)))
         inside, settings = taught >= 0, index.features.settings
@@ -59,7 +59,7 @@ class Learnt:
 
     def answers(self, joint: Floats, places: Rows | slice) -> Rows:
         """The likeliest class, unless "none of these" was spread to the picture."""
-        return np.where(self.taught[places] == NONE, NONE, self.classes[joint.argmax(axis=1)])
+        return np.where(self.taught[places] == NONE_OF_THESE, NONE_OF_THESE, self.classes[joint.argmax(axis=1)])
 
 
 def _lda(index: PileIndex, shares: Floats32, inside: np.ndarray) -> Lda:
@@ -72,11 +72,5 @@ def _lda(index: PileIndex, shares: Floats32, inside: np.ndarray) -> Lda:
     counts = members.sum(axis=0, dtype=np.float64)
     means = (members * index.lengths[:, None]).T @ index.points / counts[:, None]
     outside = index.scores(np.flatnonzero(~inside))
-    within = len(index) * index.gram - outside.T @ outside - (means.T * counts) @ means
-    within[np.diag_indices_from(within)] += _SHRINKAGE * (np.trace(index.gram) or 1)
-    centre = counts @ means / counts.sum()
-    apart = (means - centre) * np.sqrt(counts / counts.sum())[:, None]
-    directions = np.linalg.solve(within / counts.sum(), apart.T)
-    separation, turn = np.linalg.eigh(apart @ directions)
-    kept = slice(None, -min(len(counts), len(within) + 1), -1)
-    return Lda(centre, directions @ turn[:, kept] / np.sqrt(separation[kept].clip(1e-9)))
+    scatter = len(index) * index.gram - outside.T @ outside
+    return fit_lda_to_scatter(means, counts, scatter, _SHRINKAGE * (np.trace(index.gram) or 1))

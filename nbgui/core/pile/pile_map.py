@@ -15,7 +15,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats32, Pixels, Rows
 from nbgui.core.pile.clustering import most_alike, nearest_neighbours
 from nbgui.core.pile.index import PileIndex
-from nbgui.core.pile.labels import REMOVED, UNLABELLED
+from nbgui.core.project.labels import REMOVED, UNLABELLED
 
 _LANDMARKS = 4000
 _NEIGHBOURS = 10

@@ -12,9 +12,10 @@ from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.models.calibration import fit_temperature
+from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.pile.fitting import Learnt
 from nbgui.core.pile.index import PileIndex
-from nbgui.core.pile.labels import NONE, UNLABELLED, is_labelled
+from nbgui.core.project.labels import NONE_OF_THESE, UNLABELLED, is_labelled
 
 _FEW_LABELS = 500
 _FEW_CLASSES = 20
@@ -30,7 +31,7 @@ class Guesses:
     labels: Rows
     """The user's labels, from which these guesses were made."""
     answers: Rows
-    """The user's label, or else the guess: a class, `NONE`, or `UNLABELLED` where there is no guess."""
+    """The user's label, or else the guess: a class, `NONE_OF_THESE`, or `UNLABELLED` where there is no guess."""
     confidence: Floats
     """The chance that the answer is right: 1 for the user's, and NaN where there is no answer."""
     probabilities: Floats
@@ -48,8 +49,20 @@ class Guesses:
     def by_model(self) -> NDArray[np.bool_]:
         return (self.labels == UNLABELLED) & (self.answers != UNLABELLED)
 
+    @property
+    def has_model(self) -> bool:
+        """Whether two classes or more have a label."""
+        return self.learnt is not None and self.learnt.classifier is not None
+
+    def model_labels(self, classes: tuple[str, ...]) -> tuple[Rows, FinalLabels]:
+        """Return the rows that the model has answered for, and those answers. "None of these" is unfamiliar."""
+        rows = np.flatnonzero(self.by_model)
+        answers = self.answers[rows]
+        confidence = np.where(answers >= 0, self.confidence[rows], 0.0)
+        return rows, FinalLabels(classes, answers.clip(-1), confidence, answers == NONE_OF_THESE, self.by_user[rows])
+
     def counts(self, label: int) -> tuple[int, int]:
-        """How many pictures the user gave a class or `NONE`, and how many more the model did."""
+        """How many pictures the user gave a class or `NONE_OF_THESE`, and how many more the model did."""
         given = self.answers == label
         return int(np.count_nonzero(given & self.by_user)), int(np.count_nonzero(given & self.by_model))
 
@@ -77,7 +90,7 @@ def guess(index: PileIndex, labels: Rows, classes: int, progress: Progress = SIL
         shares *= 1 - 1 / (np.count_nonzero(known >= 0) + 2)
     probabilities[np.ix_(index.rows, learnt.classes)] = shares
     none, copied = learnt.shares[:, -1], _labels_of_copies(index, known)
-    sure = np.where(guessed == NONE, none, shares.max(axis=1) * (1 - none))
+    sure = np.where(guessed == NONE_OF_THESE, none, shares.max(axis=1) * (1 - none))
     sure[copied != UNLABELLED] = _CONFIDENCE_OF_A_COPY
     free = known == UNLABELLED
     answers[index.rows[free]] = np.where(copied == UNLABELLED, guessed, copied)[free]

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbgui.core.base.types import Rows
-from nbgui.core.pile.labels import UNLABELLED
 from nbgui.core.pile.predictions import Guesses
+from nbgui.core.project.labels import UNLABELLED
 
 CHECK_SIZE = 50
 _TAIL = 0.025

@@ -8,9 +8,9 @@ import numpy as np
 
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.types import Rows
-from nbgui.core.pile.labels import REMOVED, is_labelled
 from nbgui.core.pile.predictions import Guesses
 from nbgui.core.pile.spot_check import Estimate
+from nbgui.core.project.labels import REMOVED, is_labelled
 
 _FEWEST_CHECKED = 20
 _MOST_SHOWN = 0.99

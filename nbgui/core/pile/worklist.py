@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nbgui.core.base.types import Rows
-from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
 from nbgui.core.pile.predictions import Guesses
+from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 
 NO_ROWS: Rows = np.zeros(0, np.intp)
 
@@ -18,7 +18,7 @@ def present(labels: Rows, rows: Rows | None = None) -> Rows:
 
 def labelled(labels: Rows) -> Rows:
     """The rows that the user gave a class, or "none of these"."""
-    return np.flatnonzero((labels >= 0) | (labels == NONE))
+    return np.flatnonzero((labels >= 0) | (labels == NONE_OF_THESE))
 
 
 def unlabelled(labels: Rows, rows: Rows | Sequence[int]) -> Rows:
@@ -64,7 +64,7 @@ def class_counts(labels: Rows, guesses: Guesses | None, classes: int) -> list[tu
 def commonest_label(labels: Rows, rows: Rows) -> int:
     """The label that the user gave most often among those rows; `UNLABELLED` if none."""
     given = labels[rows]
-    values, counts = np.unique(given[(given >= 0) | (given == NONE)], return_counts=True)
+    values, counts = np.unique(given[(given >= 0) | (given == NONE_OF_THESE)], return_counts=True)
     return int(values[counts.argmax()]) if len(values) else UNLABELLED
 
 

@@ -16,15 +16,15 @@ from nbgui.core.io.folders import is_picture
 from nbgui.core.io.label_tables import read_label_table
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Model
-from nbgui.core.project.adding import prepare_addition
 from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.label_files import find_samples, with_labels, write_labels
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.opening import is_project, open_project, read_project, source_path
 from nbgui.core.project.packs import write_pack
+from nbgui.core.project.picture_files import check_files, keeping_withheld_labels, prepare_addition, with_hashed
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import FACTS, DataSource, Record
+from nbgui.core.project.record import Changes, DataSource, Record
 from nbgui.core.project.relinking import relink_project
 from nbgui.core.project.saving import project_file, refreshed, save_as
 
@@ -57,15 +57,15 @@ def new_project(
         addition = prepare_addition(project, loose, progress, unlabelled=True)
         project, keys = addition.into(project)
         new = (key for key in keys if project.overlay.added[project.overlay.rows_by_id[key]])
-        project = project.edited(project.edits.placing(new, project.place_of(UNLABELLED)))
-        project, skipped = project.changed({FACTS: {"is_pile": not project.classes}}), skipped + addition.skipped
+        project = project.edited(project.edits.placing(new, project.samples.edited.place_of(UNLABELLED)))
+        project, skipped = project.changed(Changes(facts={"is_pile": not project.classes})), skipped + addition.skipped
     if names and not project.is_table and not len(project.pictures):
         cause = f" ({skipped[0].input}: {skipped[0].reason})" if skipped else ""
         raise NbguiError(tr("There is no picture that can be read{cause}.", cause=cause))
     project = _with_all_digests(project.with_split(progress), progress)
     _refuse_existing(file.path)
     overlay = replace(project.overlay, base=replace(project.overlay.base, skipped=skipped))
-    return save_as(replace(project, overlay=overlay), file.path, progress)
+    return save_as(replace(project, samples=replace(project.samples, overlay=overlay)), file.path, progress)
 
 
 def load_project(project: Project | Name, progress: Progress = SILENT) -> Project:
@@ -79,7 +79,7 @@ def load_project(project: Project | Name, progress: Progress = SILENT) -> Projec
         if outdated and latest.path:
             return load_project(latest.save().origin, progress)
         try:
-            latest.check_files(progress)
+            check_files(latest, progress)
         except ChangedPictures:
             if not latest.origin:
                 raise
@@ -106,7 +106,7 @@ def label_pictures(
 def keep_changed_labels(project: Project | Name, progress: Progress = SILENT) -> Project:
     """Give the labels of overwritten pictures to what their files hold now, and return the project."""
     project = load_project(project, progress)
-    return project.edited(project.keeping_withheld_labels()).save().with_split(progress).save()
+    return project.edited(keeping_withheld_labels(project)).save().with_split(progress).save()
 
 
 def relink(project: Project | Name, folder: Name, progress: Progress = SILENT) -> Project:
@@ -159,4 +159,4 @@ def _refuse_existing(path: Path) -> None:
 
 def _with_all_digests(project: Project, progress: Progress) -> Project:
     unread = {key: file for key, file in project.record.files.items() if not file.digest}
-    return project.with_digests(with_digests(unread, progress))
+    return with_hashed(project, with_digests(unread, progress))

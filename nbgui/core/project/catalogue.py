@@ -10,6 +10,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, islice
 from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
@@ -20,6 +21,8 @@ from nbgui.core.project.record import PictureFile, Stamp
 
 _CLOCK_TICK_NS = 10_000_000
 """The coarsest step of the clock with which a kernel marks files."""
+_HASHED_AT_ONCE = 32 * 2**20
+"""How many bytes of newly labelled files are hashed before the labels are stored. The others follow shortly."""
 
 _Marks = Callable[[PictureFile], Hashable]
 
@@ -82,6 +85,17 @@ def refuse_overwritten(files: Collection[PictureFile], progress: Progress = SILE
             names=file_names(changed),
         )
         raise ChangedPictures(text)
+
+
+def verified(files: Mapping[str, PictureFile]) -> dict[str, PictureFile]:
+    """Check entries that are about to get a label, and return those that lacked a digest, with it.
+
+    Raises `ChangedPictures` if any was overwritten, for the user may have seen either content.
+    """
+    refuse_overwritten(files.values())
+    unread = {key: file for key, file in files.items() if not file.digest}
+    sizes = accumulate(sum(file.stamp[:1]) for file in unread.values())
+    return with_digests(dict(islice(unread.items(), max(1, sum(size <= _HASHED_AT_ONCE for size in sizes)))))
 
 
 def file_names(paths: Sequence[str]) -> str:

@@ -10,8 +10,9 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.data import split
 from nbgui.core.data.dataset import Dataset, Samples
+from nbgui.core.project.classes import EditedLabels
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.overlay import EditedLabels, Overlay, sample_key
+from nbgui.core.project.overlay import Overlay, sample_key
 from nbgui.core.project.record import Record
 
 Mask = NDArray[np.bool_]
@@ -19,42 +20,42 @@ Mask = NDArray[np.bool_]
 _WELL_TESTED = 0.1
 
 
-def table_dataset(base: Dataset, labelling: EditedLabels) -> Dataset:
-    relabel = np.array([labelling.label_of[key] for key in base.classes], np.intp)
+def table_dataset(base: Dataset, edited: EditedLabels) -> Dataset:
+    relabel = np.array([edited.label_of[key] for key in base.classes], np.intp)
 
     def relabelled(samples: Samples) -> Samples:
         samples = replace(samples, labels=relabel[samples.labels])
         return samples if (samples.labels >= 0).all() else samples.take(np.flatnonzero(samples.labels >= 0))
 
     test = None if base.test is None else relabelled(base.test)
-    dataset = replace(base, classes=labelling.classes, train=relabelled(base.train), test=test)
+    dataset = replace(base, classes=edited.classes, train=relabelled(base.train), test=test)
     return dataset if test is None or len(test) else replace(dataset, test=None, evaluation="cross-validation")
 
 
 class PictureSplit:
     """Each array has an entry for every picture of the project."""
 
-    def __init__(self, overlay: Overlay, labelling: EditedLabels, record: Record) -> None:
-        self._overlay, self._labelling, self._record = overlay, labelling, record
+    def __init__(self, overlay: Overlay, edited: EditedLabels, record: Record) -> None:
+        self._overlay, self._edited, self._record = overlay, edited, record
         self._decided, self.set_aside = np.zeros_like(overlay.tested), overlay.tested.copy()
         if self._draws_split:
             rows, sides = overlay.located(record.held_out.items())
             self._decided[rows], self.set_aside[rows] = True, sides
-        edits, labels = record.edits, labelling.labels
+        edits, labels = record.edits, edited.labels
         self._guessed = self._mask(edits.guessed)
-        self._taken = self.set_aside & (self._guessed | ((labelling.given >= 0) & (labels < 0)))
+        self._taken = self.set_aside & (self._guessed | ((edited.given >= 0) & (labels < 0)))
         self._held = self.set_aside & ~self._taken & (labels >= 0)
-        # The pictures that a model offers for labelling are the hard ones, and no fair test.
+        # The pictures that a model offers for edited are the hard ones, and no fair test.
         sorted_by_hand, others = overlay.given == UNLABELLED, labels[overlay.given != UNLABELLED]
         self._guessed |= sorted_by_hand & np.isin(labels, others[others >= 0]) & ~self._mask(record.check) & ~self._held
         self._before = labels.copy()
         rows, keys = overlay.located(edits.advised.items())
-        earlier = np.array([labelling.label_of.get(key, -1) for key in keys], np.intp)
+        earlier = np.array([edited.label_of.get(key, -1) for key in keys], np.intp)
         fits = (earlier >= 0) & ~self.set_aside[rows]
         self._before[rows[fits]] = earlier[fits]
 
     def dataset(self) -> Dataset:
-        overlay, labels = self._overlay, self._labelling.labels
+        overlay, labels = self._overlay, self._edited.labels
         rows = np.flatnonzero((self._before >= 0) & ~self._held)
         test = self._samples(np.flatnonzero(self._held)) if self._held.any() else None
         evaluation = overlay.base.evaluation
@@ -63,7 +64,7 @@ class PictureSplit:
         unlabelled = np.flatnonzero(labels == UNLABELLED)
         dataset = replace(
             overlay.base,
-            classes=self._labelling.classes,
+            classes=self._edited.classes,
             train=self._samples(rows),
             test=test,
             evaluation=evaluation,
@@ -78,7 +79,7 @@ class PictureSplit:
         Every class gets a share of the test set, from its new pictures where it has any.
         """
         overlay, seed = self._overlay, self._record.options.seed
-        rows = np.flatnonzero((self._labelling.labels >= 0) & ~self._taken)
+        rows = np.flatnonzero((self._edited.labels >= 0) & ~self._taken)
         if not self._draws_split or self._record.is_pile or not len(rows):
             return {}
         samples, held, own = self._samples(rows), self._held[rows], overlay.given[rows] >= 0

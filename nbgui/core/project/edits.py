@@ -2,37 +2,54 @@
 
 import uuid
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.persistent_map import ABSENT, PersistentMap
 
+_Value = TypeVar("_Value")
+
 NEW_CLASS = "new:"
+"""The start of the key of a class that the user added."""
 UNLABELLED_PLACE = "unlabelled:"
 NO_CLASS: dict[str | None, int] = {UNLABELLED_PLACE: UNLABELLED, "none:": NONE_OF_THESE, None: REMOVED}
 """The places other than a class in which a picture can be put, and the label of each."""
 
-Changes = dict[str, dict[str, Any]]
-"""The name of a field → key → its new value, or `ABSENT`."""
+
+@dataclass(frozen=True, kw_only=True)
+class EditChanges:
+    """New values for some entries of `Edits`, field by field. The value `ABSENT` removes an entry."""
+
+    names: Mapping[str, str] = field(default_factory=dict)
+    merged: Mapping[str, str | None] = field(default_factory=dict)
+    placed: Mapping[str, str | None] = field(default_factory=dict)
+    kept: Mapping[str, bool] = field(default_factory=dict)
+    advised: Mapping[str, str] = field(default_factory=dict)
+    guessed: Mapping[str, bool] = field(default_factory=dict)
+    groups: Mapping[str, str] = field(default_factory=dict)
+    drawn_before: Mapping[str, int] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
 
 
 @dataclass(frozen=True)
 class Edits:
-    """Classes go by key: the name that the data gives them, or a made-up one for a class that the user added."""
+    """What the user has changed. A class goes by a key: its name in the data, or a random one if the user added it."""
 
     names: PersistentMap[str] = field(default_factory=PersistentMap)
     """Class key → the user's name for it."""
     merged: PersistentMap[str | None] = field(default_factory=PersistentMap)
     """Class key → the class that it became part of, or None where it was removed."""
     placed: PersistentMap[str | None] = field(default_factory=PersistentMap)
-    """Sample key → its class, or one of `NO_CLASS`."""
+    """Sample key → its place: a class key, or one of `NO_CLASS`."""
     kept: PersistentMap[bool] = field(default_factory=PersistentMap)
     """Samples whose label the user has checked and found right."""
     advised: PersistentMap[str] = field(default_factory=PersistentMap)
     """Sample key → the class that it had before it was first moved or removed on a model's advice."""
     guessed: PersistentMap[bool] = field(default_factory=PersistentMap)
-    """Samples that were added after seeing a model's answer for them."""
+    """Samples that were added or relabelled after the user saw a model's answer. They are never scored."""
     groups: PersistentMap[str] = field(default_factory=PersistentMap)
     """Sample key → the name of the recording that it is a frame of."""
     drawn_before: PersistentMap[int] = field(default_factory=PersistentMap)
@@ -43,55 +60,66 @@ class Edits:
         return self.placed.get(key) not in (None, UNLABELLED_PLACE)
 
     def with_class(self, name: str) -> tuple["Edits", str]:
-        """With a new, empty class, and that class's key."""
+        """Return the edits with a new, empty class, and that class's key."""
         key = f"{NEW_CLASS}{uuid.uuid4().hex}"
         return self.renamed(key, name), key
 
     def renamed(self, key: str, name: str) -> "Edits":
-        return self.changed({"names": {key: name}})
+        return self.changed(EditChanges(names={key: name}))
 
     def merging(self, keys: Iterable[str], into: str | None) -> "Edits":
+        """Return the edits with those classes merged into another or, with None, removed."""
         gone = set(keys) - {into}
         earlier = [key for key, target in self.merged.items() if target in gone]
-        return self.changed({"merged": dict.fromkeys([*earlier, *sorted(gone)], into)})
+        return self.changed(EditChanges(merged=dict.fromkeys([*earlier, *sorted(gone)], into)))
 
     def without_class_edits(self, keys: Collection[str]) -> "Edits":
-        """Without what was done to classes of those keys, for when the same words come to mean other classes."""
+        """Return the edits without the names and merges of those classes, whose keys now mean other classes."""
         merged = [key for key, into in self.merged.items() if key in keys or into in keys]
-        return self.changed({"names": dict.fromkeys(keys, ABSENT), "merged": dict.fromkeys(merged, ABSENT)})
+        return self.changed(EditChanges(names=dict.fromkeys(keys, ABSENT), merged=dict.fromkeys(merged, ABSENT)))
 
-    def following(self, successors: Mapping[str, str]) -> "Edits":
-        """With the edits of some classes passed on to others, for when class folders have been renamed."""
-        changes: Changes = {}
-        for name in ("names", "merged", "placed", "advised"):
-            entries, changes[name] = getattr(self, name), {}
-            if name != "names":
-                changes[name] = {key: successors[target] for key, target in entries.items() if target in successors}
-            for old in successors.keys() & entries.keys() if name in ("names", "merged") else ():
-                changes[name] |= {successors[old]: changes[name].get(old, entries[old]), old: ABSENT}
-        return self.changed(changes)
+    def with_class_keys(self, new_keys: Mapping[str, str]) -> "Edits":
+        """Return the edits with some class keys replaced by others, for class folders that have been renamed."""
+
+        def values(entries: Mapping[str, str | None]) -> dict[str, str]:
+            return {key: new_keys[old] for key, old in entries.items() if old and old in new_keys}
+
+        def keys(entries: Mapping[str, _Value]) -> dict[str, _Value]:
+            moved = {new: entries[old] for old, new in new_keys.items() if old in entries}
+            return dict.fromkeys(new_keys.keys() & entries.keys(), ABSENT) | moved
+
+        edits = self.changed(
+            EditChanges(merged=values(self.merged), placed=values(self.placed), advised=values(self.advised))
+        )
+        return edits.changed(EditChanges(names=keys(edits.names), merged=keys(edits.merged)))
 
     def placing(self, samples: Iterable[str], into: str | None) -> "Edits":
-        return self.changed({"placed": dict.fromkeys(samples, into)})
+        """Return the edits with those samples in a class, or in one of `NO_CLASS`."""
+        return self.changed(EditChanges(placed=dict.fromkeys(samples, into)))
 
     def advising(self, classes_before: Mapping[str, str]) -> "Edits":
-        """With those samples marked as edited on a model's advice. The class before the first such edit stays."""
-        return self.changed({"advised": {key: old for key, old in classes_before.items() if key not in self.advised}})
+        """Return the edits with those samples marked as edited on a model's advice. An earlier mark stays."""
+        fresh = {key: old for key, old in classes_before.items() if key not in self.advised}
+        return self.changed(EditChanges(advised=fresh))
 
-    def keeping_used_classes(self, changes: Changes) -> Changes:
-        """The changes, less any that would unmake a class that another window has put pictures in."""
-        if not (unmade := [key for key, name in changes.get("names", {}).items() if name is ABSENT]):
+    def keeping_used_classes(self, changes: EditChanges) -> EditChanges:
+        """Return the changes without any that would delete a class in which another window has put pictures."""
+        if not (deleted := [key for key, name in changes.names.items() if name is ABSENT]):
             return changes
         after = self.changed(changes)
         used = {into for _, into in (*after.placed.items(), *after.merged.items())}
-        stay = {key for key in unmade if key.startswith(NEW_CLASS) and key in used}
-        return changes | {"names": {key: name for key, name in changes["names"].items() if key not in stay}}
+        stay = {key for key in deleted if key.startswith(NEW_CLASS) and key in used}
+        return replace(changes, names={key: name for key, name in changes.names.items() if key not in stay})
 
-    def changed(self, changes: Changes) -> "Edits":
-        return replace(self, **{name: getattr(self, name).updated(each) for name, each in changes.items()})
+    def changed(self, changes: EditChanges) -> "Edits":
+        """Return the edits with the changes applied."""
+        return Edits(**{name: getattr(self, name).updated(each) for name, each in vars(changes).items()})
 
-    def changes_since(self, earlier: "Edits") -> Changes:
-        """What `earlier.changed` needs to give this."""
-        names = (each.name for each in fields(self))
-        changes = {name: getattr(self, name).changes_since(getattr(earlier, name)) for name in names}
-        return {name: each for name, each in changes.items() if each}
+    def changes_since(self, earlier: "Edits") -> EditChanges:
+        """Return the changes that turn `earlier` into these edits."""
+        return EditChanges(**{name: each.changes_since(getattr(earlier, name)) for name, each in vars(self).items()})
+
+    def inverse(self, changes: EditChanges) -> EditChanges:
+        """Return the changes that restore these edits after `changes`."""
+        kinds = vars(changes).items()
+        return EditChanges(**{name: {key: getattr(self, name).lookup(key) for key in each} for name, each in kinds})

@@ -8,10 +8,10 @@ from typing import Any
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
-from nbgui.core.project.edits import NEW_CLASS, Changes
+from nbgui.core.project.edits import NEW_CLASS, EditChanges
 from nbgui.core.project.encoding import Encoding, decode_options, decode_run
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import FACTS, PictureFile
+from nbgui.core.project.record import Changes, PictureFile
 from nbgui.core.project.store import DamagedProject, name_for
 
 
@@ -25,7 +25,7 @@ def read_edits(origin: str) -> Changes:
     try:
         return _changes(json.loads(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return Changes()
     except OSError as error:
         raise NbguiError(tr("Could not open {path}: {reason}.", path=path, reason=error.strerror)) from error
     except (ValueError, LookupError, TypeError, AttributeError, NbguiError) as error:
@@ -38,7 +38,7 @@ def completed(project: Project) -> Project:
 
     Every correction is taken to have followed the model's advice, and every picture not held out to be trained on.
     """
-    overlay, set_aside = project.overlay, project.split.set_aside
+    overlay, set_aside = project.overlay, project.samples.split.set_aside
     advised, taken = {}, {}
     for key, into in project.edits.placed.items():
         if (row := overlay.row_of(key)) is not None and overlay.given[row] >= 0:
@@ -48,20 +48,20 @@ def completed(project: Project) -> Project:
                 advised[key] = overlay.base.classes[overlay.given[row]]
     sides = project.record.held_out
     trained = dict.fromkeys((key for key in project.record.files if key not in sides) if len(sides) else (), False)
-    return project.changed({"advised": advised, "guessed": taken, "held_out": trained})
+    return project.changed(Changes(edits=EditChanges(advised=advised, guessed=taken), held_out=trained))
 
 
 def _changes(stored: dict[str, Any]) -> Changes:
     edits, decode = stored["edits"], Encoding(None).decode
-    changes = {
-        kind: {key: decode(kind, key, value) for key, value in edits[kind].items()}
-        for kind in ("names", "merged", "placed")
-    }
+    names, merged, placed = (
+        {key: decode(kind, key, value) for key, value in edits[kind].items()} for kind in ("names", "merged", "placed")
+    )
+    kept, held_out = (dict.fromkeys(decode("classes", "", keys), True) for keys in (edits["kept"], stored["held_out"]))
     added = [path for path in edits["added"] if PurePosixPath(path).is_absolute() or PureWindowsPath(path).drive]
-    return changes | {
-        FACTS: {"options": decode_options(stored["options"])},
-        "kept": dict.fromkeys(decode("classes", "", edits["kept"]), True),
-        "held_out": dict.fromkeys(decode("classes", "", stored["held_out"]), True),
-        "files": {path: PictureFile(str(Path(path)), role="added") for path in added},
-        "runs": {uuid.uuid4().hex: decode_run(run) for run in stored["runs"]},
-    }
+    return Changes(
+        facts={"options": decode_options(stored["options"])},
+        edits=EditChanges(names=names, merged=merged, placed=placed, kept=kept),
+        held_out=held_out,
+        files={path: PictureFile(str(Path(path)), role="added") for path in added},
+        runs={uuid.uuid4().hex: decode_run(run) for run in stored["runs"]},
+    )

@@ -23,6 +23,7 @@ from nbgui.core.project.edits import Edits
 from nbgui.core.project.encoding import relative_path
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.overlay import sample_key
+from nbgui.core.project.picture_files import check_files
 from nbgui.core.project.project import Project
 
 _FRAGILE_START = re.compile(r"[\s'\ufeff]")
@@ -35,7 +36,7 @@ def write_labels(project: Project, path: Path) -> int:
     A missing picture is left out where another now has its path, for the row would label that one.
     """
     _require_pictures(project)
-    project.check_files()
+    check_files(project)
     folder = path.parent.resolve()
     relative = cache(lambda parent: relative_path(member_path(parent), folder))
 
@@ -48,7 +49,7 @@ def write_labels(project: Project, path: Path) -> int:
     for row in np.flatnonzero(project.labels >= 0).tolist():
         file = pictures.path(row)
         rows.append((named(str(file)) if file else pictures.id(row), project.classes[project.labels[row]]))
-    missing = ((path, project.missing_labels[key]) for key, path in _vacant_paths(project).items())
+    missing = ((path, project.samples.absences.missing[key]) for key, path in _vacant_paths(project).items())
     rows += [(named(path), project.classes[label]) for path, label in missing if label >= 0]
     write_rows(path, ((legible(file), label) for file, label in rows))
     return len(rows) - 1
@@ -100,9 +101,9 @@ def find_samples(
 
 def with_labels(project: Project, labels: dict[str, str]) -> Edits:
     """The edits with samples in the classes of those names. A new name makes a class; an empty one unlabels."""
-    edits, labelling, places = project.edits, project.labelling, {}
-    exact: dict[str, str | None] = dict(zip(project.classes, project.class_keys, strict=True))
-    exact[""] = project.place_of(UNLABELLED)
+    edits, edited, places = project.edits, project.samples.edited, {}
+    exact: dict[str, str | None] = dict(zip(project.classes, project.samples.edited.keys, strict=True))
+    exact[""] = project.samples.edited.place_of(UNLABELLED)
     loose = {fold(name): key for name, key in reversed(exact.items())}
     for key, name in labels.items():
         if name not in exact and fold(name) not in loose:
@@ -110,7 +111,9 @@ def with_labels(project: Project, labels: dict[str, str]) -> Edits:
                 raise NbguiError(tr("A data set can have {limit} classes at most.", limit=limits.CLASSES))
             edits, loose[fold(name)] = edits.with_class(tidy(name))
         place, row = exact.get(name) or loose[fold(name)], project.overlay.row_of(key)
-        if labelling.label_of.get(place) != (project.missing_labels.get(key) if row is None else project.labels[row]):
+        if edited.label_of.get(place) != (
+            project.samples.absences.missing.get(key) if row is None else project.labels[row]
+        ):
             places[key] = place
     return project.placing(places, edits)
 
@@ -118,8 +121,12 @@ def with_labels(project: Project, labels: dict[str, str]) -> Edits:
 def _vacant_paths(project: Project) -> dict[str, str]:
     """Return the sample key and the path of each missing picture whose path no other picture has taken."""
     files = project.record.files
-    taken = {files[key].path for key in project.overlay.rows_by_id if key in files} if project.missing_labels else ()
-    return {key: files[key].path for key in project.missing_labels if files[key].path not in taken}
+    taken = (
+        {files[key].path for key in project.overlay.rows_by_id if key in files}
+        if project.samples.absences.missing
+        else ()
+    )
+    return {key: files[key].path for key in project.samples.absences.missing if files[key].path not in taken}
 
 
 def _require_pictures(project: Project) -> None:

@@ -1,5 +1,15 @@
-"""What a picture's label is when it is not the index of a class."""
+"""The labels that are not the index of a class."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbgui.core.base.types import Rows
 
 UNLABELLED = -1
 NONE_OF_THESE = -2
 REMOVED = -3
+
+
+def is_labelled(labels: Rows) -> NDArray[np.bool_]:
+    """Return which pictures the user has answered for, with a class or with "none of these"."""
+    return (labels >= 0) | (labels == NONE_OF_THESE)

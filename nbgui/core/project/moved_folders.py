@@ -12,8 +12,8 @@ from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.project.catalogue import digest_of, stamp_of
-from nbgui.core.project.record import FACTS, DataSource, PictureFile, Record
-from nbgui.core.project.saved_run import RUN_BLOB
+from nbgui.core.project.record import Changes, DataSource, PictureFile, Record
+from nbgui.core.project.runs import RUN_BLOB
 from nbgui.core.project.sources import identified
 from nbgui.core.project.store import PROJECT_SUFFIX, ProjectFile, automatic_folder
 
@@ -28,7 +28,7 @@ def adopt_moved_project(path: str, origin: str) -> None:
     found = []
     for other in map(ProjectFile, automatic_folder().glob(f"*{PROJECT_SUFFIX}")):
         with suppress(NbguiError, OSError):
-            sources = other.read(kind=FACTS)[0].get(FACTS, {}).get("sources")
+            sources = other.facts().get("sources")
             if not sources or not Path(sources[0].path).is_absolute() or not (sources[0].unlabelled or origin == path):
                 continue
             if (not Path(sources[0].path).exists() or path in _former_places(other)) and _is_at(
@@ -79,7 +79,7 @@ def _is_at(project: ProjectFile, source: DataSource, path: str) -> bool:
             return True
         return stamp[:1] == file.stamp[:1] and bool(file.digest) and digest_of(there, stamp) == file.digest
 
-    files = (each for each in project.read(kind="files")[0].get("files", {}).values() if isinstance(each, PictureFile))
+    files = (each for each in project.read(kind="files")[0].files.values() if isinstance(each, PictureFile))
     inside = (each for each in files if not each.successor and Path(each.path).is_relative_to(source.path))
     found = list(map(is_there, islice(inside, _FILES_TRIED)))
     return 2 * sum(found) > len(found)
@@ -88,7 +88,7 @@ def _is_at(project: ProjectFile, source: DataSource, path: str) -> bool:
 def _rebased(record: Record, path: str) -> Record:
     first, *others = record.sources
     files = {key: file._replace(path=_moved(file.path, first.path, path)) for key, file in record.files.items()}
-    return record.changed({"files": files, FACTS: {"sources": (replace(first, path=path), *others)}})
+    return record.changed(Changes(files=files, facts={"sources": (replace(first, path=path), *others)}))
 
 
 def _moved(path: str, old: str, new: str) -> str:

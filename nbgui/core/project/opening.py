@@ -15,14 +15,15 @@ from nbgui.core.io.loading import SAMPLES, dataset_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.project import edits_file
 from nbgui.core.project.catalogue import file_names
-from nbgui.core.project.edits import Changes, Edits
+from nbgui.core.project.edits import Edits
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.moved_folders import adopt_moved_project
-from nbgui.core.project.overlay import EditedLabels, Overlay
+from nbgui.core.project.overlay import Overlay
 from nbgui.core.project.packs import is_pack, unpacked
 from nbgui.core.project.persistent_map import PersistentMap
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import ADDED, FACTS, DataSource, Record
+from nbgui.core.project.record import ADDED, Changes, DataSource, Record
+from nbgui.core.project.samples import ProjectSamples
 from nbgui.core.project.sources import MissingData, read_sources
 from nbgui.core.project.store import PROJECT_SUFFIX, DamagedProject, ProjectFile
 
@@ -50,8 +51,8 @@ def open_project(
     changes, revision = _read_file(file, warnings)
     saved = record = Record().changed(changes)
     for each in unsaved:
-        record = record.changed({"files": each.unsaved.get("files", {})}) if each.file == file else record
-    earlier = _read_version_1(origin, warnings) if file.is_automatic and not revision else {}
+        record = record.changed(Changes(files=each.unsaved.files)) if each.file == file else record
+    earlier = _read_edits_file(origin, warnings) if file.is_automatic and not revision else Changes()
     if file.is_automatic and not origin.endswith(PROJECT_SUFFIX):
         record = _automatic_record(origin, record.changed(earlier))
     elif not file.is_automatic:
@@ -106,7 +107,7 @@ def _same_pile(origin: str, source: str) -> str:
     if ProjectFile.automatic(origin).path.exists() or not (file := ProjectFile.automatic(other)).path.exists():
         return origin
     with suppress(NbguiError):
-        is_pile = file.read(kind=FACTS)[0].get(FACTS, {}).get("is_pile")
+        is_pile = file.facts().get("is_pile")
         if is_pile and (origin != source or (Path(source).is_dir() and not picture_folders(Path(source)))):
             return other
     return origin
@@ -145,12 +146,13 @@ def read_project(
     given = overlay.given[~overlay.added | (overlay.given == UNLABELLED)]
     is_pile = bool((given == UNLABELLED).all()) if len(given) and record.sources else record.is_pile
     record = replace(record, class_column=column, is_pile=is_pile and not record.classes)
-    project = Project("", overlay, record, EditedLabels.of(overlay, record.edits))
+    project = Project("", record, ProjectSamples.of(overlay, record))
     if overwritten := _overwritten_with_source_labels(before, project):
         warnings.append(_about_overwritten(overwritten))
     project = replace(project, opening_warnings=tuple(warnings))
     notes = (*project.warnings, *([about_missing(project)] if project.missing else []), *overlay.base.notes)
-    return replace(project, overlay=replace(overlay, base=replace(overlay.base, name=project.name, notes=notes)))
+    overlay = replace(overlay, base=replace(overlay.base, name=project.name, notes=notes))
+    return replace(project, samples=replace(project.samples, overlay=overlay))
 
 
 def about_missing(project: Project) -> str:
@@ -183,19 +185,19 @@ def _read_file(file: ProjectFile, warnings: list[str]) -> tuple[Changes, int]:
     if not file.is_automatic:
         return file.read()
     try:
-        return file.read() if file.path.is_file() and file.path.stat().st_size else ({}, 0)
+        return file.read() if file.path.is_file() and file.path.stat().st_size else (Changes(), 0)
     except DamagedProject:
         aside = file.path.rename(file.path.with_suffix(f".damaged-{time.time_ns()}"))
         warnings.append(tr("Your earlier edits could not be read. Their file is kept as {path}.", path=aside))
-        return {}, 0
+        return Changes(), 0
 
 
-def _read_version_1(origin: str, warnings: list[str]) -> Changes:
+def _read_edits_file(origin: str, warnings: list[str]) -> Changes:
     try:
         return edits_file.read_edits(origin)
     except DamagedProject as error:
         warnings.append(str(error))
-        return {}
+        return Changes()
 
 
 def _automatic_record(origin: str, record: Record) -> Record:
@@ -258,4 +260,4 @@ def _with_options(record: Record, options: ReadOptions) -> Record:
         files |= {key: each._replace(label=None) for key, each in files.items() if each.role not in ADDED}
         record = replace(record, sources=tuple(replace(each, unlabelled=False) for each in record.sources))
     conventions = record.conventions if options == before else None
-    return record.changed({"files": files, FACTS: {"options": options, "conventions": conventions}})
+    return record.changed(Changes(files=files, facts={"options": options, "conventions": conventions}))

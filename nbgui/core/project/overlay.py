@@ -1,7 +1,7 @@
-"""The samples as their files hold them, and the classes and labels that the user's edits make of those."""
+"""A project's samples as their sources hold them, before any edit."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -13,10 +13,8 @@ from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.pictures import Pictures, PictureSubset
 from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.project.catalogue import stamp_of
-from nbgui.core.project.edits import NEW_CLASS, NO_CLASS, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
-from nbgui.core.project.persistent_map import ABSENT
-from nbgui.core.project.record import ADDED, PictureFile
+from nbgui.core.project.record import ADDED, PictureFile, Record
 
 
 def sample_key(pictures: Pictures, row: int) -> str:
@@ -108,6 +106,11 @@ class Overlay:
             tuple(key for key in self.absent if key not in present),
         )
 
+    def entries(self, record: Record, keys: Iterable[str] | None = None) -> dict[str, PictureFile]:
+        """Return the catalogue's entries for the picture files that are here, or for those of them among `keys`."""
+        files, here = record.files, self.rows_by_id
+        return {key: files[key] for key in (here if keys is None else keys) if key in here and key in files}
+
     def row_of(self, key: str) -> int | None:
         """The row of the picture with that sample key, if it is here."""
         row = self.rows_by_id.get(key, self._verified.get(key))
@@ -132,53 +135,3 @@ class Overlay:
     @cached_property
     def rows_by_id(self) -> dict[str, int]:
         return {each: row for row, each in enumerate(self.pictures.ids)}
-
-
-@dataclass(frozen=True, eq=False)
-class EditedLabels:
-    """The classes, and every picture's label, once the edits are applied."""
-
-    classes: tuple[str, ...]
-    keys: tuple[str, ...]
-    """One for each class. Classes that have the same name count as one, under the first of their keys."""
-    label_of: dict[str | None, int]
-    """For every class key, merged ones too, and for each of `NO_CLASS`."""
-    given: Rows
-    """The labels before any picture was moved."""
-    labels: Rows
-
-    @classmethod
-    def of(cls, overlay: Overlay, edits: Edits) -> "EditedLabels":
-        rows, targets = overlay.located(edits.placed.items())
-        added = [key for key in edits.names if key.startswith(NEW_CLASS)]
-        used = [key for key in dict.fromkeys(into for _, into in edits.placed.items()) if key not in NO_CLASS]
-        finals = {key: edits.merged.get(key, key) for key in (*overlay.base.classes, *added, *used) if key is not None}
-        keys: dict[str, str] = {}
-        for key in (*(key for key, final in finals.items() if final == key), *finals.values()):
-            if key is not None and (key in edits.names or not key.startswith(NEW_CLASS)):
-                keys.setdefault(edits.names.get(key, key), key)
-        number = {name: index for index, name in enumerate(keys)}
-        label_of = NO_CLASS | {key: number[edits.names.get(key, key)] for key in keys.values()}
-        for key, final in finals.items():
-            label_of[key] = REMOVED if final is None else number.get(edits.names.get(final, final), REMOVED)
-        # The negative labels index the table from its end.
-        table = np.array([*(label_of[key] for key in overlay.base.classes), *range(REMOVED, 0)], np.intp)
-        given = np.where(overlay.added, REMOVED, table[overlay.given])
-        labelling = cls(tuple(keys), tuple(keys.values()), label_of, given, given)
-        return labelling._placing(overlay, rows, targets)
-
-    def after(self, overlay: Overlay, placed: Mapping[str, str | None]) -> "EditedLabels | None":
-        """With only those entries of `Edits.placed` changed; None where the classes must be worked out afresh."""
-        if all(into is ABSENT or into in self.label_of for into in placed.values()):
-            return self._placing(overlay, *overlay.located(placed.items()))
-        return None
-
-    def _placing(self, overlay: Overlay, rows: Rows, targets: Sequence[str | None]) -> "EditedLabels":
-        labels = self.labels.copy()
-        for row, into in zip(rows.tolist(), targets, strict=True):
-            labels[row] = self.given[row] if into is ABSENT else self.label_of[into]
-            # When a class is removed, the pictures that the user sorted into it go back to the pile.
-            if labels[row] == REMOVED and into is not None and overlay.given[row] == UNLABELLED:
-                labels[row] = UNLABELLED
-        labels.flags.writeable = False
-        return replace(self, labels=labels)

@@ -21,9 +21,10 @@ from nbgui.core.io.loading import SAMPLES, data_files
 from nbgui.core.project.catalogue import stamp_of, with_digests
 from nbgui.core.project.labels import REMOVED
 from nbgui.core.project.persistent_map import PersistentMap
+from nbgui.core.project.picture_files import check_files
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import DataSource, PictureFile, Record
-from nbgui.core.project.saved_run import RUN_BLOB
+from nbgui.core.project.runs import RUN_BLOB
 from nbgui.core.project.store import PROJECT_SUFFIX, ProjectFile
 
 _PICTURES, _DATA = "pictures", "data"
@@ -34,7 +35,7 @@ _UNSAFE = re.compile(
 
 def write_pack(project: Project, path: Path, progress: Progress = SILENT) -> None:
     """The pack holds the saved model too. Pictures that the user removed, and the window's state, stay behind."""
-    project.check_files(progress)
+    check_files(project, progress)
     root = Path(Path.cwd().anchor, "pack")  # Any folder will do, for only paths from it are stored.
     record, members = _packed(project, root, progress)
     if len(members) >= limits.ARCHIVE_MEMBERS or _size(members) > limits.ARCHIVE_BYTES:
@@ -135,7 +136,7 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
         if key in project.overlay.rows_by_id:
             members[target] = file.path
         files[key] = file._replace(
-            path=str(target), stamp=file.stamp[:1], successor=project.withheld_labels.get(key, "")
+            path=str(target), stamp=file.stamp[:1], successor=project.samples.absences.withheld.get(key, "")
         )
     if len(data) < len(record.sources):
         sources.append(DataSource(str(root / _PICTURES), unlabelled=True, holds_files=True))
@@ -146,7 +147,11 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
 
 def _wanted_files(project: Project) -> Iterator[tuple[str, PictureFile]]:
     """A picture that was removed on the model's advice still counts in the accuracy, so it comes along."""
-    awaited = {*project.missing_labels, *project.withheld_labels, *project.withheld_labels.values()}
+    awaited = {
+        *project.samples.absences.missing,
+        *project.samples.absences.withheld,
+        *project.samples.absences.withheld.values(),
+    }
     for key, file in project.record.files.items():
         row = project.overlay.rows_by_id.get(key)
         if key in awaited or (row is not None and (project.labels[row] != REMOVED or key in project.edits.advised)):

@@ -1,17 +1,18 @@
 """All that a project remembers. `store.py` keeps it in a file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict, cast
 
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.conventions import Conventions
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Run
-from nbgui.core.project.edits import Changes, Edits
+from nbgui.core.project.edits import EditChanges, Edits
 from nbgui.core.project.persistent_map import PersistentMap
 
 FACTS = "project"
-"""In `Changes`, the name under which the record's single values go."""
+"""The kind under which a project file stores the record's single values."""
 ADDED = ("added", "added unlabelled")
 """The roles of pictures from no source. Such a picture counts only while the edits give it a place."""
 
@@ -76,8 +77,67 @@ class RunSummary:
         return cls(settings, count, metrics.accuracy, metrics.interval, metrics.calibration_error, run.seconds)
 
 
+class Facts(TypedDict, total=False):
+    """New values for some of the fields of `Record` that hold a single value."""
+
+    name: str
+    sources: tuple[DataSource, ...]
+    options: ReadOptions
+    settings: Settings
+    is_pile: bool
+    classes: tuple[str, ...]
+    class_column: str | None
+    conventions: Conventions | None
+    draws: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """New values for some entries of a `Record`, field by field. The value `ABSENT` removes an entry."""
+
+    facts: Facts = field(default_factory=Facts)
+    files: Mapping[str, PictureFile] = field(default_factory=dict)
+    held_out: Mapping[str, bool] = field(default_factory=dict)
+    check: Mapping[str, int] = field(default_factory=dict)
+    runs: Mapping[str, RunSummary] = field(default_factory=dict)
+    view: Mapping[str, Any] = field(default_factory=dict)
+    edits: EditChanges = field(default_factory=EditChanges)
+
+    @classmethod
+    def from_kinds(cls, kinds: Mapping[str, Mapping[str, Any]]) -> "Changes":
+        """Undo `by_kind`. An unknown kind raises `TypeError`."""
+        maps: dict[str, Any] = {kind: each for kind, each in kinds.items() if kind in _MAPS}
+        edits = EditChanges(**{kind: each for kind, each in kinds.items() if kind not in (FACTS, *_MAPS)})
+        return cls(facts=cast(Facts, kinds.get(FACTS, {})), edits=edits, **maps)
+
+    def by_kind(self) -> dict[str, Mapping[str, Any]]:
+        """Return the entries under the names of their kinds in a project file."""
+        return {FACTS: self.facts, **{name: getattr(self, name) for name in _MAPS}, **vars(self.edits)}
+
+    def __bool__(self) -> bool:
+        return any(self.by_kind().values())
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether any of them is the user's own work, which could not be computed again."""
+        return bool(self.edits or self.check)
+
+    @property
+    def alters_dataset(self) -> bool:
+        """Whether they concern the labels, the split or the spot check."""
+        facts = "is_pile" in self.facts or "options" in self.facts
+        return bool(facts or self.held_out or self.check or replace(self.edits, kept={}))
+
+    def without(self, others: "Changes") -> "Changes":
+        """Return those of the changes whose entries `others` leave alone."""
+        taken, kinds = others.by_kind(), self.by_kind().items()
+        return Changes.from_kinds({kind: {k: each[k] for k in each if k not in taken[kind]} for kind, each in kinds})
+
+
 @dataclass(frozen=True)
 class Record:
+    """Everything that a project stores, apart from its model."""
+
     name: str = ""
     sources: tuple[DataSource, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -108,21 +168,19 @@ class Record:
         return [*(each.path for each in self.sources), *test, *(file.path for _, file in self.files.items())]
 
     def changed(self, changes: Changes) -> "Record":
-        ledgers = {name: getattr(self, name).updated(each) for name, each in changes.items() if name in _LEDGERS}
-        edits = {name: each for name, each in changes.items() if name in EDITS}
-        return replace(
-            self, **changes.get(FACTS, {}), **ledgers, edits=self.edits.changed(edits) if edits else self.edits
-        )
+        """Return the record with the changes applied."""
+        maps = {name: getattr(self, name).updated(getattr(changes, name)) for name in _MAPS}
+        edits = self.edits.changed(changes.edits) if changes.edits else self.edits
+        return replace(self, **changes.facts, **maps, edits=edits)
 
     def changes_since(self, earlier: "Record") -> Changes:
-        """What `earlier.changed` needs to give this."""
-        changes = {
-            FACTS: {name: getattr(self, name) for name in _FACTS if getattr(self, name) != getattr(earlier, name)}
-        }
-        changes |= {name: getattr(self, name).changes_since(getattr(earlier, name)) for name in _LEDGERS}
-        return {name: each for name, each in changes.items() if each} | self.edits.changes_since(earlier.edits)
+        """Return the changes that turn `earlier` into this record."""
+        facts = {name: getattr(self, name) for name in Facts.__annotations__}
+        return Changes(
+            facts=cast(Facts, {name: value for name, value in facts.items() if value != getattr(earlier, name)}),
+            edits=self.edits.changes_since(earlier.edits),
+            **{name: getattr(self, name).changes_since(getattr(earlier, name)) for name in _MAPS},
+        )
 
 
-EDITS = frozenset(each.name for each in fields(Edits))
-_LEDGERS = ("files", "held_out", "check", "runs", "view")
-_FACTS = tuple(each.name for each in fields(Record) if each.name not in (*_LEDGERS, "edits"))
+_MAPS = tuple(each.name for each in fields(Changes) if each.name not in ("facts", "edits"))

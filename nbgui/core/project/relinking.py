@@ -16,7 +16,7 @@ from nbgui.core.io.loading import SAMPLES
 from nbgui.core.project.catalogue import match, stamp_of, successors
 from nbgui.core.project.moved_folders import carry_over
 from nbgui.core.project.opening import PILE, locate_project
-from nbgui.core.project.record import FACTS, DataSource, PictureFile, Record
+from nbgui.core.project.record import Changes, DataSource, PictureFile, Record
 from nbgui.core.project.sources import identified
 
 
@@ -60,7 +60,7 @@ def _relinked(record: Record, folder: Path, progress: Progress) -> Record:
     options = record.options
     if options.test not in (None, "none", *SAMPLES):
         options = replace(options, test=_moved(DataSource(str(options.test)), folder, moves, progress).path)
-    return record.changed({"files": found, FACTS: {"sources": sources, "options": options}})
+    return record.changed(Changes(files=found, facts={"sources": sources, "options": options}))
 
 
 def _moved(source: DataSource, folder: Path, moves: Mapping[str, str], progress: Progress) -> DataSource:

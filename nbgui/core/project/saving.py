@@ -10,10 +10,10 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.project.catalogue import stamp_of
-from nbgui.core.project.edits import Changes
 from nbgui.core.project.persistent_map import ABSENT
+from nbgui.core.project.picture_files import picture_folder, with_files
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import ADDED, FACTS
+from nbgui.core.project.record import ADDED, Changes
 from nbgui.core.project.store import PATIENCE, PROJECT_SUFFIX, ProjectFile
 
 
@@ -42,13 +42,13 @@ def save_as(project: Project, path: Path, progress: Progress = SILENT) -> Projec
     for number, (key, each) in enumerate(added.items()):
         progress.step(tr("Copying pictures"), number, len(added))
         if (source := Path(each.path)).is_relative_to(own) and stamp_of(each.path):
-            with replacing(target := moved.picture_folder / source.relative_to(own)) as copy:
+            with replacing(target := picture_folder(moved) / source.relative_to(own)) as copy:
                 copy.write(source.read_bytes())
             # With no time in its stamp, the copy is recognised by its digest when the project is next opened.
             copies[key] = each._replace(
                 path=str(target), stamp=each.stamp[:1] if each.digest else stamp_of(str(target))
             )
-    moved = moved.changed({"files": copies, FACTS: {"name": file.path.stem}})
+    moved = moved.changed(Changes(files=copies, facts={"name": file.path.stem}))
     return replace(moved, file=file.create(moved.record), saved=moved.record, revision=1)
 
 
@@ -66,6 +66,15 @@ def continued_in(saved: Project, snapshot: Project, latest: Project) -> Project:
     )
 
 
+def with_work_of(project: Project, earlier: Project) -> Project:
+    """Return the project with the unsaved edits and the added pictures of an earlier opening of itself."""
+    known = {*project.overlay.rows_by_id, *project.overlay.absent}
+    late = {key: file for key, file in earlier.record.files.items() if file.role in ADDED and key not in known}
+    unsaved, draws = earlier.unsaved, max(project.record.draws, earlier.record.draws)
+    work = Changes(edits=unsaved.edits, check=unsaved.check, view=unsaved.view, facts={"draws": draws})
+    return with_files(project, late).changed(work)
+
+
 def refreshed(project: Project, patience: float = PATIENCE) -> tuple[Project, bool]:
     """The project with the others' changes, and whether it must be opened again to show them all.
 
@@ -76,21 +85,19 @@ def refreshed(project: Project, patience: float = PATIENCE) -> tuple[Project, bo
     changes, revision = project.file.read(project.revision, patience)
     if revision <= project.revision:
         return project, revision < project.revision  # Lower, where another file has taken its place.
-    saved, ours = project.saved.changed(changes), project.unsaved
-    theirs = saved.changes_since(project.saved)
-    news = {kind: {key: each[key] for key in each if key not in ours.get(kind, ())} for kind, each in theirs.items()}
-    news = {kind: each for kind, each in news.items() if each}
+    saved = project.saved.changed(changes)
+    news = saved.changes_since(project.saved).without(project.unsaved)
     return replace(project.changed(news), saved=saved, revision=revision), _alters_samples(project, news)
 
 
 def _alters_samples(project: Project, changes: Changes) -> bool:
-    for key, file in changes.get("files", {}).items():
+    for key, file in changes.files.items():
         known = project.record.files.get(key)
         if file is ABSENT or known is None or (not known.digest and known.stamp != file.stamp):
             return True
         if (known.path, known.label, known.successor) != (file.path, file.label, file.successor):
             return True
-    facts, sources = changes.get(FACTS, {}), project.record.sources
+    facts, sources = changes.facts, project.record.sources
     return "options" in facts or [each.path for each in facts.get("sources", sources)] != [
         each.path for each in sources
     ]

@@ -20,11 +20,11 @@ from nbgui.core.io.join_splits import check_classes
 from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
 from nbgui.core.io.options import NoClassesError
 from nbgui.core.project.catalogue import Matching, digest_of, match, new_key, stamp_of
-from nbgui.core.project.edits import UNLABELLED_PLACE, Changes
+from nbgui.core.project.edits import UNLABELLED_PLACE, EditChanges
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.overlay import Overlay, ProjectPictures
 from nbgui.core.project.persistent_map import ABSENT
-from nbgui.core.project.record import ADDED, FACTS, DataSource, PictureFile, Record
+from nbgui.core.project.record import ADDED, Changes, DataSource, PictureFile, Record
 
 
 class MissingData(NbguiError):
@@ -149,15 +149,15 @@ def _catalogue(
     entries = {key: each for key, each in entries.items() if not each.broken}
     more_to_sort = any(each.label is None and key not in record.files for key, each in entries.items())
     renamed = _renamed_classes(record.files, entries)
-    record = record.changed({"files": changes, "check": dict.fromkeys(record.check if more_to_sort else (), ABSENT)})
+    record = record.changed(Changes(files=changes, check=dict.fromkeys(record.check if more_to_sort else (), ABSENT)))
     record = record.changed(inherited)
     if renamed:
         followers = {
             key: each._replace(label=renamed[each.label]) for key, each in record.files.items() if each.label in renamed
         }
         classes = tuple(renamed.get(name, name) for name in record.classes)
-        record = record.changed({"files": followers, FACTS: {"classes": classes}})
-        record = replace(record, edits=record.edits.following(renamed))
+        record = record.changed(Changes(files=followers, facts={"classes": classes}))
+        record = replace(record, edits=record.edits.with_class_keys(renamed))
     return record, set(entries), skipped
 
 
@@ -180,19 +180,19 @@ def _successions(record: Record, present: Mapping[str, PictureFile]) -> Changes:
     """
     absent = {key: file for key, file in record.files.items() if key not in present and not file.successor}
     occupants = {file.path: key for key, file in present.items()} if absent else {}
-    changes = defaultdict[str, dict](dict)
+    files, held_out, placed = {}, {}, {}
     for key, file in absent.items():
         if (successor := occupants.get(file.path)) is None:
             continue
         if (known := record.files.get(successor)) is None:
-            changes["files"][key] = file._replace(successor=successor)
+            files[key] = file._replace(successor=successor)
             if key in record.held_out:
-                changes["held_out"][successor] = record.held_out[key]
+                held_out[successor] = record.held_out[key]
             if present[successor].role == "added unlabelled" and record.edits.placed.get(key):
-                changes["placed"][successor] = UNLABELLED_PLACE
+                placed[successor] = UNLABELLED_PLACE
         elif (known.successor or known.digest == file.digest) and not record.edits.has_label(key):
-            changes["files"][key] = file._replace(successor=key)  # An earlier content is back, or this was a duplicate.
-    return changes
+            files[key] = file._replace(successor=key)  # An earlier content is back, or this was a duplicate.
+    return Changes(files=files, held_out=held_out, edits=EditChanges(placed=placed))
 
 
 def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:

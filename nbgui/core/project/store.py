@@ -16,11 +16,10 @@ from nbgui.core.base.atomic import replacing
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
-from nbgui.core.project.edits import Changes
 from nbgui.core.project.encoding import Encoding
 from nbgui.core.project.migrations import FORMAT_VERSION, Row, upgraded
 from nbgui.core.project.persistent_map import ABSENT
-from nbgui.core.project.record import EDITS, FACTS, Record
+from nbgui.core.project.record import FACTS, Changes, Facts, Record
 
 PROJECT_SUFFIX = ".nbproject"
 PATIENCE = 30.0
@@ -97,7 +96,7 @@ class ProjectFile:
             query = "SELECT kind, key, value FROM entries WHERE revision > ? AND kind LIKE ? ORDER BY +rowid"
             rows, latest = database.execute(query, (since, kind)).fetchall(), database.execute(_LATEST).fetchone()[0]
             version = _version(database)
-        changes: Changes = {}
+        kinds: dict[str, dict[str, object]] = {}
         encoding = self._encoding()
         try:
             for each, stored_key, text in upgraded(rows, version):
@@ -106,11 +105,15 @@ class ProjectFile:
                 if text is None and each == FACTS:
                     raise ValueError(key)
                 value = ABSENT if text is None else encoding.decode(each, key, json.loads(text))
-                changes.setdefault(each, {})[key] = value
-            Record().changed(changes if not since else {})
+                kinds.setdefault(each, {})[key] = value
+            Record().changed(changes := Changes.from_kinds(kinds))  # This refuses entries that a record does not have.
             return changes, int(latest)
         except (*_DAMAGE, NbguiError) as error:
             raise self._damaged() from error
+
+    def facts(self) -> Facts:
+        """Read only the record's single values."""
+        return self.read(kind=FACTS)[0].facts
 
     def write(self, changes: Changes, patience: float = PATIENCE) -> int:
         """Store the changes, all or none, and return their revision."""
@@ -149,7 +152,7 @@ class ProjectFile:
     def content(self, record: Record, blobs: dict[str, bytes] | None = None) -> bytes:
         """Return the bytes of a new project file at this path."""
         changes = record.changes_since(Record())
-        changes[FACTS] = {"name": record.name, **changes.get(FACTS, {})}
+        changes.facts["name"] = record.name  # So that even an empty project has a revision.
         try:
             with TemporaryDirectory() as folder:
                 with closing(sqlite3.connect(draft := Path(folder, "project"), isolation_level=None)) as database:
@@ -172,9 +175,13 @@ class ProjectFile:
         def stored(kind: str, key: str, value: object) -> str | None:
             if value is ABSENT:
                 return None
-            return plain(value) if kind in EDITS else json.dumps(encode(kind, key, value))
+            return plain(value) if kind in vars(changes.edits) else json.dumps(encode(kind, key, value))
 
-        return [(kind, json.dumps(key), stored(kind, key, each[key])) for kind, each in changes.items() for key in each]
+        return [
+            (kind, json.dumps(key), stored(kind, key, each[key]))
+            for kind, each in changes.by_kind().items()
+            for key in each
+        ]
 
     @contextmanager
     def _transaction(self, patience: float, writing: bool = False) -> Iterator[sqlite3.Connection]:

@@ -16,7 +16,7 @@ from nbgui.core.data.groups import count_by_class
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.model import Run
 from nbgui.core.models.training import predict_training
-from nbgui.core.project.edits import Edits
+from nbgui.core.project.edits import EditChanges, Edits
 from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.project import Project
 
@@ -110,7 +110,7 @@ class Entry:
         target = project.edits.placed.get(self.key, self.label)
         if target is None:
             return "removed"
-        if project.class_name(target) != project.class_name(self.label):
+        if project.samples.edited.class_name(target) != project.samples.edited.class_name(self.label):
             return "accepted" if target == self.suggested else "moved"
         return "kept" if self.key in project.edits.kept else None
 
@@ -119,14 +119,13 @@ def kept_edits(project: Project, entries: Sequence[Entry]) -> Edits:
     """With the entries marked as right, and back where they were if they have been moved or removed since."""
     edits = project.edits
     moved = [each for each in entries if edits.placed.get(each.key, each.label) != each.label]
-    return edits.changed(
-        {
-            "kept": {each.key: True for each in entries},
-            "placed": {each.key: each.label if each.was_placed else ABSENT for each in moved},
-            "advised": {each.key: ABSENT for each in moved if edits.advised.get(each.key) == each.label},
-            "guessed": {each.key: ABSENT for each in moved if not each.was_placed},
-        }
+    changes = EditChanges(
+        kept={each.key: True for each in entries},
+        placed={each.key: each.label if each.was_placed else ABSENT for each in moved},
+        advised={each.key: ABSENT for each in moved if edits.advised.get(each.key) == each.label},
+        guessed={each.key: ABSENT for each in moved if not each.was_placed},
     )
+    return edits.changed(changes)
 
 
 def advised_edits(project: Project, targets: Mapping[Entry, str | None]) -> Edits:
@@ -144,7 +143,7 @@ def disputed(project: Project, run: Run, keys: Sequence[str]) -> dict[str, str]:
     rows = {key: row for key in keys if (row := project.overlay.row_of(key)) is not None}
     labelled = {key: row for key, row in rows.items() if project.labels[row] >= 0}
     return {
-        key: project.class_keys[project.labels[row]]
+        key: project.samples.edited.keys[project.labels[row]]
         for key, row in labelled.items()
         if project.pictures.id(row) in wrong
     }
@@ -167,7 +166,7 @@ def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tup
     dataset = run.dataset
     samples = dataset.all_pictures
     pictures, labels = samples.pictures, samples.labels
-    keys = [project.class_keys[project.classes.index(name)] for name in dataset.classes]
+    keys = [project.samples.edited.keys[project.classes.index(name)] for name in dataset.classes]
 
     def entry(row: int, remark: str, where: str = "", suggested: str | None = None) -> Entry:
         key = project.overlay.key_of(project.overlay.rows_by_id[pictures.id(row)])

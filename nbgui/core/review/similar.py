@@ -34,13 +34,13 @@ class Neighbours:
         points, classes = embedding(run, progress), []
         for label in range(len(run.model.classes)):
             progress.check()
-            rows = np.flatnonzero(run.dataset.train.labels == label)
+            rows = np.flatnonzero(run.fitted.labels == label)
             mine = points[rows]
             classes.append(_Members(rows, mine, np.vecdot(mine, mine)))
         return cls(run.model, tuple(classes))
 
     def nearest(self, inspection: Inspection, label: int, count: int) -> Rows:
-        """Up to `count` rows of `run.dataset.train` in that class, the most similar first."""
+        """Up to `count` rows of `run.fitted` in that class, the most similar first."""
         members = self._classes[label]
         # The squared distance, less the picture's own squared length, which is the same for all.
         distances = members.squared_lengths - 2 * (members.points @ embed(self._model, inspection))

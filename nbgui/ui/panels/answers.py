@@ -1,18 +1,14 @@
 """The answers for many of the user's files, and the ways to take them away."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
-from nbgui.core.base.progress import Progress
 from nbgui.core.data.pictures import Pictures
-from nbgui.core.export.answers import Answers, Batch
-from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core.export.answers import Batch
 from nbgui.core.project.opening import PILE
 from nbgui.ui import exports
 from nbgui.ui.browser.browser import Browser
@@ -53,7 +49,9 @@ class AnswersPanel(QWidget):
         self._file = Choice(tr("File"), [], lambda _: self._show_batch(), 16)
         self._remarks = Label(style="small", wrap=True)
         self.sort_button = button(tr("Sort into folders…"), self._ask_to_sort, tr("Copy each picture under its label"))
-        self.csv_button = button(tr("Export CSV…"), lambda: exports.export_answers(session, self))
+        self.csv_button = button(
+            tr("Export CSV…"), lambda: exports.export_csv(session, self, session.answering.current)
+        )
         hint = tr("Leave this model, and teach these pictures classes of your own")
         self.pile_button = button(tr("Sort as a pile"), lambda: session.open(f"{PILE}{session.answering.folder}"), hint)
         close = button(tr("Close"), session.answering.clear)
@@ -103,13 +101,4 @@ class AnswersPanel(QWidget):
         answering, shown = self._session.answering, self._shown
         if answering.answers is None or shown is None:
             return
-
-        def labelled(current: Callable[[Progress], Answers], progress: Progress) -> tuple[Pictures, FinalLabels]:
-            answers = current(progress)
-            for batch in answers.batches:
-                if batch.file == shown.file and isinstance(batch.source, Pictures):
-                    return batch.source, answers.final_labels(batch)
-            raise NbguiError(tr("Those pictures can no longer be read."))
-
-        final = answering.answers.final_labels(shown)
-        exports.ask_to_sort(self._session, self, final, lambda: partial(labelled, answering.current()))
+        exports.ask_to_sort(self._session, self, answering.answers.final_labels(shown), answering.current, shown.file)

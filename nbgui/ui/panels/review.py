@@ -108,7 +108,7 @@ class ReviewPanel(LazyPanel):
             self.grid.go_to(0)
 
     def _name(self, key: str | None) -> str | None:
-        return self._session.project.class_name(key) if self._session.project else None
+        return self._session.project.samples.edited.class_name(key) if self._session.project else None
 
     def _captions(self, entry: Entry) -> list[Cell]:
         project = self._session.project

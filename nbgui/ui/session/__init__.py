@@ -3,9 +3,10 @@
 from PySide6.QtCore import QObject, Signal
 
 from nbgui.core.base.language import tr
+from nbgui.core.models.model import Model, Run
 from nbgui.ui.preferences import Preferences
 from nbgui.ui.session.answering import Answering
-from nbgui.ui.session.model_keeper import ModelKeeper
+from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.opener import Opener
 from nbgui.ui.session.pile import PileSession
@@ -27,21 +28,27 @@ class Session(Workspace):
 
     def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
         super().__init__(preferences, parent)
-        self.trainer, self.saver = Trainer(self), Saver(self)
-        self.model_keeper = ModelKeeper(self)
-        self.opener = Opener(self, self.trainer, self.saver, self.model_keeper)
-        self.open, self.open_dataset = self.opener.open, self.opener.open_dataset
-        self.train, self.show_run = self.trainer.train, self.trainer.show_run
+        self.runs = CurrentRun(self)
+        self.trainer, self.saver = Trainer(self, self.runs), Saver(self)
+        self.opener = Opener(self, self.trainer, self.saver, self.runs)
+        self.open, self.open_dataset, self.train = self.opener.open, self.opener.open_dataset, self.trainer.train
         self.set_settings, self.bring_back = self.trainer.set_settings, self.trainer.bring_back
         self.choose_features = self.trainer.choose_features
-        self.selection = Selection(self)
-        self.teaching = Teaching(self)
-        self.answering = Answering(self)
+        self.selection = Selection(self, self.runs)
+        self.teaching = Teaching(self, self.runs)
+        self.answering = Answering(self, self.runs)
         self.thumbnails = Thumbnails(self)
-        self.pile = PileSession(self, self.show_run)
+        self.pile = PileSession(self, self.runs)
         self.dataset_changed.connect(self.trainer.follow_edits)
-        self.trainer.adopted.connect(self.model_keeper.keep)
         self.teaching.added.connect(self.opener.compute_digests)
+
+    @property
+    def run(self) -> Run | None:
+        return self.runs.run
+
+    @property
+    def model(self) -> Model | None:
+        return self.runs.model
 
     @property
     def training(self) -> bool:

@@ -13,6 +13,7 @@ from nbgui.core.export.answers import Answers
 from nbgui.core.export.classifying import classify
 from nbgui.core.io.images import PictureError
 from nbgui.core.io.options import ReadOptions
+from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.workspace import Workspace
 
@@ -24,9 +25,9 @@ class Answering(QObject):
     arrived = Signal()
     """The first answers for newly given files are in."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, runs: CurrentRun) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._runs = workspace, runs
         self._paths: Sequence[Path] = ()
         self._options = ReadOptions()
         self._is_new = False
@@ -49,7 +50,7 @@ class Answering(QObject):
 
     def classify(self, paths: Sequence[Path], options: ReadOptions = ReadOptions()) -> None:
         self._paths, self._options, self._is_new = paths, options, True
-        if self._workspace.model is None:
+        if self._runs.model is None:
             self._workspace.told.emit(Notice(tr("These will be classified as soon as there is a trained model.")))
         self._classify()
 
@@ -65,7 +66,7 @@ class Answering(QObject):
 
     def current(self) -> Callable[[Progress], Answers]:
         """A job's work that gives the present model's answers under the present labels, shown yet or not."""
-        model, project = self._workspace.model, self._workspace.project
+        model, project = self._runs.model, self._workspace.project
         paths, options, shown = self._paths, self._options, None if self._is_new else self.answers
 
         def answers(progress: Progress) -> Answers:
@@ -81,7 +82,7 @@ class Answering(QObject):
         return lambda progress: answers(progress).with_user_labels(project, progress)
 
     def _classify(self) -> None:
-        if self._workspace.model is None or not self._paths:
+        if self._runs.model is None or not self._paths:
             self._workspace.jobs.cancel("classify")
         else:
             self._workspace.jobs.start(
@@ -104,10 +105,6 @@ class Answering(QObject):
 
     def _drop_stale(self) -> None:
         """For when classifying again was cancelled, or there is no model left to do it."""
-        if (
-            self.answers
-            and self.answers.model is not self._workspace.model
-            and not self._workspace.jobs.busy("classify")
-        ):
+        if self.answers and self.answers.model is not self._runs.model and not self._workspace.jobs.busy("classify"):
             self.answers = None
             self.changed.emit()

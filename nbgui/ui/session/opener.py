@@ -20,12 +20,13 @@ from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.models.model import Model
 from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.opening import open_project
+from nbgui.core.project.picture_files import check_files, with_hashed
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import PictureFile
-from nbgui.core.project.saved_run import Trained, load_run
+from nbgui.core.project.runs import Trained, load_run
 from nbgui.core.project.sources import MissingData
 from nbgui.ui.jobs import let_window_draw
-from nbgui.ui.session.model_keeper import ModelKeeper
+from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.saver import Saver
 from nbgui.ui.session.trainer import Trainer
@@ -48,9 +49,9 @@ class Opener(QObject):
     ready = Signal()
     """Every signal of an opening has been emitted."""
 
-    def __init__(self, workspace: Workspace, trainer: Trainer, saver: Saver, keeper: ModelKeeper) -> None:
+    def __init__(self, workspace: Workspace, trainer: Trainer, saver: Saver, runs: CurrentRun) -> None:
         super().__init__(workspace)
-        self._workspace, self._trainer, self._saver, self._keeper = workspace, trainer, saver, keeper
+        self._workspace, self._trainer, self._saver, self._runs = workspace, trainer, saver, runs
         workspace.outdated.connect(self.reread)
         QGuiApplication.instance().applicationStateChanged.connect(self._check_files)  # type: ignore[union-attr]
 
@@ -93,7 +94,7 @@ class Opener(QObject):
         if otherwise is None and remember:
             workspace.told.emit(None)
         self._saver.save()
-        self._keeper.flush()
+        self._runs.flush()
         unsaved = self._saver.unsafe
         workspace.jobs.start("open", load, loaded, title=tr("Opening"), failed=failed)
 
@@ -117,22 +118,20 @@ class Opener(QObject):
                 self.reread()
 
         if state == Qt.ApplicationState.ApplicationActive and workspace.project and len(workspace.project.record.files):
-            workspace.jobs.start("check", workspace.project.check_files, lambda _: None, failed=failed)
+            workspace.jobs.start("check", partial(check_files, workspace.project), lambda _: None, failed=failed)
 
     def _show(self, opened: _Opened, title: str, settings: Settings | None) -> None:
         workspace = self._workspace
         workspace.leaving.emit()
-        self._keeper.flush()
+        self._runs.flush()
         workspace.jobs.cancel("train", "digests", "check")
-        project = workspace.project = self._saver.hand_over(opened.project)
-        if project is not None:
-            workspace.title, workspace.settings = project.name, settings or workspace.default_settings(project.settings)
-            workspace.note(project.with_settings(workspace.settings))
+        if project := self._saver.hand_over(opened.project):
+            chosen = settings or workspace.default_settings(project.settings)
+            workspace.take(project.with_settings(chosen), project.name, chosen)
         elif opened.model is not None:
-            workspace.title, workspace.settings = title, opened.model.settings
-        self._trainer.start_afresh(opened.trained)
-        self._keeper.take_up(opened.trained)
-        workspace.model = workspace.model or opened.model
+            workspace.take(opened.model, title, opened.model.settings)
+        self._trainer.start_afresh()
+        self._runs.start_afresh(opened.trained)
         workspace.opened.emit()
         for signal in (workspace.dataset_changed, workspace.model_changed, workspace.settings_changed):
             signal.emit()
@@ -158,7 +157,7 @@ class Opener(QObject):
 
         def take(done: dict[str, PictureFile]) -> None:
             if (project := workspace.project) is not None:
-                workspace.note(project.with_digests(done))
+                workspace.note(with_hashed(project, done))
                 self._saver.save()  # A second's worth at once would stall the window.
                 ask()
 

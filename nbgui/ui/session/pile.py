@@ -1,6 +1,5 @@
 """The pile that is open, and a model that follows the user's labels by itself."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,14 +10,14 @@ from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.features.weights import needs_download
-from nbgui.core.models.model import Run
 from nbgui.core.pile import status_text, worklist
 from nbgui.core.pile.active_learning import suggest_rows
-from nbgui.core.pile.final_model import pile_run
-from nbgui.core.pile.predictions import Guesses, guess
+from nbgui.core.pile.predictions import Guesses
 from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
 from nbgui.core.project.project import Project
+from nbgui.core.strategies import SemiSupervised
 from nbgui.ui.jobs import let_window_draw
+from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.pile_measuring import PileMeasuring
 from nbgui.ui.session.workspace import Workspace
 
@@ -38,11 +37,6 @@ class Outlook:
     estimate: Estimate | None
     advice: tuple[str, ...]
 
-    @property
-    def has_model(self) -> bool:
-        """Whether two classes or more have a label."""
-        return self.guesses.learnt is not None and self.guesses.learnt.classifier is not None
-
 
 class PileSession(QObject):
     """A row is a place in `pictures`, and keeps its meaning until `replaced`.
@@ -59,9 +53,9 @@ class PileSession(QObject):
     network_wanted = Signal()
     """The user should be asked about the download, and the answer be given to `use_network`."""
 
-    def __init__(self, workspace: Workspace, show_run: Callable[[Run | None], object]) -> None:
+    def __init__(self, workspace: Workspace, runs: CurrentRun) -> None:
         super().__init__(workspace)
-        self._workspace, self._show_run = workspace, show_run
+        self._workspace, self._runs = workspace, runs
         self.measuring = PileMeasuring(workspace.jobs, self)
         self.pictures: Pictures | None = None
         self.labels = self.check_rows = worklist.NO_ROWS
@@ -82,6 +76,11 @@ class PileSession(QObject):
     @property
     def guesses(self) -> Guesses | None:
         return None if self.outlook is None else self.outlook.guesses
+
+    @property
+    def strategy(self) -> SemiSupervised:
+        """The semi-supervised strategy, with the work that has been done here."""
+        return SemiSupervised(self.measuring.index, self.guesses)
 
     @property
     def unchecked(self) -> Rows:
@@ -107,12 +106,13 @@ class PileSession(QObject):
         project, index = self._workspace.project, self.measuring.index
         if project is None or index is None:
             return
-        labels, drawn, drawn_before = self.labels, self.check_rows, project.drawn_before
-        keys, leave_out = tuple(project.class_keys), worklist.extended(self.offered, drawn)
+        drawn, drawn_before, settings = self.check_rows, project.samples.drawn_before, self._workspace.settings
+        strategy = self.strategy
+        keys, leave_out = tuple(project.samples.edited.keys), worklist.extended(self.offered, drawn)
 
         def work(progress: Progress) -> Outlook:
             let_window_draw(_NEXT_PICTURE_SECONDS)
-            guesses = guess(index, labels, len(keys), progress)
+            guesses = strategy.pile_predictions(project, settings, progress)
             estimate = estimate_accuracy(guesses, drawn, drawn_before)
             suggestions = suggest_rows(guesses, _SUGGESTED, leave_out, progress)
             return Outlook(guesses, keys, suggestions, estimate, status_text.advice(guesses, estimate))
@@ -167,12 +167,12 @@ class PileSession(QObject):
     def _fits_classes(self, outlook: Outlook) -> bool:
         """Whether its class numbers still mean the same. Adding a class leaves them so; merging does not."""
         project = self._workspace.project
-        return project is not None and tuple(project.class_keys)[: len(outlook.class_keys)] == outlook.class_keys
+        return (
+            project is not None and tuple(project.samples.edited.keys)[: len(outlook.class_keys)] == outlook.class_keys
+        )
 
     def _measure(self) -> None:
         settings = self._workspace.settings
-        if not self._workspace.is_pile:
-            settings = replace(self._workspace.default_settings(), network=settings.network)
         if self.pictures is None or not self._wanted or settings == self._settings:
             return
         self._settings = settings
@@ -194,8 +194,8 @@ class PileSession(QObject):
 
     def _make_model(self) -> None:
         workspace, outlook = self._workspace, self.outlook
-        if outlook is None or not outlook.has_model:
-            self._show_run(None)
+        if outlook is None or workspace.project is None or not outlook.guesses.has_model:
+            self._runs.clear()
         else:
-            work = partial(pile_run, outlook.guesses, workspace.classes, workspace.title)
-            workspace.jobs.start("pile model", work, self._show_run)
+            work = partial(self.strategy.train, workspace.project, workspace.settings)
+            workspace.jobs.start("pile model", work, self._runs.adopt)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import EDITS, Record
-from nbgui.core.project.saving import refreshed
+from nbgui.core.project.record import Record
+from nbgui.core.project.saving import refreshed, with_work_of
 from nbgui.core.project.store import BusyProject, ReplacedProject
 from nbgui.ui.session.workspace import Workspace
 
@@ -36,7 +36,7 @@ class Saver(QObject):
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(self.synchronise)
         self._ticks.start()
-        workspace.save_wanted.connect(lambda at_once: self.save() if at_once else None)
+        workspace.save_wanted.connect(self.save)
 
     @property
     def unsafe(self) -> list[Project]:
@@ -56,7 +56,7 @@ class Saver(QObject):
                 return project
 
         if self._workspace.project is not None:
-            self._workspace.project = saved(self._workspace.project)
+            self._workspace.note(saved(self._workspace.project))
         self._left = list(filter(_has_unsaved_work, map(saved, self._left)))
         only_busy = bool(errors) and all(isinstance(error, BusyProject) for error in errors)
         self._busy_tries = self._busy_tries + 1 if only_busy else 0
@@ -77,17 +77,18 @@ class Saver(QObject):
         if before is None or workspace.jobs.busy("open"):
             return
         try:
-            workspace.project, outdated = refreshed(before, _PATIENCE)
+            latest, outdated = refreshed(before, _PATIENCE)
         except ReplacedProject:  # The work that was in the file is now only here.
-            workspace.project = replace(before, saved=Record())
+            workspace.note(replace(before, saved=Record()))
             self.save()
         except NbguiError:
             pass  # It is tried again at the next tick.
         else:
+            workspace.note(latest)
             if outdated:
                 workspace.outdated.emit()
-            elif workspace.project.record.changes_since(before.record).keys() & {*EDITS, "check"}:
-                workspace.revise(workspace.project)
+            elif latest.record.changes_since(before.record).holds_work:
+                workspace.revise(latest)
 
     def hand_over(self, opened: Project | None) -> Project | None:
         """Put the open project aside, for `opened`. That gets whatever was done to it while it was being read."""
@@ -99,7 +100,7 @@ class Saver(QObject):
             with suppress(NbguiError):
                 opened = refreshed(opened, _PATIENCE_ON_CLOSING)[0]
             for earlier in same:
-                opened = opened.with_work_of(earlier)
+                opened = with_work_of(opened, earlier)
         return opened
 
     def forget(self, project: Project) -> None:
@@ -112,4 +113,4 @@ class Saver(QObject):
 
 
 def _has_unsaved_work(project: Project) -> bool:
-    return bool(project.unsaved.keys() & {*EDITS, "check"})
+    return project.unsaved.holds_work

@@ -8,10 +8,12 @@ from PySide6.QtCore import QObject, Signal
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.types import Pixels
-from nbgui.core.data.dataset import Dataset, Samples
+from nbgui.core.data.dataset import Dataset, Samples, Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.explain.explanation import Explanation, PictureExplanation, Query, RowExplanation, explain
+from nbgui.core.models.model import Run
 from nbgui.core.review.ordering import first_right, mixed
+from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.workspace import Workspace
 
 _SHOWN_SIDE = 640
@@ -24,15 +26,17 @@ class Selection(QObject):
     feature_opened = Signal(str, int)
     """The name of a space of features, and the index of the one whose curves should be shown."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, runs: CurrentRun) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._runs = workspace, runs
         self.query: Query | None = None
         self.explanation: Explanation | None = None
         self.unanswered: Pixels | None = None
         """The selected picture itself, while there is no model or its answer is withheld."""
         self.withheld = False
         self._classes: tuple[str, ...] = ()
+        self._outlasts = False
+        workspace.leaving.connect(self._leave)
         workspace.opened.connect(self._forget)
         workspace.dataset_changed.connect(self._follow_edits)
         workspace.model_changed.connect(self._follow_model)
@@ -55,7 +59,7 @@ class Selection(QObject):
     def ask(self, query: Query, *, withheld: bool = False) -> None:
         """Select a sample. With `withheld` it is shown without an answer, which would sway a spot check."""
         self.query, self.withheld = query, withheld
-        model, jobs = self._workspace.model, self._workspace.jobs
+        model, jobs = self._runs.model, self._workspace.jobs
         if model is None or withheld:
             jobs.start("explain", lambda _: _picture_of(query), lambda pixels: self._show(None, pixels))
             self._show(None, self.unanswered)
@@ -69,6 +73,11 @@ class Selection(QObject):
     def ask_sample(self, dataset: Dataset, samples: Samples, row: int) -> None:
         self.ask(Query(samples.source, row, dataset.classes[samples.labels[row]]))
 
+    def ask_fitted(self, run: Run, row: int) -> None:
+        """Select one of `run.fitted`. A propagated label is not shown as the picture's true class."""
+        source, label = run.fitted.source, run.model.classes[run.fitted.labels[row]]
+        self.ask(Query(source, row, self._label_in_project(source, row) if run.pseudo_labelled else label))
+
     def adjust(self, **changes: Any) -> None:
         """Look at the same sample in another way."""
         if self.query is not None:
@@ -79,17 +88,22 @@ class Selection(QObject):
         self.changed.emit()
 
     def _fail(self, error: Exception) -> None:
-        if self.explanation is not None and self.explanation.model is not self._workspace.model:
+        if self.explanation is not None and self.explanation.model is not self._runs.model:
             self.explanation = None
         self.query = None if self.explanation is None else self.explanation.query
         self._show(self.explanation)
         self._workspace.report(error)
 
+    def _leave(self) -> None:
+        """Note whether the selection is a picture that the user brought, and not one of the project's."""
+        query = self.query
+        brought = query and query.truth is None and isinstance(query.source, Pictures)
+        self._outlasts = bool(query and brought and self._row_in_project(query.source, query.row) is None)
+
     def _forget(self) -> None:
-        """A picture of the user's own stays, to be put to the next model of pictures."""
-        query, is_table = self.query, self._workspace.is_table
-        own = query and query.truth is None and isinstance(query.source, Pictures) and not is_table
-        self.query = Query(query.source, query.row) if query and own else None
+        """Drop the selection. A picture that the user brought stays, to be put to the next model of pictures."""
+        query = self.query if self._outlasts and not self._workspace.is_table else None
+        self.query = query and Query(query.source, query.row)
         self.explanation, self.unanswered, self.withheld = None, None, False
 
     def _follow_edits(self) -> None:
@@ -99,13 +113,21 @@ class Selection(QObject):
 
     def _edited_truth(self) -> str | None:
         """The class that the selected picture of the data set is in now."""
-        project, query = self._workspace.project, self.query
-        if not (project and query and query.truth and isinstance(query.source, Pictures)):
-            return None
-        return project.label_name(query.source, query.row)
+        return self._label_in_project(query.source, query.row) if (query := self.query) and query.truth else None
+
+    def _row_in_project(self, source: Source, row: int) -> int | None:
+        """Return the row of a picture that was taken from the open project, or from an earlier state of it."""
+        project = self._workspace.project
+        return project.overlay.rows_by_id.get(source.id(row)) if project and isinstance(source, Pictures) else None
+
+    def _label_in_project(self, source: Source, row: int) -> str | None:
+        project, own = self._workspace.project, self._row_in_project(source, row)
+        return (
+            None if project is None or own is None or project.labels[own] < 0 else project.classes[project.labels[own]]
+        )
 
     def _follow_model(self) -> None:
-        run, model, query = self._workspace.run, self._workspace.model, self.query
+        run, model, query = self._runs.run, self._runs.model, self.query
         before, self._classes = self._classes, model.classes if model else ()
         if query is not None:
             if before != self._classes:
@@ -113,7 +135,7 @@ class Selection(QObject):
                 truth = self._edited_truth() or (query.truth and renamed.get(query.truth, query.truth))
                 query = replace(query, truth=truth, label=None, versus=None)
             self.ask(query, withheld=self.withheld)
-        elif run is not None:
+        elif run is not None and len(run.dataset.train):
             samples = run.dataset.evaluated or run.dataset.train
             rows = np.arange(len(samples))
             rows = mixed(samples.source, rows) if self.mixes_classes else rows

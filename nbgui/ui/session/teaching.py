@@ -12,14 +12,24 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io import pasted
-from nbgui.core.project.adding import Addition, prepare_addition
-from nbgui.core.project.catalogue import ChangedPictures
-from nbgui.core.project.edits import Changes, Edits
+from nbgui.core.project.catalogue import ChangedPictures, verified
+from nbgui.core.project.classes import checked_name, unused_name
+from nbgui.core.project.edits import EditChanges, Edits
 from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.overlay import sample_key
+from nbgui.core.project.persistent_map import ABSENT
+from nbgui.core.project.picture_files import (
+    Addition,
+    forgetting_absent,
+    keeping_withheld_labels,
+    picture_folder,
+    prepare_addition,
+)
 from nbgui.core.project.project import Project
+from nbgui.core.project.record import Changes
 from nbgui.core.review.checklist import Entry, advised_edits, disputed, kept_edits
+from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.workspace import Workspace
 
@@ -27,15 +37,12 @@ from nbgui.ui.session.workspace import Workspace
 class _Change(QUndoCommand):
     """It holds only what it changed, so undoing it leaves alone whatever another window has done since."""
 
-    def __init__(self, text: str, apply: Callable[[Changes], None], before: Edits, after: Edits) -> None:
+    def __init__(self, text: str, apply: Callable[[EditChanges], None], before: Edits, changes: EditChanges) -> None:
         super().__init__(text.replace("&", "&&"))
-        self._apply, self.forward = apply, after.changes_since(before)
-        self._back = {
-            name: {key: getattr(before, name).lookup(key) for key in each} for name, each in self.forward.items()
-        }
+        self._apply, self._forward, self._back = apply, changes, before.inverse(changes)
 
     def redo(self) -> None:
-        self._apply(self.forward)
+        self._apply(self._forward)
 
     def undo(self) -> None:
         self._apply(self._back)
@@ -47,9 +54,9 @@ class Teaching(QObject):
     added = Signal()
     """Pictures have come into the project."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, runs: CurrentRun) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._runs = workspace, runs
         self._taught: Project | None = None
         self.history = QUndoStack(self)
         self.history.setUndoLimit(500)
@@ -62,7 +69,7 @@ class Teaching(QObject):
 
     def add_class(self, name: str = "") -> int | None:
         """The index of the new class; None where the name was refused. Without a name, one is made up."""
-        if not (name := self._checked(name or self._project.unused_name())):
+        if not (name := self._checked(name or unused_name(self._project.classes))):
             return None
         self._change(tr("add a class"), self._project.edits.with_class(name)[0])
         return self._project.classes.index(name)
@@ -70,13 +77,17 @@ class Teaching(QObject):
     def rename(self, label: int, name: str) -> None:
         project = self._project
         if (name := self._checked(name, label)) and name != project.classes[label]:
-            edits = project.edits.changed({"names": dict.fromkeys(project.keys_of(label), name)})
+            edits = project.edits.changed(
+                EditChanges(names=dict.fromkeys(project.samples.edited.keys_of(label, project.edits), name))
+            )
             self._change(tr("rename to “{name}”", name=name), edits)
 
     def merge(self, labels: Sequence[int], into: int | None) -> None:
         """Merge the classes into one or, with None, remove them."""
         project = self._project
-        keys = [key for label in labels if label != into for key in project.keys_of(label)]
+        keys = [
+            key for label in labels if label != into for key in project.samples.edited.keys_of(label, project.edits)
+        ]
         if into is None:
             text = tr_count("remove {count:,} class", "remove {count:,} classes", len(labels))
         else:
@@ -86,7 +97,7 @@ class Teaching(QObject):
     def label(self, rows: Sequence[int] | Rows, label: int) -> None:
         """Give rows of `project.pictures` a class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
         text = tr_count("label {count:,} picture", "label {count:,} pictures", len(rows))
-        self._change(text, self._project.labelling_rows(rows, label), labelling=True)
+        self._change(text, self._project.labelling(rows, label), labelling=True)
 
     def take_labels(self, labels: dict[str, str]) -> bool:
         """Give samples, by key, the classes of those names; and say whether that could be done."""
@@ -100,11 +111,14 @@ class Teaching(QObject):
     def forget_absent(self) -> None:
         """Remove the missing pictures, and drop the labels that are held back."""
         project = self._project
-        self._change(_removing(len(project.missing_labels) + len(project.withheld_labels)), project.forgetting_absent())
+        self._change(
+            _removing(sum(map(len, project.samples.absences))),
+            forgetting_absent(project),
+        )
 
     def keep_withheld_labels(self) -> None:
         """Give the labels of overwritten pictures to what their files hold now."""
-        self._change(_keeping(len(self._project.withheld_labels)), self._project.keeping_withheld_labels())
+        self._change(_keeping(len(self._project.samples.absences.withheld)), keeping_withheld_labels(self._project))
 
     def draw_check(self, rows: Sequence[int] | Rows) -> None:
         """Add rows of `project.pictures` to the spot check. A draw cannot be undone, or it would not be random."""
@@ -112,7 +126,7 @@ class Teaching(QObject):
 
     def place(self, pictures: Pictures, rows: Sequence[int], label: int | None) -> None:
         """Move pictures of the open data set to a class's training pictures or, with None, remove them."""
-        project, run = self._project, self._workspace.run
+        project, run = self._project, self._runs.run
         keys = [sample_key(pictures, row) for row in rows]
         edits = project.placing(dict.fromkeys(keys, self._key(label)))
         if run and (label is None or project.classes[label] in run.model.classes):
@@ -123,11 +137,11 @@ class Teaching(QObject):
         """Make pictures on screen examples of a class, or of a new one. `own` ones belong to the data set."""
         project = self._project
         if not own:
-            files = partial(pasted.files_of, pictures, rows, project.picture_folder)
+            files = partial(pasted.files_of, pictures, rows, picture_folder(project))
             self._add(files, label, guessed=label is not None)
         elif label is not None:
             self.place(pictures, rows, label)
-        elif name := self._checked(project.unused_name()):
+        elif name := self._checked(unused_name(project.classes)):
             edits, key = project.edits.with_class(name)
             places = dict.fromkeys((sample_key(pictures, row) for row in rows), key)
             self._change(tr("move to a new class"), project.placing(places, edits))
@@ -163,7 +177,7 @@ class Teaching(QObject):
         return self._workspace.project
 
     def _key(self, label: int | None) -> str | None:
-        return None if label is None else self._project.place_of(label)
+        return None if label is None else self._project.samples.edited.place_of(label)
 
     def _add(
         self,
@@ -175,7 +189,7 @@ class Teaching(QObject):
         guessed: bool = False,
     ) -> None:
         before, into = self._project, self._key(label)
-        new_name = before.class_name(into) or new_name
+        new_name = before.samples.edited.class_name(into) or new_name
 
         def prepared(addition: Addition) -> None:
             if addition.skipped:
@@ -196,13 +210,16 @@ class Teaching(QObject):
         edits = project.edits
         if unlabelled:
             keys = tuple(key for key in keys if project.labels[project.overlay.rows_by_id[key]] == REMOVED)
-            project = project.without_check() if keys else project
-        elif project.class_name(into) is None:
-            if not (name := self._checked(project.unused_name(new_name))):
+            # An earlier draw for the spot check says nothing of these pictures.
+            project = project.changed(Changes(check=dict.fromkeys(project.record.check if keys else (), ABSENT)))
+        elif project.samples.edited.class_name(into) is None:
+            if not (name := self._checked(unused_name(project.classes, new_name))):
                 return
             edits, into = edits.with_class(name)
-        marks = {"groups": dict.fromkeys(keys if group else (), group), "guessed": dict.fromkeys(keys * guessed, True)}
-        self._workspace.project = project
+        marks = EditChanges(
+            groups=dict.fromkeys(keys, group) if group else {}, guessed=dict.fromkeys(keys * guessed, True)
+        )
+        self._workspace.note(project)
         text = tr_count("add {count:,} picture", "add {count:,} pictures", len(keys))
         if not self._change(text, project.placing(dict.fromkeys(keys, into), edits).changed(marks)):
             self._workspace.revise(project)
@@ -210,26 +227,28 @@ class Teaching(QObject):
 
     def _checked(self, name: str, label: int | None = None) -> str:
         try:
-            return self._project.checked_name(name, label)
+            return checked_name(self._project.classes, name, label)
         except NbguiError as error:
             self._workspace.report(error)
             return ""
 
     def _change(self, text: str, edits: Edits, labelling: bool = False) -> bool:
-        change = _Change(text, partial(self._apply, labelling), self._project.edits, edits)
-        if not change.forward:
+        """Make those edits as one step that can be undone, and return whether anything was changed."""
+        project = self._project
+        if not (changes := edits.changes_since(project.edits)):
             return False
         try:
-            self._workspace.project = self._project.verified(change.forward.get("placed", ()))
+            digests = verified(project.overlay.entries(project.record, changes.placed))
         except ChangedPictures as error:
             self._workspace.report(error)
             return False
-        self.history.push(change)
+        self._workspace.note(project.changed(Changes(files=digests)))
+        self.history.push(_Change(text, partial(self._apply, labelling), project.edits, changes))
         return True
 
-    def _apply(self, labelling: bool, changes: Changes) -> None:
-        project = self._project
-        self._workspace.revise(project.changed(project.edits.keeping_used_classes(changes)), labelling=labelling)
+    def _apply(self, labelling: bool, changes: EditChanges) -> None:
+        after = self._project.changed(Changes(edits=self._project.edits.keeping_used_classes(changes)))
+        self._workspace.revise(after, labelling=labelling)
 
     def _note_project(self) -> None:
         self._taught = self._workspace.project

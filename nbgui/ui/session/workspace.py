@@ -1,4 +1,4 @@
-"""What is open, its settings and its model; and the signals that say when they change."""
+"""What is open and its settings, and the signals that say when the session changes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,10 +12,11 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.features.weights import weights_ready
-from nbgui.core.models.model import Model, Run
+from nbgui.core.models.model import Model
 from nbgui.core.models.table.model import TableModel
 from nbgui.core.project.catalogue import ChangedPictures
 from nbgui.core.project.project import Project
+from nbgui.core.project.record import Changes
 from nbgui.ui.jobs import Jobs
 from nbgui.ui.preferences import Preferences
 from nbgui.ui.remedies import with_controls
@@ -26,6 +27,8 @@ _PAUSE_MS = 400
 
 
 class Workspace(QObject):
+    """The only holder of the open project. The session's other parts hand its next state to `revise` or `note`."""
+
     opened = Signal()
     """Another data set or model has taken the place of the last. The other signals follow."""
     leaving = Signal()
@@ -39,8 +42,8 @@ class Workspace(QObject):
     settings_changed = Signal()
     activity_changed = Signal()
     """Opening or training has started or ended."""
-    save_wanted = Signal(bool)
-    """The project has changed; True where the change must be stored at once."""
+    save_wanted = Signal()
+    """The user has changed the project, and that must be stored at once."""
     told = Signal(object)
     """A `Notice`, or None to take the last one away."""
     outdated = Signal()
@@ -55,14 +58,22 @@ class Workspace(QObject):
         self.preferences = preferences
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.report)
-        self.project: Project | None = None
-        self.run: Run | None = None
-        self.model: Model | None = None
+        self._project: Project | None = None
+        self._opened_model: Model | None = None
         self.title = ""
         self.settings = self.default_settings()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self.dataset_changed)
         self.dataset_changed.connect(self._pause.stop)
+
+    @property
+    def project(self) -> Project | None:
+        return self._project
+
+    @property
+    def opened_model(self) -> Model | None:
+        """The model, where a model file is open in place of a project."""
+        return self._opened_model
 
     @property
     def dataset(self) -> Dataset | None:
@@ -71,12 +82,12 @@ class Workspace(QObject):
 
     @property
     def classes(self) -> tuple[str, ...]:
-        holder = self.project or self.model
+        holder = self.project or self.opened_model
         return () if holder is None else holder.classes
 
     @property
     def is_table(self) -> bool:
-        return self.project.is_table if self.project else isinstance(self.model, TableModel)
+        return self.project.is_table if self.project else isinstance(self.opened_model, TableModel)
 
     @property
     def is_pile(self) -> bool:
@@ -111,10 +122,15 @@ class Workspace(QObject):
         else:
             self.crashed.emit(error)
 
+    def take(self, opened: Project | Model, title: str, settings: Settings) -> None:
+        """Hold a newly opened project or model in place of the last. The caller emits the signals."""
+        self._project, self._opened_model = (opened, None) if isinstance(opened, Project) else (None, opened)
+        self.title, self.settings = title, settings
+
     def revise(self, project: Project, *, labelling: bool = False) -> None:
         """Take the open project's next state, and save it. With `labelling`, `dataset_changed` waits for a pause."""
-        same_classes, self.project = project.classes == self.classes, project
-        self.save_wanted.emit(True)
+        same_classes, self._project = project.classes == self.classes, project
+        self.save_wanted.emit()
         self.labels_changed.emit()
         if labelling and same_classes:
             self._pause.start()
@@ -122,9 +138,8 @@ class Workspace(QObject):
             self.dataset_changed.emit()
 
     def note(self, project: Project) -> None:
-        """Take a next state that differs in nothing on screen. It is saved shortly."""
-        self.project = project
-        self.save_wanted.emit(False)
+        """Take a next state that differs in nothing on screen. It is saved within a second."""
+        self._project = project
 
     def retitle(self, title: str) -> None:
         self.title = title
@@ -134,7 +149,7 @@ class Workspace(QObject):
     def remember(self, name: str, value: Any) -> None:
         """Keep a JSON value in the open project, for when it is opened again."""
         if self.project is not None and self.recall(name) != value:
-            self.note(self.project.with_view(name, value))
+            self.note(self.project.changed(Changes(view={name: value})))
 
     def recall(self, name: str, default: Any = None) -> Any:
         """What was remembered. Where there is a `default`, it also stands in for a value of another type."""

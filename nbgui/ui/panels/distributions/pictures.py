@@ -74,8 +74,7 @@ class Scatter(QWidget):
 
     def _select(self, _: object, points: Any) -> None:
         if self._session.run is not None and len(points):
-            dataset = self._session.run.dataset
-            self._session.selection.ask_sample(dataset, dataset.train, self._rows[points[0].index()])
+            self._session.selection.ask_fitted(self._session.run, self._rows[points[0].index()])
 
 
 class PicturesView(QWidget):
@@ -142,7 +141,9 @@ class PicturesView(QWidget):
         self.space.offer([])
 
     def _drop_stale(self) -> None:
-        if self._charts is not None and self._charts.model is not self._session.model:
+        if self._charts is not None and (
+            self._charts.model is not self._session.model or self._charts.run is not self._session.run
+        ):
             self._session.jobs.cancel("curves")
             self._charts = self._drawn = None
             if self.scatter is not None:
@@ -213,7 +214,7 @@ class PicturesView(QWidget):
         self._curves.show_chart(chart, classes, session.colours(classes), predictions, value, caption)
         if chart.ends and session.run and not self._ends.isHidden():
             for strip, rows in zip(self.ends, chart.ends, strict=True):
-                strip.show_rows(session.run.dataset, rows.tolist())
+                strip.show_rows(session.run, rows.tolist())
 
 
 def _key(space: Space) -> tuple[str, int]:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTabBar, QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.core.features.networks import chosen_network
-from nbgui.core.pile.labels import NONE
+from nbgui.core.project.labels import NONE_OF_THESE
 from nbgui.ui import prompts
 from nbgui.ui.panels.pile.current import CurrentPicture
 from nbgui.ui.panels.pile.finish import FinishDialog
@@ -111,7 +111,7 @@ class PilePanel(QWidget):
         elif not text.isdecimal():
             chooser.start_typing(text.removeprefix("/"))
         elif int(text) <= len(self._session.classes):
-            self.labelling.give(int(text) - 1 if int(text) else NONE)
+            self.labelling.give(int(text) - 1 if int(text) else NONE_OF_THESE)
         else:
             chooser.start_typing()
 
@@ -128,7 +128,7 @@ class PilePanel(QWidget):
         buttons = (
             self.accept_button,
             button(tr("Skip (.)"), self.labelling.skip),
-            button(tr("None of these (0)"), lambda: self.labelling.give(NONE)),
+            button(tr("None of these (0)"), lambda: self.labelling.give(NONE_OF_THESE)),
             button(tr("Large (Space)"), self.grid.show_large),
             undo,
         )

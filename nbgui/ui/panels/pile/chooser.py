@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewIt
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.pile import worklist
-from nbgui.core.pile.labels import NONE
+from nbgui.core.project.labels import NONE_OF_THESE
 from nbgui.ui.panels.pile.tiles import label_colour, label_name
 from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
@@ -26,7 +26,7 @@ _FIGURE_WIDTH = 56
 
 
 def key_of(label: int) -> str:
-    return "0" if label == NONE else str(label + 1) if label < NUMBERED else ""
+    return "0" if label == NONE_OF_THESE else str(label + 1) if label < NUMBERED else ""
 
 
 class ClassChooser(QWidget):
@@ -84,7 +84,7 @@ class ClassChooser(QWidget):
     def _wanted(self) -> list[int | None]:
         names, typed = self._session.classes, self.field.text().strip()
         if not typed:
-            return [*range(len(names)), NONE]
+            return [*range(len(names)), NONE_OF_THESE]
         is_new = typed.casefold() not in (name.casefold() for name in names)
         return [*worklist.matching_classes(names, typed), *[None] * is_new]
 

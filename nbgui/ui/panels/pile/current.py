@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.explain.explanation import Query
-from nbgui.core.pile.labels import UNLABELLED
+from nbgui.core.project.labels import UNLABELLED
 from nbgui.ui.panels.pile.chooser import ClassChooser
 from nbgui.ui.panels.pile.tiles import PileGrid
 from nbgui.ui.session import Session

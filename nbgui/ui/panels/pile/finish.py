@@ -7,13 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from nbgui.core.base.language import tr, tr_count
-from nbgui.core.base.progress import Progress
-from nbgui.core.data.pictures import Pictures
-from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core.export.project_results import final_labels, project_results
 from nbgui.core.pile import status_text
-from nbgui.core.pile.answers import final_labels
-from nbgui.core.pile.final_model import pile_run
-from nbgui.core.pile.predictions import Guesses, guess
 from nbgui.ui import exports
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
@@ -72,47 +67,27 @@ class FinishDialog(QDialog):
         self.waiting.say(text if left else "")
         self._copy_button.setEnabled(ready)
         self._csv_button.setEnabled(ready)
-        self._model_button.setEnabled(ready and outlook is not None and outlook.has_model)
+        self._model_button.setEnabled(ready and outlook is not None and outlook.guesses.has_model)
 
     def _leave_for(self, act: Callable[[], object]) -> None:
         act()
         self.accept()
 
     def _copy(self) -> None:
-        if (guesses := self._pile.guesses) is not None:
-            shown = final_labels(guesses, self._session.classes)[1]
-            exports.ask_to_sort(self._session, self._window, shown, partial(_labelling_work, self._session))
+        if (project := self._session.project) and (guesses := self._pile.guesses):
+            shown = final_labels(project, *guesses.model_labels(project.classes), guesses.index.features.broken)[1]
+            exports.ask_to_sort(self._session, self._window, shown, partial(_results_work, self._session))
 
     def _export_csv(self) -> None:
-        exports.export_final_labels(self._session, self, partial(_labelling_work, self._session))
+        exports.export_csv(self._session, self, partial(_results_work, self._session))
 
     def _save_model(self) -> None:
         session = self._session
-        if path := exports.ask_model_path(session, self):
-            guesses, classes, title = _guessing_work(session), session.classes, session.title
-            exports.save_trained(
-                session, path, lambda progress: pile_run(guesses(progress), classes, title, progress).model
-            )
+        if (path := exports.ask_model_path(session, self)) and session.project:
+            train = partial(session.pile.strategy.train, session.project, session.settings)
+            exports.save_trained(session, path, lambda progress: train(progress).run.model)
 
 
-def _guessing_work(session: Session) -> Callable[[Progress], Guesses]:
-    project, index, labels = session.project, session.pile.measuring.index, session.pile.labels
-
-    def work(progress: Progress) -> Guesses:
-        assert project is not None and index is not None
-        project.check_files(progress)
-        return guess(index, labels, len(project.classes), progress)
-
-    return work
-
-
-def _labelling_work(session: Session) -> exports.Labelled:
-    guessing, classes = _guessing_work(session), session.classes
-
-    def work(progress: Progress) -> tuple[Pictures, FinalLabels]:
-        guesses = guessing(progress)
-        run = pile_run(guesses, classes, "", progress) if guesses.learnt and guesses.learnt.classifier else None
-        rows, labels = final_labels(guesses, classes, run, progress)
-        return guesses.index.features.pictures.take(rows), labels
-
-    return work
+def _results_work(session: Session) -> exports.AnswersWork:
+    assert session.project is not None
+    return partial(project_results, session.project, session.pile.strategy, session.settings)

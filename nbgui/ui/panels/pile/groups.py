@@ -9,7 +9,7 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
 from nbgui.core.pile.index import PileIndex, find_groups
-from nbgui.core.pile.labels import UNLABELLED
+from nbgui.core.project.labels import UNLABELLED
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles, user_label
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour, label_name

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
-from nbgui.core.pile.labels import UNLABELLED
+from nbgui.core.project.labels import UNLABELLED
 from nbgui.ui.panels.pile.tiles import PileGrid
 from nbgui.ui.panels.pile.views import PileView
 from nbgui.ui.session import Session

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.pile import worklist
 from nbgui.core.pile.index import PileIndex
-from nbgui.core.pile.labels import NONE
 from nbgui.core.pile.pile_map import MapStyle, PileMap, map_image
+from nbgui.core.project.labels import NONE_OF_THESE
 from nbgui.ui.browser.tiles import paint_captions
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour
 from nbgui.ui.panels.pile.views import PileView
@@ -188,7 +188,7 @@ class MapCanvas(QWidget):
 
     def _drawn(self, pile_map: PileMap) -> QImage:
         labels, guesses, scale = self._pile.labels, self._pile.guesses, 2 * self.devicePixelRatio()
-        colours = {label: rgb(label_colour(label)) for label in (NONE, *range(len(self._session.classes)))}
+        colours = {label: rgb(label_colour(label)) for label in (NONE_OF_THESE, *range(len(self._session.classes)))}
         style = MapStyle(colours, rgb(tone("line")), rgb(tone("ink")), rgb(tone("paper")))
         answers = worklist.shown_answers(labels, guesses, self._pile.unchecked)
         return to_qimage(map_image(pile_map, labels, answers, style, self.width(), self.height(), _MARGIN, scale))

@@ -7,8 +7,8 @@ from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
-from nbgui.core.pile.labels import NONE, REMOVED, UNLABELLED
 from nbgui.core.pile.predictions import Guesses
+from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles, model_guess, user_label
 from nbgui.ui.session import Session
@@ -17,7 +17,7 @@ from nbgui.ui.widgets.text_table import Cell
 
 
 def label_name(session: Session, label: int) -> str:
-    return tr("None of these") if label == NONE else session.classes[label]
+    return tr("None of these") if label == NONE_OF_THESE else session.classes[label]
 
 
 def label_colour(label: int) -> QColor:

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
-from nbgui.core.pile.labels import NONE, UNLABELLED
 from nbgui.core.pile.spot_check import CHECK_SIZE, draw_check
+from nbgui.core.project.labels import NONE_OF_THESE, UNLABELLED
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour, label_name
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button
@@ -128,7 +128,7 @@ class ByClassView(PileView):
         self.hint.setText("" if label in (None, UNLABELLED) else tr("Least sure first, and your own labels last."))
 
     def _offer(self) -> None:
-        labels = [*range(len(self.session.classes)), NONE]
+        labels = [*range(len(self.session.classes)), NONE_OF_THESE]
         options = [(label_name(self.session, label), label) for label in labels]
         others = [(tr("No answer yet"), UNLABELLED), (tr("All pictures"), None)]
         before = self.choice.currentIndex()

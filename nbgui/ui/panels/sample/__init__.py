@@ -159,13 +159,13 @@ class Similar(QWidget):
                 session.jobs.start("similar", partial(Neighbours.of, run), self._take, title=tr("Comparing"))
             return
         query = explanation.query
-        itself = query.row if query.source is run.dataset.train.source else None
+        itself = query.row if query.source is run.fitted.source else None
         pair = explanation.evidence.label, explanation.evidence.versus
         for label, legend, strip in zip(pair, self._legends, self.strips, strict=True):
             name = run.model.classes[label]
             legend.show_entries([tr("Most like it in {name}", name=name)], session.colours([name]))
             rows = self._index.nearest(explanation.inspection, label, _COUNT + 1).tolist()
-            strip.show_rows(run.dataset, [row for row in rows if row != itself][:_COUNT])
+            strip.show_rows(run, [row for row in rows if row != itself][:_COUNT])
 
     def _take(self, index: Neighbours) -> None:
         self._index = index

@@ -5,30 +5,32 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.data.dataset import Dataset, Samples
+from nbgui.core.base.types import Rows
+from nbgui.core.data.dataset import Samples
 from nbgui.core.features.lda import Lda
 from nbgui.core.features.pixels import RawPixels
 from nbgui.core.models.model import Run
+from nbgui.core.models.picture.extraction import pictures_at_once
 from nbgui.core.models.picture.learner import Learner
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.preprocessing import spread_sample
 from nbgui.core.models.picture.training import describe_spaces
+from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.predictions import Guesses
+from nbgui.core.project.project import Project
+from nbgui.core.project.runs import labelled_dataset
 
 _DESCRIBED = 2500
 
 
-def pile_run(guesses: Guesses, class_names: tuple[str, ...], name: str = "", progress: Progress = SILENT) -> Run:
-    """The classifier that made the guesses, over the classes that have a label. The run has no accuracy of its own.
-
-    Its data set is a sample of the pile under the labels that it was trained on, most of which are guesses: it serves
-    to draw the curves, and must not be stored or shown as the user's.
-    """
+def pile_run(project: Project, guesses: Guesses, progress: Progress = SILENT) -> Run:
+    """Return the classifier behind the predictions as a run over the classes that have a label. It is not tested."""
     started, index, learnt = time.perf_counter(), guesses.index, guesses.learnt
     if learnt is None or learnt.classifier is None:
         raise NbguiError(tr("A model needs labelled pictures of two classes or more."))
@@ -38,7 +40,7 @@ def pile_run(guesses: Guesses, class_names: tuple[str, ...], name: str = "", pro
     places = places[spread_sample(learnt.taught[places], _DESCRIBED, features.settings.seed)]
     labels = np.searchsorted(learnt.classes, learnt.taught[places])
     pictures, values = features.pictures.take(index.rows[places]), features.values[index.rows[places]]
-    names = tuple(class_names[label] for label in learnt.classes)
+    names = tuple(project.classes[label] for label in learnt.classes)
 
     learner = Learner(features.stage, len(names), features.settings, progress)
     described = describe_spaces(learner, features.preprocessor, pictures, values, labels)
@@ -54,6 +56,8 @@ def pile_run(guesses: Guesses, class_names: tuple[str, ...], name: str = "", pro
         features.preprocessor.light_on_dark,
         values.mean(axis=0, dtype=np.float64),
         described,
+        conventions=project.overlay.base.conventions,
+        inputs=project.overlay.base.inputs,
     )
     kept = {whole.name: whole.transform(values)}
     if not isinstance(features.stage, RawPixels):
@@ -63,5 +67,16 @@ def pile_run(guesses: Guesses, class_names: tuple[str, ...], name: str = "", pro
         "Trained on {count:,} labels of yours, spread to the pictures like them.",
         int(guesses.by_user.sum()),
     )
-    dataset = Dataset(name, names, Samples(pictures, labels), None, "none")
-    return Run(dataset, model, None, kept, (note,), time.perf_counter() - started)
+    dataset, seconds = labelled_dataset(project, names), time.perf_counter() - started
+    return Run(dataset, model, None, kept, (note,), seconds, pseudo_labelled=Samples(pictures, labels))
+
+
+def unfamiliar_pictures(run: Run, features: PileFeatures, rows: Rows, progress: Progress = SILENT) -> NDArray[np.bool_]:
+    """Return which of those rows of the pile the run's model finds unlike all its classes."""
+    assert isinstance(run.model, PictureModel)
+    unfamiliar = np.zeros(len(rows), bool)
+    for part in progress.batches(tr("Classifying"), len(rows), pictures_at_once(features.stage)):
+        read = partial(features.preprocessor.read, features.pictures, rows[part], progress)
+        values = features.stage.novelty_features(features.values[rows[part]], read)
+        unfamiliar[part] = run.model.novelty_detector.novelty(values) > 1
+    return unfamiliar

@@ -1,8 +1,9 @@
-"""The current model and its results, kept in the project so that opening it needs no training."""
+"""A project's runs: their history, and the current one, which is saved so that opening needs no training."""
 
 import hashlib
 import io
 import json
+import uuid
 import zipfile
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError, Note, Remedy
-from nbgui.core.base.language import from_stored, to_stored
+from nbgui.core.base.language import from_stored, to_stored, tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset, Samples
@@ -25,10 +26,13 @@ from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.picture.training import training_values
 from nbgui.core.models.predictions import Predictions
 from nbgui.core.project.encoding import Encoding
+from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.project import Project
+from nbgui.core.project.record import Changes, RunSummary
 
 RUN_BLOB = "run"
 
+_RUNS_KEPT = 50
 _PARTS = ("train", "test", "scored")
 _LARGEST_VALUES = 16 * 2**20
 _LARGEST_RUN = 256 * 2**20
@@ -42,6 +46,43 @@ class Trained:
     run: Run
     project: Project
     settings: Settings
+
+
+def with_run(project: Project, run: Run) -> Project:
+    """Return the project with the run in its history, in place of one with the same settings and number of samples."""
+    if (summary := RunSummary.of(run)) is None:
+        return project
+    runs, mark = project.record.runs, (summary.settings, summary.train_count)
+    key = next((key for key, each in runs.items() if (each.settings, each.train_count) == mark), uuid.uuid4().hex)
+    oldest = list({**runs, key: summary})[:-_RUNS_KEPT]
+    return project.changed(Changes(runs={key: summary, **dict.fromkeys(oldest, ABSENT)}))
+
+
+def train_alike(one: Project, other: Project) -> bool:
+    """Return whether models trained on two states of a project would differ in nothing but their classes' names."""
+    if one.overlay.base is not other.overlay.base:
+        return False
+    edits = one.edits.changes_since(other.edits)
+    return not (edits.merged or edits.placed or edits.advised or edits.guessed or edits.groups)
+
+
+def renamed(trained: Trained, project: Project) -> Run:
+    """Return the run of an earlier state of the project, under the names that its classes have now."""
+    run, before, now = trained.run, trained.project.samples.edited, project.samples.edited
+    keys, names = dict(zip(before.classes, before.keys, strict=True)), dict(zip(now.keys, now.classes, strict=True))
+    gone = {name: tr("{name} (before)", name=name) if name in now.classes else name for name in run.model.classes}
+    classes = tuple(names.get(keys.get(name, ""), gone[name]) for name in run.model.classes)
+    if classes == run.model.classes:
+        return run
+    return replace(run, dataset=replace(run.dataset, classes=classes), model=replace(run.model, classes=classes))
+
+
+def labelled_dataset(project: Project, classes: tuple[str, ...]) -> Dataset:
+    """Return the pictures that the user has put in those classes, as the data set of a semi-supervised run."""
+    numbers = np.array([classes.index(name) if name in classes else -1 for name in project.classes], np.intp)
+    rows = np.flatnonzero(np.isin(project.labels, np.flatnonzero(numbers >= 0)))
+    samples = Samples(project.pictures.take(rows), numbers[project.labels[rows]])
+    return Dataset(project.name, classes, samples, None, "none")
 
 
 def save_run(trained: Trained) -> None:
@@ -60,32 +101,40 @@ def load_run(project: Project, weights: str | None = None) -> Trained | None:
             if sum(member.file_size for member in stored.zip.infolist()) > limits.MODEL_BYTES:
                 return None
             facts = json.loads(stored["facts"].tobytes())
-            if not project.is_pile and facts["samples"] != _fingerprint(project):
+            if facts["samples"] != _fingerprint(project):
                 return None
             return _trained(project, facts, dict(stored), weights)
     except _UNUSABLE:
         return None
 
 
-def missing_values(run: Run, progress: Progress = SILENT) -> dict[str, NDArray]:
-    """The training pictures' features, where they were too many to be saved with the run."""
-    model = run.model
-    if not isinstance(model, PictureModel) or not lacks_values(run):
-        return {}
-    values = training_values(model.features, model.preprocessor, run.dataset.pictures, model.settings, progress)
-    return {model.features.name: values} if isinstance(values, np.ndarray) else {}
-
-
 def lacks_values(run: Run) -> bool:
+    """Return whether a loaded run lacks its training pictures' features, which were too many to be saved."""
     model = run.model
-    return isinstance(model, PictureModel) and model.features.name not in (*run.train_values, model.spaces[0].name)
+    if not isinstance(model, PictureModel) or run.pseudo_labelled:
+        return False
+    return model.features.name not in (*run.train_values, model.spaces[0].name)
+
+
+def with_values(run: Run, progress: Progress = SILENT) -> Run:
+    """Return a run that `lacks_values`, with them."""
+    model = run.model
+    assert isinstance(model, PictureModel)
+    values = training_values(model.features, model.preprocessor, run.dataset.pictures, model.settings, progress)
+    return (
+        replace(run, train_values={**run.train_values, model.features.name: values})
+        if isinstance(values, np.ndarray)
+        else run
+    )
 
 
 def _fingerprint(project: Project) -> str:
-    """A hash of all that training depends on."""
+    """Return a hash of all that training depends on. A pile has none: its saved run serves until the next is ready."""
+    if project.is_pile:
+        return ""
     dataset, record, usual = project.dataset, project.record, vars(ReadOptions())
     chosen = {name: each for name, each in vars(record.options).items() if name != "test" and each != usual[name]}
-    digest = hashlib.sha256(ascii((project.class_keys, chosen, dataset.evaluation)).encode())
+    digest = hashlib.sha256(ascii((project.samples.edited.keys, chosen, dataset.evaluation)).encode())
     digest.update(ascii([each.digest for each in record.sources if each.digest and not each.holds_files]).encode())
     for samples in filter(None, (dataset.train, dataset.test, dataset.advice.before if dataset.advice else None)):
         digest.update(np.asarray([samples.labels, samples.scorable], "<i8").tobytes())
@@ -100,10 +149,10 @@ def _content(trained: Trained) -> bytes:
     with TemporaryDirectory() as folder:
         save_model(run.model, path := Path(folder, "model"))
         arrays: dict[str, Any] = {"model": np.frombuffer(path.read_bytes(), np.uint8)}
-    notes = () if project.is_pile else run.notes
-    keys = dict(zip(project.classes, project.class_keys, strict=True))
+    notes = () if run.pseudo_labelled else run.notes
+    keys = dict(zip(project.classes, project.samples.edited.keys, strict=True))
     facts = {
-        "samples": "" if project.is_pile else _fingerprint(project),
+        "samples": _fingerprint(project),
         "settings": Encoding(None).encode("settings", "", replace(trained.settings, weights=None)),
         "classes": [keys.get(name) for name in run.model.classes],
         "notes": [(to_stored(note), [astuple(remedy) for remedy in getattr(note, "remedies", ())]) for note in notes],
@@ -112,7 +161,7 @@ def _content(trained: Trained) -> bytes:
         "ids": (ids := {}),
     }
     for name in () if project.is_table else _PARTS:
-        if (samples := getattr(run.dataset, name)) is not None:
+        if (samples := run.fitted if name == "train" else getattr(run.dataset, name)) is not None:
             ids[name] = [samples.pictures.id(row) for row in range(len(samples))]
             arrays |= {f"{name}/{each}": getattr(samples, each) for each in ("labels", "groups", "guessed")}
     if run.predictions is not None:
@@ -132,14 +181,15 @@ def _trained(project: Project, facts: dict[str, Any], arrays: dict[str, NDArray]
     with TemporaryDirectory() as folder:
         (path := Path(folder, "model")).write_bytes(arrays["model"].tobytes())
         model = load_model(path, weights)
-    classes = tuple(project.classes[project.class_keys.index(key)] for key in facts["classes"])
+    classes = tuple(project.classes[project.samples.edited.keys.index(key)] for key in facts["classes"])
     if len(classes) != len(model.classes) or isinstance(model, PictureModel) == project.is_table:
         raise ValueError("the model does not fit the project")
     model, parts = replace(model, classes=classes), {}
     for name in facts["ids"].keys() & _PARTS:
         rows = np.array([project.overlay.rows_by_id[each] for each in facts["ids"][name]], np.intp)
         parts[name] = _checked(Samples(project.pictures.take(rows), **under(f"{name}/")), model)
-    dataset = _dataset(project, model, parts)
+    pseudo_labelled = None if facts["samples"] else parts["train"]
+    dataset = labelled_dataset(project, classes) if pseudo_labelled else _dataset(project, model, parts)
     stored = under("predictions/")
     predictions = replace(Predictions(**stored), temperature=float(stored["temperature"])) if stored else None
     if predictions and predictions.joint.shape != (len(dataset.evaluated or ()), len(classes)):
@@ -149,6 +199,7 @@ def _trained(project: Project, facts: dict[str, Any], arrays: dict[str, NDArray]
         for text, each in facts["notes"]
     )
     run = Run(dataset, model, predictions, under("values/"), notes, float(facts["seconds"]), int(facts["missed"]))
+    run = replace(run, pseudo_labelled=pseudo_labelled)
     return Trained(run, project, replace(Encoding(None).decode("settings", "", facts["settings"]), weights=weights))
 
 
@@ -159,8 +210,6 @@ def _checked(samples: Samples, model: Model) -> Samples:
 
 
 def _dataset(project: Project, model: Model, parts: dict[str, Any]) -> Dataset:
-    if project.is_pile:
-        return Dataset(project.name, model.classes, parts["train"], None, "none")
     dataset = project.dataset.trainable()
     if project.is_table and dataset.test is not None and dataset.evaluation == "test":
         parts = {"test": replace(dataset.test, source=model.accept(dataset.test.source)[0])}

@@ -1,7 +1,7 @@
-"""A project's guesses, and the pictures to ask the user about: what `nbgui suggest` does."""
+"""The pictures to ask the user about. This is what `nbgui suggest` does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,14 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import legible
+from nbgui.core.export.project_results import load_pile
 from nbgui.core.pile.active_learning import suggest_rows
-from nbgui.core.pile.features import PileFeatures
-from nbgui.core.pile.index import PileIndex
-from nbgui.core.pile.labels import UNLABELLED
-from nbgui.core.pile.predictions import Guesses, guess
+from nbgui.core.pile.predictions import Guesses
 from nbgui.core.pile.spot_check import draw_check
-from nbgui.core.project.api import Name, load_project
+from nbgui.core.project.api import Name
+from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.project import Project
+from nbgui.core.strategies import SemiSupervised
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +50,31 @@ def suggest(
     weights: str | None = None,
     progress: Progress = SILENT,
 ) -> Suggestions:
-    """The unlabelled pictures most worth labelling or, with `check`, ones drawn at random and saved as the spot check.
+    """Choose the unlabelled pictures that are most worth labelling.
 
-    Pictures that were drawn earlier and still have no label come up again only when there are no others.
+    Pictures that were drawn for the spot check and still have no label come up again only when there are no others.
+
+    Parameters
+    ----------
+    project : Project or path
+        An open project, a project file or a pack.
+    count : int, default 10
+        How many to choose, at most.
+    check : bool, default False
+        Whether to draw them at random instead, and save them in the project as its spot check.
+    weights : str, optional
+        A folder that holds the pretrained weights.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+
+    Returns
+    -------
+    Suggestions
+        Its `records()` are what `nbgui suggest --json` prints.
     """
     if count < 1:
         raise NbguiError(tr("The number of pictures must be 1 or more, not {count}.", count=count))
-    project = load_pile(project, progress)
+    project, settings = load_pile(project, weights, progress)
     labels, drawn, guesses = project.labels, project.check_rows, None
     if not (labels == UNLABELLED).any():
         return Suggestions(project, drawn[:0])
@@ -64,23 +82,6 @@ def suggest(
         rows = draw_check(labels, drawn, count)
         project = project.with_check(rows).save()
     else:
-        guesses = guess_project(project, weights, progress)
+        guesses = SemiSupervised().pile_predictions(project, settings, progress)
         rows = suggest_rows(guesses, count, drawn, progress)
     return Suggestions(project, np.concatenate([rows, drawn[labels[drawn] == UNLABELLED]])[:count], guesses)
-
-
-def load_pile(project: Project | Name, progress: Progress = SILENT) -> Project:
-    """The project as it is now; refused unless it has pictures."""
-    project = load_project(project, progress)
-    if project.is_table:
-        raise NbguiError(tr("Only pictures can be sorted, and {name} is a table.", name=project.name))
-    if not len(project.pictures):
-        raise NbguiError(tr("None of the pictures of {name} can be found.", name=project.name))
-    return project
-
-
-def guess_project(project: Project, weights: str | None = None, progress: Progress = SILENT) -> Guesses:
-    """Measure every picture, or fetch its features from the cache, and learn from the project's labels."""
-    settings = replace(project.settings, weights=weights or project.settings.weights)
-    features = PileFeatures.start(project.pictures, settings, progress).advanced(progress=progress)
-    return guess(PileIndex.of(features, progress), project.labels, len(project.classes), progress)

@@ -1,0 +1,107 @@
+"""Changes to the picture files of an open project: adding some, and dealing with those that have gone or changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from nbgui.core.base.locations import user_folder
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.data.dataset import Skipped
+from nbgui.core.io import pasted
+from nbgui.core.io.file_pictures import Known, open_pictures
+from nbgui.core.io.folders import find_pictures
+from nbgui.core.project.catalogue import match, new_key, refuse_overwritten, stamp_of, with_digests
+from nbgui.core.project.edits import EditChanges, Edits
+from nbgui.core.project.persistent_map import ABSENT
+from nbgui.core.project.project import Project
+from nbgui.core.project.record import Changes, PictureFile
+from nbgui.core.project.samples import ProjectSamples
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Addition:
+    """Picture files that have been found readable."""
+
+    files: tuple[PictureFile, ...]
+    skipped: tuple[Skipped, ...]
+
+    def into(self, project: Project) -> tuple[Project, tuple[str, ...]]:
+        """The project with those files in its catalogue, and their sample keys. They count once they are placed."""
+        catalogue, overlay = project.record.files, project.overlay
+        keys = {file.path: key for key, file in overlay.entries(project.record).items()}
+        others = [file for file in self.files if file.path not in keys]
+        matching = match({key: catalogue[key] for key in overlay.absent}, others, project.edits.placed)
+        entries = matching.known
+        for file in matching.new:
+            entries[new_key("/".join(["added", *Path(file.path).parts[-2:]]), file, catalogue, entries)] = file
+        keys |= {file.path: key for key, file in entries.items()}
+        return with_files(project, entries), tuple(keys[file.path] for file in self.files)
+
+
+def prepare_addition(
+    project: Project, paths: Sequence[Path], progress: Progress = SILENT, unlabelled: bool = False
+) -> Addition:
+    """Check the files, and the pictures under the folders. A pasted picture is copied to the project's own folder."""
+    found = (pasted.keep(path, picture_folder(project)) for path in find_pictures(paths, progress))
+    files = list(dict.fromkeys(path.parent.resolve() / path.name for path in found))
+    pictures, skipped = open_pictures(files, progress, known=Known(conventions=project.overlay.base.conventions))
+    role = "added unlabelled" if unlabelled else "added"
+    readable = (str(pictures.path(row)) for row in range(len(pictures)))
+    entries = {path: PictureFile(path, stamp_of(path), role=role, decodes=True) for path in readable}
+    present = project.overlay.entries(project.record).values()
+    refuse_overwritten([file for file in present if file.path in entries], progress)
+    return Addition(tuple(with_digests(entries, progress).values()), skipped)
+
+
+def picture_folder(project: Project) -> Path:
+    """Return the folder for the project's pictures that have no file of their own, such as pasted ones.
+
+    Inside a folder that the project reads it is hidden, or it would be taken for a class.
+    """
+    if (path := project.path) is None:
+        return user_folder().resolve() / "pasted"
+    hidden = any(path.is_relative_to(source.path) for source in project.record.sources)
+    return path.with_name(f"{'.' * hidden}{path.stem} pictures")
+
+
+def with_files(project: Project, files: Mapping[str, PictureFile]) -> Project:
+    """Return the project with those entries in its catalogue, and their pictures after the others."""
+    if not files:
+        return project
+    record = project.record.changed(Changes(files=files))
+    overlay = project.overlay.with_files(list(files), record.files)
+    return replace(project, record=record, samples=ProjectSamples.of(overlay, record))
+
+
+def with_hashed(project: Project, files: Mapping[str, PictureFile]) -> Project:
+    """Return the project with those of the entries that differ from its own only in having a digest."""
+    known = project.record.files
+    fitting = {key: file for key, file in files.items() if known.get(key) == file._replace(digest="")}
+    return project.changed(Changes(files=fitting))
+
+
+def check_files(project: Project, progress: Progress = SILENT) -> None:
+    """Raise `ChangedPictures` if any picture's file was overwritten after the project was opened."""
+    refuse_overwritten(project.overlay.entries(project.record).values(), progress)
+
+
+def keeping_withheld_labels(project: Project) -> Edits:
+    """Return the edits with each label that is held back given to what its file holds now."""
+    edits, pairs = project.edits, project.samples.absences.withheld.items()
+
+    def passed_on(entries: Mapping[str, _Value]) -> dict[str, _Value]:
+        return {new: entries[old] for old, new in pairs if old in entries}
+
+    marks = EditChanges(
+        groups=passed_on(edits.groups), guessed=passed_on(edits.guessed), advised=passed_on(edits.advised)
+    )
+    return project.placing(passed_on(edits.placed), edits.changed(marks))
+
+
+def forgetting_absent(project: Project) -> Edits:
+    """Return the edits without the missing pictures and without the labels that are held back."""
+    missing, withheld = project.samples.absences
+    return project.edits.changed(EditChanges(placed=dict.fromkeys(missing) | dict.fromkeys(withheld, ABSENT)))

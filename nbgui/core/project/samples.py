@@ -1,0 +1,112 @@
+"""Everything that follows from a project's pictures and edits. Each part is computed when it is first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from nbgui.core.base.language import tr_count
+from nbgui.core.base.types import Rows
+from nbgui.core.data.dataset import Dataset
+from nbgui.core.project.catalogue import file_names, successors
+from nbgui.core.project.classes import EditedLabels
+from nbgui.core.project.datasets import PictureSplit, table_dataset
+from nbgui.core.project.edits import UNLABELLED_PLACE
+from nbgui.core.project.labels import REMOVED
+from nbgui.core.project.overlay import Overlay
+from nbgui.core.project.record import ADDED, Changes, Record
+
+
+class Absences(NamedTuple):
+    """The absent entries of the catalogue that the user must be told of."""
+
+    missing: dict[str, int]
+    """Sample key → label, for the pictures that have gone. An unreadable file counts only if it has a class."""
+    withheld: dict[str, str]
+    """The key of each labelled picture that was overwritten → the key of what its file holds now.
+
+    The label stays with the old content until the user keeps it for the new one, or decides otherwise about that.
+    """
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectSamples:
+    """A project's samples under one state of its edits. Later states share it until a change concerns the samples."""
+
+    overlay: Overlay
+    edited: EditedLabels
+    _record: Record
+
+    @classmethod
+    def of(cls, overlay: Overlay, record: Record) -> "ProjectSamples":
+        return cls(overlay, EditedLabels.of(overlay, record.edits), record)
+
+    def after(self, changes: Changes, record: Record) -> "ProjectSamples":
+        """Return the samples of the `record` that those changes gave, recomputing no more than they require."""
+        if not changes.alters_dataset:
+            return self
+        edits = changes.edits
+        edited = None if edits.names or edits.merged else self.edited.after(self.overlay, edits.placed)
+        return ProjectSamples(self.overlay, edited, record) if edited else ProjectSamples.of(self.overlay, record)
+
+    @cached_property
+    def split(self) -> PictureSplit:
+        return PictureSplit(self.overlay, self.edited, self._record)
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return table_dataset(self.overlay.base, self.edited) if self.overlay.base.is_table else self.split.dataset()
+
+    @property
+    def check_rows(self) -> Rows:
+        return self._check[0]
+
+    @cached_property
+    def drawn_before(self) -> Rows:
+        """For each picture, how many of `check_rows` had been drawn when it got its label."""
+        counts = np.zeros(len(self.edited.labels), np.intp)
+        rows, turns = self.overlay.located(self._record.edits.drawn_before.items())
+        counts[rows] = np.searchsorted(self._check[1], turns, side="right")
+        return counts
+
+    @cached_property
+    def absences(self) -> Absences:
+        files, edits, found = self._record.files, self._record.edits, Absences({}, {})
+        for key in self.overlay.absent:
+            if (file := files.get(key)) is None:
+                continue
+            given = None if file.role in ADDED else UNLABELLED_PLACE if file.label is None else file.label
+            label = self.edited.label_of.get(edits.placed.get(key, given), REMOVED)
+            if label == REMOVED or file.successor == key or (label < 0 and file.broken):
+                continue
+            later = successors(files, key) if file.successor else []
+            if not later:
+                found.missing[key] = label
+            elif any(edits.placed.get(each, UNLABELLED_PLACE) != UNLABELLED_PLACE for each in later):
+                continue
+            elif edits.has_label(key) and later[-1] in self.overlay.rows_by_id:
+                found.withheld[key] = later[-1]
+            elif edits.has_label(key) or (label >= 0 and files[later[-1]].broken):
+                found.missing[key] = label
+        return found
+
+    @property
+    def changed_files(self) -> tuple[str, ...]:
+        return tuple(self._record.files[key].path for key in self.absences.withheld.values())
+
+    @property
+    def changed_warning(self) -> str:
+        """A sentence about the labels that are held back; empty where there are none."""
+        if not (paths := self.changed_files):
+            return ""
+        return tr_count(
+            "{count:,} picture has changed since you labelled it, so its label is held back: {names}.",
+            "{count:,} pictures have changed since you labelled them, so their labels are held back: {names}.",
+            len(paths),
+            names=file_names(paths),
+        )
+
+    @cached_property
+    def _check(self) -> tuple[Rows, list[int]]:
+        return self.overlay.located(sorted(self._record.check.items(), key=lambda entry: entry[1]))

@@ -1,0 +1,109 @@
+"""The two ways from a project's labels to a model and its answers: supervised and semi-supervised training."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.settings import Settings
+from nbgui.core.base.types import Rows
+from nbgui.core.models import training
+from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core.models.model import Run
+from nbgui.core.pile import status_text
+from nbgui.core.pile.features import PileFeatures
+from nbgui.core.pile.index import PileIndex
+from nbgui.core.pile.pile_run import pile_run, unfamiliar_pictures
+from nbgui.core.pile.predictions import Guesses, guess
+from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
+from nbgui.core.project.labels import UNLABELLED
+from nbgui.core.project.project import Project
+from nbgui.core.project.runs import Trained
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A strategy's answers for a project's unlabelled pictures."""
+
+    run: Run | None
+    """None while fewer than two classes have a label."""
+    rows: Rows
+    """The pictures that were answered for."""
+    labels: FinalLabels
+    """The answer for each of `rows`."""
+    broken: Mapping[int, str] = field(default_factory=dict)
+    """By row, why a picture could not be read."""
+    estimate: Estimate | None = None
+    """What the spot check says of these answers."""
+    advice: tuple[str, ...] = ()
+    """Sentences on what to do next."""
+    features: str = ""
+    """The kind of features that was used."""
+
+
+class Strategy(ABC):
+    """A way to learn from a project's labels."""
+
+    @abstractmethod
+    def train(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Trained:
+        """Train a model. Raises `NbguiError` while fewer than two classes have a label."""
+
+    @abstractmethod
+    def predict(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Outcome:
+        """Train a model where that is possible, and answer for the project's unlabelled pictures."""
+
+
+class Supervised(Strategy):
+    """Learns from the labelled samples alone, and tests on some of them."""
+
+    def train(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Trained:
+        project = project.with_split(progress)
+        return Trained(training.train(project.dataset, settings, progress), project, settings)
+
+    def predict(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Outcome:
+        rows = np.flatnonzero(project.labels == UNLABELLED)
+        run = self.train(project, settings, progress).run if project.dataset.can_train else None
+        if run is None or not len(rows):
+            return Outcome(run, rows, FinalLabels.unanswered(project.classes, len(rows)))
+        predictions = run.model.predict(project.pictures.take(rows), progress)
+        return Outcome(run, rows, FinalLabels.from_model(run.model.classes, predictions))
+
+
+@dataclass(frozen=True, eq=False)
+class SemiSupervised(Strategy):
+    """Propagates the labels over all the pictures, and learns from every one. A spot check takes the place of a test.
+
+    A caller that has the pile's index, or its predictions for the same labels, gives them to save the work.
+    """
+
+    index: PileIndex | None = None
+    predictions: Guesses | None = None
+
+    def pile_predictions(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Guesses:
+        """Return an answer for every picture, without making a model that can be explained or saved."""
+        known, index = self.predictions, self.index
+        fits = known and known.index is index and known.probabilities.shape[1] == len(project.classes)
+        if known and fits and np.array_equal(known.labels, project.labels):
+            return known
+        if index is None:
+            features = PileFeatures.start(project.pictures, settings, progress).advanced(progress=progress)
+            index = PileIndex.of(features, progress)
+        return guess(index, project.labels, len(project.classes), progress)
+
+    def train(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Trained:
+        predictions = self.pile_predictions(project, settings, progress)
+        return Trained(pile_run(project, predictions, progress), project, settings)
+
+    def predict(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Outcome:
+        predictions = self.pile_predictions(project, settings, progress)
+        run = pile_run(project, predictions, progress) if predictions.has_model else None
+        rows, labels = predictions.model_labels(project.classes)
+        if run is not None:
+            unfamiliar = unfamiliar_pictures(run, predictions.index.features, rows, progress)
+            labels = replace(labels, unfamiliar=labels.unfamiliar | unfamiliar)
+        features = predictions.index.features
+        estimate = estimate_accuracy(predictions, project.check_rows, project.samples.drawn_before)
+        advice = status_text.advice(predictions, estimate)
+        return Outcome(run, rows, labels, features.broken, estimate, advice, features.settings.features)
