@@ -68,7 +68,7 @@ def _read(pictures: Pictures, progress: Progress) -> Pixels:
 def _links(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
     """Pairs of copies: enough to join each group, so that a thousand frames of one scene make no million pairs."""
     parts = progress.batches(tr("Sketching pictures"), len(thumbs), _PAIRS_AT_A_TIME)
-    sketches = np.concatenate([sketches(thumbs[part]) for part in parts])
+    sketches = np.concatenate([coarse_descriptors(thumbs[part]) for part in parts])
     order, everything = np.argsort(sketches.sum(axis=1)), np.arange(len(thumbs))
     nearest = np.empty((len(thumbs), _NEAREST), np.intp)
     nearest[order] = order[_nearest_earlier(sketches[order], progress)]
@@ -112,7 +112,7 @@ def thumbnails(pictures: Pixels) -> Pixels:
     return np.rint(_shrunk(np.moveaxis(pictures, 3, 1), _SIDE)).astype(np.uint8)
 
 
-def sketches(thumbs: Pixels) -> Floats32:
+def coarse_descriptors(thumbs: Pixels) -> Floats32:
     """A short row for each thumbnail: its coarse shading and its overall colour. Copies lie close together."""
     small = _shrunk(thumbs, _SKETCH_SIDE) - 128
     return np.hstack([small.mean(axis=1).reshape(len(small), -1), small.mean(axis=(2, 3))])
