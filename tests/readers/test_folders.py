@@ -1,3 +1,5 @@
+"""Folders of picture files open as data sets, with their classes and splits."""
+
 import os
 
 import pytest

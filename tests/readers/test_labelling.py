@@ -25,7 +25,7 @@ def table(header, row, count=12):
 
 
 def summary(dataset):
-    """Each training picture's class by its id, the same for the test set, and how many are unlabelled."""
+    """Return each training picture's class by its id, the same for the test set, and how many are unlabelled."""
     splits = [
         {each.source.id(row): name for row, name in enumerate(names_of(dataset, each))} if each else {}
         for each in (dataset.train, dataset.test)

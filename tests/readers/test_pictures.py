@@ -1,3 +1,5 @@
+"""Picture files and arrays are decoded, oriented and resized alike, and bad files are reported."""
+
 import importlib.util
 import os
 import struct

@@ -28,7 +28,7 @@ _TRIES = 6
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path`, or of what it links to, once it is complete and on the disk."""
+    """Yield a file to write, which atomically replaces `path`, or its link's target, once complete and on the disk."""
     target = Path(os.path.realpath(path))
     try:
         if path.exists() and not path.is_file():
@@ -88,7 +88,7 @@ def remove_abandoned_drafts(folder: Path) -> None:
 
 @contextmanager
 def _draft_path(folder: Path) -> Iterator[Path]:
-    """An unused name for a draft, which is locked until the block ends and then deleted."""
+    """Yield an unused name for a draft, which is locked until the block ends and then deleted."""
     draft = folder / f"{_PREFIX}{uuid.uuid4().hex}.part"
     lock = draft.with_suffix(".lock")
     try:
@@ -104,7 +104,7 @@ def _draft_path(folder: Path) -> Iterator[Path]:
 
 
 def _open_unnamed(folder: Path) -> BinaryIO | None:
-    """A new file in the folder that has no name; None where the system or the drive cannot make one."""
+    """Return a new, nameless file in the folder, or None where the system or the drive cannot make one."""
     if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
         with suppress(OSError):
             return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
@@ -122,7 +122,10 @@ def _sync(file: BinaryIO) -> None:
 
 
 def _move(draft: Path, target: Path) -> None:
-    """Windows replaces no file that is open. A virus scanner lets go in a moment; a spreadsheet must be closed."""
+    """Rename the draft to `target`, with a few tries.
+
+    Windows replaces no file that is open. A virus scanner lets go in a moment; a spreadsheet must be closed.
+    """
     for attempt in range(_TRIES):
         try:
             draft.replace(target)

@@ -14,6 +14,7 @@ _LEAST_HUE_GAP = 0.3
 
 
 def class_colour(index: int) -> Colour:
+    """Return the RGB colour of the class with that index. The first ten are safe for colour-blind readers."""
     if index < len(_SAFE):
         red, green, blue = bytes.fromhex(_SAFE[index])
     else:
@@ -23,7 +24,7 @@ def class_colour(index: int) -> Colour:
 
 
 def evidence_colours(in_favour: Colour, against: Colour) -> tuple[Colour, Colour]:
-    """Colours for the two sides of a comparison, given the two classes' own.
+    """Return the colours of the evidence for and against, given the two classes' own.
 
     The side in favour keeps its colour. So does the other, if it has another hue and lies at the other end of the axis
     from blue to yellow, which red-green colour-blind readers also see. Otherwise it borrows yellow or blue.
@@ -37,6 +38,6 @@ def evidence_colours(in_favour: Colour, against: Colour) -> tuple[Colour, Colour
 
 
 def _yellowness(colour: Colour) -> float:
-    """Positive for yellowish colours, and negative for bluish ones."""
+    """Return a score that is positive for yellowish colours, and negative for bluish ones."""
     red, green, blue = colour
     return (red + green) / 2 - blue

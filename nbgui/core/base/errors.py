@@ -11,13 +11,21 @@ class Remedy:
     """An option that would settle a refusal. The command line words it as a flag, and the window as a control."""
 
     option: str
-    """A field of `Settings` or `ReadOptions`, such as "encoding"."""
+    """The name of a field of `Settings` or `ReadOptions`, such as "encoding"."""
     values: tuple[str, ...] = ()
     """Values worth trying, if any can be named."""
 
 
 class NbguiError(Exception):
-    """A refusal. Its message is one line that names the cause, and no flag or control."""
+    """The error for every input or request that nbgui refuses.
+
+    Parameters
+    ----------
+    message : str, default ""
+        One line that names the cause, and no flag or control.
+    *remedies : Remedy
+        The options that would settle it. They are kept as the attribute `remedies`.
+    """
 
     def __init__(self, message: str = "", *remedies: Remedy) -> None:
         super().__init__(message)
@@ -38,4 +46,4 @@ class Note(Text):
 
 
 class Cancelled(Exception):
-    """The user stopped the work."""
+    """The exception that ends long work when the user stops it."""

@@ -22,22 +22,22 @@ class Text(str):
 
 
 def tr(text: str, /, **fields: object) -> str:
-    """The translation of `text`, with its fields filled in."""
+    """Return the translation of `text`, with its fields filled in."""
     return _filled(_catalogue.gettext(text), (text,), fields)
 
 
 def tr_count(singular: str, plural: str, count: int, /, **fields: object) -> str:
-    """As `tr`, in the plural form that `count` needs. The text may show it as the field `{count:,}`."""
+    """Return the translation in the plural form that `count` needs. The text may show the field `{count:,}`."""
     return _filled(_catalogue.ngettext(singular, plural, int(count)), (singular, plural), {"count": count, **fields})
 
 
 def tr_in(context: str, text: str, /, **fields: object) -> str:
-    """As `tr`, for a short text that English uses in two senses; `context` says which."""
+    """Return the translation of a short text that English uses in two senses; `context` says which."""
     return _filled(_catalogue.pgettext(context, text), (text,), fields)
 
 
 def tr_list(items: list[str]) -> str:
-    """The items with the language's own commas between them."""
+    """Return the items joined by the language's own commas."""
     text = Text(tr_in("between the items of a list", ", ").join(items))
     text.forms, text.fields = ("{items}",), {"items": ", ".join(map(english, items))}
     return text
@@ -49,7 +49,7 @@ def translatable(text: str) -> str:
 
 
 def english(text: str) -> str:
-    """What a translated text says in English. Any other text is returned as it is."""
+    """Return the English of a translated text. Any other text is returned as it is."""
     if not isinstance(text, Text) or not text.forms:
         return text
     fields = {name: english(value) for name, value in text.fields.items()}
@@ -57,7 +57,7 @@ def english(text: str) -> str:
 
 
 def to_stored(text: str) -> dict[str, Any]:
-    """The text as JSON that is all in English, and that `from_stored` can show in any language."""
+    """Return the text as JSON that is all in English, and that `from_stored` can show in any language."""
 
     def plain(value: Any) -> object:
         return int(value) if isinstance(value, Integral) else float(value) if isinstance(value, Real) else str(value)
@@ -71,7 +71,10 @@ def to_stored(text: str) -> dict[str, Any]:
 
 
 def from_stored(stored: Mapping[str, Any]) -> str:
-    """Only the catalogue's own sentences are filled in, so a stored file cannot supply a format of its own."""
+    """Return a text that `to_stored` made, in the current language.
+
+    Only the catalogue's own sentences are filled in, so a stored file cannot supply a format of its own.
+    """
     forms, fields = tuple(stored["forms"]), dict(stored["fields"])
     if forms and (form := _form(_catalogue, forms, fields)) not in forms:
         return _filled(form, forms, fields)

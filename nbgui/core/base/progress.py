@@ -11,12 +11,12 @@ from nbgui.core.base.language import tr
 _REPORT_EVERY = 0.05
 _ESTIMATE_AFTER = 2.0
 _PACE_SECONDS = 15.0
-"""The time left follows the pace of this many last seconds, since resumed work races through what was cached."""
+"""The window over which the pace is measured. It is short because resumed work races through what was cached."""
 
 
 @dataclass(frozen=True)
 class Status:
-    """One report. `fraction` and `seconds_left` are None while unknown."""
+    """One progress report. `fraction` and `seconds_left` are None while unknown."""
 
     text: str
     fraction: float | None = None
@@ -65,7 +65,7 @@ class Progress:
         self._report(Status(text, done / total if total else None, left))
 
     def batches(self, text: str, total: int, size: int) -> Iterator[slice]:
-        """Cover `total` items in slices of `size`, with a `step` before each."""
+        """Yield slices of `size` that cover `total` items, with a `step` before each."""
         for start in range(0, total, size):
             self.step(text, start, total)
             yield slice(start, min(start + size, total))

@@ -18,7 +18,7 @@ SMALLEST_SIZE = 8
 
 
 def check_word(option: str, value: object, allowed: tuple[object, ...]) -> None:
-    """Refuse a value that is not one of those allowed."""
+    """Raise `NbguiError` unless the option's value is one of those allowed."""
     if value not in allowed:
         words = ", ".join(map(repr, allowed))
         raise NbguiError(tr("{option} must be one of {words}, not {value!r}.", option=option, words=words, value=value))
@@ -26,9 +26,40 @@ def check_word(option: str, value: object, allowed: tuple[object, ...]) -> None:
 
 @dataclass(frozen=True)
 class Settings:
-    """The options of `nbgui train`. None leaves a choice to the data and the kind of features.
+    """The hyperparameters of training, named as the options of `nbgui train`.
 
-    A trained model's `settings` has those choices filled in; there `min_std=None` still means the relative floor.
+    None leaves a choice to the data and the kind of features. A trained model's `settings` has those choices filled in;
+    there `min_std=None` still means the relative floor. A value that is out of range raises `NbguiError`.
+
+    Attributes
+    ----------
+    features : str, default "auto"
+        The kind of features for pictures: a key of `KINDS`, or "auto".
+    lda : bool, optional
+        Whether to apply linear discriminant analysis first. Off for pixels, on for other features; not for tables.
+    variance : {"mle", "unbiased", "map"}, optional
+        The variance estimator: over n, over n − 1, or shrunk toward the pooled variance. "mle" for pixels and
+        tables, and "map" for other features.
+    priors : {"empirical", "equal"}, optional
+        The class priors; "empirical" unless given.
+    min_std : float, optional
+        The smallest standard deviation. Without it, a variance is at least 0.001 of its feature's overall variance.
+    alpha : float, default 1.0
+        The additive smoothing of a table's categories; 0 is allowed.
+    calibrate : bool, optional
+        Whether to calibrate the probabilities by temperature scaling. On for pictures, off for tables.
+    size : int, optional
+        The longer side that pictures are worked at, from 8 to 518 pixels.
+    fit : {"crop", "pad"}, default "crop"
+        How pictures of other proportions are brought to the frame.
+    seed : int, default 0
+        The seed of the random choices in training.
+    weights : str, optional
+        A folder that holds the pretrained weights, in place of a download.
+    network : {"small", "base"}, optional
+        The size of the pretrained network. Naming one implies pretrained features.
+    likelihood : {"gaussian", "kernel"}, default "gaussian"
+        Each class's density for a feature: a Gaussian, or a kernel density estimate.
     """
 
     features: str = "auto"
@@ -42,13 +73,11 @@ class Settings:
     fit: Fit = "crop"
     seed: int = 0
     weights: str | None = None
-    """A folder that holds the pretrained weights, in place of a download."""
     network: NetworkSize | None = None
-    """The size of the pretrained network. Naming one implies pretrained features."""
     likelihood: LikelihoodName = "gaussian"
 
     def __post_init__(self) -> None:
-        """`features` is checked in training, because a program may add its own kind at any time before."""
+        """Check every field but `features`: a program may add its own kind at any time before training."""
         check_word("variance", self.variance, (*get_args(Variance), None))
         check_word("priors", self.priors, (*get_args(Priors), None))
         check_word("fit", self.fit, get_args(Fit))
@@ -73,10 +102,11 @@ class Settings:
             raise NbguiError(tr("The seed must be 0 or more, not {value}.", value=self.seed))
 
     def with_features(self, features: str, network: NetworkSize | None = None) -> Self:
-        """These settings for other features. The choices whose best value depends on the features are reopened."""
+        """Return a copy for other features, with `lda`, `variance` and `min_std`, which depend on them, unset."""
         return replace(self, features=features, network=network, lda=None, variance=None, min_std=None)
 
 
 TEXTBOOK = Settings(
     features="pixels", lda=False, variance="unbiased", priors="equal", min_std=0.01, alpha=0.0, calibrate=False
 )
+"""The settings of `--preset textbook`: naive Bayes on raw pixels, as it is taught."""

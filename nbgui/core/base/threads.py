@@ -15,18 +15,18 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 THREADS = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-"""Each holds one tile, so the cap bounds the memory."""
+"""The most threads that array work uses. Each holds one tile of data, so the cap bounds the memory."""
 
 
 def threads_for(values: int) -> int:
-    """A small matrix is done before a thread has started."""
+    """Return the number of threads for that many values: 1 for a matrix that is done before a thread would start."""
     return THREADS if values > 2**19 else 1
 
 
 def in_threads(
     work: Callable[[Task], Result], tasks: Sequence[Task], progress: Progress, text: str, threads: int = THREADS
 ) -> Iterator[tuple[Task, Result]]:
-    """Each task with its result, in order, so that sums of the results round alike on every run."""
+    """Run `work` in parallel, and yield each task with its result, in order, so that sums round alike on every run."""
     waiting = deque(enumerate(tasks))
     results: dict[int, Result] = {}
 
@@ -60,7 +60,10 @@ _original_limits: Any = None
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """Keep BLAS's own threads from fighting ours. The setting is the whole process's, so the last user restores it."""
+    """Limit BLAS to one thread, so that it does not compete with ours.
+
+    The setting is the whole process's, so the last user restores it.
+    """
     global _users, _original_limits
     with _lock:
         if not _users:
@@ -77,7 +80,7 @@ def single_threaded_blas() -> Iterator[None]:
 
 
 def _set_limits(limits: Any) -> None:
-    """Set them for good, in a way that another thread can undo.
+    """Set BLAS's thread limits until further notice, in a way that another thread can undo.
 
     threadpoolctl 3.8 ignores every thread but the one that last set OpenBLAS's limit, until that one leaves a `with`.
     """
@@ -88,7 +91,10 @@ def _set_limits(limits: Any) -> None:
 
 @cache
 def _shared_pools() -> Any:
-    """The BLAS of NumPy's and SciPy's wheels. Others keep a limit for each thread, which no other could restore."""
+    """Return the controller of BLAS's process-wide thread pools, as in NumPy's and SciPy's wheels.
+
+    Other builds keep a limit for each thread, which no other thread could restore.
+    """
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(threading_layer="pthreads")

@@ -25,7 +25,7 @@ class Transfer:
         self._received += size
 
     def run(self, download: Callable[[], object], progress: Progress) -> None:
-        """Wait for `download`, and raise what it raises. Its thread does not keep the program from ending."""
+        """Run `download` in a daemon thread, report progress until it ends, and raise what it raises."""
         outcome: Future[object] = Future()
 
         def work() -> None:

@@ -1,4 +1,4 @@
-"""The names of the kinds of array that pass between the layers."""
+"""Type aliases for the arrays and the stored state that pass between the layers."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Floats32 = NDArray[np.float32]
 Rows = NDArray[np.intp]
-"""Indexes: of samples, classes or features."""
+"""An array of indexes: of samples, classes or features."""
 Pixels = NDArray[np.uint8]
 """One picture, height × width × channels, or a batch with one more axis in front. Channels are 1 or 3."""
 State = dict[str, Any]

@@ -1,4 +1,4 @@
-"""Figures as people read them, the same in the window, on the command line and in reports."""
+"""Formatting numbers, names and lists, alike in the window, on the command line and in reports."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -9,22 +9,24 @@ SEPARATION = translatable("Separation: the share of the variance that lies betwe
 
 
 def percent(share: float, digits: int = 1) -> str:
+    """Return a fraction as a percentage, or a dash for NaN."""
     return "–" if math.isnan(share) else f"{share:.{digits}%}"
 
 
 def probability(value: float) -> str:
-    """As a percentage that is never rounded up to certainty, nor down to impossibility."""
+    """Return a probability as a percentage that is never rounded up to certainty, nor down to impossibility."""
     if value < 0.001:
         return "<0.1%" if value else "0%"
     return ">99.9%" if value > 0.999 else f"{value:.1%}"
 
 
 def number(value: float, style: str = ".3f") -> str:
+    """Return a number in the format `style`, with a typographic minus and ∞."""
     return format(value, style).replace("-", "−").replace("inf", "∞")
 
 
 def signed(value: float) -> str:
-    """A piece of evidence. One too small to show takes neither side."""
+    """Return a number, such as evidence, with its sign and two decimals. One that rounds to 0 has no sign."""
     return number(value, "+.2f") if round(value, 2) else "0.00"
 
 
@@ -35,16 +37,16 @@ def duration(seconds: float) -> str:
 
 
 def listed(texts: Sequence[str], most: int = 8) -> str:
-    """The first few, quoted and kept short, for a message."""
+    """Return the first `most` texts, quoted and shortened, and a count of the rest, for a message."""
     shown = joined(f"“{text if len(text) <= 40 else text[:39] + '…'}”" for text in texts[:most])
     return shown if len(texts) <= most else tr("{first} and {rest:,} more", first=shown, rest=len(texts) - most)
 
 
 def legible(name: str) -> str:
-    """A name from the system as text. In an ASCII locale, Python leaves the bytes of other letters undecoded."""
+    """Return a file name or an argument as valid text. In an ASCII locale, Python leaves other letters undecoded."""
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def joined(items: Iterable[str]) -> str:
-    """The items that are not empty, as a list with the language's own commas."""
+    """Return the items that are not empty, joined by the language's own commas."""
     return tr_list(list(filter(None, items)))

@@ -11,7 +11,7 @@ from nbgui.core.data.resizing import shrink, to_frame, working_side
 
 
 class ArrayPictures(Pictures):
-    """An N × height × width × channels array. Ids are "prefix/row"."""
+    """Pictures held in an N × height × width × channels array. Ids are "prefix/row"."""
 
     def __init__(self, pixels: Pixels, prefix: str) -> None:
         self._pixels = np.ascontiguousarray(pixels).view()

@@ -46,7 +46,7 @@ _EPOCH = datetime(1970, 1, 1)
 
 @dataclass(frozen=True)
 class Spelling:
-    """How a column writes its values. A model keeps it, to read a new row as it read the old ones."""
+    """The format of a column's numbers or dates. A model keeps it, to read a new row as it read the old ones."""
 
     decimal: str = ""
     """The decimal mark; empty where nothing shows which it is."""
@@ -56,34 +56,34 @@ class Spelling:
 
 
 def tidy(cell: str) -> str:
-    """Without stray spaces and the invisible marks that come with pasted text."""
+    """Return the cell without stray spaces and the invisible marks that come with pasted text."""
     if cell.isprintable() and " " not in cell:
         return cell
     return " ".join(cell.replace("\ufeff", "").replace("\u200b", "").replace("\0", "").split())
 
 
 def fold(text: str) -> str:
-    """The same for texts that differ only in letter case, spacing or Unicode form."""
+    """Return a key that is equal for texts that differ only in letter case, spacing or Unicode form."""
     return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def name_key(name: str) -> str:
-    """The same for "Sepal length", "sepal_length" and "Sepal.Length"."""
+    """Return a column name's key, which is equal for "Sepal length", "sepal_length" and "Sepal.Length"."""
     return re.sub(r"^#|[ _]|(?<!\d)[.-]|[.-](?!\d)", "", fold(name)) or name
 
 
 def category_title(cell: str) -> str:
-    """A code that a program wrote as 1.000e+00 is shown as 1."""
+    """Return a category as it is shown: unchanged, except that a code written as 1.000e+00 becomes 1."""
     return f"{float(cell):.15g}" if re.fullmatch(r"-?\d(\.\d+)?e[-+]\d\d", cell) else cell
 
 
 def category_key(cell: str) -> str:
-    """The same for spellings of one category, such as "Rain", "rain " and "rain.", or "1" and "1.0"."""
+    """Return a key that is equal for spellings of one category: "Rain", "rain " and "rain.", or "1" and "1.0"."""
     return re.sub(r"^(-?\d+)[.,]0{1,2}$|(?<=\w\w)\.$", r"\1", fold(category_title(cell)))
 
 
 def missing_categories(keys: Collection[str]) -> set[str]:
-    """Those of a column's keys that mean "no value". "-" beside "+", and "NA" among two-letter codes, do not."""
+    """Return the category keys that mean "no value". "-" beside "+", and "NA" among two-letter codes, do not."""
     missing = _MISSING.intersection(keys)
     others = [key for key in keys if key not in missing]
     if "+" in others:
@@ -94,7 +94,7 @@ def missing_categories(keys: Collection[str]) -> set[str]:
 
 
 def is_blank(cell: str) -> bool:
-    """Whether the cell would mean "no value" in a column of numbers."""
+    """Return whether the cell would mean "no value" in a column of numbers."""
     return cell.casefold() in _NO_NUMBER
 
 
@@ -103,18 +103,18 @@ def is_date(cell: str) -> bool:
 
 
 def is_value(cell: str) -> bool:
-    """Whether the cell is a number or a date, in any spelling."""
+    """Return whether the cell is a number or a date, in any format."""
     return is_date(cell) or not math.isnan(_split(cell, "")[0])
 
 
 def open_mark(cell: str) -> str:
-    """The mark in a number such as 1,234, which may be a decimal mark or a thousands separator; else empty."""
+    """Return the mark in a number such as 1,234, which may be a decimal mark or a thousands separator; else ""."""
     found = ("," in cell or "." in cell) and _NUMBER.fullmatch(cell)
     return found["digits"][-4] if found and not found["power"] and _OPEN.fullmatch(found["digits"]) else ""
 
 
 def find_spelling(cells: Sequence[str]) -> Spelling:
-    """The decimal mark and the unit that most of the cells show."""
+    """Return the decimal mark and the unit that most of the cells show."""
     joined = "\n".join(cells)
     if re.fullmatch(r"[-0-9\n]*", joined):
         return Spelling()
@@ -138,7 +138,7 @@ def find_spelling(cells: Sequence[str]) -> Spelling:
 
 
 def read_numbers(cells: Sequence[str], spelling: Spelling) -> Floats:
-    """NaN for a cell that is no number, or is one in another unit. A date is the days since 1970."""
+    """Parse cells as numbers, with NaN for one that is no number or has another unit. Dates become days since 1970."""
     if spelling.dates:
         return map_cells(cells, lambda cell: _days(cell, spelling.day_first))
     numbers = np.empty(len(cells))
@@ -148,7 +148,7 @@ def read_numbers(cells: Sequence[str], spelling: Spelling) -> Floats:
 
 
 def _read_block(cells: Sequence[str], spelling: Spelling) -> Sequence[float] | Floats:
-    """Cells of nothing but digits, signs and the decimal mark are read at once, which is many times faster."""
+    """Parse a block of cells. One of only digits, signs and the decimal mark takes a path many times faster."""
 
     def number(cell: str) -> float:
         value, unit = _split(cell, spelling.decimal)
@@ -162,14 +162,14 @@ def _read_block(cells: Sequence[str], spelling: Spelling) -> Sequence[float] | F
 
 
 def map_cells(cells: Collection[str], meaning: Callable[[str], float]) -> Floats:
-    """Apply `meaning` once to each distinct cell."""
+    """Return `meaning` of every cell, computing it once for each distinct one."""
     known: dict[str, float] = {}
     values = (known[cell] if cell in known else known.setdefault(cell, meaning(cell)) for cell in cells)
     return np.fromiter(values, np.float64, len(cells))
 
 
 def day_is_first(cells: Iterable[str]) -> bool | None:
-    """Whether dates such as 01/02/2024 begin with the day; None where no cell shows it."""
+    """Return whether dates such as 01/02/2024 begin with the day, or None where no cell shows it."""
     for cell in cells:
         found = _DATE.fullmatch(cell)
         if found and found["first"] and max(int(found["first"]), int(found["second"])) > 12:
@@ -186,7 +186,7 @@ def _unit(found: re.Match[str]) -> str:
 
 
 def _split(cell: str, decimal: str) -> tuple[float, str]:
-    """The number and its unit."""
+    """Return the cell's number and its unit, or NaN and "" where it is no number."""
     if decimal != "," and _PLAIN.fullmatch(cell):
         return float(cell), ""
     found = _NUMBER.fullmatch(_plain(cell))

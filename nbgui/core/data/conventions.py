@@ -13,7 +13,10 @@ TURNS = (0, 90, 180, 270)
 
 @dataclass(frozen=True)
 class Conventions:
-    """Every field is a JSON value with a default, because the model file stores them by name."""
+    """The intensity scale, the layout and the orientation with which a data set's pictures were read.
+
+    Every field is a JSON value with a default, because the model file stores them by name.
+    """
 
     whole_levels: Levels | None = None
     """Black and white in picture files that hold whole numbers of more than 8 bits."""
@@ -25,15 +28,15 @@ class Conventions:
     """The shape of one sample as it is stored."""
     shape: str | None = None
     order: str | None = None
-    """`shape` and `order` are as in `ReadOptions`, and tell how such a sample became a picture."""
+    """The order of the axes. It and `shape` are as in `ReadOptions`, and tell how a sample became a picture."""
     layout_chosen: bool = False
     """Whether the user gave the shape or the order. Only then are they applied to new arrays."""
     turn: int = 0
-    """Degrees clockwise, after any mirroring."""
+    """The rotation in degrees clockwise, after any mirroring."""
     mirror: bool = False
 
     def __post_init__(self) -> None:
-        """Raises `ValueError` or `TypeError` for what a damaged file may hold."""
+        """Normalise the fields, and raise `ValueError` or `TypeError` for what a damaged file may hold."""
         for name in ("whole_levels", "float_levels", "array_levels"):
             if (levels := getattr(self, name)) is not None:
                 object.__setattr__(self, name, checked_levels(*levels))
@@ -42,16 +45,16 @@ class Conventions:
             raise ValueError("the conventions are impossible")
 
     def file_levels(self, low: float, high: float, floats: bool) -> Levels:
-        """Black and white for a picture file of more than 8 bits, whose values run from `low` to `high`."""
+        """Return black and white for a picture file of more than 8 bits, whose values run from `low` to `high`."""
         same, other = (self.float_levels, self.whole_levels) if floats else (self.whole_levels, self.float_levels)
         own = Levels.holding(low, high, floats=floats)
         return same or (other if other and not other.is_eight_bit and own != (0, 1) else own)
 
 
 def on_one_scale(spans: Sequence[tuple[float, float, bool]]) -> Conventions:
-    """The scale for files with these least and greatest values, each of floats or not.
+    """Return conventions that put picture files on one scale, given each one's minimum, maximum and `floats` flag.
 
-    Floats and whole numbers share it too, unless the floats are plainly shares of white.
+    Files of floats and of whole numbers share the scale too, unless the floats' white is at most 1.
     """
 
     def levels(*kinds: bool) -> Levels | None:
@@ -69,5 +72,5 @@ RELEASE_1 = Conventions(whole_levels=Levels(0, 65535))
 
 
 def oriented(pictures: NDArray, turn: int, mirror: bool) -> NDArray:
-    """N × H × W × C pictures mirrored left to right, and then turned clockwise."""
+    """Return N × H × W × C pictures mirrored left to right if `mirror`, and then turned `turn` degrees clockwise."""
     return np.rot90(pictures[:, :, ::-1] if mirror else pictures, -turn // 90, axes=(1, 2))

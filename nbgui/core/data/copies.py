@@ -1,6 +1,7 @@
-"""Finding the pictures that are copies of each other, or near-identical frames of one burst.
+"""Finding near-duplicate pictures: copies of each other, or near-identical frames of one burst.
 
-The limits were set on CIFAR-10, TrashNet and Fashion-MNIST, against resized, recompressed and shaken copies.
+Short descriptors propose candidate pairs, whose thumbnails are then compared. The thresholds were set on CIFAR-10,
+TrashNet and Fashion-MNIST, against resized, recompressed and shaken copies.
 """
 
 import math
@@ -38,7 +39,7 @@ _SKETCH_DEVIATION = 12.0
 
 
 def find_groups(samples: Samples, progress: Progress = SILENT) -> Rows:
-    """For each sample, the first row that it must stay with: in its given group, or as a copy. Tables have no copies.
+    """Return each sample's group, as its first row, joining the given groups and the copies. Tables have no copies.
 
     Where copies are so many that no two classes could be tested, only the given groups count. `models.leakage` then
     finds the copies, and the accuracy carries a warning.
@@ -52,7 +53,7 @@ def find_groups(samples: Samples, progress: Progress = SILENT) -> Rows:
 
 
 def find_copies(pictures: Pictures, progress: Progress = SILENT) -> Rows:
-    """For each picture, the first row among its copies and itself."""
+    """Return, for each picture, the first row among its copies and itself."""
     if not len(pictures):
         return np.arange(0)
     return connected(len(pictures), *_links(_read(pictures, progress), progress))
@@ -66,7 +67,7 @@ def _read(pictures: Pictures, progress: Progress) -> Pixels:
 
 
 def _links(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
-    """Pairs of copies: enough to join each group, so that a thousand frames of one scene make no million pairs."""
+    """Return pairs of copies: just enough to join each group, so that a thousand frames make no million pairs."""
     parts = progress.batches(tr("Sketching pictures"), len(thumbs), _PAIRS_AT_A_TIME)
     sketches = np.concatenate([coarse_descriptors(thumbs[part]) for part in parts])
     order, everything = np.argsort(sketches.sum(axis=1)), np.arange(len(thumbs))
@@ -89,7 +90,7 @@ def _links(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
 
 
 def _nearest_earlier(points: Floats32, progress: Progress) -> Rows:
-    """For each point, the `_NEAREST` nearest among the `_WINDOW` before it. The first point makes up for any lack."""
+    """Return each point's `_NEAREST` nearest among the `_WINDOW` before it, padded with the first point if too few."""
     # A point with a 1 appended, times another's column here, is their squared distance less a constant.
     targets = np.vstack([-2 * points.T, np.vecdot(points, points)])
 
@@ -108,23 +109,23 @@ def _nearest_earlier(points: Floats32, progress: Progress) -> Rows:
 
 
 def thumbnails(pictures: Pixels) -> Pixels:
-    """With the channels before the height and width, and neither of those above `_SIDE`."""
+    """Shrink N × H × W × C pictures to N × C × h × w, with h and w at most `_SIDE`."""
     return np.rint(_shrunk(np.moveaxis(pictures, 3, 1), _SIDE)).astype(np.uint8)
 
 
 def coarse_descriptors(thumbs: Pixels) -> Floats32:
-    """A short row for each thumbnail: its coarse shading and its overall colour. Copies lie close together."""
+    """Return a short vector for each thumbnail: its coarse shading and its mean colour. Copies lie close together."""
     small = _shrunk(thumbs, _SKETCH_SIDE) - 128
     return np.hstack([small.mean(axis=1).reshape(len(small), -1), small.mean(axis=(2, 3))])
 
 
 def may_be_alike(first: Floats32, second: Floats32) -> NDArray[np.bool_]:
-    """For each pair of sketches, whether their thumbnails are worth comparing."""
+    """Return, for each pair of descriptors, whether their thumbnails are worth comparing."""
     return (first - second).std(axis=1) <= _SKETCH_DEVIATION
 
 
 def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
-    """For each pair of thumbnails, whether one is a copy of the other, or the next frame of a burst.
+    """Return, for each pair of thumbnails, whether one is a copy of the other, or the next frame of a burst.
 
     Their values all but match, as they are or once aligned; or they share so much texture that a larger change can be
     forgiven. Plain objects on a plain ground get no such allowance: two pairs of trousers share their outline. Tiny
@@ -143,7 +144,7 @@ def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
 
 
 def _compared(first: NDArray, second: NDArray) -> tuple[Floats32, Floats32, Floats32]:
-    """How far the values differ; the share of the texture that differs; and how much texture there is, up to 1."""
+    """Return each pair's RMS difference, the share of its texture that differs, and its amount of texture, up to 1."""
     difference = np.sqrt(np.mean(np.square(first - second.astype(np.float32)), axis=(1, 2, 3)))
     slopes, others = _slopes(first), _slopes(second)
     texture = np.mean(slopes**2 + others**2, axis=1) / 2
@@ -151,7 +152,7 @@ def _compared(first: NDArray, second: NDArray) -> tuple[Floats32, Floats32, Floa
 
 
 def _aligned(first: Pixels, second: Pixels) -> tuple[Floats32, Floats32]:
-    """Each pair without the small shift, zoom, turn and change of exposure that best explains its difference.
+    """Return each pair without the small shift, zoom, turn and change of exposure that best explains its difference.
 
     This is one step of Lucas and Kanade's method: the difference is regressed on what each change would do.
     """
@@ -168,7 +169,7 @@ def _aligned(first: Pixels, second: Pixels) -> tuple[Floats32, Floats32]:
 
 
 def _slopes(thumbs: NDArray) -> Floats32:
-    """Steps of brightness down and across, squeezed between −1 and 1 so that a strong outline outweighs nothing."""
+    """Return the brightness gradients down and across, squashed into (−1, 1) so that no strong outline dominates."""
     grey = thumbs.mean(axis=1, dtype=np.float32)
     steps = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
     return steps / np.hypot(steps, _FAINT_SLOPE)
@@ -180,6 +181,7 @@ def _shrunk(planes: NDArray, side: int) -> Floats32:
 
 
 def _triangle_filter(length: int, side: int) -> Floats32:
+    """Return the matrix that shrinks an axis of `length` values to at most `side`."""
     side = min(side, length)
     scale = length / side
     distances = np.subtract.outer((np.arange(side) + 0.5) * scale, np.arange(length) + 0.5)

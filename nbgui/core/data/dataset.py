@@ -35,25 +35,25 @@ class Samples:
     source: Source
     labels: Rows
     groups: Rows | None = None
-    """Samples with the same number, such as the frames of one recording, stay on one side of every split and fold.
+    """Each sample's group, such as its recording. A group stays on one side of every split and fold.
 
     −1 stands alone. A data set's training and test samples share one numbering. Copies are found without this.
     """
     guessed: NDArray[np.bool_] | None = None
-    """Where a model suggested the label, or chose the picture. Such a sample is trained on, and never scored."""
+    """A mask of the samples that a model labelled or chose. They are trained on, and never scored."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
     @property
     def pictures(self) -> Pictures:
-        """The source, for code that only pictures reach."""
+        """The source as `Pictures`. It must not be a table."""
         assert isinstance(self.source, Pictures)
         return self.source
 
     @property
     def table(self) -> Table:
-        """The source, for code that only tables reach."""
+        """The source as a `Table`. It must not be pictures."""
         assert isinstance(self.source, Table)
         return self.source
 
@@ -64,6 +64,7 @@ class Samples:
 
     @property
     def scorable(self) -> NDArray[np.bool_]:
+        """A mask of the samples that may count toward the accuracy: those that are not `guessed`."""
         return np.ones(len(self), bool) if self.guessed is None else ~self.guessed
 
 
@@ -72,13 +73,17 @@ class Advice:
     """The training samples as they were before any was relabelled or removed on a model's advice."""
 
     before: Samples
-    """Its labels number the classes as they were before `Dataset.trainable`."""
+    """The earlier samples. Their labels number the classes as they were before `Dataset.trainable`."""
     edits: int
+    """The number of samples that were relabelled or removed."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Immutable. `test` is present where `evaluation` is "test" or "holdout". A class may have no samples."""
+    """An immutable data set: its classes, its training and test samples, and how it was read.
+
+    `test` is present where `evaluation` is "test" or "holdout". A class may have no samples.
+    """
 
     name: str
     classes: tuple[str, ...]
@@ -86,9 +91,9 @@ class Dataset:
     test: Samples | None
     evaluation: Evaluation
     key: str = ""
-    """The same text whichever way the data set was named when opened; its edits are filed under it."""
+    """An identifier that is the same however the data set was named when opened. Its edits are filed under it."""
     class_column: str | None = None
-    """Where the classes came from a column that the user may change."""
+    """The name of the column that gave the classes, where the user may choose another."""
     notes: tuple[str, ...] = ()
     """Sentences that the user should read, such as which column was left out."""
     skipped: tuple[Skipped, ...] = ()
@@ -96,11 +101,11 @@ class Dataset:
     """Pictures that came with the data and have no class."""
     conventions: Conventions = Conventions()
     advice: Advice | None = None
-    """Set by `advised`."""
+    """The training samples before the edits that a model advised. `advised` sets it."""
     taken_from_test: int = 0
     """How many test samples the user has removed, relabelled or moved into training."""
     scored: Samples | None = None
-    """Set by training: the samples that cross-validation scored, where those are not simply `train`."""
+    """The samples that cross-validation scored, where those are not simply `train`. Training sets it."""
     inputs: tuple[Path, ...] = ()
     """The files and the folders of pictures that it was read from, which no export may replace."""
 
@@ -110,7 +115,7 @@ class Dataset:
 
     @property
     def pictures(self) -> Pictures:
-        """The training pictures, for code that only pictures reach."""
+        """The training pictures. The data set must not be a table."""
         return self.train.pictures
 
     @property
@@ -124,7 +129,7 @@ class Dataset:
 
     @property
     def counts(self) -> Rows:
-        """Training samples in each class."""
+        """The number of training samples in each class."""
         return np.bincount(self.train.labels, minlength=len(self.classes))
 
     @property
@@ -139,7 +144,9 @@ class Dataset:
         return self.train if self.scored is None else self.scored or None
 
     def advised(self, labels: Rows) -> "Dataset":
-        """With the training labels that a model's advice led to; −1 removes a sample. Make every other edit first.
+        """Return a copy with the training labels that a model's advice led to. Make every other edit first.
+
+        A label of −1 removes its sample.
 
         Cross-validation is still done on the samples as they were, so that agreeing with the model is not counted as
         the model being right.
@@ -150,7 +157,7 @@ class Dataset:
         return replace(self, train=train, advice=Advice(self.train, edits))
 
     def trainable(self) -> "Dataset":
-        """Without the classes that have no training sample, so that every class of a model has one."""
+        """Return the data set without the classes that have no training sample, and without their test samples."""
         if not self.can_train:
             raise NbguiError(tr("Training needs at least two classes with a sample in each."))
         filled = self.counts > 0

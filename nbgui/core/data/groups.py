@@ -12,13 +12,13 @@ from nbgui.core.base.types import Rows
 
 
 def leaders(groups: Rows) -> Rows:
-    """For each sample, the first row of its group."""
+    """Return, for each sample, the first row of its group."""
     _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
     return np.where(groups < 0, np.arange(len(groups)), first[inverse])
 
 
 def connected(count: int, rows: Rows, others: Rows) -> Rows:
-    """The grouping, as `leaders` gives it, in which each of `rows` is together with its partner in `others`."""
+    """Return the connected components, as `leaders` numbers them, of `count` nodes with edges `rows`–`others`."""
     leader = np.arange(count)
     while len(apart := np.flatnonzero(leader[rows] != leader[others])):
         ends = leader[rows[apart]], leader[others[apart]]
@@ -29,30 +29,30 @@ def connected(count: int, rows: Rows, others: Rows) -> Rows:
 
 
 def merged(first: Rows, second: Rows) -> Rows:
-    """The grouping that keeps together whatever either of these does."""
+    """Return the grouping that keeps together whatever either of these does."""
     rows = np.arange(len(first))
     return connected(len(rows), np.tile(rows, 2), np.concatenate([leaders(first), leaders(second)]))
 
 
 def sizes(groups: Rows) -> Rows:
-    """For each sample, how many are in its group."""
+    """Return, for each sample, the size of its group."""
     leader = leaders(groups)
     return np.bincount(leader)[leader]
 
 
 def count_by_class(groups: Rows, labels: Rows) -> Rows:
-    """How many groups each class has a sample in."""
+    """Return, for each class, the number of groups in which it has a sample."""
     classes = labels.max(initial=0) + 1
     return np.bincount(np.unique(leaders(groups) * classes + labels) % classes, minlength=classes)
 
 
 def is_whole_class(groups: Rows, labels: Rows) -> NDArray[np.bool_]:
-    """For each sample, whether its class is one group of several samples, such as a single recording."""
+    """Return, for each sample, whether its class is one group of several samples, such as a single recording."""
     return ((count_by_class(groups, labels) == 1) & (np.bincount(labels) > 1))[labels]
 
 
 def with_classes_halved(groups: Rows, labels: Rows) -> Rows:
-    """The grouping in which each class that is one group is two: its earlier and its later rows."""
+    """Return the grouping with each class that is one group split in two: its earlier and its later rows."""
     groups = leaders(groups)
     for label in np.unique(labels[is_whole_class(groups, labels)]):
         for half in np.array_split(np.flatnonzero(labels == label), 2):
@@ -61,7 +61,7 @@ def with_classes_halved(groups: Rows, labels: Rows) -> Rows:
 
 
 def blocks(groups: Rows) -> Iterator[Rows]:
-    """For each size of group, a matrix of rows with one line for each group of that size."""
+    """Yield, for each size of group, the rows of those groups as a matrix of shape (n_groups, size)."""
     order = np.argsort(leaders(groups), kind="stable")
     size = sizes(groups)[order]
     for each in np.unique(size):
@@ -69,5 +69,5 @@ def blocks(groups: Rows) -> Iterator[Rows]:
 
 
 def effective_count(groups: Rows) -> float:
-    """How many independent samples a mean over these is worth, if those of a group share their fate (Kish, 1965)."""
+    """Return the effective sample size of a mean, if a group's samples are perfectly correlated (Kish, 1965)."""
     return len(groups) ** 2 / int(sizes(groups).sum())

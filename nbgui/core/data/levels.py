@@ -17,12 +17,14 @@ _HUGE = 1e15
 
 
 class Levels(NamedTuple):
+    """An intensity range: the stored values that stand for black and for white."""
+
     black: float
     white: float
 
     @classmethod
     def holding(cls, low: float, high: float, *, floats: bool) -> "Levels":
-        """The first usual range that holds values from `low` to `high`, or else their own."""
+        """Return the first standard range that holds values from `low` to `high`, or else their own range."""
         low, high = (float(np.clip(each, -_HUGE, _HUGE)) for each in (low, high))
         for black, white in _USUAL:
             slack = min(_OVERSHOOT * (white - black), 40) if floats else 0
@@ -33,7 +35,7 @@ class Levels(NamedTuple):
 
     @classmethod
     def of_data_set(cls, low: float, high: float, *, floats: bool) -> "Levels":
-        """As `holding`, but values that would be nearly black or one flat grey are stretched."""
+        """Return the range that `holding` gives, narrowed where the values would be nearly black or one flat grey."""
         levels = cls.holding(low, high, floats=floats)
         if levels.white <= 255 and low >= 0 and 0 < high <= _DARK * levels.white:
             return cls(0, float(high))
@@ -41,7 +43,10 @@ class Levels(NamedTuple):
         return cls(float(low), float(high)) if flat else levels
 
     def for_new(self, low: float, high: float, *, floats: bool) -> "Levels":
-        """For new arrays: these, the training set's levels, unless they are plainly another way to write 8 bits."""
+        """Return the levels for a new array whose values run from `low` to `high`.
+
+        They are these, the training set's, unless the values are plainly another way to write 8 bits.
+        """
         own = self.holding(low, high, floats=floats)
         if self.is_usual:
             return own if own.is_usual and min(own.white, self.white) <= 255 else self
@@ -49,6 +54,7 @@ class Levels(NamedTuple):
 
     @property
     def is_usual(self) -> bool:
+        """Whether this is a standard range, such as 0 to 1, 0 to 255 or 0 to 4095."""
         return self in _USUAL
 
     @property
@@ -58,7 +64,7 @@ class Levels(NamedTuple):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What to tell the user, unless these are the levels that anyone would expect."""
+        """A note on the scaling for the user, or none if these are the levels that anyone would expect."""
         if self.is_eight_bit or self == (0, 65535):
             return ()
         text = tr(
@@ -69,7 +75,7 @@ class Levels(NamedTuple):
         return (Note(text, Remedy("levels")),)
 
     def to_pixels(self, values: NDArray) -> Pixels:
-        """Values with channels last, in 8 bits. A second or fourth channel is opacity, and is laid on white."""
+        """Scale values with channels last to 8 bits. A second or fourth channel is alpha, composited over white."""
         has_opacity = values.shape[-1] in (2, 4)
         if self == (0, 255) and values.dtype == np.uint8 and not has_opacity:
             return values
@@ -80,13 +86,13 @@ class Levels(NamedTuple):
 
 
 def checked_levels(black: float, white: float) -> Levels:
-    """Raises `ValueError` unless both are finite and black is the lower."""
+    """Return the levels, or raise `ValueError` unless both are finite and black is the lower."""
     if not -math.inf < float(black) < float(white) < math.inf:
         raise ValueError("black must lie below white")
     return Levels(float(black), float(white))
 
 
 def finite(values: NDArray) -> NDArray[np.float32]:
-    """The values as floats, with 0 for those that are missing."""
+    """Return the values as float32, with 0 for NaN and with huge values clipped."""
     with np.errstate(all="ignore"):
         return np.nan_to_num(values.astype(np.float32).clip(-_HUGE, _HUGE), copy=False)

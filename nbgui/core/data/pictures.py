@@ -13,7 +13,19 @@ from nbgui.core.base.types import Pixels, Rows
 
 @dataclass(frozen=True)
 class Frame:
-    """The shape that pictures are brought to, and what happens to those of other proportions."""
+    """The shape that pictures are brought to, and what happens to those of other proportions.
+
+    Attributes
+    ----------
+    height, width : int
+        The size in pixels.
+    channels : int
+        1 for grey, or 3 for RGB.
+    fit : {"crop", "pad"}, default "crop"
+        Whether to keep a picture's middle, or all of it on a background of its edge colour.
+    shape : tuple of int
+        `(height, width, channels)`. It is derived, and is not an argument.
+    """
 
     height: int
     width: int
@@ -36,23 +48,23 @@ class Pictures(ABC):
 
     @abstractmethod
     def read(self, rows: Rows, frame: Frame) -> Pixels:
-        """Those pictures in that frame. The result may be a view: do not write to it."""
+        """Return those pictures, of shape (n_rows, *frame.shape). The result may be a view: do not write to it."""
 
     @abstractmethod
     def view(self, row: int, longest: int) -> Pixels:
-        """One whole picture for showing, in its own proportions, at most `longest` pixels on its longer side."""
+        """Return one whole picture to show, in its own proportions, at most `longest` pixels on its longer side."""
 
     @abstractmethod
     def id(self, row: int) -> str:
-        """A name for the sample that stays the same each time its data set is opened."""
+        """Return an identifier of the sample that stays the same each time its data set is opened."""
 
     @abstractmethod
     def name(self, row: int) -> str:
-        """What to call the sample on screen."""
+        """Return what to call the sample on screen."""
 
     @abstractmethod
     def digest(self, row: int) -> bytes:
-        """A hash of the sample's content."""
+        """Return a hash of the sample's content."""
 
     @abstractmethod
     def decoding_key(self, row: int) -> bytes:
@@ -64,11 +76,11 @@ class Pictures(ABC):
         return np.arange(len(self))
 
     def path(self, row: int) -> Path | None:
-        """The picture's own file, if it has one."""
+        """Return the picture's own file, or None if it has none."""
         return None
 
     def take(self, rows: Rows) -> "Pictures":
-        """Those pictures, with their ids and names, and no copy."""
+        """Return those pictures as a collection that keeps their ids and names, and copies no pixels."""
         return PictureSubset([self], rows)
 
 

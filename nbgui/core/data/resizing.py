@@ -1,4 +1,4 @@
-"""The one way that a picture is shrunk, and brought to a frame."""
+"""Shrinking pictures and bringing them to a frame, in the same way for files and arrays."""
 
 from typing import TYPE_CHECKING
 
@@ -14,19 +14,19 @@ MINIATURE_SIDE = 64
 
 
 def shrink(pixels: Pixels, side: int, *, longer: bool = False) -> Pixels:
-    """The whole picture with its shorter (or longer) side at most `side` pixels."""
+    """Return the whole picture with its shorter (or longer) side at most `side` pixels."""
     if (max if longer else min)(pixels.shape[:2]) <= side:
         return pixels
     return to_pixels(shrink_image(to_image(pixels), side, longer))
 
 
 def working_side(frame: Frame) -> int:
-    """The shorter side that a picture is shrunk to on its way to a frame. All small frames share one miniature."""
+    """Return the shorter side that a picture is shrunk to on its way to a frame. Small frames share one miniature."""
     return max(MINIATURE_SIDE, frame.height, frame.width)
 
 
 def to_frame(pixels: Pixels, frame: Frame) -> Pixels:
-    """The picture in that frame: its middle cut out, or all of it on a ground of its own edge colour."""
+    """Return the picture in that frame: cropped to its middle, or padded with its own edge colour."""
     from PIL import Image, ImageOps
 
     if pixels.shape == frame.shape:

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 
 
 def folds(labels: Rows, count: int, seed: int, groups: Rows | None = None) -> Rows:
-    """Each sample's fold, from 0. The folds are near equal in size, and so is each class's share of them.
+    """Return each sample's fold, from 0. The folds are near equal in size, and so is each class's share of them.
 
     A sample that is in no group has the fold that it would have without `groups`.
     """
@@ -43,7 +43,7 @@ def folds(labels: Rows, count: int, seed: int, groups: Rows | None = None) -> Ro
 
 
 def scored_rows(samples: Samples) -> Rows:
-    """The rows that cross-validation can score: not guessed, and not of a class that is one group of several."""
+    """Return the rows that cross-validation can score: not guessed, and not of a class that is one group of several."""
     if samples.groups is None:
         return np.flatnonzero(samples.scorable)
     return np.flatnonzero(samples.scorable & ~is_whole_class(samples.groups, samples.labels))
@@ -68,7 +68,7 @@ def hold_out(dataset: Dataset, seed: int, progress: Progress = SILENT) -> Datase
 
 
 def with_held_out(dataset: Dataset, samples: Samples, held: Mask) -> Dataset:
-    """The data set of these samples, with those held as its test set. With none held, it is cross-validated."""
+    """Return the data set of these samples, with those `held` as its test set, or cross-validated if none is."""
     if not held.any():
         return replace(dataset, train=samples, test=None, evaluation="cross-validation")
     train, test = samples.take(np.flatnonzero(~held)), samples.take(np.flatnonzero(held))
@@ -78,7 +78,7 @@ def with_held_out(dataset: Dataset, samples: Samples, held: Mask) -> Dataset:
 def extend_split(
     samples: Samples, held: Mask, pinned: Mask, seed: int, progress: Progress = SILENT, *, seen: Mask | None = None
 ) -> Mask:
-    """Which samples to hold out, given that the `pinned` ones already have a side, which `held` tells.
+    """Return a mask of the samples to hold out, given that the `pinned` ones already have the side that `held` says.
 
     A new sample joins its copies and its group. The others fill each class's test set up to a fifth, and the rest
     train. A class that would still go untested draws on its pinned training samples, but never on those `seen` by a

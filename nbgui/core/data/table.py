@@ -24,7 +24,10 @@ _SPELLING_SAMPLE = 2000
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`numbers` holds NaN where a cell is missing or no number; `text` is None where the source held only numbers."""
+    """One named column of a table, as numbers and as the text that they were parsed from.
+
+    `numbers` holds NaN where a cell is missing or no number; `text` is None where the source held only numbers.
+    """
 
     name: str
     kind: ColumnKind
@@ -36,14 +39,17 @@ class Column:
 
     @classmethod
     def of(cls, name: str, text: Sequence[str], decimal: str = "") -> "Column":
-        """Of numbers where every tidy cell is one or is blank. `decimal` holds where no cell shows its own."""
+        """Parse tidy cells into a column: of numbers if each is one or is blank, and otherwise of categories.
+
+        `decimal` is the decimal mark to assume where no cell shows its own.
+        """
         spelling = spelling_of(text)
         spelling = replace(spelling, decimal=spelling.decimal or decimal)
         column = cls(name, "number", cells.read_numbers(text, spelling), np.array(text, object), spelling)
         return replace(column, kind="category") if column.strays else column
 
     def cell(self, row: int) -> str:
-        """The cell as it is shown; empty where it is missing."""
+        """Return the cell as it is shown; empty where it is missing."""
         if self.text is not None:
             return str(self.text[row])
         return "" if np.isnan(self.numbers[row]) else f"{self.numbers[row]:.10g}"
@@ -59,7 +65,7 @@ class Column:
 
     @cached_property
     def coded(self) -> tuple[tuple[str, ...], Rows]:
-        """The categories in natural order, each as most often spelled, and each row's index; −1 where missing."""
+        """The categories in natural order, each as most often spelled, and each row's code; −1 where missing."""
         text = self.cells
         counts = Counter(text)
         keys = {cell: cells.category_key(cell) for cell, _ in counts.most_common()}
@@ -70,13 +76,13 @@ class Column:
         return tuple(cells.category_title(spelled[key]) for key in order), codes.astype(np.intp)
 
     def open_row(self) -> int | None:
-        """The first row with a number such as 1,234, where nothing shows which mark is the decimal one."""
+        """Return the first row with a number such as 1,234, or None if there is none or the decimal mark is known."""
         if self.spelling.decimal or self.text is None:
             return None
         return next((row for row, cell in enumerate(self.text) if cells.open_mark(cell)), None)
 
     def noting(self, row: int) -> "Column":
-        """With a note on how that row's cell is read."""
+        """Return a copy with a note on how that row's cell is read."""
         note = tr(
             "In “{name}”, {cell} is read as {number:g}; check that it is.",
             name=self.name,
@@ -86,7 +92,7 @@ class Column:
         return replace(self, note=note)
 
     def read_like(self, other: Spelling) -> "Column":
-        """With its numbers read again, taking from `other` whatever these cells leave open."""
+        """Return the column with its numbers parsed again, taking from `other` whatever its cells leave ambiguous."""
         if self.text is None:
             return self
         day_first = cells.day_is_first(self.text) if other.dates else None
@@ -103,18 +109,21 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Every column but the class's. `origins` gives each row's number, from 0, among the data rows of its file."""
+    """The feature columns of a table, without the class column.
+
+    `origins` gives each row's number, from 0, among the data rows of its file.
+    """
 
     columns: tuple[Column, ...]
     origins: Rows
     named: bool = True
-    """False where the source had no header, so that the columns are only numbered."""
+    """Whether the source had a header. Without one, the columns are only numbered."""
     class_place: int | None = None
-    """Where among the columns the class stood in the file, which a file without a header may follow."""
+    """The position of the class column in the file, which a later file without a header may follow."""
 
     @classmethod
     def from_numbers(cls, matrix: NDArray, names: Sequence[str] | None = None) -> "Table":
-        """A table of the matrix's columns, which are numbered where they have no names."""
+        """Return a table of the matrix's columns, which are numbered where they have no names."""
         numbers = np.asarray(matrix, np.float64, order="F")
         titles = unique_names(names or [""] * numbers.shape[1])
         columns = tuple(Column(name, "number", values) for name, values in zip(titles, numbers.T, strict=True))
@@ -122,7 +131,7 @@ class Table:
 
     @classmethod
     def from_cells(cls, names: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
-        """A table of typed rows."""
+        """Return a table parsed from rows of text, such as those that the user types."""
         columns = (Column.of(name, [cells.tidy(row[index]) for row in rows]) for index, name in enumerate(names))
         return cls(tuple(columns), np.arange(len(rows)))
 
@@ -138,10 +147,11 @@ class Table:
         return tr("Row {number}", number=self.origins[row])
 
     def find(self, name: str) -> Column | None:
-        """The column of that name, whatever its letter case and spacing."""
+        """Return the column of that name, whatever its letter case and spacing, or None."""
         return self._by_name.get(cells.name_key(name))
 
     def require(self, name: str) -> Column:
+        """Return the column that `find` gives, or raise `NbguiError`."""
         column = self.find(name)
         if column is None:
             raise NbguiError(
@@ -169,7 +179,7 @@ class Table:
 
 
 def with_kinds(table: Table, kinds: Mapping[str, ColumnKind] | Iterable[tuple[str, ColumnKind]]) -> Table:
-    """The table with the named columns of other kinds. Dates that become numbers count the days since 1970."""
+    """Return the table with the named columns changed to those kinds. Dates as numbers count the days since 1970."""
     changed = {}
     for name, kind in dict(kinds).items():
         column = table.require(name)
@@ -184,12 +194,12 @@ def with_kinds(table: Table, kinds: Mapping[str, ColumnKind] | Iterable[tuple[st
 
 
 def spelling_of(text: Sequence[str]) -> Spelling:
-    """Judged from cells spread over the whole column."""
+    """Return a column's decimal mark and unit, judged from cells spread over its whole length."""
     return cells.find_spelling(text[:: len(text) // _SPELLING_SAMPLE + 1])
 
 
 def unique_names(header: Sequence[str]) -> list[str]:
-    """Number the columns that have no name, and those whose name is taken."""
+    """Return the header with a number for each column that has no name, or whose name is taken."""
     names, taken, repeats = [], set[str](), Counter[str]()
     for place, title in enumerate(header, 1):
         name = base = title or f"Column {place}"
@@ -202,6 +212,6 @@ def unique_names(header: Sequence[str]) -> list[str]:
 
 
 def _natural(key: str) -> tuple[float, list[str]]:
-    """Numbers by value, then words with "a2" before "a10"."""
+    """Return a key that sorts numbers by value, and then words with "a2" before "a10"."""
     value = float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else np.inf
     return value, [re.sub(r"\d+", lambda digits: digits[0].zfill(20), key), key]

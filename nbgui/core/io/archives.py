@@ -56,7 +56,7 @@ def member_path(path: str) -> str:
 
 
 def readable_path(path: str) -> str:
-    """Undo `member_path`, where the archive exists. Nothing is unpacked."""
+    """Return the path in the cache for one such as `photos.zip/inner`, if the archive exists. Nothing is unpacked."""
     if ".zip" in path.lower():
         for archive in (Path(path), *Path(path).parents):
             with suppress(OSError, ValueError):
@@ -97,13 +97,14 @@ def unpack(archive: Path, folder: Path, progress: Progress = SILENT) -> None:
 
 
 def _write_all(file: io.FileIO, chunk: bytes) -> None:
-    """On a disk that is nearly full, one write may take only part."""
+    """Write the whole chunk: on a disk that is nearly full, one write may take only part."""
     while chunk:
         chunk = chunk[file.write(chunk) :]
 
 
 @contextmanager
 def _opened(archive: Path) -> Iterator[zipfile.ZipFile]:
+    """Yield the open archive, and turn any failure to read it into an `NbguiError`."""
     try:
         with zipfile.ZipFile(archive) as opened:
             yield opened
@@ -117,6 +118,7 @@ def _opened(archive: Path) -> Iterator[zipfile.ZipFile]:
 
 @contextmanager
 def _writing(archive: Path) -> Iterator[None]:
+    """Turn an `OSError` in the block into an `NbguiError` that names the archive."""
     try:
         yield
     except OSError as error:
@@ -126,7 +128,7 @@ def _writing(archive: Path) -> Iterator[None]:
 
 
 def _members(opened: zipfile.ZipFile, name: str) -> dict[tuple[str, ...], zipfile.ZipInfo]:
-    """The plain files, by the parts of their paths. Links are left out."""
+    """Check the archive against the limits, and return its files by the parts of their paths. Links are left out."""
     members = opened.infolist()
     if len(members) > limits.ARCHIVE_MEMBERS:
         raise NbguiError(
@@ -160,7 +162,10 @@ def _members(opened: zipfile.ZipFile, name: str) -> dict[tuple[str, ...], zipfil
 
 
 def _parts(member: zipfile.ZipInfo, name: str) -> tuple[str, ...]:
-    """Some Windows programs separate with backslashes, and macOS writes UTF-8 without saying so."""
+    """Return the parts of a member's path, and refuse one that leads outside the folder.
+
+    Some Windows programs separate with backslashes, and macOS writes UTF-8 without saying so.
+    """
     path = member.filename
     if not member.flag_bits & _UTF8_NAME:
         path = path.encode("cp437", "replace").decode(errors="backslashreplace").replace("\\x", "%")
@@ -171,6 +176,6 @@ def _parts(member: zipfile.ZipInfo, name: str) -> tuple[str, ...]:
 
 
 def _for_windows(part: str) -> str:
-    """Without the marks that Windows forbids, and not the name of a device."""
+    """Return a name that Windows accepts: without forbidden characters, and not that of a device."""
     part = re.sub(r'[<>:"|?*\x00-\x1f]', "_", part)
     return f"_{part}" if re.match(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", part, re.IGNORECASE) else part

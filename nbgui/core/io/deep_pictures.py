@@ -1,4 +1,4 @@
-"""Pictures from instruments: more than 8 bits, floats or extra bands, which Pillow cannot hold or would cut down."""
+"""Reading pictures of high bit depth: more than 8 bits, floats or extra bands, which Pillow would cut down."""
 
 import logging
 from contextlib import suppress
@@ -26,7 +26,7 @@ _OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B"}
 
 
 class Span(NamedTuple):
-    """The least and the greatest value of a picture."""
+    """The least and the greatest value of a picture, and whether its values are floats."""
 
     low: float
     high: float
@@ -35,7 +35,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class DeepPicture:
-    """`values` are H × W × 1 or 3, and `opacity` is H × W × 1 in their type."""
+    """A picture at its full bit depth. `values` are H × W × 1 or 3, and `opacity` is H × W × 1 in their type."""
 
     values: NDArray
     opacity: NDArray | None = None
@@ -44,7 +44,7 @@ class DeepPicture:
 
     @cached_property
     def span(self) -> Span | None:
-        """None for 8 bits, which need no scale."""
+        """The range of the values, or None for 8 bits, which need no scaling."""
         values, floats = self.values, self.values.dtype.kind == "f"
         if values.dtype == np.uint8:
             return None
@@ -52,7 +52,7 @@ class DeepPicture:
         return Span(float(present.min()), float(present.max()), floats) if present.size else Span(0, 0, floats)
 
     def pixels(self, levels: Levels) -> Pixels:
-        """In 8 bits, and laid on white."""
+        """Return the picture scaled to 8 bits by `levels`, and composited over white."""
         pixels = levels.to_pixels(self.values)
         pixels = 255 - pixels if self.white_is_zero else pixels
         if self.opacity is None:
@@ -63,7 +63,7 @@ class DeepPicture:
 
 
 def read_tiff(file: IO[bytes]) -> DeepPicture | None:
-    """The first page; None where Pillow reads it as well, or where tifffile lacks its codec."""
+    """Return a TIFF's first page, or None to leave it to Pillow: where that does as well, or tifffile lacks a codec."""
     import tifffile
 
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)
@@ -93,7 +93,7 @@ def read_tiff(file: IO[bytes]) -> DeepPicture | None:
 
 
 def from_pillow(image: "ImageFile", file: IO[bytes]) -> DeepPicture | None:
-    """The full values of a picture that Pillow has opened from `file` and not yet loaded; None if it has 8 bits."""
+    """Return the full values of a picture that Pillow has opened from `file` and not yet loaded; None for 8 bits."""
     if image.mode.startswith(("I", "F")):
         values = np.atleast_3d(np.asarray(image))
         clear = image.info.get("transparency")
@@ -107,7 +107,10 @@ def from_pillow(image: "ImageFile", file: IO[bytes]) -> DeepPicture | None:
 
 
 def _low_bytes(image: "ImageFile", file: IO[bytes]) -> NDArray | None:
-    """Of 16-bit colour Pillow keeps the high bytes. Told the other byte order, it keeps the low ones."""
+    """Return the low bytes of a 16-bit colour picture, or None for any other.
+
+    Pillow keeps only the high bytes, so the file is decoded again in the other byte order.
+    """
     from PIL import Image
 
     arguments = image.tile[0].args if image.format in ("PNG", "TIFF") and image.tile else None

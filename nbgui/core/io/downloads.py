@@ -24,14 +24,14 @@ _IDX_FILES = [f"{split}-{kind}-ubyte.gz" for split in ("train", "t10k") for kind
 
 @dataclass(frozen=True)
 class Download:
-    """`files` gives the MD5 sum of each file under the `addresses`, which are tried in order."""
+    """A data set that can be downloaded. `files` gives each file's MD5 sum; the `addresses` are tried in order."""
 
     title: str
     megabytes: int
     addresses: tuple[str, ...]
     files: dict[str, str]
     classes: tuple[str, ...] = ()
-    """Where the files themselves only number the classes."""
+    """The class names, where the files themselves only number the classes."""
 
 
 def _idx_files(*sums: str) -> dict[str, str]:
@@ -72,7 +72,10 @@ DOWNLOADS = {
 
 
 def fetch(name: str, folder: Path, progress: Progress = SILENT) -> Path:
-    """The data set's own folder within `folder`. Its files appear there only once all are complete and checked."""
+    """Download the named data set unless it is there already, and return its own folder within `folder`.
+
+    Its files appear there only once all are complete and checked.
+    """
     if name not in DOWNLOADS:
         raise NbguiError(
             tr("There is no download called {name}. The downloads are {names}.", name=name, names=joined(DOWNLOADS))
@@ -117,7 +120,7 @@ def _is_intact(path: Path, md5: str) -> bool:
 
 
 class _Bar:
-    """What pooch takes for a progress bar."""
+    """An adapter with the progress-bar interface that pooch expects, which passes its counts to a `Transfer`."""
 
     def __init__(self, transfer: Transfer) -> None:
         self.total = self._counted = 0
@@ -136,7 +139,7 @@ class _Bar:
 
 
 def _retrieve(download: Download, files: list[str], folder: Path, transfer: Transfer) -> None:
-    """Each file from the first address that gives it whole. If none does, the refusal is that of the first."""
+    """Download each file from the first address that gives it whole. If none does, raise the first one's error."""
     for file in files:
         refusals = []
         for address in download.addresses:
@@ -179,7 +182,7 @@ def _retrieve_file(download: Download, address: str, file: str, folder: Path, ba
 
 
 def _write_cifar5(archive: Path, folder: Path, progress: Progress) -> None:
-    """CIFAR-10's classes 1 to 5, from its first two training batches and its test batch, grouped by class."""
+    """Write CIFAR-10's classes 1 to 5 as MAT-files, grouped by class, from batches 1 and 2 and the test batch."""
     from scipy.io import savemat
 
     with reading(archive.name, progress) as reader:

@@ -38,9 +38,9 @@ class Known:
     """What the caller knows about picture files already, so that they need not be opened."""
 
     readable: Callable[[Path], bool] = lambda path: False
-    """Whether to take the file at that absolute path on trust."""
+    """A predicate that says whether the file at an absolute path may be assumed to decode."""
     conventions: Conventions | None = None
-    """Those of a model, or of an earlier opening of the data set."""
+    """The conventions of a model, or of an earlier opening of the data set."""
 
 
 NOTHING_KNOWN = Known()
@@ -96,13 +96,14 @@ class FilePictures(Pictures):
         return self._paths[row]
 
     def only(self, wanted: Callable[[Path], bool]) -> "FilePictures":
+        """Return the pictures whose absolute path satisfies `wanted`."""
         return FilePictures(list(filter(wanted, self._paths)), self._root, self.conventions)
 
 
 def open_pictures(
     paths: Sequence[Path], progress: Progress = SILENT, root: Path | None = None, known: Known = NOTHING_KNOWN
 ) -> tuple[FilePictures, tuple[Skipped, ...]]:
-    """The files that decode, in order, and the reason that each of the others does not."""
+    """Return the files that decode, in order, and the reason that each of the others does not."""
     conventions = known.conventions or Conventions()
     return _opened(paths, _examine(paths, known, progress), root, conventions)
 
@@ -110,7 +111,7 @@ def open_pictures(
 def open_on_one_scale(
     paths: Sequence[Path], options: ReadOptions, progress: Progress, root: Path | None, known: Known
 ) -> tuple[FilePictures, tuple[Skipped, ...]]:
-    """As `open_pictures`, for a data set: its files of more than 8 bits share a black and a white.
+    """Return what `open_pictures` does, with one black and one white for all the files of more than 8 bits.
 
     Unless the options or `known` give those, they come from the files that are examined, and a sample of the others.
     """
@@ -129,7 +130,7 @@ def open_on_one_scale(
 
 
 def _examine(paths: Sequence[Path], known: Known, progress: Progress) -> dict[Path, str | Span | None]:
-    """For each file that is not trusted: why it cannot be read, or else its span if it has more than 8 bits."""
+    """Return, for each file not known to decode, why it cannot be read, or else its span if it has more than 8 bits."""
 
     def examine(path: Path) -> str | Span | None:
         try:
@@ -150,7 +151,7 @@ def _opened(
 
 
 def _in_parallel(work: Callable[[Path], _Result], paths: Sequence[Path], progress: Progress) -> Iterator[_Result]:
-    """Results in order. Threads are enough, because Pillow decodes without the GIL."""
+    """Yield the result of `work` for each path, in order. Threads are enough: Pillow decodes without the GIL."""
     pool = ThreadPoolExecutor(_THREADS)
     try:
         for start in range(0, len(paths), _QUEUED):
@@ -165,7 +166,7 @@ def _in_parallel(work: Callable[[Path], _Result], paths: Sequence[Path], progres
 
 
 class _Miniatures:
-    """The latest pictures decoded at `MINIATURE_SIDE`, so that checking a file and training on it decode it once."""
+    """A cache of the latest pictures decoded at `MINIATURE_SIDE`, so that checking and training decode a file once."""
 
     def __init__(self) -> None:
         self._kept: OrderedDict[tuple[Path, int, int, int, int], Decoded] = OrderedDict()

@@ -1,4 +1,4 @@
-"""Finding files in folders, in the order that people expect and without the litter."""
+"""Finding files in folders, in natural order and without hidden or system files."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _LITTER = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume i
 
 
 def contents(folder: Path) -> tuple[list[Path], list[Path]]:
-    """A folder's files and its subfolders. A broken or circular link counts as a file, so that it is reported."""
+    """Return a folder's files and its subfolders. A broken or circular link counts as a file, so it is reported."""
     try:
         with os.scandir(folder) as scan:
             entries = [entry for entry in scan if entry.name[0] != "." and entry.name.lower() not in _LITTER]
@@ -39,7 +39,7 @@ def contents(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 def has_pictures(folder: Path) -> bool:
-    """Whether any picture under it may be readable. Quick where the folder itself holds some, however many."""
+    """Return whether any picture under the folder may be readable. It is quick where the folder itself holds some."""
 
     def counts(path: Path) -> bool:
         return path.name[0] != "." and is_picture(path) and not is_unread(path)
@@ -51,12 +51,12 @@ def has_pictures(folder: Path) -> bool:
 
 
 def picture_folders(folder: Path) -> list[Path]:
-    """The subfolders that hold pictures."""
+    """Return the subfolders that hold pictures, at any depth."""
     return [subfolder for subfolder in contents(folder)[1] if has_pictures(subfolder)]
 
 
 def find_pictures(paths: Sequence[Path], progress: Progress = SILENT) -> list[Path]:
-    """Files as they are given, and in each folder's place the pictures under it."""
+    """Return the paths, with each folder replaced by the pictures under it. Files are kept, whatever their type."""
     return [found for path in paths for found in (walk_pictures(path, progress) if path.is_dir() else [path])]
 
 
@@ -65,7 +65,7 @@ def walk_pictures(folder: Path, progress: Progress = SILENT) -> Iterator[Path]:
 
 
 def walk_files(folder: Path, progress: Progress = SILENT) -> Iterator[Path]:
-    """A link that leads back up, or to a folder already walked, is not followed."""
+    """Yield every file under the folder. A link that leads back up, or to a folder already walked, is not followed."""
     waiting, seen = [folder], set(folder.resolve().parents)
     while waiting:
         progress.step(tr("Looking for pictures"))

@@ -30,15 +30,17 @@ _Read = TypeVar("_Read")
 
 @dataclass(frozen=True)
 class Format(Generic[_Read]):
+    """A file format: how its files are recognised, and the function that reads them."""
+
     suffixes: tuple[str, ...]
     read: _Read
     pattern: str = ""
-    """How a name ends, where the suffixes do not say it all."""
+    """A regular expression for how a name ends, where the suffixes do not say it all."""
     signatures: tuple[bytes, ...] = ()
     """How the content begins. This outweighs the name, because programs save text as .xls and people rename files."""
 
     def stem(self, name: str) -> str | None:
-        """A file's name without this format's ending; None where it has another."""
+        """Return a file's name without this format's ending, or None where it has another."""
         found = re.search(self.pattern or f"({'|'.join(map(re.escape, self.suffixes))})$", name, re.IGNORECASE)
         return name[: found.start()] if found else None
 
@@ -55,7 +57,7 @@ ARRAYS: dict[str, Format[Callable[[Path, ArrayReader], Variables]]] = {
     "cifar": Format((".bin",), cifar.read_batch_file),
     "names": Format((".txt",), cifar.read_names_file, r"((?<=^batches\.meta)|(?<=^class_names))\.txt$"),
 }
-"""Files of named arrays."""
+"""The formats of files that hold named arrays."""
 
 TABLES: dict[str, Format[Callable[[TableFile], Grid]]] = {
     "text": Format((".csv", ".tsv", ".tab", ".txt", ".data", ".test"), read_delimited),
@@ -66,11 +68,11 @@ TABLES: dict[str, Format[Callable[[TableFile], Grid]]] = {
     "arff": Format((".arff",), read_arff),
     "json lines": Format((".jsonl", ".ndjson"), read_json_lines),
 }
-"""Files of rows and columns."""
+"""The formats of files that hold rows and columns."""
 
 CIFAR_ARCHIVE = Format((".tar.gz", ".tgz", ".tar"), cifar.read_archive)
 ZIP = Format((".zip", ".tm"), unpacked)
-"""Opens as the folder that it holds. Teachable Machine calls its zip files .tm."""
+"""The zip format, which opens as the folder that it holds. Teachable Machine calls its zip files .tm."""
 
 TABLE_SUFFIXES = frozenset(suffix for each in TABLES.values() for suffix in each.suffixes)
 _FORMATS: list[Format] = [*ARRAYS.values(), *TABLES.values(), CIFAR_ARCHIVE, ZIP]
@@ -89,11 +91,11 @@ SIDE_SUFFIXES = (
     ".zip",
     ".tm",
 )
-"""Often a copy of the data, a log or a network's weights. In a folder, such a file counts only if no other does."""
+"""Suffixes that often mark a spare copy, a log or weights. In a folder, such a file counts only if no other does."""
 
 
 def split_name(name: str) -> tuple[str, str | None]:
-    """An array file's name without its ending, and its key in `ARRAYS`; for any other file, its name and None."""
+    """Return an array file's name without its ending, and its key in `ARRAYS`; for other files, the name and None."""
     stems = ((each.stem(name), key) for key, each in ARRAYS.items())
     return next(((stem, key) for stem, key in stems if stem is not None), (name, None))
 
@@ -111,12 +113,12 @@ def is_zip(path: Path) -> bool:
 
 
 def is_data_file(path: Path) -> bool:
-    """Whether its name is that of an array file, an archive or a table."""
+    """Return whether the file's name is that of an array file, an archive or a table."""
     return bool(split_name(path.name)[1]) or is_cifar_archive(path) or is_zip(path) or is_table(path)
 
 
 def read_variables(path: Path, progress: Progress) -> Variables:
-    """The arrays in a file. One that has no name takes the file's."""
+    """Return the arrays in a file, by name. One that has no name takes the file's."""
     stem, key = split_name(path.name)
     with reading(path.name, progress) as reader:
         return {name or stem: value for name, value in ARRAYS[str(key)].read(path, reader).items()}

@@ -1,4 +1,4 @@
-"""The one picture decoder."""
+"""Decoding picture files to upright 8-bit pixels, and encoding PNG. Every picture file is decoded here."""
 
 import io
 import threading
@@ -31,7 +31,7 @@ _ONE_HUGE_AT_A_TIME = threading.Lock()
 
 
 class PictureError(NbguiError):
-    """A file that gives no picture. `reason` says why without naming it."""
+    """The error for a file that gives no picture. `reason` says why without naming the file."""
 
     def __init__(self, path: Path, reason: str) -> None:
         super().__init__(tr("Cannot read {path}: {reason}.", path=path, reason=reason))
@@ -44,7 +44,7 @@ class PictureError(NbguiError):
 
 
 class Decoded(NamedTuple):
-    """`span` and `levels` are those of a file of more than 8 bits."""
+    """A decoded picture. For a file of more than 8 bits, `span` and `levels` tell how it was scaled."""
 
     pixels: Pixels
     span: Span | None = None
@@ -52,12 +52,12 @@ class Decoded(NamedTuple):
 
 
 def decode(path: Path, side: int, *, longer: bool = False, conventions: Conventions = Conventions()) -> Pixels:
-    """The picture upright, in 8 bits and laid on white, with its shorter (or longer) side at most `side` pixels."""
+    """Return the picture upright, in 8 bits and over white, with its shorter (or longer) side at most `side` pixels."""
     return read_picture(path, side, longer, conventions).pixels
 
 
 def read_picture(path: Path, side: int, longer: bool, conventions: Conventions) -> Decoded:
-    """As `decode`, with how it was scaled."""
+    """Return the pixels that `decode` gives, together with how they were scaled."""
     from PIL import Image
 
     _formats()
@@ -109,7 +109,7 @@ def _scaled(deep: DeepPicture, orientation: object, side: int, longer: bool, con
 
 
 def encode_png(pixels: Pixels) -> bytes:
-    """One picture as the content of a PNG file."""
+    """Return one picture as the content of a PNG file."""
     file = io.BytesIO()
     to_image(pixels).save(file, "PNG")
     return file.getvalue()
@@ -117,7 +117,7 @@ def encode_png(pixels: Pixels) -> bytes:
 
 @cache
 def _formats() -> tuple[str, ...]:
-    """Set Pillow up. Naming the formats keeps it from others, such as EPS, for which it would run a program."""
+    """Set Pillow up, and return the formats that it may open. For others, such as EPS, it could run a program."""
     from PIL import Image, PngImagePlugin
 
     PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = _METADATA_BYTES
@@ -144,7 +144,7 @@ def _why_unknown(path: Path, start: bytes) -> str:
 
 
 def _plain(image: "Image") -> "Image":
-    """In 8-bit grey or RGB, with white behind whatever is transparent."""
+    """Return the image in 8-bit grey or RGB, with white behind whatever is transparent."""
     from PIL import Image
 
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
@@ -157,7 +157,10 @@ def _plain(image: "Image") -> "Image":
 
 
 def _upright(image: "Image", orientation: object) -> "Image":
-    """Pillow's `exif_transpose` also rewrites the tags, which fails on the odd ones that cameras leave."""
+    """Return the image turned as its EXIF orientation says.
+
+    Pillow's `exif_transpose` also rewrites the tags, which fails on the odd ones that cameras leave.
+    """
     from PIL.Image import Transpose
 
     turns: dict[object, Transpose] = {

@@ -26,7 +26,7 @@ _TIFF_MODES = ("CMYK", "F", "I", "I;16B", "I;16L", "LAB")
 
 
 def read_rows(model: Model, path: Path, options: ReadOptions, progress: Progress) -> tuple[Source, tuple[str, ...]]:
-    """A data file's samples as the model needs them, and sentences on what it cannot use in them."""
+    """Return a data file's samples as the model needs them, and notes on what it cannot use in them."""
     options = options if model.input_frame else replace(options, read_as="table")
     return model.accept(load_source(path, options, progress, model.input_frame, model.conventions))
 
@@ -34,12 +34,12 @@ def read_rows(model: Model, path: Path, options: ReadOptions, progress: Progress
 def read_pictures(
     model: Model, paths: Sequence[Path], progress: Progress = SILENT
 ) -> tuple[Pictures, tuple[Skipped, ...]]:
-    """The picture files that can be read, in order, and the reason that each of the others cannot."""
+    """Return the picture files that can be read, in order, and the reason that each of the others cannot."""
     return open_pictures(paths, progress, known=Known(conventions=model.conventions))
 
 
 def as_image(picture: object) -> "Image":
-    """A PIL image as it is, or the image in a `uint8` array. Anything else is refused."""
+    """Return a PIL image as it is, or the image in a `uint8` array. Anything else is refused."""
     from PIL.Image import Image
 
     if isinstance(picture, Image):
@@ -56,7 +56,7 @@ def as_image(picture: object) -> "Image":
 
 
 def file_for(image: "Image", stem: Path) -> Path:
-    """A file that holds the picture without loss: its own JPEG, or a new file at `stem` with a suffix."""
+    """Return a file that holds the picture without loss: its own JPEG, or a new file at `stem` with a suffix."""
     from PIL import ExifTags, Image
 
     try:
@@ -78,7 +78,10 @@ def file_for(image: "Image", stem: Path) -> Path:
 
 
 def _unchanged_jpeg(image: "Image") -> Path | None:
-    """A JPEG file is decoded at a reduced size, which no copy of its pixels would match."""
+    """Return the JPEG file that the image came from, if it is unchanged.
+
+    A JPEG file is decoded at a reduced size, which no copy of its pixels would match.
+    """
     from PIL import Image
 
     if image.format in ("JPEG", "MPO") and (name := getattr(image, "filename", "")):

@@ -17,7 +17,10 @@ from nbgui.core.data.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Its samples are all in `dataset.train`. `values` are the classes' labels in the file, where those are numbers."""
+    """One split as a reader returns it, with all its samples in `dataset.train`.
+
+    `values` are the classes' labels in the file, where those are numbers.
+    """
 
     dataset: Dataset
     values: tuple[str, ...] | None = None
@@ -28,6 +31,7 @@ Parts = tuple[Part, Part | None]
 
 
 def check_classes(count: int, where: str, *remedies: Remedy) -> None:
+    """Raise `NbguiError` if `count` is above the limit on classes. `where` names the data in the message."""
     if count > limits.CLASSES:
         raise NbguiError(
             tr(
@@ -41,7 +45,7 @@ def check_classes(count: int, where: str, *remedies: Remedy) -> None:
 
 
 def join(train: Part, test: Part) -> Dataset:
-    """Classes are matched by name or by value. Those that only the test set has come last."""
+    """Return one data set of both splits. Classes match by name or value; those only in the test set come last."""
     ours, theirs = train.dataset, test.dataset
     source = _matching(ours.train.source, theirs.train.source)
     places = _places(train, test)
@@ -71,7 +75,7 @@ def join(train: Part, test: Part) -> Dataset:
 
 
 def _places(train: Part, test: Part) -> dict[int, int]:
-    """The training class of each test class that has one."""
+    """Return the index of the training class for each test class that has one."""
     ours, theirs = train.dataset.classes, test.dataset.classes
     by_value = _match(train.values or ours, test.values or theirs)
     if not (train.values and test.values):
@@ -93,7 +97,10 @@ def _places(train: Part, test: Part) -> dict[int, int]:
 
 
 def _match(ours: Sequence[str], theirs: Sequence[str]) -> dict[int, int]:
-    """An exact match comes before one that differs in spelling, as "cat" does from "Cat", and "1" from "1.0"."""
+    """Map indexes in `theirs` to those of the same names in `ours`.
+
+    An exact match comes before one that differs in spelling, as "cat" does from "Cat", and "1" from "1.0".
+    """
     loose = {category_key(name): place for place, name in enumerate(ours)}
     exact = {name: place for place, name in enumerate(ours)}
     places = (exact.get(name, loose.get(category_key(name))) for name in theirs)
@@ -101,7 +108,7 @@ def _match(ours: Sequence[str], theirs: Sequence[str]) -> dict[int, int]:
 
 
 def _matching(ours: Source, theirs: Source) -> Source:
-    """The test samples, if they are of the training samples' kind. Where columns have no names, order matches them."""
+    """Return the test samples, or refuse them if unlike the training samples. Unnamed columns match by position."""
     if isinstance(ours, Table) and isinstance(theirs, Table):
         if ours.named and theirs.named:
             return theirs

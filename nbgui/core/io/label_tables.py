@@ -21,7 +21,7 @@ _SAMPLE_ROWS = 2000
 def read_label_table(
     path: Path, options: ReadOptions = ReadOptions(), progress: Progress = SILENT
 ) -> list[tuple[str, str]]:
-    """The cells under `file` and `label`, row by row; or the only two columns of a table with no header.
+    """Return the (file, label) pairs under those two headings, or in the only two columns of a table with no header.
 
     A label may be empty. Labels have been through `cells.tidy`, and file names are as they were written.
     """
@@ -44,7 +44,7 @@ def read_label_table(
 def read_listing(
     path: Path, is_file: Callable[[str], bool], options: ReadOptions, progress: Progress
 ) -> tuple[TableLayout, Callable[[int], list[str]]] | None:
-    """A table of which some cells name files; None if it has none. Those cells show where its rows begin.
+    """Return the layout of a table in which some cells name files, or None. Those cells show where its rows begin.
 
     With the table comes a function that returns the cells of a column as they were written.
     """

@@ -53,7 +53,30 @@ Data = str | PathLike[str]
 def load_dataset(
     data: Data, options: ReadOptions = ReadOptions(), progress: Progress = SILENT, known: Known = NOTHING_KNOWN
 ) -> Dataset:
-    """The data set in a file or a folder, or else the bundled sample of that name."""
+    """Load a data set and, if no test set comes with it, hold out a stratified fifth or plan to cross-validate.
+
+    Parameters
+    ----------
+    data : str or path-like
+        A file or a folder, or else the name of a bundled sample: "fashion", "iris", "iris15" or "tennis".
+    options : ReadOptions, default ReadOptions()
+        How to read it, and what to test on. With `test="none"`, nothing is held out.
+    progress : Progress, optional
+        Receives progress reports, and can cancel the reading.
+    known : Known, optional
+        What is known about the picture files already, so that they need not be opened.
+
+    Returns
+    -------
+    Dataset
+        It has `classes`, `train`, `test`, `notes` and `skipped`. A split has `source` and `labels`, and `test` is
+        None where there is no test set.
+
+    Raises
+    ------
+    NbguiError
+        If the data is missing, unreadable, ambiguous or without labels.
+    """
     dataset = read_dataset(data, options, progress, known)
     return dataset if dataset.test is not None or options.test == "none" else hold_out(dataset, options.seed, progress)
 
@@ -61,7 +84,7 @@ def load_dataset(
 def read_dataset(
     data: Data, options: ReadOptions = ReadOptions(), progress: Progress = SILENT, known: Known = NOTHING_KNOWN
 ) -> Dataset:
-    """As `load_dataset`, with nothing held out: the evaluation is "none" unless a test set came with the data."""
+    """Load a data set with nothing held out: its evaluation is "none" unless a test set came with the data."""
     path = _path(data)
     if options.labels_from == "none":
         raise picture_folders.no_classes(path)
@@ -86,7 +109,7 @@ def read_dataset(
 def load_unlabelled(
     data: Data, progress: Progress = SILENT, known: Known = NOTHING_KNOWN, options: ReadOptions = ReadOptions()
 ) -> Dataset:
-    """Every picture in a folder or a zip file as `unlabelled`, in a data set with no classes."""
+    """Return a data set with no classes, whose `unlabelled` holds every picture in a folder or a zip file."""
     path = _path(data)
     dataset = picture_folders.read_unlabelled(picture_root(path, progress), options, progress, known)
     return replace(dataset, name=title(path.name if path.is_dir() else path.stem), key=str(path))
@@ -95,7 +118,7 @@ def load_unlabelled(
 def load_or_unlabelled(
     data: Data, options: ReadOptions = ReadOptions(), progress: Progress = SILENT, known: Known = NOTHING_KNOWN
 ) -> Dataset:
-    """As `read_dataset`; but pictures that have no classes come as `unlabelled`, at once and without being decoded."""
+    """Load a data set as `read_dataset` does, but return pictures without classes as `unlabelled`, undecoded."""
     with suppress(NoClassesError):
         return read_dataset(data, options, progress, known)
     return load_unlabelled(dataset_key(data, options), progress, replace(known, readable=lambda path: True), options)
@@ -108,7 +131,7 @@ def load_source(
     frame: Frame | None = None,
     conventions: Conventions = Conventions(),
 ) -> Source:
-    """The samples of one array or table file, which needs no labels. `frame` and `conventions` are the model's."""
+    """Return the samples of one array or table file, which needs no labels. `frame` and `conventions` are a model's."""
     path = _path(data)
     if is_zip(path):
         raise NbguiError(tr("{name} is packed: unpack it, and open what comes out.", name=path.name))
@@ -122,13 +145,13 @@ def load_source(
 
 
 def dataset_key(data: Data, options: ReadOptions = ReadOptions()) -> str:
-    """The `key` that the data set will have, found without reading it. It can be opened by that text, too."""
+    """Return the `key` that the data set will have, without reading it. It can be opened by that text, too."""
     path = _path(data)
     return str(path) if options.labels_from == "none" or (is_zip(path) and path.is_file()) else _key(locate(path))
 
 
 def data_files(data: Data) -> list[Path]:
-    """The files that an array, a table or an archive is read from; none for a folder of pictures."""
+    """Return the files that an array, a table or an archive is read from; none for a folder of pictures."""
     path = _path(data)
     if is_zip(path) and path.is_file():
         return [path]
@@ -146,7 +169,10 @@ def _inputs(location: Location) -> list[Path]:
 
 
 def _path(data: Data) -> Path:
-    """A linked file keeps its own name and folder, which say what it is and what belongs with it."""
+    """Return the absolute path of a file, a folder or a bundled sample.
+
+    A linked file keeps its own name and folder, which say what it is and what belongs with it.
+    """
     try:
         path = Path(data).expanduser()
         with suppress(FileNotFoundError, NotADirectoryError):
@@ -207,7 +233,7 @@ def _open_arrays(location: Location, progress: Progress) -> tuple[Family, arrays
 
 
 def _offers_class(note: str) -> bool:
-    """Whether the note is about which column is the class, which a bundled sample leaves in no doubt."""
+    """Return whether the note is about which column is the class, which a bundled sample leaves in no doubt."""
     return any(remedy.option == "class_column" for remedy in getattr(note, "remedies", ()))
 
 
@@ -218,7 +244,7 @@ def _ignored_note(dataset: Dataset, options: ReadOptions) -> tuple[str, ...]:
 
 
 def _renamed(dataset: Dataset, names: tuple[str, ...] | None, trained: int) -> Dataset:
-    """The names may stop short of the classes that only the test set has."""
+    """Return the data set with its classes renamed. The names may stop short of those that only the test set has."""
     if names is None:
         return dataset
     if len(names) not in (trained, len(dataset.classes)):

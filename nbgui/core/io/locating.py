@@ -1,4 +1,4 @@
-"""From whatever was named to the files of its data set, by their names alone."""
+"""Finding which files make up the data set that a path names, by their names alone."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,22 +19,25 @@ from nbgui.core.io.picture_types import is_picture
 
 _PICKLES = (".pkl", ".pickle", ".pkl.gz", ".pt", ".pth")
 _ILLUSTRATIONS = 5
-"""So few pictures beside a data file only illustrate it."""
+"""The most pictures beside a data file that are taken for illustrations, and not for the data."""
 
 
 @dataclass(frozen=True)
 class Location:
-    """`path` is a folder of pictures, a table, a CIFAR archive, or the first training file of a family of arrays."""
+    """Where a data set lies, and what kind it is.
+
+    `path` is a folder of pictures, a table, a CIFAR archive, or the first training file of a family of arrays.
+    """
 
     kind: Literal["pictures", "table", "archive", "arrays"]
     path: Path
     family: Family | None = None
     zip_file: Path | None = None
-    """What `path` was unpacked from."""
+    """The zip file that `path` was unpacked from, if any."""
 
     @property
     def title(self) -> str:
-        """Files called only train_data.mat or the like go by their folder's name."""
+        """The data set's name on screen. Files called only train_data.mat or the like go by their folder's name."""
         if self.zip_file:
             return title(self.zip_file.stem)
         if self.kind == "pictures":
@@ -48,6 +51,7 @@ class Location:
 
 
 def locate(path: Path, progress: Progress = SILENT) -> Location:
+    """Return the location of the data set that a file or a folder stands for. A zip file is unpacked first."""
     if path.is_dir():
         return _locate_folder(path, progress)
     if is_zip(path):
@@ -56,7 +60,7 @@ def locate(path: Path, progress: Progress = SILENT) -> Location:
 
 
 def picture_root(path: Path, progress: Progress) -> Path:
-    """The folder itself; or for a zip file, what it unpacks to, inside any folders that only wrap it."""
+    """Return the path itself or, for a zip file, the folder it unpacks to, inside any folders that only wrap it."""
     if path.is_dir() or not is_zip(path):
         return path
     folder = ZIP.read(path, progress)
@@ -129,7 +133,7 @@ def _locate_folder(folder: Path, progress: Progress) -> Location:
 
 
 def _is_wrapper(files: list[Path], inner: Path) -> bool:
-    """Whether the data set is in `inner`, the only subfolder with pictures, and needs none of the other `files`."""
+    """Return whether the data set is in `inner`, the only subfolder with pictures, and needs none of the `files`."""
     if inner.is_symlink() or sum(map(is_picture, files)) > _ILLUSTRATIONS:
         return False
     deeper = picture_folders(inner)
@@ -143,7 +147,7 @@ def _is_wrapper(files: list[Path], inner: Path) -> bool:
 
 
 def _data_files(files: list[Path], found: list[Family]) -> list[str]:
-    """The names of the files that could each be the folder's data set."""
+    """Return the names of the files that could each be the folder's data set."""
     names = [family.train.data[0] for family in found] or [file.name for file in files if split_name(file.name)[1]]
     names += [file.name for file in files if is_data_file(file) and not split_name(file.name)[1]]
     names = [name for name in names if not name.lower().endswith(".txt")]
@@ -157,6 +161,6 @@ def _is_side_file(name: str) -> bool:
 
 
 def _lists_labels(names: list[str]) -> bool:
-    """Whether any is a table whose name says that it labels something else."""
+    """Return whether any of the files is a table whose name says that it labels something else."""
     paths = [path for path in map(Path, names) if is_table(path)]
     return any(Name.of(path.stem).content == "labels" or "annotation" in path.stem.lower() for path in paths)

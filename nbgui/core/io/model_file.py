@@ -66,7 +66,25 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
 
 
 def load_model(path: str | PathLike[str], weights: str | None = None) -> Model:
-    """`weights` is a folder that holds the pretrained weights, in place of the download."""
+    """Load a model from a `.nbmodel` file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The model file.
+    weights : str, optional
+        A folder that holds the pretrained weights, in place of the download.
+
+    Returns
+    -------
+    Model
+        The trained model, with `classes`, `settings` and `predict(source)`.
+
+    Raises
+    ------
+    NbguiError
+        If the file is missing, damaged, too large, or from a newer nbgui.
+    """
     path = Path(path)
     try:
         file = path.open("rb")
@@ -118,7 +136,7 @@ def _read(archive: zipfile.ZipFile, path: Path, weights: str | None) -> Model:
 
 
 def _array(content: bytes) -> np.ndarray:
-    """A header that claims more than is there is damage, and must not pass for a lack of memory."""
+    """Parse a `.npy` file. A header that claims more than is there is damage, and must not pass for lack of memory."""
     stream = io.BytesIO(content)
     np.lib.format.read_magic(stream)
     shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
@@ -129,7 +147,7 @@ def _array(content: bytes) -> np.ndarray:
 
 
 def _as_meant(settings: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 could hold unknown words, each of which acted as one of the known ones."""
+    """Return the settings of a version 1 file, with each unknown value replaced by the one that it acted as."""
     acted_as = {"variance": (Variance, "mle"), "priors": (Priors, "equal"), "fit": (Fit, "crop")}
     words = {name: word for name, (known, word) in acted_as.items() if settings[name] not in get_args(known)}
     return settings | words | {name: bool(settings[name]) for name in ("lda", "calibrate")}

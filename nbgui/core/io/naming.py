@@ -32,7 +32,11 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Name:
-    """A name taken apart: `words` are all but those of its split, and `subject` those of them that say nothing."""
+    """The name of a variable, a file or a folder, parsed into the split and the content that it suggests.
+
+    `words` are all its words but those of a split. `subject` are those of them that are not keywords: "pets" in
+    pets_train_labels.
+    """
 
     split: Split | None
     content: Content | None
@@ -50,13 +54,13 @@ class Name:
 
 
 def natural(text: str) -> tuple[list[str | int], str]:
-    """A key that sorts "cat 2" before "Cat 10"."""
+    """Return a key for natural sorting, which puts "cat 2" before "Cat 10"."""
     pieces = re.split(r"(\d{1,18})", text.casefold())
     return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], text
 
 
 def title(name: str) -> str:
-    """A file's or folder's name as a heading."""
+    """Return a file's or a folder's name as a heading."""
     name = legible(name)
     plain = re.sub(r"[\W_]|batches|matlab|binary|mat$|bin$", "", name.lower())
     spaced = " ".join(re.sub(r"_|(?<=[a-z])-(?=[a-z])", " ", name).split()) or name
@@ -64,7 +68,7 @@ def title(name: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """In lower case, from x_train, XTrain, trainX and xtrain alike. MNIST calls its test set t10k."""
+    """Split a name into lower-case words, alike for x_train, XTrain and xtrain. MNIST's t10k counts as "test"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text).lower().replace("t10k", "test")
     words: list[str] = []
     for word in re.findall(r"\d+|[^\W\d_]+", spaced):
@@ -74,7 +78,7 @@ def _words(text: str) -> list[str]:
 
 
 def _content(words: list[str]) -> Content | None:
-    """The last telling word decides, so that data.labels and image_labels are labels."""
+    """Return the content that the words suggest. The last keyword decides: data.labels and image_labels are labels."""
     if _NAMES.intersection(words):
         if _COLUMNS.intersection(words):
             return "column names"

@@ -1,4 +1,4 @@
-"""What the user can say about a file, and how a reader asks when the file does not say."""
+"""The options for reading a data set, and the errors that a reader raises when a file leaves something open."""
 
 import re
 from dataclasses import dataclass
@@ -18,29 +18,57 @@ LabelsFrom = Literal["folders", "table", "names", "none"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The options of `nbgui train` that concern reading. Each field is named after its flag; None means "infer it"."""
+    """The options for reading a data set, named as the flags of `nbgui train`.
+
+    None means "infer it". A value that is not allowed raises `NbguiError`.
+
+    Attributes
+    ----------
+    test : str, optional
+        Another data set to test on, or "none" to hold nothing out and evaluate nothing.
+    read_as : {"pictures", "table"}, optional
+        What the rows of a file are. Its flag is `--as`.
+    data_var, label_var : str, optional
+        The variables of an array file that hold the samples and the labels.
+    shape : str, optional
+        One picture's shape, such as "32x32x3".
+    order : str, optional
+        The order of the axes, slowest first, such as "nchw".
+    encoding : str, optional
+        The encoding of a text file, such as "cp1252".
+    class_column : str, optional
+        The name of the column that holds the class.
+    columns : tuple of (str, str), default ()
+        Pairs of a column's name and its kind: "number", "category" or "off".
+    class_names : tuple of str, optional
+        New names for the classes, in order.
+    seed : int, default 0
+        The seed of the hold-out split.
+    labels_from : {"folders", "table", "names", "none"}, optional
+        Where picture files get their classes.
+    turn : {0, 90, 180, 270}, optional
+        Degrees clockwise by which an array's pictures are turned, after any mirroring.
+    mirror : bool, optional
+        Whether an array's pictures are mirrored left to right.
+    levels : str, optional
+        The values that stand for black and white, such as "0:4095", in arrays and in files of more than 8 bits.
+    """
 
     test: str | None = None
-    """Another data set to test on, or "none"."""
     read_as: ReadAs | None = None
     data_var: str | None = None
     label_var: str | None = None
     shape: str | None = None
-    """One picture's shape, such as "32x32x3"."""
     order: str | None = None
-    """The order of the axes, slowest first, such as "nchw"."""
     encoding: str | None = None
     class_column: str | None = None
     columns: tuple[tuple[str, ColumnKind], ...] = ()
     class_names: tuple[str, ...] | None = None
     seed: int = 0
     labels_from: LabelsFrom | None = None
-    """Where picture files get their classes."""
     turn: int | None = None
-    """Degrees clockwise by which an array's pictures are turned, after any mirroring."""
     mirror: bool | None = None
     levels: str | None = None
-    """The values that stand for black and white, such as "0:4095", in arrays and in files of more than 8 bits."""
 
     def __post_init__(self) -> None:
         _check_word("read_as", self.read_as, get_args(ReadAs))
@@ -66,7 +94,7 @@ class ReadOptions:
 
     @property
     def axes(self) -> str:
-        """`order` with c, which a grey picture's order may leave out; empty where it is not given."""
+        """`order` with the channel axis c, which a grey picture's order may leave out; empty where it is not given."""
         if self.order is None:
             return ""
         order = str(self.order).lower()
@@ -79,7 +107,7 @@ class ReadOptions:
 
     @property
     def black_and_white(self) -> Levels | None:
-        """`levels` as numbers."""
+        """`levels` as numbers; None where it is not given."""
         if self.levels is None:
             return None
         try:
@@ -123,7 +151,7 @@ class Reading:
 
 
 class AmbiguousError(NbguiError):
-    """The file can be read in several ways, each of which the window previews."""
+    """The error for a file that can be read in several ways. The window previews each of its `readings`."""
 
     def __init__(self, message: str, readings: tuple[Reading, ...], *remedies: Remedy) -> None:
         super().__init__(message, *remedies)
@@ -131,4 +159,4 @@ class AmbiguousError(NbguiError):
 
 
 class NoClassesError(NbguiError):
-    """A folder or an archive holds pictures, and nothing says which class any of them is in."""
+    """The error for a folder or an archive of pictures in which nothing says what class any of them is in."""

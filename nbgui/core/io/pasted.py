@@ -14,7 +14,7 @@ _RECENT = 50
 
 
 def store(content: bytes) -> Path:
-    """A file in the cache, which holds the latest few."""
+    """Write a pasted picture to the cache, which keeps only the latest `_RECENT`, and return its path."""
     folder = cache_folder() / "pasted"
     path = write(folder, content)
     for old in sorted(folder.glob("Pasted *"), key=lambda file: file.stat().st_mtime_ns)[:-_RECENT]:
@@ -23,19 +23,19 @@ def store(content: bytes) -> Path:
 
 
 def keep(path: Path, folder: Path) -> Path:
-    """A lasting copy of a stored picture, in that folder; any other file stays where it is."""
+    """Return a lasting copy in `folder` of a picture that `store` wrote. Any other path is returned as it is."""
     if path.parent != cache_folder() / "pasted" or not path.exists():
         return path
     return write(folder, path.read_bytes())
 
 
 def files_of(pictures: Pictures, rows: Sequence[int], folder: Path) -> list[Path]:
-    """The pictures' own files or, for an array's rows, new ones in that folder."""
+    """Return the pictures' own files or, for an array's rows, new ones written in `folder`."""
     return [pictures.path(row) or write(folder, encode_png(pictures.view(row, limits.PICTURE_PIXELS))) for row in rows]
 
 
 def write(folder: Path, content: bytes) -> Path:
-    """A file in that folder, named after its content."""
+    """Write a file in `folder`, named after the hash of its content, and return its path."""
     path = folder / f"Pasted {hashlib.sha256(content).hexdigest()[:12]}.png"
     with replacing(path) as file:
         file.write(content)

@@ -24,7 +24,7 @@ _Labels = dict[Path, str]
 
 
 def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Parts:
-    """The training set, with any unlabelled pictures, and its test set unless the options name another."""
+    """Return the training set, with any unlabelled pictures, and its test set unless `options.test` is given."""
     paths, labelling, splits = _survey(root, options, progress)
     training = splits.pop(next(iter(splits)))
     testing = splits.pop("test", None) or splits.pop("val", None)
@@ -58,7 +58,10 @@ def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Know
 
 
 def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Part:
-    """The test set or, where there is none, all the pictures. Ids are absolute, lest they be a training picture's."""
+    """Return the folder's test set or, where it has none, its training pictures, to test another data set on.
+
+    Ids are absolute, so that none equals a training picture's.
+    """
     _, labelling, splits = _survey(root, replace(options, labels_from=None), progress)
     labels = splits.get("test") or splits.get("val") or next(iter(splits.values()))
     pictures, skipped = open_pictures(list(labels), progress, None, known)
@@ -66,7 +69,7 @@ def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known
 
 
 def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Dataset:
-    """Every picture under the folder, in a data set with no classes."""
+    """Return a data set with no classes, whose `unlabelled` holds every picture under the folder."""
     pictures, skipped = open_on_one_scale(list(walk_pictures(root, progress)), options, progress, root, known)
     if not len(pictures):
         raise _unreadable(root, skipped)
@@ -95,7 +98,7 @@ def takes_labels_from(root: Path, is_table: Callable[[Path], bool], options: Rea
 def _survey(
     root: Path, options: ReadOptions, progress: Progress
 ) -> tuple[list[Path], SourceLabels, dict[str, _Labels]]:
-    """The picture files, their labelling, and the labelled ones by split, with the split to train on first."""
+    """Return the picture files, their labels, and the labelled ones by split, with the split to train on first."""
     files = list(walk_files(root, progress))
     paths = list(filter(is_picture, files))
     splits: dict[str, _Labels] = {"train": {}, "other": {}, "val": {}, "test": {}}

@@ -23,12 +23,12 @@ _UNREAD = (
     ".sgi .dcm .dicom .nii .nrrd .mha .fits .fit .fts .czi .nd2 .lif .lsm .svs .ndpi .dm3 .dm4 .mrc"
 )
 UNREAD_SUFFIXES = frozenset(_UNREAD.split())
-"""Pictures that cannot be read: cameras' raw files, drawings, and instruments' own formats. They are reported."""
+"""Suffixes of pictures that are reported and not read: cameras' raw files, drawings, and instruments' formats."""
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 START_BYTES = 16
 
 _NO_PICTURES = re.compile(r"\.(txt|[ct]sv|jsonl?|xml|md|html|ya?ml|py|js|np[yz]|mat|db|ini|bak|tmp|part|ovr)")
-"""Not worth opening, or else only a spare copy of a picture."""
+"""Suffixes whose content is not checked, because they mark no picture or only a spare copy of one."""
 _PICTURE_START = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|BM....\0\0\0\0|RIFF....WEBP|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  "
     rb"|\xff\x4f\xff\x51|P[1-6]\s+[\d#]",
@@ -37,7 +37,7 @@ _PICTURE_START = re.compile(
 
 
 def is_picture(path: Path) -> bool:
-    """Whether it has a picture's suffix or, where its suffix says nothing, begins as a picture does."""
+    """Return whether the file has a picture's suffix or, where its suffix says nothing, begins as a picture does."""
     suffix = path.suffix.lower()
     if suffix in PICTURE_SUFFIXES or suffix in UNREAD_SUFFIXES:
         return True
@@ -52,5 +52,5 @@ def is_picture(path: Path) -> bool:
 
 
 def is_unread(path: Path) -> bool:
-    """Whether its suffix is that of a picture that cannot be read."""
+    """Return whether the file's suffix is that of a picture format that cannot be read."""
     return path.suffix.lower() in UNREAD_SUFFIXES

@@ -1,4 +1,4 @@
-"""What is worth asking, or offering, about the way that an open data set was read."""
+"""Other ways to read an open data set that are worth offering, such as another class column."""
 
 from dataclasses import replace
 
@@ -10,13 +10,13 @@ from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 
 
 def offered_values(dataset: Dataset, option: str) -> list[str]:
-    """The values that the data set's notes offer for that field of `ReadOptions`."""
+    """Return the values that the data set's notes offer for that field of `ReadOptions`."""
     remedies = (remedy for note in dataset.notes for remedy in getattr(note, "remedies", ()))
     return [value for remedy in remedies if remedy.option == option for value in remedy.values]
 
 
 def class_question(dataset: Dataset, options: ReadOptions) -> AmbiguousError | None:
-    """Which column is the class, where others could be and the user has not said. The present one comes first."""
+    """Return the choice of class column, the present one first; None if there is no other or the user has chosen."""
     rivals = offered_values(dataset, "class_column")
     if options.class_column or not (rivals and dataset.class_column):
         return None
@@ -29,13 +29,14 @@ def class_question(dataset: Dataset, options: ReadOptions) -> AmbiguousError | N
 
 
 def class_reading(column: str, classes: tuple[str, ...], options: ReadOptions) -> Reading:
+    """Return the `Reading` in which `column` is the class, previewed by its classes."""
     return Reading(
         tr("The class is {column}", column=column), replace(options, class_column=column), text=listed(classes)
     )
 
 
 def may_be_pictures(dataset: Dataset) -> bool:
-    """Whether its samples could be turned, reshaped or scaled into other pictures."""
+    """Return whether the samples could be turned, reshaped or scaled into other pictures."""
     if dataset.is_table:
         return could_be_pictures(dataset.train.table)
     stored = dataset.conventions

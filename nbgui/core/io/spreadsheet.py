@@ -14,23 +14,23 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋－＠]|\s*-(?!\d+(\.\d+)?\Z)")
 
 
 def inert(text: str) -> str:
-    """The text, after an apostrophe if a spreadsheet would take it for a formula."""
+    """Return the text, after an apostrophe if a spreadsheet would take it for a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def undo_inert(text: str) -> str:
-    """The text without the apostrophe that `inert` put before it."""
+    """Return the text without the apostrophe that `inert` put before it."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
 @contextmanager
 def csv_file(path: Path) -> Iterator[TextIO]:
-    """A file to write CSV text to, in place of `path`. The byte-order mark is what tells Excel that it is UTF-8."""
+    """Yield a text file that atomically replaces `path`. Its byte-order mark tells Excel that it is UTF-8."""
     with replacing(path) as file:
         yield cast(TextIO, codecs.getwriter("utf-8-sig")(file, "backslashreplace"))
 
 
 def write_rows(path: Path, rows: Iterable[Iterable[str]]) -> None:
-    """Write a CSV file, header first, with every cell made `inert`."""
+    """Write a CSV file, header first, with every cell passed through `inert`."""
     with csv_file(path) as file:
         csv.writer(file).writerows(map(inert, row) for row in rows)

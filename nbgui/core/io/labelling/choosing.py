@@ -22,8 +22,10 @@ _NEARLY_ALL = 0.9
 
 @dataclass(frozen=True, eq=False)
 class SourceLabels:
+    """The splits and classes that came with a folder of pictures, and notes on where they were found."""
+
     places: list[Place]
-    """One for each picture."""
+    """The split and the class of each picture, in order."""
     notes: tuple[str, ...] = ()
     class_column: str | None = None
     tables: Sequence[Path] = ()
@@ -33,7 +35,10 @@ class SourceLabels:
 def label_pictures(
     root: Path, pictures: Sequence[Path], files: Sequence[Path], options: ReadOptions, progress: Progress
 ) -> SourceLabels:
-    """Two or more class folders come first, unless a table plainly overrules them; then a table; then the names."""
+    """Return each picture's split and class, from the source that `options.labels_from` names or else the likeliest.
+
+    Two or more class folders come first, unless a table plainly overrules them; then a table; then the files' names.
+    """
     source = options.labels_from
     folders = [path.parts[len(root.parts) : -1] for path in pictures]
     readable = dict.fromkeys(each for each, path in zip(folders, pictures, strict=True) if not is_unread(path))
@@ -77,7 +82,7 @@ def _from_tables(placed: list[Place], found: TableLabels) -> SourceLabels:
 def _completed(
     placed: list[Place], pictures: Sequence[Path], classes: set[str], listed: TableLabels, notes: tuple[str, ...]
 ) -> SourceLabels:
-    """The class folders, and for a test folder that has none, the same classes from a table or from the names."""
+    """Return the folders' labels, with those that a test folder lacks filled in from a table or the files' names."""
     rows = [row for row, place in enumerate(placed) if place.split in ("test", "val") and not place.label]
     labels = {row: listed.labels[row] for row in rows if row in listed.labels}
     tables = listed.tables if labels else []
@@ -98,7 +103,7 @@ def _completed(
 
 
 def _names_by_split(pictures: Sequence[Path], placed: list[Place], insist: bool) -> list[str | None]:
-    """Each split is judged by itself, because a test set's names often hide the class."""
+    """Return the class in each file's name, judging each split alone, because a test set's names often hide it."""
     names: dict[int, str | None] = {}
     for split in {place.split for place in placed}:
         rows = [row for row, place in enumerate(placed) if place.split == split]
@@ -107,13 +112,14 @@ def _names_by_split(pictures: Sequence[Path], placed: list[Place], insist: bool)
 
 
 def _overrules(found: TableLabels, placed: list[Place], classes: set[str]) -> bool:
-    """Whether a table labels most of the pictures, with classes that cut across folders that may be mere parts."""
+    """Return whether a table labels most pictures, with classes that cut across folders that may be mere batches."""
     pairs = _pairs(found, placed)
     covers = 2 * len(pairs) > sum(bool(place.label) and place.split in _TRAINING for place in placed)
     return covers and not _determines(pairs) and (found.says_so or all(map(is_container, classes)))
 
 
 def _table_note(found: TableLabels, placed: list[Place]) -> tuple[str, ...]:
+    """Return a note if a table's classes differ from the folders' by more than their names."""
     pairs = _pairs(found, placed)
     if _determines(pairs) and _determines((folder, label) for label, folder in pairs):
         return ()
@@ -122,13 +128,13 @@ def _table_note(found: TableLabels, placed: list[Place]) -> tuple[str, ...]:
 
 
 def _pairs(found: TableLabels, placed: list[Place]) -> list[tuple[str, str]]:
-    """The table's label and the folder's, for each training picture that has both."""
+    """Return the table's label and the folder's, for each training picture that has both."""
     both = ((label, placed[row]) for row, label in found.labels.items())
     return [(label, place.label) for label, place in both if place.label and place.split in _TRAINING]
 
 
 def _determines(pairs: Iterable[tuple[str, str]]) -> bool:
-    """Whether the first of a pair nearly always tells the second."""
+    """Return whether the first of a pair nearly always determines the second."""
     counts = Counter(pairs)
     commonest = {first: count for (first, _), count in reversed(counts.most_common())}
     return sum(commonest.values()) >= _NEARLY_ALL * counts.total()

@@ -33,12 +33,15 @@ _NO_CLASS = re.compile(
     r"|dsc[a-z]?)s?([^a-z].*)?|.*\d{4}.*",
     re.IGNORECASE,
 )
-"""What cameras and programs call their files, and anything with a date or a long number in it."""
+"""Names that are no class: what cameras and programs call their files, and any with a date or a long number."""
 _MOST = 0.9
 
 
 class Place(NamedTuple):
-    """`folder` is the split's folder, if there is one. A split called "other" is labelled, and is not used."""
+    """The split and the class that a picture is assigned to.
+
+    `folder` is the split's folder, if there is one. The split "other" marks a spare labelled folder, which is not used.
+    """
 
     split: Split | Literal["other"] | None = None
     label: str | None = None
@@ -46,7 +49,7 @@ class Place(NamedTuple):
 
 
 def places(folders: Collection[Folders], *, insist: bool = False) -> dict[Folders, Place]:
-    """The place of the pictures in each of those folders. `insist` takes for classes even those that look like none."""
+    """Return the split and class that each folder path implies. `insist` accepts any folder's name as a class."""
     depth = _wrappers(folders, 0)
     under: dict[str, list[Folders]] = {}
     for each in folders:
@@ -71,7 +74,7 @@ def places(folders: Collection[Folders], *, insist: bool = False) -> dict[Folder
 
 
 def is_container(name: str) -> bool:
-    """Whether a folder's name, such as images or part_2, only says that it holds files."""
+    """Return whether a folder's name, such as images or part_2, only says that it holds files."""
     return bool(_CONTAINER.fullmatch(name))
 
 
@@ -80,7 +83,7 @@ def means_unlabelled(name: str) -> bool:
 
 
 def _wrappers(folders: Collection[Folders], depth: int, known: Collection[str] = ()) -> int:
-    """The depth below the folders that only wrap others. A `known` class is no wrapper."""
+    """Return the depth below the folders that only wrap others. A `known` class is no wrapper."""
     while True:
         inside = [each[depth:] for each in folders if len(each) > depth]
         tops, inner = {each[0] for each in inside}, {each[1:2] for each in inside}
@@ -90,7 +93,7 @@ def _wrappers(folders: Collection[Folders], depth: int, known: Collection[str] =
 
 
 def _split_folders(tops: list[str], nested: set[str], insist: bool) -> dict[str, Split]:
-    """The folders that are splits. A class, too, may be called train, and one of two classes test."""
+    """Return the top folders that are splits, with their splits. A class may be called train, or one of two test."""
     names = {top: Name.of(top) for top in tops}
     splits = {top: name.split for top, name in names.items() if name.split}
     others = [top for top in tops if top not in splits and not means_unlabelled(top)]
@@ -107,7 +110,7 @@ def _split_folders(tops: list[str], nested: set[str], insist: bool) -> dict[str,
 
 
 def _classes(folders: list[Folders], depth: int, known: Collection[str], insist: bool) -> dict[Folders, str | None]:
-    """The folder at that depth, unless it is no class: a lone container, or one that a camera made."""
+    """Return each path's folder at `depth` as its class; None for a lone container, or a folder that a camera made."""
     names = {each[depth] for each in folders if len(each) > depth}
     if not insist:
         names = {name for name in names if not means_unlabelled(name)}
@@ -118,7 +121,10 @@ def _classes(folders: list[Folders], depth: int, known: Collection[str], insist:
 
 
 def labels_from_names(paths: Sequence[Path], *, insist: bool = False) -> list[str | None]:
-    """Each file's class, or None. Unless `insist`, nearly all must have one, and most of those share it with others."""
+    """Return the class in each file's name, or None.
+
+    Unless `insist`, classes are returned only if nearly all the files have one that they share with others.
+    """
     stems = [legible(path.stem) for path in paths]
     marked = [found[1] if (found := _TEACHABLE_MACHINE.fullmatch(stem)) else None for stem in stems]
     if any(marked):
@@ -139,5 +145,5 @@ def _label(pattern: re.Pattern[str], stem: str, insist: bool) -> str | None:
 
 
 def _shared(labels: list[str | None]) -> int:
-    """How many files have a class that another has too."""
+    """Return how many files have a class that another has too."""
     return sum(count for count in Counter(filter(None, labels)).values() if count > 1)

@@ -28,7 +28,7 @@ _NOT_LABELS = re.compile(r"submission|readme|licen[cs]e", re.IGNORECASE)
 _LIKE_A_CLASS = re.compile(r"(.*[ _])?(class|label|category|breed|diagnosis|dx|kind|type)(e?s|[ _]?(name|id))?", re.I)
 _GEOMETRY = re.compile(r"(.*[ _.])?(width|height|size|channels|[xy]_?(min|max|\d))", re.IGNORECASE)
 _GUESSES = ("confidence", "unfamiliar")
-"""The columns of nbgui's own answers, which are not labels that anyone gave."""
+"""Columns that mark a table as nbgui's own predictions, which are not labels that anyone gave."""
 
 
 @dataclass(eq=False)
@@ -67,7 +67,10 @@ class _Listing:
 
 
 def possible_tables(files: Sequence[Path], root: Path) -> list[Path]:
-    """The tables near the top. A folder of many, such as one text file a picture, has notes and not labels."""
+    """Return the tables near `root` that may hold labels, shallowest first.
+
+    A folder of many, such as one text file for each picture, has notes and not labels.
+    """
     tables = [file for file in files if is_table(file) and len(file.parts) - len(root.parts) <= _DEEPEST]
     crowds = Counter((file.parent, file.suffix) for file in tables)
     tables = [
@@ -87,7 +90,10 @@ def labels_from_tables(
     options: ReadOptions,
     progress: Progress,
 ) -> TableLabels:
-    """The likeliest table sets the classes, unless they are given. Others add pictures, if they have those classes."""
+    """Return the labels and splits that the tables give to the pictures in `index`.
+
+    The likeliest table sets the classes, unless `classes` gives them. Others add pictures, if they have those classes.
+    """
     found = TableLabels()
     listings = list(_listings(tables, root, index, options, progress, found.faults))
     listings.sort(key=lambda each: (each.splits[0] in ("test", "val"), not each.says_so, -len(each.pictures)))
@@ -114,6 +120,7 @@ def _listings(
     progress: Progress,
     faults: list[NbguiError],
 ) -> Iterator[_Listing]:
+    """Yield each table that names pictures, and add to `faults` the errors of those that may hold labels."""
     for path in tables:
         try:
             if listing := _listing(path, root, index, options, progress):
@@ -128,7 +135,7 @@ def _listings(
 
 
 def _is_foreign_list(error: NbguiError, index: PictureIndex) -> bool:
-    """Whether a text in an unknown encoding names pictures."""
+    """Return whether the error is about a text in an unknown encoding that names pictures."""
     readings = error.readings if isinstance(error, AmbiguousError) else ()
     return any(word in index for reading in readings for word in re.split(r"[\s,;]", reading.text))
 
@@ -156,7 +163,7 @@ def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, 
 
 
 def _file_column(columns: list[list[str]], index: PictureIndex) -> int | None:
-    """The column that names the most pictures. Row numbers and small codes may match by chance, so words come first."""
+    """Return the column that names the most pictures. Numbers may match by chance, so words come first."""
     fits = {}
     for place, cells in enumerate(columns[:_MOST_COLUMNS_SEARCHED]):
         distinct = set(cells)
@@ -168,7 +175,11 @@ def _file_column(columns: list[list[str]], index: PictureIndex) -> int | None:
 
 
 def _class_column(table: Table, known: Collection[str], earlier: str | None, options: ReadOptions) -> Column | None:
-    """With no `known` classes: the one chosen, else one named so, else 0/1 columns, else the first that could be."""
+    """Return the column that holds the classes, or None.
+
+    The user's choice or an `earlier` table's comes first; then one of mostly `known` classes. With none known, it is
+    one named like a class, else one-hot columns, else the first that could be.
+    """
     chosen = table.find(options.class_column or earlier or "")
     if chosen and (table.named or options.class_column):
         placeholder = len(known) > 1 and len(chosen.coded[0]) == 1 and len(table) >= 20
@@ -186,7 +197,7 @@ def _class_column(table: Table, known: Collection[str], earlier: str | None, opt
 
 
 def _possible(table: Table) -> list[Column]:
-    """The columns that could be the class: those so named first, and words before numbers."""
+    """Return the columns that could be the class: those so named first, and words before numbers."""
     likely = candidates(table) + [each for each in table.columns[:2] if could_be_class(each)]
     likely += [
         each for each in table.columns if is_named_as_class(each) or (_is_like_a_class(each) and len(each.coded[0]) > 1)
@@ -202,7 +213,7 @@ def _is_like_a_class(column: Column) -> bool:
 
 
 def _one_hot(table: Table) -> Column | None:
-    """A nameless column of the classes that 0/1 columns mark. It is empty in a row with no mark, or with several."""
+    """Decode one-hot columns into a nameless column of classes, empty in a row with no mark or several; else None."""
     marks = {column.name: marked for column in table.columns if (marked := _marks(column)) is not None}
     if len(marks) < 2:
         return None
@@ -215,6 +226,7 @@ def _one_hot(table: Table) -> Column | None:
 
 
 def _marks(column: Column) -> np.ndarray | None:
+    """Return a column of 0 and 1, or of true and false, as booleans, and None for any other."""
     if column.kind == "number":
         return column.numbers == 1 if np.isin(column.numbers, (0, 1)).all() else None
     words = [word.casefold() for word in column.coded[0]]
@@ -233,7 +245,7 @@ def _rivals_note(table: Table, chosen: Column) -> list[str]:
 
 
 def _take(listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels) -> None:
-    """Add the labels of pictures that have none yet. One that the table gives two labels gets neither."""
+    """Add to `found` the labels of pictures that have none yet. One that the table gives two labels gets neither."""
     categories, codes = column.coded
     names = [spelled.setdefault(category_key(name), name) for name in categories]
     given: dict[int, set[str]] = {}

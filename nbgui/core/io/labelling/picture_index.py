@@ -12,9 +12,10 @@ from nbgui.core.io.picture_types import PICTURE_SUFFIXES
 
 
 class PictureIndex:
-    """A cell may hold a path, from any system, or a name. An exact name comes first.
+    """A lookup of picture files by what a table's cell calls them: a path, from any system, or a name.
 
-    Its suffix, spaces, Unicode form, letter case and leading zeros may differ where that leaves only one picture.
+    An exact name comes first. The suffix, spaces, Unicode form, letter case and leading zeros may differ where that
+    leaves only one picture.
     """
 
     def __init__(self, paths: Sequence[Path], splits: Sequence[str | None]) -> None:
@@ -39,7 +40,7 @@ class PictureIndex:
         return [row if is_exact or row not in taken else None for row, is_exact in zip(rows, exact, strict=True)]
 
     def _find(self, cell: str, beside: Path, split: str | None) -> int | None:
-        """The one picture that fits best, for a table in the folder `beside` whose row is of that split."""
+        """Return the one picture that fits best, or None, for a row of that split in a table in the folder `beside`."""
         *folders, name = _parts(cell)
         *bare_folders, bare_name = _parts(cell.strip())  # The spaces round a cell may only be padding.
         key = _key(name)
