@@ -22,7 +22,7 @@ def ids(samples):
     return [samples.source.id(row) for row in range(len(samples))]
 
 
-def test_pictures_are_found_in_natural_order_without_litter(tmp_path):
+def test_pictures_are_found_in_natural_order_without_system_files(tmp_path):
     tree(tmp_path, "10.png", "9.PNG", "b/1.jpg", "._9.png", ".git/1.png", "__MACOSX/1.png", "@eaDir/a.png", "notes.txt")
     found = find_pictures([tmp_path, tmp_path / "notes.txt"])
     assert [path.relative_to(tmp_path).as_posix() for path in found] == ["9.PNG", "10.png", "b/1.jpg", "notes.txt"]

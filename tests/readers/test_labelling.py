@@ -91,7 +91,7 @@ def test_a_column_gives_the_split(tmp_path):
     assert (len(train), test) == (9, expected("{n}.png", 3))
 
 
-def test_unlisted_torn_and_missing_pictures_are_told(tmp_path):
+def test_unlisted_conflicting_and_missing_pictures_are_noted(tmp_path):
     content = table("file,label", "{n}.png,{kind}", 9) + b"\n0.png,owl\n9.png,\ngone.png,ant"
     dataset = read_dataset(write(tmp_path, {**files("{n}.png"), "a.csv": content}))
     assert (len(dataset.train), len(dataset.unlabelled)) == (8, 4)
@@ -178,7 +178,7 @@ def test_folders_that_the_user_says_are_no_classes(tmp_path):
     assert (pile.classes, len(pile.unlabelled)) == ((), 12)
 
 
-def test_odd_suffixes_and_unread_formats(tmp_path):
+def test_odd_suffixes_and_unsupported_formats(tmp_path):
     write(tmp_path, {**files("{kind}/{n}.wink"), "ant/a.NEF": b"II*\0raw", "fox/a.psd": b"8BPS", "ant/a.log": b"words"})
     dataset = read_dataset(tmp_path)
     assert (dataset.classes, len(dataset.train)) == (("ant", "bee", "owl"), 12)

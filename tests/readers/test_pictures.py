@@ -102,14 +102,14 @@ def test_a_file_and_an_array_give_the_same_pixels(tmp_path, frame):
     assert np.array_equal(FilePictures([path]).read(FIRST, frame), ArrayPictures(pixels, "").read(FIRST, frame))
 
 
-def test_the_memo_saves_decoding_and_changes_no_pixel(tmp_path, monkeypatch):
+def test_the_cache_saves_decoding_and_changes_no_pixel(tmp_path, monkeypatch):
     path = saved(tmp_path, Image.fromarray(photos(1, 300, 400)[0]), "a.jpg")
     calls = []
     monkeypatch.setattr(file_pictures, "read_picture", lambda *arguments: calls.append(1) or read_picture(*arguments))
     pictures, _ = open_pictures([path])
     remembered = pictures.read(FIRST, Frame(32, 32, 3))
     assert len(calls) == 1
-    monkeypatch.setattr(file_pictures, "_MEMO_BYTES", 0)
+    monkeypatch.setattr(file_pictures, "_CACHE_BYTES", 0)
     os.utime(path, (1, 1))
     for expected in (2, 3):
         assert np.array_equal(pictures.read(FIRST, Frame(32, 32, 3)), remembered)

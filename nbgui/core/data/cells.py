@@ -28,7 +28,7 @@ _NUMBER = re.compile(
     r" ?(?P<after>[%‰$€£¥₹₩₽₺₪₫฿]|°[CF]?|[^\W\d_]{1,7}(?:/[^\W\d_]{1,3})?(?:(?<=m)[23])?)?(?P<close>[-)]?)"
 )
 _DIGITS = re.compile(r"(\d*|\d{1,3}(?P<group>[.,' ])(?:\d{2,3}(?P=group))*\d{3})(?:(?!(?P=group))[.,](\d*))?")
-_OPEN = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
 _SIGNS = str.maketrans("−–’", "--'")
 
@@ -104,13 +104,13 @@ def is_date(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     """Return whether the cell is a number or a date, in any format."""
-    return is_date(cell) or not math.isnan(_split(cell, "")[0])
+    return is_date(cell) or not math.isnan(_parse_number(cell, "")[0])
 
 
 def open_mark(cell: str) -> str:
     """Return the mark in a number such as 1,234, which may be a decimal mark or a thousands separator; else ""."""
     found = ("," in cell or "." in cell) and _NUMBER.fullmatch(cell)
-    return found["digits"][-4] if found and not found["power"] and _OPEN.fullmatch(found["digits"]) else ""
+    return found["digits"][-4] if found and not found["power"] and _AMBIGUOUS.fullmatch(found["digits"]) else ""
 
 
 def find_spelling(cells: Sequence[str]) -> Spelling:
@@ -127,7 +127,7 @@ def find_spelling(cells: Sequence[str]) -> Spelling:
         if not found or not parts:
             continue
         units[_unit(found)] += 1
-        if _OPEN.fullmatch(found["digits"]) and not found["power"]:
+        if _AMBIGUOUS.fullmatch(found["digits"]) and not found["power"]:
             continue
         if parts[3] is not None:
             marks[found["digits"][parts.start(3) - 1]] += 1
@@ -151,7 +151,7 @@ def _read_block(cells: Sequence[str], spelling: Spelling) -> Sequence[float] | F
     """Parse a block of cells. One of only digits, signs and the decimal mark takes a path many times faster."""
 
     def number(cell: str) -> float:
-        value, unit = _split(cell, spelling.decimal)
+        value, unit = _parse_number(cell, spelling.decimal)
         return value if unit in ("", spelling.unit) else math.nan
 
     mark, joined = spelling.decimal or ".", "\n".join(cells)
@@ -185,7 +185,7 @@ def _unit(found: re.Match[str]) -> str:
     return (found["before"] or found["after"] or "").casefold()
 
 
-def _split(cell: str, decimal: str) -> tuple[float, str]:
+def _parse_number(cell: str, decimal: str) -> tuple[float, str]:
     """Return the cell's number and its unit, or NaN and "" where it is no number."""
     if decimal != "," and _PLAIN.fullmatch(cell):
         return float(cell), ""
@@ -197,9 +197,9 @@ def _split(cell: str, decimal: str) -> tuple[float, str]:
     if signs not in ("", "+", "-", "()"):
         return math.nan, ""
     digits = found["digits"]
-    if _OPEN.fullmatch(digits) and not found["power"] and digits[-4] != (decimal or "."):
+    if _AMBIGUOUS.fullmatch(digits) and not found["power"] and digits[-4] != (decimal or "."):
         whole, fraction = digits, ""
-    elif _OPEN.fullmatch(digits):
+    elif _AMBIGUOUS.fullmatch(digits):
         whole, fraction = digits[:-4], digits[-3:]
     else:
         whole, fraction = parts[1], parts[3] or ""

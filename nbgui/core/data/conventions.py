@@ -51,7 +51,7 @@ class Conventions:
         return same or (other if other and not other.is_eight_bit and own != (0, 1) else own)
 
 
-def on_one_scale(spans: Sequence[tuple[float, float, bool]]) -> Conventions:
+def shared_levels(spans: Sequence[tuple[float, float, bool]]) -> Conventions:
     """Return conventions that put picture files on one scale, given each one's minimum, maximum and `floats` flag.
 
     Files of floats and of whole numbers share the scale too, unless the floats' white is at most 1.

@@ -26,8 +26,8 @@ _SEARCHES_AT_A_TIME = 128
 _NEAREST = 2
 _WINDOW = 4000  # Each picture is compared with this many of the nearest brightness, so the time grows in step with N.
 _SIDE = 16
-_SKETCH_SIDE = 6
-_FAINT_SLOPE = 4.0  # In grey levels. Compression alone makes slopes of about this size.
+_DESCRIPTOR_SIDE = 6
+_FAINT_GRADIENT = 4.0  # In grey levels. Compression alone makes gradients of about this size.
 _COPY_DIFFERENCE = 5.0  # In grey levels, as a root mean square.
 _COPY_MISMATCH = 0.15
 _RETOUCHED_DIFFERENCE = 30.0
@@ -35,7 +35,7 @@ _PLAIN_TEXTURE = 0.5
 _LEAST_TO_ALIGN = 0.1
 _ALIGNED_MISMATCH = 0.2
 _ALIGNING_RIDGE = 0.5
-_SKETCH_DEVIATION = 12.0
+_DESCRIPTOR_DEVIATION = 12.0
 
 
 def find_groups(samples: Samples, progress: Progress = SILENT) -> Rows:
@@ -56,24 +56,24 @@ def find_copies(pictures: Pictures, progress: Progress = SILENT) -> Rows:
     """Return, for each picture, the first row among its copies and itself."""
     if not len(pictures):
         return np.arange(0)
-    return connected(len(pictures), *_links(_read(pictures, progress), progress))
+    return connected(len(pictures), *_copy_pairs(_read_thumbnails(pictures, progress), progress))
 
 
-def _read(pictures: Pictures, progress: Progress) -> Pixels:
+def _read_thumbnails(pictures: Pictures, progress: Progress) -> Pixels:
     frame = replace(pictures.native or _FILE_FRAME, fit="pad")
     size = max(_VALUES_AT_A_TIME // math.prod(frame.shape), 1) if pictures.native else _FILES_AT_A_TIME
     rows, parts = np.arange(len(pictures)), progress.batches(tr("Reading pictures"), len(pictures), size)
     return np.concatenate([thumbnails(pictures.read(rows[part], frame)) for part in parts])
 
 
-def _links(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
+def _copy_pairs(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
     """Return pairs of copies: just enough to join each group, so that a thousand frames make no million pairs."""
     parts = progress.batches(tr("Sketching pictures"), len(thumbs), _PAIRS_AT_A_TIME)
-    sketches = np.concatenate([coarse_descriptors(thumbs[part]) for part in parts])
-    order, everything = np.argsort(sketches.sum(axis=1)), np.arange(len(thumbs))
+    descriptors = np.concatenate([coarse_descriptors(thumbs[part]) for part in parts])
+    order, everything = np.argsort(descriptors.sum(axis=1)), np.arange(len(thumbs))
     nearest = np.empty((len(thumbs), _NEAREST), np.intp)
-    nearest[order] = order[_nearest_earlier(sketches[order], progress)]
-    # Unlike pictures can share a sketch, which must not hide a twin with the very same thumbnail.
+    nearest[order] = order[_nearest_earlier(descriptors[order], progress)]
+    # Unlike pictures can share a descriptor, which must not hide a twin with the very same thumbnail.
     seen: dict[int, int] = {}
     twins = np.array([seen.setdefault(hash(thumb.tobytes()), row) for row, thumb in enumerate(thumbs)])
     # The frames of a burst follow each other, however their exposure drifts.
@@ -81,8 +81,10 @@ def _links(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
 
     def compare(part: slice) -> Rows:
         rows, others = np.repeat(everything[part], candidates.shape[1]), candidates[part].ravel()
-        pairs = np.column_stack([rows, others])[(rows != others) & may_be_alike(sketches[rows], sketches[others])]
-        return pairs[are_alike(*thumbs[pairs.T])] if len(pairs) else pairs
+        pairs = np.column_stack([rows, others])[
+            (rows != others) & may_be_copies(descriptors[rows], descriptors[others])
+        ]
+        return pairs[are_copies(*thumbs[pairs.T])] if len(pairs) else pairs
 
     batches = list(SILENT.batches("", len(thumbs), _PAIRS_AT_A_TIME // candidates.shape[1]))
     found = np.concatenate([pairs for _, pairs in in_threads(compare, batches, progress, tr("Comparing pictures"))])
@@ -115,16 +117,16 @@ def thumbnails(pictures: Pixels) -> Pixels:
 
 def coarse_descriptors(thumbs: Pixels) -> Floats32:
     """Return a short vector for each thumbnail: its coarse shading and its mean colour. Copies lie close together."""
-    small = _shrunk(thumbs, _SKETCH_SIDE) - 128
+    small = _shrunk(thumbs, _DESCRIPTOR_SIDE) - 128
     return np.hstack([small.mean(axis=1).reshape(len(small), -1), small.mean(axis=(2, 3))])
 
 
-def may_be_alike(first: Floats32, second: Floats32) -> NDArray[np.bool_]:
+def may_be_copies(first: Floats32, second: Floats32) -> NDArray[np.bool_]:
     """Return, for each pair of descriptors, whether their thumbnails are worth comparing."""
-    return (first - second).std(axis=1) <= _SKETCH_DEVIATION
+    return (first - second).std(axis=1) <= _DESCRIPTOR_DEVIATION
 
 
-def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
+def are_copies(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
     """Return, for each pair of thumbnails, whether one is a copy of the other, or the next frame of a burst.
 
     Their values all but match, as they are or once aligned; or they share so much texture that a larger change can be
@@ -146,9 +148,9 @@ def are_alike(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
 def _compared(first: NDArray, second: NDArray) -> tuple[Floats32, Floats32, Floats32]:
     """Return each pair's RMS difference, the share of its texture that differs, and its amount of texture, up to 1."""
     difference = np.sqrt(np.mean(np.square(first - second.astype(np.float32)), axis=(1, 2, 3)))
-    slopes, others = _slopes(first), _slopes(second)
-    texture = np.mean(slopes**2 + others**2, axis=1) / 2
-    return difference, np.mean((slopes - others) ** 2, axis=1) / 2 / np.maximum(texture, 0.01), texture
+    gradients, others = _gradients(first), _gradients(second)
+    texture = np.mean(gradients**2 + others**2, axis=1) / 2
+    return difference, np.mean((gradients - others) ** 2, axis=1) / 2 / np.maximum(texture, 0.01), texture
 
 
 def _aligned(first: Pixels, second: Pixels) -> tuple[Floats32, Floats32]:
@@ -168,11 +170,11 @@ def _aligned(first: Pixels, second: Pixels) -> tuple[Floats32, Floats32]:
     return mean - left / 2, mean + left / 2
 
 
-def _slopes(thumbs: NDArray) -> Floats32:
+def _gradients(thumbs: NDArray) -> Floats32:
     """Return the brightness gradients down and across, squashed into (−1, 1) so that no strong outline dominates."""
     grey = thumbs.mean(axis=1, dtype=np.float32)
     steps = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
-    return steps / np.hypot(steps, _FAINT_SLOPE)
+    return steps / np.hypot(steps, _FAINT_GRADIENT)
 
 
 def _shrunk(planes: NDArray, side: int) -> Floats32:

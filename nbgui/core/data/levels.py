@@ -10,7 +10,7 @@ from nbgui.core.base.errors import Note, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
 
-_USUAL = ((0, 1), (0, 255), (-1, 1), (-128, 127), (0, 1023), (0, 4095), (0, 16383), (0, 65535))
+_STANDARD_RANGES = ((0, 1), (0, 255), (-1, 1), (-128, 127), (0, 1023), (0, 4095), (0, 16383), (0, 65535))
 _OVERSHOOT = 0.15  # Of the range. Bicubic resizing leaves values a little past black and white.
 _DARK, _FLAT = 1 / 8, 1 / 16  # Values below, or spanning less than, these shares of a range all look alike in it.
 _HUGE = 1e15
@@ -26,7 +26,7 @@ class Levels(NamedTuple):
     def holding(cls, low: float, high: float, *, floats: bool) -> "Levels":
         """Return the first standard range that holds values from `low` to `high`, or else their own range."""
         low, high = (float(np.clip(each, -_HUGE, _HUGE)) for each in (low, high))
-        for black, white in _USUAL:
+        for black, white in _STANDARD_RANGES:
             slack = min(_OVERSHOOT * (white - black), 40) if floats else 0
             held = black - slack <= low and high <= white + slack
             if held and (white == 1 or high > white / 4 or (low >= 0 and high.is_integer())):
@@ -55,12 +55,12 @@ class Levels(NamedTuple):
     @property
     def is_usual(self) -> bool:
         """Whether this is a standard range, such as 0 to 1, 0 to 255 or 0 to 4095."""
-        return self in _USUAL
+        return self in _STANDARD_RANGES
 
     @property
     def is_eight_bit(self) -> bool:
         """Whether this is one of the common ways to write an ordinary picture."""
-        return self in _USUAL[:4]
+        return self in _STANDARD_RANGES[:4]
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -70,7 +70,7 @@ class Column:
         counts = Counter(text)
         keys = {cell: cells.category_key(cell) for cell, _ in counts.most_common()}
         spelled = {key: cell for cell, key in reversed(keys.items())}
-        order = sorted(spelled.keys() - cells.missing_categories(spelled), key=_natural)
+        order = sorted(spelled.keys() - cells.missing_categories(spelled), key=_natural_key)
         index = {key: number for number, key in enumerate(order)}
         codes = cells.map_cells(text, lambda cell: index.get(keys[cell], -1))
         return tuple(cells.category_title(spelled[key]) for key in order), codes.astype(np.intp)
@@ -211,7 +211,7 @@ def unique_names(header: Sequence[str]) -> list[str]:
     return names
 
 
-def _natural(key: str) -> tuple[float, list[str]]:
+def _natural_key(key: str) -> tuple[float, list[str]]:
     """Return a key that sorts numbers by value, and then words with "a2" before "a10"."""
     value = float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else np.inf
     return value, [re.sub(r"\d+", lambda digits: digits[0].zfill(20), key), key]

@@ -22,7 +22,7 @@ from nbgui.core.base.progress import SILENT, Progress
 
 _CHUNK_BYTES = 2**20
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_LITTER = "__MACOSX"
+_MACOS_METADATA = "__MACOSX"
 _ARCHIVES: dict[Path, Path] = {}
 """The archive behind each folder of the cache that this process has named."""
 
@@ -150,7 +150,7 @@ def _members(opened: zipfile.ZipFile, name: str) -> dict[tuple[str, ...], zipfil
     for member in members:
         if not member.filename.endswith(("/", "\\")):
             parts = _parts(member, name)
-            if parts and _LITTER not in parts and not stat.S_ISLNK(member.external_attr >> 16):
+            if parts and _MACOS_METADATA not in parts and not stat.S_ISLNK(member.external_attr >> 16):
                 copies[parts][member.CRC, member.file_size] = member
     # A zip may repeat a name. The last member keeps it, as in other programs, and the others are numbered.
     files = {parts: each.popitem()[1] for parts, each in copies.items()}

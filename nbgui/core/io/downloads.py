@@ -119,7 +119,7 @@ def _is_intact(path: Path, md5: str) -> bool:
     return path.is_file() and pooch.file_hash(path, "md5") == md5
 
 
-class _Bar:
+class _PoochProgress:
     """An adapter with the progress-bar interface that pooch expects, which passes its counts to a `Transfer`."""
 
     def __init__(self, transfer: Transfer) -> None:
@@ -144,7 +144,7 @@ def _retrieve(download: Download, files: list[str], folder: Path, transfer: Tran
         refusals = []
         for address in download.addresses:
             try:
-                _retrieve_file(download, address, file, folder, _Bar(transfer))
+                _retrieve_file(download, address, file, folder, _PoochProgress(transfer))
                 break
             except NbguiError as error:
                 refusals.append(error)
@@ -152,7 +152,7 @@ def _retrieve(download: Download, files: list[str], folder: Path, transfer: Tran
             raise refusals[0]
 
 
-def _retrieve_file(download: Download, address: str, file: str, folder: Path, bar: _Bar) -> None:
+def _retrieve_file(download: Download, address: str, file: str, folder: Path, bar: _PoochProgress) -> None:
     import pooch
     from requests import HTTPError, RequestException
 

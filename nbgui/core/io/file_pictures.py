@@ -15,20 +15,20 @@ import numpy as np
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Pixels, Rows
-from nbgui.core.data.conventions import Conventions, on_one_scale
+from nbgui.core.data.conventions import Conventions, shared_levels
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.data.pictures import Frame, Pictures
 from nbgui.core.data.resizing import MINIATURE_SIDE, to_frame, working_side
 from nbgui.core.io.deep_pictures import Span
 from nbgui.core.io.images import Decoded, PictureError, decode, read_picture
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.picture_types import is_unread
+from nbgui.core.io.picture_types import is_unsupported
 
 _THREADS = min(8, os.cpu_count() or 1)
 _QUEUED = 256
 _PROBED, _SURVEYED = 4, 100
 _MAY_BE_DEEP = (".tif", ".tiff", ".png", ".pgm", ".pnm", ".jp2")
-_MEMO_BYTES = 256 * 2**20
+_CACHE_BYTES = 256 * 2**20
 
 _Result = TypeVar("_Result")
 
@@ -108,7 +108,7 @@ def open_pictures(
     return _opened(paths, _examine(paths, known, progress), root, conventions)
 
 
-def open_on_one_scale(
+def open_with_shared_levels(
     paths: Sequence[Path], options: ReadOptions, progress: Progress, root: Path | None, known: Known
 ) -> tuple[FilePictures, tuple[Skipped, ...]]:
     """Return what `open_pictures` does, with one black and one white for all the files of more than 8 bits.
@@ -126,7 +126,7 @@ def open_on_one_scale(
         spans = [each for each in examined.values() if isinstance(each, Span)]
         if not spans:
             break
-    return _opened(paths, examined, root, on_one_scale(spans))
+    return _opened(paths, examined, root, shared_levels(spans))
 
 
 def _examine(paths: Sequence[Path], known: Known, progress: Progress) -> dict[Path, str | Span | None]:
@@ -138,16 +138,16 @@ def _examine(paths: Sequence[Path], known: Known, progress: Progress) -> dict[Pa
         except PictureError as error:
             return error.reason
 
-    unknown = [path for path in paths if not known.readable(path.absolute()) or is_unread(path)]
+    unknown = [path for path in paths if not known.readable(path.absolute()) or is_unsupported(path)]
     return dict(zip(unknown, _in_parallel(examine, unknown, progress), strict=True))
 
 
 def _opened(
     paths: Sequence[Path], examined: dict[Path, str | Span | None], root: Path | None, conventions: Conventions
 ) -> tuple[FilePictures, tuple[Skipped, ...]]:
-    faults = {path: fault for path, fault in examined.items() if isinstance(fault, str)}
-    pictures = FilePictures([path for path in paths if path not in faults], root, conventions)
-    return pictures, tuple(Skipped(str(path), fault) for path, fault in faults.items())
+    reasons = {path: reason for path, reason in examined.items() if isinstance(reason, str)}
+    pictures = FilePictures([path for path in paths if path not in reasons], root, conventions)
+    return pictures, tuple(Skipped(str(path), reason) for path, reason in reasons.items())
 
 
 def _in_parallel(work: Callable[[Path], _Result], paths: Sequence[Path], progress: Progress) -> Iterator[_Result]:
@@ -165,7 +165,7 @@ def _in_parallel(work: Callable[[Path], _Result], paths: Sequence[Path], progres
         pool.shutdown(cancel_futures=True)
 
 
-class _Miniatures:
+class _MiniatureCache:
     """A cache of the latest pictures decoded at `MINIATURE_SIDE`, so that checking and training decode a file once."""
 
     def __init__(self) -> None:
@@ -187,9 +187,9 @@ class _Miniatures:
         with self._lock:
             self._bytes += 0 if key in self._kept else decoded.pixels.nbytes
             self._kept[key] = decoded
-            while self._bytes > _MEMO_BYTES:
+            while self._bytes > _CACHE_BYTES:
                 self._bytes -= self._kept.popitem(last=False)[1].pixels.nbytes
         return decoded
 
 
-_MINIATURES = _Miniatures()
+_MINIATURES = _MiniatureCache()

@@ -9,18 +9,18 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.io.naming import natural
-from nbgui.core.io.picture_types import is_picture, is_unread
+from nbgui.core.io.picture_types import is_picture, is_unsupported
 
 __all__ = ["contents", "find_pictures", "has_pictures", "is_picture", "picture_folders", "walk_files", "walk_pictures"]
 
-_LITTER = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information", "lost+found"}
+_SYSTEM_NAMES = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information", "lost+found"}
 
 
 def contents(folder: Path) -> tuple[list[Path], list[Path]]:
     """Return a folder's files and its subfolders. A broken or circular link counts as a file, so it is reported."""
     try:
         with os.scandir(folder) as scan:
-            entries = [entry for entry in scan if entry.name[0] != "." and entry.name.lower() not in _LITTER]
+            entries = [entry for entry in scan if entry.name[0] != "." and entry.name.lower() not in _SYSTEM_NAMES]
     except OSError as error:
         raise NbguiError(
             tr("Cannot open the folder {folder}: {reason}.", folder=folder, reason=error.strerror)
@@ -42,7 +42,7 @@ def has_pictures(folder: Path) -> bool:
     """Return whether any picture under the folder may be readable. It is quick where the folder itself holds some."""
 
     def counts(path: Path) -> bool:
-        return path.name[0] != "." and is_picture(path) and not is_unread(path)
+        return path.name[0] != "." and is_picture(path) and not is_unsupported(path)
 
     with suppress(OSError), os.scandir(folder) as scan:
         if any(entry.is_file() and counts(Path(entry)) for entry in scan):

@@ -77,7 +77,7 @@ ZIP = Format((".zip", ".tm"), unpacked)
 TABLE_SUFFIXES = frozenset(suffix for each in TABLES.values() for suffix in each.suffixes)
 _FORMATS: list[Format] = [*ARRAYS.values(), *TABLES.values(), CIFAR_ARCHIVE, ZIP]
 DATA_SUFFIXES = frozenset(suffix for each in _FORMATS for suffix in each.suffixes)
-SIDE_SUFFIXES = (
+AUXILIARY_SUFFIXES = (
     ".txt",
     ".data",
     ".test",

@@ -17,7 +17,7 @@ from nbgui.core.data.levels import Levels
 from nbgui.core.data.resizing import shrink_image, shrunk_size, to_image, to_pixels
 from nbgui.core.io import deep_pictures
 from nbgui.core.io.deep_pictures import ORIENTATION_TAG, DeepPicture, Span
-from nbgui.core.io.picture_types import PICTURE_FORMATS, PICTURE_SUFFIXES, START_BYTES, TIFF_STARTS, is_unread
+from nbgui.core.io.picture_types import PICTURE_FORMATS, PICTURE_SUFFIXES, START_BYTES, TIFF_STARTS, is_unsupported
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -64,7 +64,7 @@ def read_picture(path: Path, side: int, longer: bool, conventions: Conventions) 
     try:
         with path.open("rb") as file:
             start = file.read(START_BYTES)
-            if is_unread(path) and start.startswith(TIFF_STARTS):  # Pillow would find only the camera's thumbnail.
+            if is_unsupported(path) and start.startswith(TIFF_STARTS):  # Pillow would find only the camera's thumbnail.
                 raise Image.UnidentifiedImageError
             file.seek(0)
             deep = deep_pictures.read_tiff(file) if start.startswith(TIFF_STARTS) else None
@@ -136,7 +136,7 @@ def _formats() -> tuple[str, ...]:
 def _why_unknown(path: Path, start: bytes) -> str:
     if not start:
         return tr("the file is empty")
-    if is_unread(path):
+    if is_unsupported(path):
         return tr("{suffix} files cannot be read, so export it as JPEG, PNG or TIFF", suffix=path.suffix.lower())
     if start[4:].startswith(_HEIC_BRANDS) and "HEIF" not in _formats():
         return tr("HEIC pictures need the extra nbgui[heic]: pip install pillow-heif")

@@ -48,22 +48,22 @@ def join(train: Part, test: Part) -> Dataset:
     """Return one data set of both splits. Classes match by name or value; those only in the test set come last."""
     ours, theirs = train.dataset, test.dataset
     source = _matching(ours.train.source, theirs.train.source)
-    places = _places(train, test)
-    if not places:
+    indexes = _match_classes(train, test)
+    if not indexes:
         raise NbguiError(
             tr(
                 "The test set shares no class with the training set: it has {theirs}, not {ours}.",
-                theirs=_some(theirs.classes),
-                ours=_some(ours.classes),
+                theirs=_first_names(theirs.classes),
+                ours=_first_names(ours.classes),
             )
         )
     classes = list(ours.classes)
     for label, name in enumerate(theirs.classes):
-        if label not in places:
-            places[label] = len(classes)
+        if label not in indexes:
+            indexes[label] = len(classes)
             classes.append(f"{name} (test)" if name in classes else name)
     check_classes(len(classes), ours.name)
-    labels = np.array([places[label] for label in range(len(theirs.classes))], np.intp)[theirs.train.labels]
+    labels = np.array([indexes[label] for label in range(len(theirs.classes))], np.intp)[theirs.train.labels]
     return replace(
         ours,
         classes=tuple(classes),
@@ -74,7 +74,7 @@ def join(train: Part, test: Part) -> Dataset:
     )
 
 
-def _places(train: Part, test: Part) -> dict[int, int]:
+def _match_classes(train: Part, test: Part) -> dict[int, int]:
     """Return the index of the training class for each test class that has one."""
     ours, theirs = train.dataset.classes, test.dataset.classes
     by_value = _match(train.values or ours, test.values or theirs)
@@ -101,10 +101,10 @@ def _match(ours: Sequence[str], theirs: Sequence[str]) -> dict[int, int]:
 
     An exact match comes before one that differs in spelling, as "cat" does from "Cat", and "1" from "1.0".
     """
-    loose = {category_key(name): place for place, name in enumerate(ours)}
-    exact = {name: place for place, name in enumerate(ours)}
-    places = (exact.get(name, loose.get(category_key(name))) for name in theirs)
-    return {label: place for label, place in enumerate(places) if place is not None}
+    loose = {category_key(name): index for index, name in enumerate(ours)}
+    exact = {name: index for index, name in enumerate(ours)}
+    indexes = (exact.get(name, loose.get(category_key(name))) for name in theirs)
+    return {label: index for label, index in enumerate(indexes) if index is not None}
 
 
 def _matching(ours: Source, theirs: Source) -> Source:
@@ -121,13 +121,13 @@ def _matching(ours: Source, theirs: Source) -> Source:
     raise NbguiError(
         tr(
             "The test set does not match the training set: it has {theirs}, not {ours}.",
-            theirs=_kind(theirs),
-            ours=_kind(ours),
+            theirs=_describe(theirs),
+            ours=_describe(ours),
         )
     )
 
 
-def _kind(source: Source) -> str:
+def _describe(source: Source) -> str:
     if isinstance(source, Table):
         return tr("rows of {count} values", count=len(source.columns))
     return (
@@ -137,5 +137,5 @@ def _kind(source: Source) -> str:
     )
 
 
-def _some(names: Sequence[str]) -> str:
+def _first_names(names: Sequence[str]) -> str:
     return joined(names[:5]) + "…" * (len(names) > 5)

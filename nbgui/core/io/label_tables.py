@@ -11,7 +11,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.cells import is_value, name_key
 from nbgui.core.io.formats import read_grid
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.spreadsheet import undo_inert
+from nbgui.core.io.spreadsheet import unescape_formula
 from nbgui.core.io.tables.grid import Grid
 from nbgui.core.io.tables.layout import TableLayout, find_layout
 
@@ -32,13 +32,16 @@ def read_label_table(
         if grid.header or not rows or any(len(row) != 2 or not Path(row[0]).suffix for row in rows):
             raise NbguiError(tr("{name} needs the columns “file” and “label”.", name=path.name))
         numbered = zip(grid.lines, rows, strict=True)
-        return [(undo_inert(grid.verbatim(line, 0, file)), undo_inert(label)) for line, (file, label) in numbered]
+        return [
+            (unescape_formula(grid.verbatim(line, 0, file)), unescape_formula(label))
+            for line, (file, label) in numbered
+        ]
     if start + (not grid.header) == len(grid.rows):
         return []
     layout = find_layout(_from_row(grid, start), path.name, progress, headed=True)
     places = {name_key(name): place for place, name in enumerate(layout.header or ())}
     pairs = zip(_verbatim(grid, layout, places["file"]), layout.columns[places["label"]], strict=True)
-    return [(file, undo_inert(label)) for file, label in pairs if file]
+    return [(file, unescape_formula(label)) for file, label in pairs if file]
 
 
 def read_listing(
@@ -58,13 +61,13 @@ def read_listing(
         columns = [[first, *column] for first, column in zip(layout.header, layout.columns, strict=True)]
         above = grid.lines[grid.lines.index(layout.lines[0]) - 1]
         layout = replace(layout, header=None, columns=columns, lines=[above, *layout.lines])
-    plain = replace(layout, columns=[list(map(undo_inert, column)) for column in layout.columns])
+    plain = replace(layout, columns=[list(map(unescape_formula, column)) for column in layout.columns])
     return plain, partial(_verbatim, grid, layout)
 
 
 def _verbatim(grid: Grid, layout: TableLayout, column: int) -> list[str]:
     cells = zip(layout.lines, layout.columns[column], strict=True)
-    return [cell and undo_inert(grid.verbatim(line, layout.places[column], cell)) for line, cell in cells]
+    return [cell and unescape_formula(grid.verbatim(line, layout.places[column], cell)) for line, cell in cells]
 
 
 def _from_row(grid: Grid, start: int) -> Grid:

@@ -95,14 +95,14 @@ def read_dataset(
     notes += _ignored_note(train.dataset, options)
     name = tr(SAMPLES[key]) if key in SAMPLES else location.title
     train = replace(train, dataset=replace(train.dataset, name=name, key=key, notes=notes))
-    places = [location]
+    locations = [location]
     if options.test not in (None, "none"):
         named = _path(str(options.test))
-        places.append(locate(named, progress))
-        test = _read_test(places[-1], named, train.dataset, options, progress, known)
+        locations.append(locate(named, progress))
+        test = _read_test(locations[-1], named, train.dataset, options, progress, known)
     dataset = join(train, test) if test else train.dataset
     label_tables = (table for part in (train, test) if part for table in part.dataset.inputs)
-    dataset = replace(dataset, inputs=(*(file for each in places for file in _inputs(each)), *label_tables))
+    dataset = replace(dataset, inputs=(*(file for each in locations for file in _inputs(each)), *label_tables))
     return _renamed(dataset, options.class_names, len(train.dataset.classes))
 
 

@@ -11,7 +11,7 @@ from nbgui.core.base.wording import joined
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.family import Family, families, family_of, split_of
 from nbgui.core.io.folders import contents, picture_folders, walk_pictures
-from nbgui.core.io.formats import SIDE_SUFFIXES, ZIP, is_cifar_archive, is_data_file, is_table, is_zip, split_name
+from nbgui.core.io.formats import AUXILIARY_SUFFIXES, ZIP, is_cifar_archive, is_data_file, is_table, is_zip, split_name
 from nbgui.core.io.labelling.from_paths import is_container
 from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import Name, title
@@ -107,7 +107,7 @@ def _locate_folder(folder: Path, progress: Progress) -> Location:
     found = families([file.name for file in files])
     training = [family for family in found if split_of(family.train.data[0]) == "train"]
     training = [family for family in training if family.train.data == ("train_data.mat",)] or training
-    main = [family for family in training if not _is_side_file(family.train.data[0])]
+    main = [family for family in training if not _is_auxiliary(family.train.data[0])]
     if len(main) == 1:
         return Location("arrays", folder / main[0].train.data[0], main[0])
     pictured = picture_folders(folder)
@@ -119,7 +119,7 @@ def _locate_folder(folder: Path, progress: Progress) -> Location:
         cifar.refuse_pickle(file.name)
     choices = _data_files(files, training or found)
     pictures = sum(1 for _ in zip(range(_ILLUSTRATIONS + 1), walk_pictures(folder, progress), strict=False))
-    only_labels = all(is_table(Path(name)) or _is_side_file(name) for name in choices)
+    only_labels = all(is_table(Path(name)) or _is_auxiliary(name) for name in choices)
     if (pictures > _ILLUSTRATIONS and only_labels) or (pictures and (not choices or _lists_labels(choices))):
         return Location("pictures", folder)
     if len(choices) > 1:
@@ -151,13 +151,13 @@ def _data_files(files: list[Path], found: list[Family]) -> list[str]:
     names = [family.train.data[0] for family in found] or [file.name for file in files if split_name(file.name)[1]]
     names += [file.name for file in files if is_data_file(file) and not split_name(file.name)[1]]
     names = [name for name in names if not name.lower().endswith(".txt")]
-    names = [name for name in names if not _is_side_file(name)] or names
+    names = [name for name in names if not _is_auxiliary(name)] or names
     training = [name for name in names if Name.of(Path(name).stem).split == "train"]
     return training if len(training) == 1 else names
 
 
-def _is_side_file(name: str) -> bool:
-    return name.lower().endswith(SIDE_SUFFIXES)
+def _is_auxiliary(name: str) -> bool:
+    return name.lower().endswith(AUXILIARY_SUFFIXES)
 
 
 def _lists_labels(names: list[str]) -> bool:

@@ -130,7 +130,7 @@ def _read(archive: zipfile.ZipFile, path: Path, weights: str | None) -> Model:
     if manifest["format_version"] > 1:
         stored, conventions = manifest["settings"], Conventions(**manifest["conventions"])
     else:
-        stored, conventions = _as_meant(manifest["settings"]), RELEASE_1
+        stored, conventions = _migrate_settings(manifest["settings"]), RELEASE_1
     model = _KINDS[manifest["kind"]].from_state(classes, Settings(**stored, weights=weights), manifest["state"])
     return replace(model, conventions=conventions, file=path.absolute())
 
@@ -146,7 +146,7 @@ def _array(content: bytes) -> np.ndarray:
     return np.lib.format.read_array(stream, allow_pickle=False)
 
 
-def _as_meant(settings: dict[str, Any]) -> dict[str, Any]:
+def _migrate_settings(settings: dict[str, Any]) -> dict[str, Any]:
     """Return the settings of a version 1 file, with each unknown value replaced by the one that it acted as."""
     acted_as = {"variance": (Variance, "mle"), "priors": (Priors, "equal"), "fit": (Fit, "crop")}
     words = {name: word for name, (known, word) in acted_as.items() if settings[name] not in get_args(known)}

@@ -11,10 +11,10 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.wording import joined
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
-from nbgui.core.io.file_pictures import FilePictures, Known, open_on_one_scale, open_pictures
+from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures, open_with_shared_levels
 from nbgui.core.io.folders import walk_files, walk_pictures
 from nbgui.core.io.join_splits import Part, Parts, check_classes
-from nbgui.core.io.labelling.choosing import SourceLabels, label_pictures
+from nbgui.core.io.labelling.choosing import SourceLabels, infer_labels
 from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import natural
 from nbgui.core.io.options import NoClassesError, ReadOptions
@@ -28,8 +28,8 @@ def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Know
     paths, labelling, splits = _survey(root, options, progress)
     training = splits.pop(next(iter(splits)))
     testing = splits.pop("test", None) or splits.pop("val", None)
-    loose = [path for path, place in zip(paths, labelling.places, strict=True) if not place.label]
-    pictures, skipped = open_on_one_scale([*training, *loose], options, progress, root, known)
+    loose = [path for path, assignment in zip(paths, labelling.assignments, strict=True) if not assignment.label]
+    pictures, skipped = open_with_shared_levels([*training, *loose], options, progress, root, known)
     dataset, notes = _labelled(pictures, training, root, skipped), labelling.notes
     unlabelled = pictures.only(lambda path: path not in training)
     if len(unlabelled):
@@ -41,8 +41,10 @@ def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Know
             ),
         )
     if splits and options.test is None:
-        unused = (place for place in labelling.places if place.label and place.split in splits)
-        names = dict.fromkeys(f"{place.folder}/" if place.folder else str(place.split) for place in unused)
+        unused = (assignment for assignment in labelling.assignments if assignment.label and assignment.split in splits)
+        names = dict.fromkeys(
+            f"{assignment.folder}/" if assignment.folder else str(assignment.split) for assignment in unused
+        )
         notes += (tr("Not used: {folders}.", folders=joined(names)),)
     dataset = replace(
         dataset,
@@ -70,7 +72,7 @@ def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known
 
 def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Dataset:
     """Return a data set with no classes, whose `unlabelled` holds every picture under the folder."""
-    pictures, skipped = open_on_one_scale(list(walk_pictures(root, progress)), options, progress, root, known)
+    pictures, skipped = open_with_shared_levels(list(walk_pictures(root, progress)), options, progress, root, known)
     if not len(pictures):
         raise _unreadable(root, skipped)
     nothing = Samples(pictures.only(lambda path: False), np.empty(0, np.intp))
@@ -92,7 +94,7 @@ def takes_labels_from(root: Path, is_table: Callable[[Path], bool], options: Rea
     files = list(walk_files(root))
     if not any(map(is_table, possible_tables(files, root))):
         return False
-    return any(map(is_table, label_pictures(root, list(filter(is_picture, files)), files, options, SILENT).tables))
+    return any(map(is_table, infer_labels(root, list(filter(is_picture, files)), files, options, SILENT).tables))
 
 
 def _survey(
@@ -102,10 +104,10 @@ def _survey(
     files = list(walk_files(root, progress))
     paths = list(filter(is_picture, files))
     splits: dict[str, _Labels] = {"train": {}, "other": {}, "val": {}, "test": {}}
-    labelling = label_pictures(root, paths, files, options, progress)
-    for path, place in zip(paths, labelling.places, strict=True):
-        if place.label:
-            splits[place.split or "train"][path] = place.label
+    labelling = infer_labels(root, paths, files, options, progress)
+    for path, assignment in zip(paths, labelling.assignments, strict=True):
+        if assignment.label:
+            splits[assignment.split or "train"][path] = assignment.label
     if not any(splits.values()):
         raise no_classes(root)
     return paths, labelling, {split: labels for split, labels in splits.items() if labels}

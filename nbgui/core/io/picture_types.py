@@ -17,12 +17,12 @@ PICTURE_FORMATS = {
 }
 """Pillow's name for each format that is read, and its suffixes."""
 PICTURE_SUFFIXES = frozenset(" ".join(PICTURE_FORMATS.values()).split())
-_UNREAD = (
+_UNSUPPORTED = (
     ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 "
     ".srf .srw .x3f .ai .eps .emf .wmf .svg .psd .psb .xcf .kra .jxl .jxr .exr .hdr .tga .ico .pcx .dds .qoi .ras "
     ".sgi .dcm .dicom .nii .nrrd .mha .fits .fit .fts .czi .nd2 .lif .lsm .svs .ndpi .dm3 .dm4 .mrc"
 )
-UNREAD_SUFFIXES = frozenset(_UNREAD.split())
+UNSUPPORTED_SUFFIXES = frozenset(_UNSUPPORTED.split())
 """Suffixes of pictures that are reported and not read: cameras' raw files, drawings, and instruments' formats."""
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 START_BYTES = 16
@@ -39,7 +39,7 @@ _PICTURE_START = re.compile(
 def is_picture(path: Path) -> bool:
     """Return whether the file has a picture's suffix or, where its suffix says nothing, begins as a picture does."""
     suffix = path.suffix.lower()
-    if suffix in PICTURE_SUFFIXES or suffix in UNREAD_SUFFIXES:
+    if suffix in PICTURE_SUFFIXES or suffix in UNSUPPORTED_SUFFIXES:
         return True
     try:
         if _NO_PICTURES.fullmatch(suffix) or not path.is_file():
@@ -51,6 +51,6 @@ def is_picture(path: Path) -> bool:
     return start.startswith(TIFF_STARTS) or bool(_PICTURE_START.match(start))
 
 
-def is_unread(path: Path) -> bool:
+def is_unsupported(path: Path) -> bool:
     """Return whether the file's suffix is that of a picture format that cannot be read."""
-    return path.suffix.lower() in UNREAD_SUFFIXES
+    return path.suffix.lower() in UNSUPPORTED_SUFFIXES

@@ -17,11 +17,11 @@ def offered_values(dataset: Dataset, option: str) -> list[str]:
 
 def class_question(dataset: Dataset, options: ReadOptions) -> AmbiguousError | None:
     """Return the choice of class column, the present one first; None if there is no other or the user has chosen."""
-    rivals = offered_values(dataset, "class_column")
-    if options.class_column or not (rivals and dataset.class_column):
+    alternatives = offered_values(dataset, "class_column")
+    if options.class_column or not (alternatives and dataset.class_column):
         return None
     values = {dataset.class_column: dataset.classes}
-    for name in rivals:
+    for name in alternatives:
         column = dataset.train.table.find(name) if dataset.is_table else None
         values[name] = column.coded[0] if column else ()
     readings = (class_reading(name, classes, options) for name, classes in values.items())

@@ -18,7 +18,7 @@ def inert(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def undo_inert(text: str) -> str:
+def unescape_formula(text: str) -> str:
     """Return the text without the apostrophe that `inert` put before it."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 

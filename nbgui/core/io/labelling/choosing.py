@@ -10,11 +10,11 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import joined
 from nbgui.core.data.cells import category_key
-from nbgui.core.io.labelling.from_paths import Place, is_container, labels_from_names, places
+from nbgui.core.io.labelling.from_paths import Assignment, assign_folders, is_container, labels_from_names
 from nbgui.core.io.labelling.from_tables import TableLabels, labels_from_tables, possible_tables
 from nbgui.core.io.labelling.picture_index import PictureIndex
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.picture_types import is_unread
+from nbgui.core.io.picture_types import is_unsupported
 
 _TRAINING = (None, "train")
 _NEARLY_ALL = 0.9
@@ -24,7 +24,7 @@ _NEARLY_ALL = 0.9
 class SourceLabels:
     """The splits and classes that came with a folder of pictures, and notes on where they were found."""
 
-    places: list[Place]
+    assignments: list[Assignment]
     """The split and the class of each picture, in order."""
     notes: tuple[str, ...] = ()
     class_column: str | None = None
@@ -32,7 +32,7 @@ class SourceLabels:
     """The tables that gave classes."""
 
 
-def label_pictures(
+def infer_labels(
     root: Path, pictures: Sequence[Path], files: Sequence[Path], options: ReadOptions, progress: Progress
 ) -> SourceLabels:
     """Return each picture's split and class, from the source that `options.labels_from` names or else the likeliest.
@@ -41,96 +41,101 @@ def label_pictures(
     """
     source = options.labels_from
     folders = [path.parts[len(root.parts) : -1] for path in pictures]
-    readable = dict.fromkeys(each for each, path in zip(folders, pictures, strict=True) if not is_unread(path))
-    by_folder = places(readable, insist=source == "folders")
-    placed = [by_folder.get(each, Place()) for each in folders]
-    classes = {place.label for place in placed if place.label and place.split in _TRAINING}
+    readable = dict.fromkeys(each for each, path in zip(folders, pictures, strict=True) if not is_unsupported(path))
+    by_folder = assign_folders(readable, force=source == "folders")
+    assigned = [by_folder.get(each, Assignment()) for each in folders]
+    classes = {assignment.label for assignment in assigned if assignment.label and assignment.split in _TRAINING}
     tables = possible_tables(files, root) if source != "names" else []
-    index = PictureIndex(pictures if tables else [], [place.split for place in placed])
+    index = PictureIndex(pictures if tables else [], [assignment.split for assignment in assigned])
     found = labels_from_tables(tables if source != "folders" else [], root, index, (), options, progress)
     by_folders = source == "folders" or (source is None and len(classes) > 1)
-    if found.labels and (not by_folders or options.class_column or _overrules(found, placed, classes)):
-        return _from_tables(placed, found)
+    if found.labels and (not by_folders or options.class_column or _overrules(found, assigned, classes)):
+        return _from_tables(assigned, found)
     if by_folders:
-        lacking = any(place.split in ("test", "val") and not place.label for place in placed)
+        lacking = any(assignment.split in ("test", "val") and not assignment.label for assignment in assigned)
         listed = labels_from_tables(tables if lacking else [], root, index, classes, options, progress)
-        return _completed(placed, pictures, classes, listed, _table_note(found, placed))
-    if found.faults:
-        raise found.faults[0]
-    names = [None] * len(pictures) if source == "table" else _names_by_split(pictures, placed, source == "names")
+        return _completed(assigned, pictures, classes, listed, _table_note(found, assigned))
+    if found.errors:
+        raise found.errors[0]
+    names = [None] * len(pictures) if source == "table" else _names_by_split(pictures, assigned, source == "names")
     if any(names):
         path, label = next((path, label) for path, label in zip(pictures, names, strict=True) if label)
         text = tr("The classes are taken from the files' names: {file} is “{label}”.", file=path.name, label=label)
-        named = [place._replace(label=label) for place, label in zip(placed, names, strict=True)]
+        named = [assignment._replace(label=label) for assignment, label in zip(assigned, names, strict=True)]
         return SourceLabels(named, (Note(text, Remedy("labels_from", ("none",))),))
-    return SourceLabels([place._replace(label=None) for place in placed] if source else placed)
+    return SourceLabels([assignment._replace(label=None) for assignment in assigned] if source else assigned)
 
 
-def _from_tables(placed: list[Place], found: TableLabels) -> SourceLabels:
+def _from_tables(assigned: list[Assignment], found: TableLabels) -> SourceLabels:
     listed = [
-        Place(found.splits.get(row, each.split), found.labels.get(row), each.folder) for row, each in enumerate(placed)
+        Assignment(found.splits.get(row, each.split), found.labels.get(row), each.folder)
+        for row, each in enumerate(assigned)
     ]
     files = joined(dict.fromkeys(found.files))
     if found.column:
         text = tr("The classes are taken from “{column}” in {files}.", column=found.column, files=files)
     else:
         text = tr("The classes are taken from the columns of 0 and 1 in {files}.", files=files)
-    notes = (Note(text, Remedy("labels_from")), *found.notes, *map(str, found.faults))
+    notes = (Note(text, Remedy("labels_from")), *found.notes, *map(str, found.errors))
     return SourceLabels(listed, notes, found.column, found.tables)
 
 
 def _completed(
-    placed: list[Place], pictures: Sequence[Path], classes: set[str], listed: TableLabels, notes: tuple[str, ...]
+    assigned: list[Assignment], pictures: Sequence[Path], classes: set[str], listed: TableLabels, notes: tuple[str, ...]
 ) -> SourceLabels:
     """Return the folders' labels, with those that a test folder lacks filled in from a table or the files' names."""
-    rows = [row for row, place in enumerate(placed) if place.split in ("test", "val") and not place.label]
+    rows = [
+        row for row, assignment in enumerate(assigned) if assignment.split in ("test", "val") and not assignment.label
+    ]
     labels = {row: listed.labels[row] for row in rows if row in listed.labels}
     tables = listed.tables if labels else []
     if labels:
         notes += (tr("The test pictures' classes are taken from {files}.", files=joined(listed.files)), *listed.notes)
     else:
         known = set(map(category_key, classes))
-        names = zip(rows, labels_from_names([pictures[row] for row in rows], insist=True), strict=True)
+        names = zip(rows, labels_from_names([pictures[row] for row in rows], force=True), strict=True)
         labels = {row: name for row, name in names if name and category_key(name) in known and not name.isdecimal()}
         labels = labels if len(labels) >= _NEARLY_ALL * len(rows) else {}
         notes += (
             (tr("The test pictures' classes are taken from their names."),)
             if labels
-            else tuple(map(str, listed.faults))
+            else tuple(map(str, listed.errors))
         )
-    completed = [each._replace(label=labels.get(row, each.label)) for row, each in enumerate(placed)]
+    completed = [each._replace(label=labels.get(row, each.label)) for row, each in enumerate(assigned)]
     return SourceLabels(completed, notes, tables=tables)
 
 
-def _names_by_split(pictures: Sequence[Path], placed: list[Place], insist: bool) -> list[str | None]:
+def _names_by_split(pictures: Sequence[Path], assigned: list[Assignment], force: bool) -> list[str | None]:
     """Return the class in each file's name, judging each split alone, because a test set's names often hide it."""
     names: dict[int, str | None] = {}
-    for split in {place.split for place in placed}:
-        rows = [row for row, place in enumerate(placed) if place.split == split]
-        names |= zip(rows, labels_from_names([pictures[row] for row in rows], insist=insist), strict=True)
+    for split in {assignment.split for assignment in assigned}:
+        rows = [row for row, assignment in enumerate(assigned) if assignment.split == split]
+        names |= zip(rows, labels_from_names([pictures[row] for row in rows], force=force), strict=True)
     return [names[row] for row in range(len(pictures))]
 
 
-def _overrules(found: TableLabels, placed: list[Place], classes: set[str]) -> bool:
+def _overrules(found: TableLabels, assigned: list[Assignment], classes: set[str]) -> bool:
     """Return whether a table labels most pictures, with classes that cut across folders that may be mere batches."""
-    pairs = _pairs(found, placed)
-    covers = 2 * len(pairs) > sum(bool(place.label) and place.split in _TRAINING for place in placed)
-    return covers and not _determines(pairs) and (found.says_so or all(map(is_container, classes)))
+    pairs = _pairs(found, assigned)
+    covers = 2 * len(pairs) > sum(bool(assignment.label) and assignment.split in _TRAINING for assignment in assigned)
+    return covers and not _determines(pairs) and (found.named_as_labels or all(map(is_container, classes)))
 
 
-def _table_note(found: TableLabels, placed: list[Place]) -> tuple[str, ...]:
+def _table_note(found: TableLabels, assigned: list[Assignment]) -> tuple[str, ...]:
     """Return a note if a table's classes differ from the folders' by more than their names."""
-    pairs = _pairs(found, placed)
+    pairs = _pairs(found, assigned)
     if _determines(pairs) and _determines((folder, label) for label, folder in pairs):
         return ()
     text = tr("The classes are the folders, although {file} gives others.", file=found.files[0])
     return (Note(text, Remedy("labels_from", ("table",))),)
 
 
-def _pairs(found: TableLabels, placed: list[Place]) -> list[tuple[str, str]]:
+def _pairs(found: TableLabels, assigned: list[Assignment]) -> list[tuple[str, str]]:
     """Return the table's label and the folder's, for each training picture that has both."""
-    both = ((label, placed[row]) for row, label in found.labels.items())
-    return [(label, place.label) for label, place in both if place.label and place.split in _TRAINING]
+    both = ((label, assigned[row]) for row, label in found.labels.items())
+    return [
+        (label, assignment.label) for label, assignment in both if assignment.label and assignment.split in _TRAINING
+    ]
 
 
 def _determines(pairs: Iterable[tuple[str, str]]) -> bool:

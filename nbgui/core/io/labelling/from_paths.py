@@ -37,7 +37,7 @@ _NO_CLASS = re.compile(
 _MOST = 0.9
 
 
-class Place(NamedTuple):
+class Assignment(NamedTuple):
     """The split and the class that a picture is assigned to.
 
     `folder` is the split's folder, if there is one. The split "other" marks a spare labelled folder, which is not used.
@@ -48,26 +48,26 @@ class Place(NamedTuple):
     folder: str = ""
 
 
-def places(folders: Collection[Folders], *, insist: bool = False) -> dict[Folders, Place]:
-    """Return the split and class that each folder path implies. `insist` accepts any folder's name as a class."""
+def assign_folders(folders: Collection[Folders], *, force: bool = False) -> dict[Folders, Assignment]:
+    """Return the split and class that each folder path implies. `force` accepts any folder's name as a class."""
     depth = _wrappers(folders, 0)
     under: dict[str, list[Folders]] = {}
     for each in folders:
         under.setdefault(each[depth] if len(each) > depth else "", []).append(each)
-    found = dict.fromkeys(under.pop("", ()), Place())
+    found = dict.fromkeys(under.pop("", ()), Assignment())
     nested = {top for top, inner in under.items() if any(len(each) > depth + 1 for each in inner)}
-    splits = _split_folders(list(under), nested, insist)
+    splits = _split_folders(list(under), nested, force)
     if "train" not in splits.values():
         in_classes = [each for top in under if top not in splits for each in under[top]]
-        found |= {each: Place(None, label) for each, label in _classes(in_classes, depth, (), insist).items()}
-    known, taken = {category_key(place.label) for place in found.values() if place.label}, set()
+        found |= {each: Assignment(None, label) for each, label in _classes(in_classes, depth, (), force).items()}
+    known, taken = {category_key(assignment.label) for assignment in found.values() if assignment.label}, set()
     for top in sorted(under, key=lambda top: (splits.get(top) != "train", len(top))):
         if under[top][0] in found:
             continue
         split = splits.get(top)
-        labels = _classes(under[top], _wrappers(under[top], depth + 1, known), known, insist)
+        labels = _classes(under[top], _wrappers(under[top], depth + 1, known), known, force)
         spare = any(labels.values()) and (split is None or split in taken)
-        found |= {each: Place("other" if spare else split, label, top) for each, label in labels.items()}
+        found |= {each: Assignment("other" if spare else split, label, top) for each, label in labels.items()}
         taken |= {split} if any(labels.values()) else set()
         known = known or {category_key(label) for label in labels.values() if label}
     return found
@@ -92,14 +92,14 @@ def _wrappers(folders: Collection[Folders], depth: int, known: Collection[str] =
         depth += 1
 
 
-def _split_folders(tops: list[str], nested: set[str], insist: bool) -> dict[str, Split]:
+def _split_folders(tops: list[str], nested: set[str], force: bool) -> dict[str, Split]:
     """Return the top folders that are splits, with their splits. A class may be called train, or one of two test."""
     names = {top: Name.of(top) for top in tops}
     splits = {top: name.split for top, name in names.items() if name.split}
     others = [top for top in tops if top not in splits and not means_unlabelled(top)]
     if any(splits.get(top) == "train" for top in nested) and (len(others) < 2 or len(splits) > 1):
         return splits
-    if insist:
+    if force:
         return {}
     subjects = {tuple(word for word in names[top].subject if word.isalpha() and word != "set") for top in splits}
     several = len(set(splits.values())) > 1 and len(splits) >= len(others)
@@ -109,10 +109,10 @@ def _split_folders(tops: list[str], nested: set[str], insist: bool) -> dict[str,
     return held if len(tops) - len(held) > 1 or not others else {}
 
 
-def _classes(folders: list[Folders], depth: int, known: Collection[str], insist: bool) -> dict[Folders, str | None]:
+def _classes(folders: list[Folders], depth: int, known: Collection[str], force: bool) -> dict[Folders, str | None]:
     """Return each path's folder at `depth` as its class; None for a lone container, or a folder that a camera made."""
     names = {each[depth] for each in folders if len(each) > depth}
-    if not insist:
+    if not force:
         names = {name for name in names if not means_unlabelled(name)}
         lone = len(names) == 1 and all(is_container(name) or Name.of(name).split for name in names)
         if (lone or all(map(_FROM_A_CAMERA.fullmatch, names))) and not any(category_key(n) in known for n in names):
@@ -120,25 +120,25 @@ def _classes(folders: list[Folders], depth: int, known: Collection[str], insist:
     return {each: legible(each[depth]) if len(each) > depth and each[depth] in names else None for each in folders}
 
 
-def labels_from_names(paths: Sequence[Path], *, insist: bool = False) -> list[str | None]:
+def labels_from_names(paths: Sequence[Path], *, force: bool = False) -> list[str | None]:
     """Return the class in each file's name, or None.
 
-    Unless `insist`, classes are returned only if nearly all the files have one that they share with others.
+    Unless `force`, classes are returned only if nearly all the files have one that they share with others.
     """
     stems = [legible(path.stem) for path in paths]
     marked = [found[1] if (found := _TEACHABLE_MACHINE.fullmatch(stem)) else None for stem in stems]
     if any(marked):
         return marked
-    readings = ([_label(pattern, stem, insist) for stem in stems] for pattern in _PATTERNS)
+    readings = ([_label(pattern, stem, force) for stem in stems] for pattern in _PATTERNS)
     labels = max(readings, key=_shared)
     counts = Counter(filter(None, labels))
     convincing = len(counts) > 1 and _shared(labels) >= _MOST * len(labels) and len(labels) >= 3 * len(counts)
-    return labels if insist or convincing else [None] * len(paths)
+    return labels if force or convincing else [None] * len(paths)
 
 
-def _label(pattern: re.Pattern[str], stem: str, insist: bool) -> str | None:
+def _label(pattern: re.Pattern[str], stem: str, force: bool) -> str | None:
     found = pattern.fullmatch(stem)
-    if not found or insist:
+    if not found or force:
         return found[1] if found else None
     label = found[1].strip("_ ")
     return None if _NO_CLASS.fullmatch(label) or (Name.of(label).split and not Name.of(label).subject) else label

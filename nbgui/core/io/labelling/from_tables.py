@@ -27,7 +27,7 @@ _MOST_COLUMNS_SEARCHED = 30
 _NOT_LABELS = re.compile(r"submission|readme|licen[cs]e", re.IGNORECASE)
 _LIKE_A_CLASS = re.compile(r"(.*[ _])?(class|label|category|breed|diagnosis|dx|kind|type)(e?s|[ _]?(name|id))?", re.I)
 _GEOMETRY = re.compile(r"(.*[ _.])?(width|height|size|channels|[xy]_?(min|max|\d))", re.IGNORECASE)
-_GUESSES = ("confidence", "unfamiliar")
+_PREDICTION_COLUMNS = ("confidence", "unfamiliar")
 """Columns that mark a table as nbgui's own predictions, which are not labels that anyone gave."""
 
 
@@ -39,10 +39,10 @@ class TableLabels:
     splits: dict[int, Split] = field(default_factory=dict)
     tables: list[Path] = field(default_factory=list)
     column: str | None = None
-    says_so: bool = False
+    named_as_labels: bool = False
     """Whether the first table, or its column, is named as one of labels."""
     notes: list[str] = field(default_factory=list)
-    faults: list[NbguiError] = field(default_factory=list)
+    errors: list[NbguiError] = field(default_factory=list)
     """Why tables that may hold labels could not be read."""
 
     @property
@@ -62,7 +62,7 @@ class _Listing:
     unmatched: int
 
     @property
-    def says_so(self) -> bool:
+    def named_as_labels(self) -> bool:
         return Name.of(self.path.stem).content == "labels" or any(map(_is_like_a_class, self.table.columns))
 
 
@@ -95,18 +95,18 @@ def labels_from_tables(
     The likeliest table sets the classes, unless `classes` gives them. Others add pictures, if they have those classes.
     """
     found = TableLabels()
-    listings = list(_listings(tables, root, index, options, progress, found.faults))
-    listings.sort(key=lambda each: (each.splits[0] in ("test", "val"), not each.says_so, -len(each.pictures)))
+    listings = list(_listings(tables, root, index, options, progress, found.errors))
+    listings.sort(key=lambda each: (each.splits[0] in ("test", "val"), not each.named_as_labels, -len(each.pictures)))
     spelled = {category_key(name): name for name in classes}
     for listing in listings:
         column = _class_column(listing.table, spelled, found.column, options)
         if column is None or all(picture in found.labels for picture in listing.pictures):
             continue
         if not found.files:
-            found.column, found.says_so = column.name or None, listing.says_so
-            found.notes += _rivals_note(listing.table, column) if not (classes or options.class_column) else ()
+            found.column, found.named_as_labels = column.name or None, listing.named_as_labels
+            found.notes += _alternatives_note(listing.table, column) if not (classes or options.class_column) else ()
         found.tables.append(listing.path)
-        _take(listing, column, spelled, found)
+        _add_labels(listing, column, spelled, found)
     if listings and options.class_column and not found.files and not classes:
         listings[0].table.require(options.class_column)
     return found
@@ -118,9 +118,9 @@ def _listings(
     index: PictureIndex,
     options: ReadOptions,
     progress: Progress,
-    faults: list[NbguiError],
+    errors: list[NbguiError],
 ) -> Iterator[_Listing]:
-    """Yield each table that names pictures, and add to `faults` the errors of those that may hold labels."""
+    """Yield each table that names pictures, and add to `errors` the errors of those that may hold labels."""
     for path in tables:
         try:
             if listing := _listing(path, root, index, options, progress):
@@ -131,7 +131,7 @@ def _listings(
                 or Name.of(path.stem).content == "labels"
                 or _is_foreign_list(error, index)
             ):
-                faults.append(error)
+                errors.append(error)
 
 
 def _is_foreign_list(error: NbguiError, index: PictureIndex) -> bool:
@@ -142,7 +142,7 @@ def _is_foreign_list(error: NbguiError, index: PictureIndex) -> bool:
 
 def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, progress: Progress) -> _Listing | None:
     listing = read_listing(path, lambda cell: cell in index, options, progress)
-    if listing is None or set(_GUESSES) <= set(listing[0].names):
+    if listing is None or set(_PREDICTION_COLUMNS) <= set(listing[0].names):
         return None
     layout, verbatim = listing
     place = _file_column(layout.columns, index)
@@ -234,17 +234,19 @@ def _marks(column: Column) -> np.ndarray | None:
     return np.array([word == "true" for word in [*words, ""]])[column.coded[1]] if is_flag else None
 
 
-def _rivals_note(table: Table, chosen: Column) -> list[str]:
-    rivals = [each.name for each in _possible(table) if each is not chosen]
-    if not rivals or not chosen.name or is_named_as_class(chosen):
+def _alternatives_note(table: Table, chosen: Column) -> list[str]:
+    alternatives = [each.name for each in _possible(table) if each is not chosen]
+    if not alternatives or not chosen.name or is_named_as_class(chosen):
         return []
     text = tr(
-        "The class is the column “{name}”. Others that could be: {others}.", name=chosen.name, others=listed(rivals)
+        "The class is the column “{name}”. Others that could be: {others}.",
+        name=chosen.name,
+        others=listed(alternatives),
     )
-    return [Note(text, Remedy("class_column", tuple(rivals)))]
+    return [Note(text, Remedy("class_column", tuple(alternatives)))]
 
 
-def _take(listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels) -> None:
+def _add_labels(listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels) -> None:
     """Add to `found` the labels of pictures that have none yet. One that the table gives two labels gets neither."""
     categories, codes = column.coded
     names = [spelled.setdefault(category_key(name), name) for name in categories]
@@ -253,12 +255,12 @@ def _take(listing: _Listing, column: Column, spelled: dict[str, str], found: Tab
         if code >= 0 and picture not in found.labels and not means_unlabelled(names[code]):
             given.setdefault(picture, set()).add(names[code])
             found.splits |= {picture: split} if split else {}
-    torn = sum(len(labels) > 1 for labels in given.values())
+    conflicting = sum(len(labels) > 1 for labels in given.values())
     found.labels |= {picture: labels.pop() for picture, labels in given.items() if len(labels) == 1}
     name = listing.path.name
-    if torn:
+    if conflicting:
         found.notes.append(
-            tr("Pictures that {name} gives more than one label get none: {count:,}.", name=name, count=torn)
+            tr("Pictures that {name} gives more than one label get none: {count:,}.", name=name, count=conflicting)
         )
     if listing.unmatched:
         found.notes.append(
