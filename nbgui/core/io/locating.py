@@ -1,4 +1,4 @@
-"""From whatever was named to the files of its data set, by their names alone."""
+"""Finding which files make up the data set that a path names, by their names alone."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from nbgui.core.base.wording import joined
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.family import Family, families, family_of, split_of
 from nbgui.core.io.folders import contents, picture_folders, walk_pictures
-from nbgui.core.io.formats import SIDE_SUFFIXES, ZIP, is_cifar_archive, is_data_file, is_table, is_zip, split_name
+from nbgui.core.io.formats import AUXILIARY_SUFFIXES, ZIP, is_cifar_archive, is_data_file, is_table, is_zip, split_name
 from nbgui.core.io.labelling.from_paths import is_container
 from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import Name, title
@@ -19,22 +19,25 @@ from nbgui.core.io.picture_types import is_picture
 
 _PICKLES = (".pkl", ".pickle", ".pkl.gz", ".pt", ".pth")
 _ILLUSTRATIONS = 5
-"""So few pictures beside a data file only illustrate it."""
+"""The most pictures beside a data file that are taken for illustrations, and not for the data."""
 
 
 @dataclass(frozen=True)
 class Location:
-    """`path` is a folder of pictures, a table, a CIFAR archive, or the first training file of a family of arrays."""
+    """Where a data set lies, and what kind it is.
+
+    `path` is a folder of pictures, a table, a CIFAR archive, or the first training file of a family of arrays.
+    """
 
     kind: Literal["pictures", "table", "archive", "arrays"]
     path: Path
     family: Family | None = None
     zip_file: Path | None = None
-    """What `path` was unpacked from."""
+    """The zip file that `path` was unpacked from, if any."""
 
     @property
     def title(self) -> str:
-        """Files called only train_data.mat or the like go by their folder's name."""
+        """The data set's name on screen. Files called only train_data.mat or the like go by their folder's name."""
         if self.zip_file:
             return title(self.zip_file.stem)
         if self.kind == "pictures":
@@ -48,6 +51,7 @@ class Location:
 
 
 def locate(path: Path, progress: Progress = SILENT) -> Location:
+    """Return the location of the data set that a file or a folder stands for. A zip file is unpacked first."""
     if path.is_dir():
         return _locate_folder(path, progress)
     if is_zip(path):
@@ -56,7 +60,7 @@ def locate(path: Path, progress: Progress = SILENT) -> Location:
 
 
 def picture_root(path: Path, progress: Progress) -> Path:
-    """The folder itself; or for a zip file, what it unpacks to, inside any folders that only wrap it."""
+    """Return the path itself or, for a zip file, the folder it unpacks to, inside any folders that only wrap it."""
     if path.is_dir() or not is_zip(path):
         return path
     folder = ZIP.read(path, progress)
@@ -103,7 +107,7 @@ def _locate_folder(folder: Path, progress: Progress) -> Location:
     found = families([file.name for file in files])
     training = [family for family in found if split_of(family.train.data[0]) == "train"]
     training = [family for family in training if family.train.data == ("train_data.mat",)] or training
-    main = [family for family in training if not _is_side_file(family.train.data[0])]
+    main = [family for family in training if not _is_auxiliary(family.train.data[0])]
     if len(main) == 1:
         return Location("arrays", folder / main[0].train.data[0], main[0])
     pictured = picture_folders(folder)
@@ -115,7 +119,7 @@ def _locate_folder(folder: Path, progress: Progress) -> Location:
         cifar.refuse_pickle(file.name)
     choices = _data_files(files, training or found)
     pictures = sum(1 for _ in zip(range(_ILLUSTRATIONS + 1), walk_pictures(folder, progress), strict=False))
-    only_labels = all(is_table(Path(name)) or _is_side_file(name) for name in choices)
+    only_labels = all(is_table(Path(name)) or _is_auxiliary(name) for name in choices)
     if (pictures > _ILLUSTRATIONS and only_labels) or (pictures and (not choices or _lists_labels(choices))):
         return Location("pictures", folder)
     if len(choices) > 1:
@@ -129,7 +133,7 @@ def _locate_folder(folder: Path, progress: Progress) -> Location:
 
 
 def _is_wrapper(files: list[Path], inner: Path) -> bool:
-    """Whether the data set is in `inner`, the only subfolder with pictures, and needs none of the other `files`."""
+    """Return whether the data set is in `inner`, the only subfolder with pictures, and needs none of the `files`."""
     if inner.is_symlink() or sum(map(is_picture, files)) > _ILLUSTRATIONS:
         return False
     deeper = picture_folders(inner)
@@ -143,20 +147,20 @@ def _is_wrapper(files: list[Path], inner: Path) -> bool:
 
 
 def _data_files(files: list[Path], found: list[Family]) -> list[str]:
-    """The names of the files that could each be the folder's data set."""
+    """Return the names of the files that could each be the folder's data set."""
     names = [family.train.data[0] for family in found] or [file.name for file in files if split_name(file.name)[1]]
     names += [file.name for file in files if is_data_file(file) and not split_name(file.name)[1]]
     names = [name for name in names if not name.lower().endswith(".txt")]
-    names = [name for name in names if not _is_side_file(name)] or names
+    names = [name for name in names if not _is_auxiliary(name)] or names
     training = [name for name in names if Name.of(Path(name).stem).split == "train"]
     return training if len(training) == 1 else names
 
 
-def _is_side_file(name: str) -> bool:
-    return name.lower().endswith(SIDE_SUFFIXES)
+def _is_auxiliary(name: str) -> bool:
+    return name.lower().endswith(AUXILIARY_SUFFIXES)
 
 
 def _lists_labels(names: list[str]) -> bool:
-    """Whether any is a table whose name says that it labels something else."""
+    """Return whether any of the files is a table whose name says that it labels something else."""
     paths = [path for path in map(Path, names) if is_table(path)]
     return any(Name.of(path.stem).content == "labels" or "annotation" in path.stem.lower() for path in paths)

@@ -17,18 +17,18 @@ PICTURE_FORMATS = {
 }
 """Pillow's name for each format that is read, and its suffixes."""
 PICTURE_SUFFIXES = frozenset(" ".join(PICTURE_FORMATS.values()).split())
-_UNREAD = (
+_UNSUPPORTED = (
     ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 "
     ".srf .srw .x3f .ai .eps .emf .wmf .svg .psd .psb .xcf .kra .jxl .jxr .exr .hdr .tga .ico .pcx .dds .qoi .ras "
     ".sgi .dcm .dicom .nii .nrrd .mha .fits .fit .fts .czi .nd2 .lif .lsm .svs .ndpi .dm3 .dm4 .mrc"
 )
-UNREAD_SUFFIXES = frozenset(_UNREAD.split())
-"""Pictures that cannot be read: cameras' raw files, drawings, and instruments' own formats. They are reported."""
+UNSUPPORTED_SUFFIXES = frozenset(_UNSUPPORTED.split())
+"""Suffixes of pictures that are reported and not read: cameras' raw files, drawings, and instruments' formats."""
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 START_BYTES = 16
 
 _NO_PICTURES = re.compile(r"\.(txt|[ct]sv|jsonl?|xml|md|html|ya?ml|py|js|np[yz]|mat|db|ini|bak|tmp|part|ovr)")
-"""Not worth opening, or else only a spare copy of a picture."""
+"""Suffixes whose content is not checked, because they mark no picture or only a spare copy of one."""
 _PICTURE_START = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|BM....\0\0\0\0|RIFF....WEBP|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  "
     rb"|\xff\x4f\xff\x51|P[1-6]\s+[\d#]",
@@ -37,9 +37,9 @@ _PICTURE_START = re.compile(
 
 
 def is_picture(path: Path) -> bool:
-    """Whether it has a picture's suffix or, where its suffix says nothing, begins as a picture does."""
+    """Return whether the file has a picture's suffix or, where its suffix says nothing, begins as a picture does."""
     suffix = path.suffix.lower()
-    if suffix in PICTURE_SUFFIXES or suffix in UNREAD_SUFFIXES:
+    if suffix in PICTURE_SUFFIXES or suffix in UNSUPPORTED_SUFFIXES:
         return True
     try:
         if _NO_PICTURES.fullmatch(suffix) or not path.is_file():
@@ -51,6 +51,6 @@ def is_picture(path: Path) -> bool:
     return start.startswith(TIFF_STARTS) or bool(_PICTURE_START.match(start))
 
 
-def is_unread(path: Path) -> bool:
-    """Whether its suffix is that of a picture that cannot be read."""
-    return path.suffix.lower() in UNREAD_SUFFIXES
+def is_unsupported(path: Path) -> bool:
+    """Return whether the file's suffix is that of a picture format that cannot be read."""
+    return path.suffix.lower() in UNSUPPORTED_SUFFIXES

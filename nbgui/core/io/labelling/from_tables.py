@@ -27,8 +27,8 @@ _MOST_COLUMNS_SEARCHED = 30
 _NOT_LABELS = re.compile(r"submission|readme|licen[cs]e", re.IGNORECASE)
 _LIKE_A_CLASS = re.compile(r"(.*[ _])?(class|label|category|breed|diagnosis|dx|kind|type)(e?s|[ _]?(name|id))?", re.I)
 _GEOMETRY = re.compile(r"(.*[ _.])?(width|height|size|channels|[xy]_?(min|max|\d))", re.IGNORECASE)
-_GUESSES = ("confidence", "unfamiliar")
-"""The columns of nbgui's own answers, which are not labels that anyone gave."""
+_PREDICTION_COLUMNS = ("confidence", "unfamiliar")
+"""Columns that mark a table as nbgui's own predictions, which are not labels that anyone gave."""
 
 
 @dataclass(eq=False)
@@ -39,10 +39,10 @@ class TableLabels:
     splits: dict[int, Split] = field(default_factory=dict)
     tables: list[Path] = field(default_factory=list)
     column: str | None = None
-    says_so: bool = False
+    named_as_labels: bool = False
     """Whether the first table, or its column, is named as one of labels."""
     notes: list[str] = field(default_factory=list)
-    faults: list[NbguiError] = field(default_factory=list)
+    errors: list[NbguiError] = field(default_factory=list)
     """Why tables that may hold labels could not be read."""
 
     @property
@@ -62,12 +62,15 @@ class _Listing:
     unmatched: int
 
     @property
-    def says_so(self) -> bool:
+    def named_as_labels(self) -> bool:
         return Name.of(self.path.stem).content == "labels" or any(map(_is_like_a_class, self.table.columns))
 
 
 def possible_tables(files: Sequence[Path], root: Path) -> list[Path]:
-    """The tables near the top. A folder of many, such as one text file a picture, has notes and not labels."""
+    """Return the tables near `root` that may hold labels, shallowest first.
+
+    A folder of many, such as one text file for each picture, has notes and not labels.
+    """
     tables = [file for file in files if is_table(file) and len(file.parts) - len(root.parts) <= _DEEPEST]
     crowds = Counter((file.parent, file.suffix) for file in tables)
     tables = [
@@ -87,20 +90,23 @@ def labels_from_tables(
     options: ReadOptions,
     progress: Progress,
 ) -> TableLabels:
-    """The likeliest table sets the classes, unless they are given. Others add pictures, if they have those classes."""
+    """Return the labels and splits that the tables give to the pictures in `index`.
+
+    The likeliest table sets the classes, unless `classes` gives them. Others add pictures, if they have those classes.
+    """
     found = TableLabels()
-    listings = list(_listings(tables, root, index, options, progress, found.faults))
-    listings.sort(key=lambda each: (each.splits[0] in ("test", "val"), not each.says_so, -len(each.pictures)))
+    listings = list(_listings(tables, root, index, options, progress, found.errors))
+    listings.sort(key=lambda each: (each.splits[0] in ("test", "val"), not each.named_as_labels, -len(each.pictures)))
     spelled = {category_key(name): name for name in classes}
     for listing in listings:
         column = _class_column(listing.table, spelled, found.column, options)
         if column is None or all(picture in found.labels for picture in listing.pictures):
             continue
         if not found.files:
-            found.column, found.says_so = column.name or None, listing.says_so
-            found.notes += _rivals_note(listing.table, column) if not (classes or options.class_column) else ()
+            found.column, found.named_as_labels = column.name or None, listing.named_as_labels
+            found.notes += _alternatives_note(listing.table, column) if not (classes or options.class_column) else ()
         found.tables.append(listing.path)
-        _take(listing, column, spelled, found)
+        _add_labels(listing, column, spelled, found)
     if listings and options.class_column and not found.files and not classes:
         listings[0].table.require(options.class_column)
     return found
@@ -112,8 +118,9 @@ def _listings(
     index: PictureIndex,
     options: ReadOptions,
     progress: Progress,
-    faults: list[NbguiError],
+    errors: list[NbguiError],
 ) -> Iterator[_Listing]:
+    """Yield each table that names pictures, and add to `errors` the errors of those that may hold labels."""
     for path in tables:
         try:
             if listing := _listing(path, root, index, options, progress):
@@ -124,18 +131,18 @@ def _listings(
                 or Name.of(path.stem).content == "labels"
                 or _is_foreign_list(error, index)
             ):
-                faults.append(error)
+                errors.append(error)
 
 
 def _is_foreign_list(error: NbguiError, index: PictureIndex) -> bool:
-    """Whether a text in an unknown encoding names pictures."""
+    """Return whether the error is about a text in an unknown encoding that names pictures."""
     readings = error.readings if isinstance(error, AmbiguousError) else ()
     return any(word in index for reading in readings for word in re.split(r"[\s,;]", reading.text))
 
 
 def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, progress: Progress) -> _Listing | None:
     listing = read_listing(path, lambda cell: cell in index, options, progress)
-    if listing is None or set(_GUESSES) <= set(listing[0].names):
+    if listing is None or set(_PREDICTION_COLUMNS) <= set(listing[0].names):
         return None
     layout, verbatim = listing
     place = _file_column(layout.columns, index)
@@ -156,7 +163,7 @@ def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, 
 
 
 def _file_column(columns: list[list[str]], index: PictureIndex) -> int | None:
-    """The column that names the most pictures. Row numbers and small codes may match by chance, so words come first."""
+    """Return the column that names the most pictures. Numbers may match by chance, so words come first."""
     fits = {}
     for place, cells in enumerate(columns[:_MOST_COLUMNS_SEARCHED]):
         distinct = set(cells)
@@ -168,7 +175,11 @@ def _file_column(columns: list[list[str]], index: PictureIndex) -> int | None:
 
 
 def _class_column(table: Table, known: Collection[str], earlier: str | None, options: ReadOptions) -> Column | None:
-    """With no `known` classes: the one chosen, else one named so, else 0/1 columns, else the first that could be."""
+    """Return the column that holds the classes, or None.
+
+    The user's choice or an `earlier` table's comes first; then one of mostly `known` classes. With none known, it is
+    one named like a class, else one-hot columns, else the first that could be.
+    """
     chosen = table.find(options.class_column or earlier or "")
     if chosen and (table.named or options.class_column):
         placeholder = len(known) > 1 and len(chosen.coded[0]) == 1 and len(table) >= 20
@@ -186,7 +197,7 @@ def _class_column(table: Table, known: Collection[str], earlier: str | None, opt
 
 
 def _possible(table: Table) -> list[Column]:
-    """The columns that could be the class: those so named first, and words before numbers."""
+    """Return the columns that could be the class: those so named first, and words before numbers."""
     likely = candidates(table) + [each for each in table.columns[:2] if could_be_class(each)]
     likely += [
         each for each in table.columns if is_named_as_class(each) or (_is_like_a_class(each) and len(each.coded[0]) > 1)
@@ -202,7 +213,7 @@ def _is_like_a_class(column: Column) -> bool:
 
 
 def _one_hot(table: Table) -> Column | None:
-    """A nameless column of the classes that 0/1 columns mark. It is empty in a row with no mark, or with several."""
+    """Decode one-hot columns into a nameless column of classes, empty in a row with no mark or several; else None."""
     marks = {column.name: marked for column in table.columns if (marked := _marks(column)) is not None}
     if len(marks) < 2:
         return None
@@ -215,6 +226,7 @@ def _one_hot(table: Table) -> Column | None:
 
 
 def _marks(column: Column) -> np.ndarray | None:
+    """Return a column of 0 and 1, or of true and false, as booleans, and None for any other."""
     if column.kind == "number":
         return column.numbers == 1 if np.isin(column.numbers, (0, 1)).all() else None
     words = [word.casefold() for word in column.coded[0]]
@@ -222,18 +234,20 @@ def _marks(column: Column) -> np.ndarray | None:
     return np.array([word == "true" for word in [*words, ""]])[column.coded[1]] if is_flag else None
 
 
-def _rivals_note(table: Table, chosen: Column) -> list[str]:
-    rivals = [each.name for each in _possible(table) if each is not chosen]
-    if not rivals or not chosen.name or is_named_as_class(chosen):
+def _alternatives_note(table: Table, chosen: Column) -> list[str]:
+    alternatives = [each.name for each in _possible(table) if each is not chosen]
+    if not alternatives or not chosen.name or is_named_as_class(chosen):
         return []
     text = tr(
-        "The class is the column “{name}”. Others that could be: {others}.", name=chosen.name, others=listed(rivals)
+        "The class is the column “{name}”. Others that could be: {others}.",
+        name=chosen.name,
+        others=listed(alternatives),
     )
-    return [Note(text, Remedy("class_column", tuple(rivals)))]
+    return [Note(text, Remedy("class_column", tuple(alternatives)))]
 
 
-def _take(listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels) -> None:
-    """Add the labels of pictures that have none yet. One that the table gives two labels gets neither."""
+def _add_labels(listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels) -> None:
+    """Add to `found` the labels of pictures that have none yet. One that the table gives two labels gets neither."""
     categories, codes = column.coded
     names = [spelled.setdefault(category_key(name), name) for name in categories]
     given: dict[int, set[str]] = {}
@@ -241,12 +255,12 @@ def _take(listing: _Listing, column: Column, spelled: dict[str, str], found: Tab
         if code >= 0 and picture not in found.labels and not means_unlabelled(names[code]):
             given.setdefault(picture, set()).add(names[code])
             found.splits |= {picture: split} if split else {}
-    torn = sum(len(labels) > 1 for labels in given.values())
+    conflicting = sum(len(labels) > 1 for labels in given.values())
     found.labels |= {picture: labels.pop() for picture, labels in given.items() if len(labels) == 1}
     name = listing.path.name
-    if torn:
+    if conflicting:
         found.notes.append(
-            tr("Pictures that {name} gives more than one label get none: {count:,}.", name=name, count=torn)
+            tr("Pictures that {name} gives more than one label get none: {count:,}.", name=name, count=conflicting)
         )
     if listing.unmatched:
         found.notes.append(
