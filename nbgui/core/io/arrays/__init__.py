@@ -1,1 +1,1 @@
-"""Data sets kept as arrays. Each format gives named variables; what they mean is worked out once for all formats."""
+"""Readers of array files. Each format gives named variables, in which shared code finds the samples and labels."""

@@ -15,20 +15,23 @@ import numpy as np
 import nbgui
 from nbgui.core.base.progress import Progress
 from nbgui.core.io.arrays.npy import read_npy
-from nbgui.core.io.arrays.variables import ArrayReader, TooLarge, Unusable, Variables, damaged
+from nbgui.core.io.arrays.variables import ArrayReader, TooLargeError, Unusable, Variables, damaged_error
 
 STALLED_SECONDS = 10
 _KILLED = -9  # How Linux ends a process when memory runs out.
 
 
-def read_in_child(read: Callable[..., Variables], path: Path, reader: ArrayReader, *words: str) -> Variables:
-    """What the module's function `read(path, reader, *words)` gives there. A crash or a stall is a damaged file."""
+def read_in_child(read: Callable[..., Variables], path: Path, reader: ArrayReader, *args: str) -> Variables:
+    """Call the module-level function `read(path, reader, *args)` in a child process, and return its variables.
+
+    A crash, or `STALLED_SECONDS` without progress, is reported as a damaged file.
+    """
     path.open("rb").close()  # A file that cannot be opened is not a damaged one.
     search = os.pathsep.join([str(Path(nbgui.__file__).parents[1]), *filter(None, sys.path)])
     program = f"from {__name__} import serve; from {read.__module__} import {read.__name__} as read; serve(read)"
     with tempfile.TemporaryFile() as output:
         child = subprocess.Popen(
-            [sys.executable, "-P", "-c", program, str(path), str(STALLED_SECONDS), *words],
+            [sys.executable, "-P", "-c", program, str(path), str(STALLED_SECONDS), *args],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.DEVNULL,
@@ -46,25 +49,25 @@ def read_in_child(read: Callable[..., Variables], path: Path, reader: ArrayReade
         if child.returncode == _KILLED:
             raise MemoryError
         if child.returncode:
-            raise damaged(reader.name)
+            raise damaged_error(reader.name)
         output.seek(0)
         listing = json.loads(output.readline())
         if not isinstance(listing, dict):
-            raise MemoryError if listing is None else TooLarge(reader.name, listing)
+            raise MemoryError if listing is None else TooLargeError(reader.name, listing)
         return {name: Unusable(what) if what else read_npy(output, reader) for name, what in listing.items()}
 
 
 def serve(read: Callable[..., Variables]) -> None:
-    """The child's side. It writes a line of JSON, which names the variables, and then each array as .npy.
+    """Run `read` in the child, and write to stdout a JSON line that names the variables, then each array as .npy.
 
-    In that line's place may come the size that is past the limit, or null for too little memory. Each sign of progress
-    winds a watchdog, which needs no GIL to end the process.
+    On failure the JSON is the size that is past the limit, or null for too little memory. Each progress report resets a
+    watchdog timer, which needs no GIL to end the process.
     """
-    path, patience, output = Path(sys.argv[1]), float(sys.argv[2]), sys.stdout.buffer
-    watched = Progress(lambda _: faulthandler.dump_traceback_later(patience, exit=True))
+    path, timeout, output = Path(sys.argv[1]), float(sys.argv[2]), sys.stdout.buffer
+    watched = Progress(lambda _: faulthandler.dump_traceback_later(timeout, exit=True))
     try:
         variables = read(path, ArrayReader(path.name, watched), *sys.argv[3:])
-    except (TooLarge, MemoryError) as error:
+    except (TooLargeError, MemoryError) as error:
         output.write(json.dumps(getattr(error, "size", None)).encode())
         return
     faulthandler.cancel_dump_traceback_later()

@@ -1,4 +1,4 @@
-"""The official CIFAR-10 archives and the files in them."""
+"""Readers of the official CIFAR-10 archives, and of the batches and class names in them."""
 
 import re
 import tarfile
@@ -19,7 +19,7 @@ _NAMES_BYTES = 2**16
 
 
 def refuse_pickle(name: str) -> None:
-    """The files of the Python archive are those with no suffix."""
+    """Raise `NbguiError` if `name` is that of a pickle from CIFAR-10's Python archive, whose files have no suffix."""
     if (member := _MEMBER.fullmatch(name)) and not member[2]:
         raise NbguiError(
             tr(
@@ -48,19 +48,19 @@ def _read_batch(file: Stream, size: int, reader: ArrayReader) -> Variables:
 
 
 def _read_names(file: Stream) -> Variables:
-    """A class name a line."""
+    """Return the class names, of which the file has one on each line."""
     lines = file.read(_NAMES_BYTES).decode("utf-8-sig").strip().splitlines()
     return {"label_names": np.array([line[:200] for line in lines], str)}
 
 
 def read_archive(path: Path, reader: ArrayReader) -> dict[str, Variables]:
-    """The variables of each file in the archive, by its name. Nothing is written to disk."""
+    """Return the variables of each file in the archive, by file name. Nothing is written to disk."""
     files = {}
     with unzipped(path) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
         for member in archive:
             name = PurePosixPath(member.name).name
             reader.step()
-            reader.check(member.size)
+            reader.check_size(member.size)
             refuse_pickle(name)
             if not member.isfile() or (name.lower().startswith((".", "readme")) and member.size < CHUNK_BYTES):
                 continue
@@ -74,5 +74,5 @@ def read_archive(path: Path, reader: ArrayReader) -> dict[str, Variables]:
                 files[name] = _read_names(file) if name.endswith(".txt") else _read_batch(file, member.size, reader)
         while padding := stream.read(CHUNK_BYTES):  # Only at the end is the checksum tested.
             reader.step()
-            reader.claim(len(padding))
+            reader.reserve(len(padding))
     return files

@@ -1,4 +1,4 @@
-"""Array files as labelled pictures or rows."""
+"""Loading array files as a training set, a test set or unlabelled samples to classify."""
 
 import math
 from contextlib import nullcontext, suppress
@@ -17,18 +17,18 @@ from nbgui.core.data.pictures import Frame
 from nbgui.core.io.arrays import sources
 from nbgui.core.io.arrays.family import Family, Files, families, split_of
 from nbgui.core.io.arrays.find_variables import (
-    Found,
     Opener,
+    SplitArrays,
     class_names,
-    contents_of,
+    file_variables,
     find_labelled,
     find_test,
-    labelled_contents,
+    labelled_variables,
 )
 from nbgui.core.io.arrays.implied_labels import split_off_labels
-from nbgui.core.io.arrays.label_arrays import classify
-from nbgui.core.io.arrays.layouts import sample_axis, tidy
-from nbgui.core.io.arrays.sources import arrange, as_trained
+from nbgui.core.io.arrays.label_arrays import encode_labels
+from nbgui.core.io.arrays.layouts import normalise_axes, sample_axis
+from nbgui.core.io.arrays.sources import convert_split, with_training_layout
 from nbgui.core.io.arrays.variables import reading
 from nbgui.core.io.formats import CIFAR_ARCHIVE, read_variables
 from nbgui.core.io.join_splits import Part, Parts
@@ -36,10 +36,12 @@ from nbgui.core.io.options import AmbiguousError, ReadOptions
 
 
 def open_folder(folder: Path, progress: Progress) -> Opener:
+    """Return a function that reads the variables of a file in `folder`, and caches them."""
     return cache(lambda file: read_variables(folder / file, progress))
 
 
 def open_archive(path: Path, progress: Progress) -> tuple[Family, Opener]:
+    """Read a CIFAR-10 archive into memory, and return its family of files and a function that gives their variables."""
     with reading(path.name, progress) as reader:
         files = CIFAR_ARCHIVE.read(path, reader)
     found = [family for family in families(list(files)) if family.test]
@@ -51,11 +53,11 @@ def open_archive(path: Path, progress: Progress) -> tuple[Family, Opener]:
 
 
 def read_parts(family: Family, opener: Opener, options: ReadOptions, progress: Progress) -> Parts:
-    """The training set and, unless the options name another, any test set in the same file or the same family."""
-    whole = labelled_contents(family.train, opener, options)
-    ours, theirs = whole.splits(options)
-    found = {"train": find_labelled(ours, family.train, opener, options)}
-    if options.test is None and (family.test or theirs):
+    """Return the training set, and any test set in the same file or family unless `options.test` is set."""
+    whole = labelled_variables(family.train, opener, options)
+    train_variables, test_variables = whole.splits(options)
+    found = {"train": find_labelled(train_variables, family.train, opener, options)}
+    if options.test is None and (family.test or test_variables):
         found["test"] = find_test(family, opener, options)
     train, *test = _parts(found, family.train, opener, None, options, progress)
     notes = whole.notes + train.dataset.notes
@@ -63,68 +65,71 @@ def read_parts(family: Family, opener: Opener, options: ReadOptions, progress: P
         notes += whole.unused_note(
             [array for each in found.values() for array in (each.array, each.labels) if array is not None], options
         )
-    if not test and options.test is None and split_of(ours.file) == "train":
+    if not test and options.test is None and split_of(train_variables.file) == "train":
         notes += (
             tr(
                 "There is no test file beside {file}, so accuracy is measured on samples held out from it.",
-                file=ours.file,
+                file=train_variables.file,
             ),
         )
     return replace(train, dataset=replace(train.dataset, notes=notes)), test[0] if test else None
 
 
 def read_test(family: Family, opener: Opener, trained: Conventions, options: ReadOptions, progress: Progress) -> Part:
-    """The test set or, where there is none, all the samples."""
+    """Return the family's test set or, if it has none, all its samples. `trained` is how the training set was read."""
     return _parts({"other": find_test(family, opener, options)}, family.train, opener, trained, options, progress)[0]
 
 
 def read_source(
     file: str, opener: Opener, options: ReadOptions, progress: Progress, frame: Frame | None, trained: Conventions
 ) -> Source:
-    """A file's samples, or its test samples where it has both. Labels, if any fit, only help to find their axis."""
-    ours, theirs = contents_of(file, opener).splits(options)
-    contents = ours if options.data_var else theirs or ours
-    variable, array = contents.data(options)
+    """Return a file's samples to classify: only its test samples, if it holds both splits.
+
+    Labels, if any fit, only help to find the sample axis. `frame` and `trained` are the model's.
+    """
+    train_variables, test_variables = file_variables(file, opener).splits(options)
+    contents = train_variables if options.data_var else test_variables or train_variables
+    variable, array = contents.find_samples(options)
     try:
-        labels = contents.labels(variable, array, options)
+        labels = contents.find_labels(variable, array, options)
     except AmbiguousError as error:
-        labels = contents.labels(variable, array, error.readings[0].options)
-    if labels is not None and sample_axis(tidy(array, len(labels)), len(labels)) is None:
+        labels = contents.find_labels(variable, array, error.readings[0].options)
+    if labels is not None and sample_axis(normalise_axes(array, len(labels)), len(labels)) is None:
         labels = None
     length = math.prod(trained.sizes)
     if labels is None and length not in array.shape and length + 1 in array.shape:
         array, labels = (split_off_labels(array, options) or (array, None))[:2]
     if frame and array.shape in (frame.shape[:2], trained.sizes) and array.ndim == 2 and not options.shape:
         array, labels = array[np.newaxis], None
-    array = tidy(array, None if labels is None else len(labels))
-    options = as_trained(options, array, trained)
+    array = normalise_axes(array, None if labels is None else len(labels))
+    options = with_training_layout(options, array, trained)
     if frame and array.ndim == 2 and math.prod(frame.shape) in array.shape and options.read_as != "table":
         options = replace(options, shape=options.shape or "x".join(map(str, frame.shape)))
-    return arrange(Found(contents, variable, array, labels), options, progress, "test", trained).source
+    return convert_split(SplitArrays(contents, variable, array, labels), options, progress, "test", trained).source
 
 
 def _parts(
-    splits: dict[str, Found],
+    splits: dict[str, SplitArrays],
     files: Files,
     opener: Opener,
     trained: Conventions | None,
     options: ReadOptions,
     progress: Progress,
 ) -> list[Part]:
-    """The splits of one data set, each under the prefix of its ids. They share class names and a layout."""
+    """Return a `Part` for each split. They share class names and a layout, and each key prefixes its samples' ids."""
     found = list(splits.values())
-    classified = [classify(each.labels, each.contents.file) for each in found if each.labels is not None]
-    values = list(dict.fromkeys(value for _, each in classified for value in each))
+    encoded = [encode_labels(each.labels, each.contents.file) for each in found if each.labels is not None]
+    values = list(dict.fromkeys(value for _, each in encoded for value in each))
     numeric = all(each.labels is not None and each.labels.dtype.kind != "U" for each in found)
     names: dict[str, str] = {}
     with suppress(NbguiError) if options.class_names else nullcontext():
         names = class_names(values, found[0], files, opener) if numeric else {}
-    names, named = (names, ()) if names else sources.label_names(files.data[0], values)
+    names, name_notes = (names, ()) if names else sources.label_names(files.data[0], values)
     parts, first = [], None
-    for each, (labels, own), prefix in zip(found, classified, splits, strict=True):
-        arranged = arrange(each, options, progress, prefix, first.conventions if first else trained, first)
-        first, samples = first or arranged, Samples(arranged.source, labels)
-        notes = each.notes + named + arranged.notes
+    for each, (labels, own), prefix in zip(found, encoded, splits, strict=True):
+        converted = convert_split(each, options, progress, prefix, first.conventions if first else trained, first)
+        first, samples = first or converted, Samples(converted.source, labels)
+        notes = each.notes + name_notes + converted.notes
         if not own:
             raise NbguiError(tr("Every label in {file} is missing.", file=each.contents.file))
         if missing := np.count_nonzero(labels < 0):
@@ -138,6 +143,6 @@ def _parts(
                 ),
             )
         classes = tuple(names.get(value, value) for value in own)
-        dataset = Dataset("", classes, samples, None, "none", notes=notes, conventions=arranged.conventions)
+        dataset = Dataset("", classes, samples, None, "none", notes=notes, conventions=converted.conventions)
         parts.append(Part(dataset, own if numeric else None))
     return parts

@@ -1,4 +1,4 @@
-"""The files that make up one data set, recognised by their names."""
+"""Grouping array files by their names into families, each of which makes up one data set."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _BATCH = re.compile(r"(?P<train>data_batch_\d+)|(?P<test>test_batch)|(?P<meta>ba
 
 @dataclass(frozen=True)
 class Files:
-    """The files of one split: its samples, perhaps in batches, and those that may hold its labels and class names."""
+    """The file names of one split: its samples, perhaps in batches, and any files of labels and of class names."""
 
     data: tuple[str, ...]
     labels: str | None
@@ -23,25 +23,28 @@ class Files:
 
 @dataclass(frozen=True)
 class Family:
+    """The files that make up one data set, such as the four IDX files of MNIST."""
+
     train: Files
     test: Files | None
 
     @classmethod
     def of_one(cls, file: str) -> "Family":
+        """Return the family of a single file that holds everything."""
         return cls(Files((file,), None, None), None)
 
     def __contains__(self, file: str) -> bool:
         return any(file in (*files.data, files.labels, files.names) for files in (self.train, self.test) if files)
 
     def only(self, file: str) -> "Family":
-        """Where the user pairs files for training and test, each stands for itself and its labels."""
+        """Return a family of just `file` and its companions, for when the user pairs training and test files."""
         for files in (self.train, self.test):
             if files and file in (*files.data, files.labels):
                 return Family(replace(files, data=(file,)) if file in files.data else files, None)
         return self
 
     def check_complete(self) -> None:
-        """Refuse the standard name of a test file, or of a file of labels, that has no training file beside it."""
+        """Raise `NbguiError` if a test or label file of a standard name has no training file beside it."""
         file = self.train.data[0]
         if file in ("test_data.mat", "labels_name.mat"):
             raise NbguiError(tr("train_data.mat is missing: it must be in the same folder as {file}.", file=file))
@@ -51,6 +54,8 @@ class Family:
 
 @dataclass(frozen=True)
 class _File:
+    """A file name, parsed. `batch` says whether it is named as in CIFAR-10."""
+
     file: str
     format: str
     name: Name
@@ -62,8 +67,8 @@ class _File:
 
 
 def families(names: Sequence[str]) -> list[Family]:
-    """The data sets among a folder's files. A test file with no training file beside it is one of its own."""
-    files = _understand(names)
+    """Return the data sets among a folder's file names. A test file with no training file is a family by itself."""
+    files = _parse_names(names)
     by_subject: dict[tuple, list[_File]] = {}
     for file in files:
         by_subject.setdefault((file.format, file.name.subject), []).append(file)
@@ -72,7 +77,7 @@ def families(names: Sequence[str]) -> list[Family]:
 
 
 def family_of(file: str, names: Sequence[str]) -> Family:
-    """The data set that a file belongs to, among the files of its folder."""
+    """Return the family that `file` belongs to, given the names of the files in its folder."""
     names = [*names, file]
     file = next(name for name in names if _identity(name) == _identity(file))
     found = [family for family in families(names) if file in family]
@@ -85,16 +90,17 @@ def family_of(file: str, names: Sequence[str]) -> Family:
 
 
 def split_of(file: str) -> Split | None:
-    return next((each.name.split for each in _understand([file])), None)
+    """Return the split that an array file's name indicates, if any."""
+    return next((each.name.split for each in _parse_names([file])), None)
 
 
 def _identity(file: str) -> str:
-    """An IDX file often lies beside its gzipped twin."""
+    """Return a key that is the same for an IDX file and its gzipped copy, which often lie side by side."""
     stem, file_format = split_name(file)
     return stem if file_format == "idx" else file
 
 
-def _understand(names: Sequence[str]) -> list[_File]:
+def _parse_names(names: Sequence[str]) -> list[_File]:
     files: dict[str, _File] = {}
     for file in names:
         stem, file_format = split_name(file)
@@ -106,6 +112,8 @@ def _understand(names: Sequence[str]) -> list[_File]:
 
 
 def _families(related: list[_File]) -> list[Family]:
+    """Pair the training, test, label and class-name files among files of one format and subject."""
+
     def files(*data: _File) -> Files:
         split = data[0].name.split
         labels = (file.file for file in related if file.name.content == "labels" and file.name.split == split)

@@ -1,4 +1,4 @@
-"""HDF5 files, plain or as MATLAB's version 7.3.
+"""The reader of HDF5 files, including MAT-files of version 7.3.
 
 The HDF5 library can crash or loop on a damaged file, so it runs in a child process.
 """
@@ -36,7 +36,7 @@ def _read(path: Path, reader: ArrayReader) -> Variables:
 
 
 def _members(group: "h5py.Group", value: Callable[..., matlab.Value], reader: ArrayReader) -> dict[str, matlab.Value]:
-    """Names that start with # are MATLAB's own, and links, which may lead to other files, are not followed."""
+    """Return a group's members by name, except MATLAB's own (#…) and links, which may lead to other files."""
     import h5py
 
     names = [name for name in group if name[0] != "#" and isinstance(group.get(name, getlink=True), h5py.HardLink)]
@@ -52,7 +52,7 @@ def _plain_value(node: "h5py.Group | h5py.Dataset", reader: ArrayReader) -> matl
     if not isinstance(node, h5py.Dataset) or node.shape is None:
         return NOT_PLAIN
     if h5py.check_string_dtype(node.dtype):
-        reader.check(node.nbytes + 64 * node.size)
+        reader.check_size(node.nbytes + 64 * node.size)
         return np.array(node.asstr("utf-8", "replace")[()], str)
     return _numbers(node, reader).view(node.dtype.str) if node.dtype.kind in "biuf" else NOT_PLAIN
 
@@ -71,7 +71,7 @@ def _matlab_value(node: "h5py.Group | h5py.Dataset", reader: ArrayReader) -> mat
     if "MATLAB_empty" in attributes:
         return np.array([""]) if kind == "char" else np.empty((0, 0))
     if h5py.check_ref_dtype(node.dtype):
-        reader.claim_cells(node.size)
+        reader.reserve_cells(node.size)
         file = node.file
         return matlab.cells([_matlab_value(file[item], reader) for item in node[()].ravel()], node.shape[::-1], reader)
     if node.dtype.kind not in "biuf":
@@ -90,8 +90,8 @@ def _sparse(group: "h5py.Group", reader: ArrayReader) -> matlab.Value:
 
 
 def _numbers(node: "h5py.Dataset", reader: ArrayReader) -> NDArray:
-    """Read in slabs of whole chunks, so that no chunk is unpacked twice and the watchdog is wound."""
-    reader.claim(node.nbytes)
+    """Read a numeric dataset in slabs of whole chunks, so that none is unpacked twice and the watchdog is reset."""
+    reader.reserve(node.nbytes)
     if node.nbytes <= CHUNK_BYTES and not (node.external or node.is_virtual):
         return np.asarray(node[()])
     if node.external or node.is_virtual or node.nbytes > _BEST_COMPRESSION * node.id.get_storage_size():

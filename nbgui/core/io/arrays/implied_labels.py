@@ -1,4 +1,4 @@
-"""Labels that have no variable of their own: they are in the variables' names, or in a column of the matrix."""
+"""Finding labels that have no variable of their own: in the variables' names, or in a column of the matrix."""
 
 import re
 from dataclasses import replace
@@ -11,7 +11,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.wording import listed
 from nbgui.core.io.arrays import picture_heuristics
 from nbgui.core.io.arrays.label_arrays import could_be_labels, label_column
-from nbgui.core.io.arrays.roles import Contents, variable_split
+from nbgui.core.io.arrays.roles import FileVariables, variable_split
 from nbgui.core.io.arrays.variables import Variables
 from nbgui.core.io.naming import Name
 from nbgui.core.io.options import ReadOptions
@@ -20,8 +20,11 @@ _ENDS = {"first": 0, "last": -1}
 _WIDEST_TABLE = 64
 
 
-def with_classes_stacked(contents: Contents) -> Contents:
-    """Where there are no labels and a matrix for each class, as train0, train1, test0, …: one matrix for each split."""
+def with_classes_stacked(contents: FileVariables) -> FileVariables:
+    """Stack per-class matrices (train0, train1, test0, …) into one matrix and one label vector for each split.
+
+    Variables that include labels, or do not follow that pattern, are returned unchanged.
+    """
     matrices = contents.matrices()
     if len(matrices) < 2 or contents.has_labels():
         return contents
@@ -41,7 +44,7 @@ def with_classes_stacked(contents: Contents) -> Contents:
 
 
 def _class_words(names: list[str]) -> dict[str, str]:
-    """Each variable's class: the number that ends its name or, where none has one, the words that it does not share."""
+    """Return each variable's class: the number that ends its name or, if none has one, the words it does not share."""
     numbers = {name: found for name in names if (found := re.fullmatch(r"(\D+)(\d{1,9})", name))}
     if numbers:
         stems = {Name.of(found[1]).words for found in numbers.values()}
@@ -53,7 +56,7 @@ def _class_words(names: list[str]) -> dict[str, str]:
 
 
 def _sample_axis(shapes: list[tuple[int, ...]]) -> int | None:
-    """The first or last axis, without which the shapes agree; one that leaves a square picture comes first."""
+    """Return the end axis (0 or −1) without which the shapes agree, preferring one that leaves a square picture."""
     rests = {0: {shape[1:] for shape in shapes}, -1: {shape[:-1] for shape in shapes}}
     agreed = {axis: rest.pop() for axis, rest in rests.items() if len(rest) == 1}
     square = (axis for axis, rest in agreed.items() if picture_heuristics.square_side(int(np.prod(rest))))
@@ -61,17 +64,20 @@ def _sample_axis(shapes: list[tuple[int, ...]]) -> int | None:
 
 
 def split_off_labels(matrix: NDArray, options: ReadOptions) -> tuple[NDArray, NDArray, Note] | None:
-    """The samples as rows, the labels from their first or last column, and a note; None where neither has labels."""
+    """Split a matrix into rows of samples, the labels in its first or last column, and a note on which it was.
+
+    The matrix may be stored transposed. Return None if neither end looks like labels.
+    """
     if matrix.ndim != 2 or min(matrix.shape) < 2:
         return None
     pictures = [rows for rows in (matrix, matrix.T) if _is_picture(rows.shape[1] - 1, options)]
     tall = matrix if len(matrix) >= matrix.shape[1] else matrix.T
     narrow = tall.shape[1] < _WIDEST_TABLE and not any(_is_picture(size, options) for size in matrix.shape)
     for rows in pictures + [tall] * narrow:
-        most = None if pictures else min(20, len(rows) // 5)
-        column = _ENDS.get(str(options.class_column), label_column(rows, most))
+        max_classes = None if pictures else min(20, len(rows) // 5)
+        column = _ENDS.get(str(options.class_column), label_column(rows, max_classes))
         if column is not None:
-            other = ("first" if column else "last",) if could_be_labels(rows[:, ~column], most) else ()
+            other = ("first" if column else "last",) if could_be_labels(rows[:, ~column], max_classes) else ()
             first, last = (
                 tr("The labels are the first column of the matrix."),
                 tr("The labels are the last column of the matrix."),

@@ -1,4 +1,4 @@
-"""An array of labels, in any of its usual forms, as classes."""
+"""Recognising labels in arrays (numbers, text or one-hot), encoding them as class indices, and naming the classes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,8 +14,11 @@ from nbgui.core.io.join_splits import check_classes
 from nbgui.core.io.naming import natural
 
 
-def as_vector(array: NDArray, first: int) -> NDArray | None:
-    """One label a sample, or None where it is no list of labels. Indicator columns are counted from `first`."""
+def label_vector(array: NDArray, index_base: int) -> NDArray | None:
+    """Return `array` as labels of shape (n_samples,), or None if it is neither a vector nor a one-hot matrix.
+
+    One-hot classes are numbered from `index_base`.
+    """
     array = np.atleast_1d(array.squeeze())
     if array.ndim == 1:
         return array
@@ -25,46 +28,55 @@ def as_vector(array: NDArray, first: int) -> NDArray | None:
         if np.count_nonzero(matrix[0] == 1) == 1:
             hot = matrix == 1
             if np.all(hot.sum(axis=1) == 1) and np.all(hot | (matrix <= 0)):
-                return hot.argmax(axis=1) + first
+                return hot.argmax(axis=1) + index_base
     return None
 
 
-def could_be_labels(column: NDArray, most: int | None = None) -> bool:
-    """Whether it repeats a few whole numbers: `most` at the most, or else as many as its length makes likely."""
-    most = min(limits.CLASSES, max(10, len(column) // 3)) if most is None else most
+def could_be_labels(column: NDArray, max_classes: int | None = None) -> bool:
+    """Return whether `column` holds 2 to `max_classes` distinct whole numbers. The default grows with its length."""
+    max_classes = min(limits.CLASSES, max(10, len(column) // 3)) if max_classes is None else max_classes
     distinct = np.unique(column)
-    return 1 < len(distinct) <= most and bool(
+    return 1 < len(distinct) <= max_classes and bool(
         np.isfinite(distinct).all() and np.all(distinct == np.rint(distinct * 1.0))
     )
 
 
-def label_column(rows: NDArray, most: int | None = None) -> int | None:
-    """0 or −1, whichever end of the rows is more like a label. A corner pixel has one usual value, or very many."""
+def label_column(rows: NDArray, max_classes: int | None = None) -> int | None:
+    """Return 0 or −1, whichever end column looks more like labels, or None if neither does.
+
+    The other may be a corner pixel, which has one dominant value or very many values.
+    """
 
     def oddness(column: int) -> tuple[bool, int]:
         counts = np.unique(rows[:, column], return_counts=True)[1]
         return counts.max() > 0.8 * len(rows), len(counts)
 
-    return min((column for column in (-1, 0) if could_be_labels(rows[:, column], most)), key=oddness, default=None)
+    return min(
+        (column for column in (-1, 0) if could_be_labels(rows[:, column], max_classes)), key=oddness, default=None
+    )
 
 
-def classify(vector: NDArray, where: str) -> tuple[Rows, tuple[str, ...]]:
-    """Each sample's class, −1 where its label is missing, and each class's label as text."""
+def encode_labels(vector: NDArray, where: str) -> tuple[Rows, tuple[str, ...]]:
+    """Return each sample's class index (−1 for a missing label), and each class's label as text, in sorted order."""
     is_text = vector.dtype.kind == "U"
     vector = np.strings.strip(vector) if is_text else vector
     present = vector != "" if is_text else np.isfinite(vector)
     distinct, inverse = np.unique(vector[present], return_inverse=True)
     check_classes(len(distinct), where)
     values = [_as_text(value) for value in distinct]
-    order = sorted(range(len(values)), key=lambda place: natural(values[place])) if is_text else range(len(values))
+    order = sorted(range(len(values)), key=lambda index: natural(values[index])) if is_text else range(len(values))
     labels = np.full(len(vector), -1, np.intp)
     labels[present] = np.argsort(order)[inverse]
-    return labels, tuple(values[place] for place in order)
+    return labels, tuple(values[index] for index in order)
 
 
-def name_values(values: Sequence[str], names: Sequence[str], first: int, where: str) -> dict[str, str]:
-    """Each numeric label's name: by counting from `first`, or else from the other of 0 and 1, or else in order."""
-    for start in (first, 1 - first):
+def names_of_labels(values: Sequence[str], names: Sequence[str], index_base: int, where: str) -> dict[str, str]:
+    """Return the class name of each numeric label in `values`.
+
+    The labels index `names` from `index_base`, or else from the other of 0 and 1, or else are matched in ascending
+    order. An empty or repeated name gets its label appended.
+    """
+    for start in (index_base, 1 - index_base):
         counted = {str(number): name for number, name in enumerate(names, start)}
         if counted.keys() >= set(values):
             break

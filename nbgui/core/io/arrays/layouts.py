@@ -1,4 +1,4 @@
-"""How an array holds its samples: along which axis, and as rows of a table or as pictures in which order."""
+"""Inferring how an array holds its samples: along which axis, and as table rows or as pictures in which axis order."""
 
 import math
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from nbgui.core.base.settings import SMALLEST_SIZE
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.levels import Levels, finite
 from nbgui.core.io.arrays import picture_heuristics
-from nbgui.core.io.arrays.variables import dimensions
+from nbgui.core.io.arrays.variables import format_shape
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 
 Shape = tuple[int, int, int]
@@ -25,20 +25,24 @@ _FLAT_ORDERS = {
 }
 _STACK_ORDERS = {3: ("nhw", "hwn"), 4: ("nhwc", "hwcn", "nchw", "chwn", "hwnc")}
 _SAMPLED, _PREVIEWED = 200, 8
-# A reading whose roughness is below these shares of the usual reading's is the right one, or is a rival to it.
-_CLEARLY, _PERHAPS = 0.75, 0.93
+_WINNER_RATIO = 0.75  # The smoothest layout wins if its roughness is below this fraction of every other's.
+_RIVAL_RATIO = 0.93  # Below this fraction of the usual layout's roughness, it is at least worth asking about.
 
 
 @dataclass(frozen=True)
 class ArrayLayout:
-    """`order` names all four axes, slowest first, `axis` is the array's axis of samples, and `shape` is H, W and C."""
+    """How pictures are stored in an array.
+
+    `order` names the axes n, c, h and w, slowest first. `axis` is the array's sample axis, and `shape` is one picture's
+    (height, width, channels).
+    """
 
     order: str
     axis: int
     shape: Shape
 
     def pictures(self, array: NDArray, rows: slice | NDArray) -> NDArray:
-        """Those samples as N × H × W × C, in the array's own type."""
+        """Return the samples at `rows` with shape (n, height, width, channels), in the array's own dtype."""
         within = self.order.replace("n", "")
         sizes = dict(zip("hwc", self.shape, strict=True))
         chosen = np.moveaxis(array, self.axis, 0)[rows]
@@ -46,15 +50,18 @@ class ArrayLayout:
         return stack.transpose(0, *(1 + within.index(letter) for letter in "hwc"))
 
     def sample(self, array: NDArray, most: int = _SAMPLED) -> NDArray[np.float32]:
+        """Return up to `most` evenly spaced pictures, as finite floats."""
         count = array.shape[self.axis]
         most = min(most, count, max(1, 2**21 // math.prod(self.shape)))
         return finite(self.pictures(array, np.linspace(0, count - 1, most).astype(np.intp)))
 
     def preview(self, array: NDArray) -> Pixels:
+        """Return a few pictures, scaled to 8 bits."""
         sample = self.sample(array, _PREVIEWED)
-        return Levels.of_data_set(*picture_heuristics.extremes(sample), floats=True).to_pixels(sample)
+        return Levels.of_data_set(*picture_heuristics.value_range(sample), floats=True).to_pixels(sample)
 
     def reading(self, array: NDArray, options: ReadOptions) -> Reading:
+        """Return this layout as a choice to offer the user, with a title, options and a preview."""
         chosen = replace(options, read_as="pictures", order=self.order, shape=self.shape_text)
         return Reading(self.title(flat=array.ndim == 2), chosen, self.preview(array))
 
@@ -63,13 +70,17 @@ class ArrayLayout:
         return "x".join(map(str, self.shape))
 
     def title(self, *, flat: bool) -> str:
+        """Return the layout in words. `flat` says that each picture is stored as one vector."""
         if flat and (title := _FLAT_ORDERS.get(self.order.replace("n", ""))):
-            return tr(title, shape=dimensions(self.shape))
-        return tr("Pictures of {shape}, with the axes {order}", shape=dimensions(self.shape), order=self.order)
+            return tr(title, shape=format_shape(self.shape))
+        return tr("Pictures of {shape}, with the axes {order}", shape=format_shape(self.shape), order=self.order)
 
 
-def tidy(array: NDArray, count: int | None) -> NDArray:
-    """With two axes or more, and no inner axis of length one beyond those. A lone picture gains an axis of samples."""
+def normalise_axes(array: NDArray, count: int | None) -> NDArray:
+    """Return `array` with at least two axes and, if it has more, none of length one after the first.
+
+    `count` is the number of samples, if known. Without it, a single colour picture gains a sample axis.
+    """
     if array.ndim < 2:
         return array.reshape(-1, 1) if count == array.size else array.reshape(1, -1)
     while array.ndim > 2 and 1 in array.shape[1:]:
@@ -78,14 +89,14 @@ def tidy(array: NDArray, count: int | None) -> NDArray:
 
 
 def sample_axis(array: NDArray, count: int | None) -> int | None:
-    """The axis of a tidy array that could run over that many samples."""
+    """Return the axis of a normalised array that could hold `count` samples (any number, for None), if there is one."""
     axes = (0, 3, 2) if array.ndim == 4 else (0, array.ndim - 1)
     return next((axis for axis in axes if count in (None, array.shape[axis])), None)
 
 
 def preview(array: NDArray) -> Pixels | None:
-    """A few of the array's pictures in their likeliest layout, if it may hold pictures."""
-    array = tidy(array, None)
+    """Return a few of the array's pictures in its smoothest layout, or None if no layout fits."""
+    array = normalise_axes(array, None)
     layouts = _layouts(array, None, ReadOptions())
     return (
         min(layouts, key=lambda layout: picture_heuristics.roughness(layout.sample(array))).preview(array)
@@ -95,77 +106,84 @@ def preview(array: NDArray) -> Pixels | None:
 
 
 def choose_layout(
-    array: NDArray, count: int | None, options: ReadOptions, where: str, *, doubt_upright: bool
+    array: NDArray, count: int | None, options: ReadOptions, where: str, *, check_sideways: bool
 ) -> ArrayLayout | None:
-    """How a tidy array holds `count` pictures, or None where it is a table."""
+    """Return the layout of `count` pictures in a normalised array, or None if it is a table.
+
+    Raise `AmbiguousError` if the user must choose. `check_sideways` also asks about flat pictures that seem to lie on
+    their sides. `where` names the array in messages.
+    """
     if options.read_as == "table":
         return None
     layouts = _layouts(array, count, options)
-    insisted = options.read_as == "pictures" or options.shape or options.order or array.ndim > 2
+    required = options.read_as == "pictures" or options.shape or options.order or array.ndim > 2
     if not layouts:
         if options.shape or options.order:
             text = tr(
                 "{where} is {sizes}, which gives no pictures of that shape and order.",
                 where=where,
-                sizes=dimensions(array.shape),
+                sizes=format_shape(array.shape),
             )
         else:
             text = tr(
                 "{where} is {sizes}, which gives no pictures unless their shape is given.",
                 where=where,
-                sizes=dimensions(array.shape),
+                sizes=format_shape(array.shape),
             )
-        if insisted:
+        if required:
             raise NbguiError(text, Remedy("shape"), Remedy("order"), Remedy("read_as", ("table",)))
         return None
     layout = _smoothest(layouts, array, options, where)
     sample = layout.sample(array)
     if (
-        not insisted
+        not required
         and count is None
         and layout.axis
         and not (picture_heuristics.is_smooth(sample) and len(array) >= 256)
     ):
         return None
-    if not (insisted or picture_heuristics.is_smooth(sample) or picture_heuristics.has_pixel_values(sample)):
+    if not (required or picture_heuristics.is_smooth(sample) or picture_heuristics.has_pixel_values(sample)):
         rows = "\n".join("  ".join(f"{value:.4g}" for value in row[:8]) for row in sample.reshape(len(sample), -1)[:5])
         table = Reading(tr("A table of numbers"), replace(options, read_as="table"), text=rows)
         raise AmbiguousError(
-            tr("{where} could be a table or pictures of {sizes}.", where=where, sizes=dimensions(layout.shape)),
+            tr("{where} could be a table or pictures of {sizes}.", where=where, sizes=format_shape(layout.shape)),
             (table, layout.reading(array, options)),
             Remedy("read_as", ("table", "pictures")),
         )
     if (
-        doubt_upright
+        check_sideways
         and not options.order
         and "chw" in layout.order
         and array.ndim == 2
         and picture_heuristics.is_sideways(sample)
     ):
-        raise _ask([replace(layout, order=layout.order.replace("hw", "wh")), layout], array, options, where)
+        raise _ambiguous_error([replace(layout, order=layout.order.replace("hw", "wh")), layout], array, options, where)
     return layout
 
 
 def _smoothest(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions, where: str) -> ArrayLayout:
-    """Neighbouring pixels are alike only in the right layout. Where that shows nothing, the usual one stands."""
+    """Return the layout in which neighbouring pixels are most alike, as they are only in the right one.
+
+    Without a clear winner, a square or the first, most usual layout is taken, or `AmbiguousError` is raised.
+    """
     if len(layouts) == 1:
         return layouts[0]
     usual = layouts[0]
     roughness = {layout: picture_heuristics.roughness(layout.sample(array)) for layout in layouts}
     best = min(layouts, key=roughness.__getitem__)
-    rivals = [layout for layout in layouts if roughness[layout] * _CLEARLY <= roughness[best]]
+    rivals = [layout for layout in layouts if roughness[layout] * _WINNER_RATIO <= roughness[best]]
     if len(rivals) == 1:
         return best
     squares = [layout for layout in rivals if layout.shape[0] == layout.shape[1]]
     if array.ndim > 2 and len(squares) == 1:
         return squares[0]
     another_axis = array.ndim > 2 and any(layout.axis != usual.axis for layout in rivals)
-    if roughness[best] >= _PERHAPS * roughness[usual] and not another_axis:
+    if roughness[best] >= _RIVAL_RATIO * roughness[usual] and not another_axis:
         return usual
-    raise _ask(rivals, array, options, where)
+    raise _ambiguous_error(rivals, array, options, where)
 
 
-def _ask(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions, where: str) -> AmbiguousError:
+def _ambiguous_error(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions, where: str) -> AmbiguousError:
     return AmbiguousError(
         tr("The pictures in {where} can be read in more than one way.", where=where),
         tuple(layout.reading(array, options) for layout in layouts),
@@ -174,7 +192,7 @@ def _ask(layouts: list[ArrayLayout], array: NDArray, options: ReadOptions, where
 
 
 def _layouts(array: NDArray, count: int | None, options: ReadOptions) -> list[ArrayLayout]:
-    """Those that fit the sizes and the options, the most usual first."""
+    """Return the layouts that fit the array's shape and the options, the most usual first."""
     shape, order = options.picture_shape, options.axes
     layouts = _flat_layouts(array.shape, shape, order) if array.ndim == 2 else _stack_layouts(array.shape, order)
     return [

@@ -1,6 +1,9 @@
-"""MAT-files. Versions 5 to 7 are parsed here, because `scipy.io.loadmat` trusts the sizes and types that a file
-declares: damage can crash the interpreter, and it can neither be cancelled nor held to a limit. In a child
-process it would be safe, but slow: see `benchmarks/mat_reader.py`."""
+"""The reader of MAT-files. Version 7.3 goes to `hdf5.py`, and MATLAB objects to the optional package mat-io.
+
+Versions 5 to 7 are parsed here, because `scipy.io.loadmat` trusts the sizes and types that a file declares: damage can
+crash the interpreter, and it can neither be cancelled nor held to a limit. In a child process it would be safe, but
+slow: see `benchmarks/mat_reader.py`.
+"""
 
 import io
 import math
@@ -19,7 +22,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.io.arrays import matlab
 from nbgui.core.io.arrays.child import read_in_child
 from nbgui.core.io.arrays.hdf5 import read_hdf5
-from nbgui.core.io.arrays.variables import CHUNK_BYTES, ArrayReader, Stream, Unusable, Variables, exactly
+from nbgui.core.io.arrays.variables import CHUNK_BYTES, ArrayReader, Stream, Unusable, Variables, read_exactly
 from nbgui.core.io.naming import Name
 
 if TYPE_CHECKING:
@@ -50,28 +53,29 @@ def read_mat(path: Path, reader: ArrayReader) -> Variables:
 
 
 def read_mat5(file: Stream, reader: ArrayReader) -> Variables:
+    """Return the variables in a stream of the level 5 format, which MAT-file versions 5 to 7 share."""
     header = file.read(_HEADER_BYTES)
     order = _BYTE_ORDERS.get(header[124:])
     if order is None:
         if header.startswith(b"MATLAB"):
             raise EOFError
-        raise NbguiError(_why_not(header, reader.name))
+        raise NbguiError(_not_mat_message(header, reader.name))
     variables = {}
     while tag := file.read(8):
         kind, size = struct.unpack(order + "II", tag)
         if kind == _COMPRESSED:
             unpacked = io.BufferedReader(_Inflater(file, size))
-            name, value = _Parser(unpacked, order, reader).element()
+            name, value = _VariableParser(unpacked, order, reader).element()
             if len(unpacked.read(64)) == 64:  # Reading on to the end tests the checksum.
                 raise ValueError
         else:
-            name, value = _Parser(file, order, reader).matrix(kind, size)
+            name, value = _VariableParser(file, order, reader).matrix(kind, size)
         if name:  # What has no name is MATLAB's own store of objects.
             variables[name] = value
     return matlab.flatten(variables)
 
 
-def _why_not(header: bytes, name: str) -> str:
+def _not_mat_message(header: bytes, name: str) -> str:
     if not header:
         return tr("{name} is not a MAT-file: it is empty.", name=name)
     if header.lstrip().startswith(b"<"):
@@ -80,7 +84,7 @@ def _why_not(header: bytes, name: str) -> str:
 
 
 class _Inflater(io.RawIOBase):
-    """The next `size` bytes of a file, unpacked only as far as they are read."""
+    """A stream of the next `size` bytes of a file, decompressed only as far as it is read."""
 
     def __init__(self, file: Stream, size: int) -> None:
         self._file = file
@@ -95,7 +99,7 @@ class _Inflater(io.RawIOBase):
         while not data and not self._zlib.eof:
             packed = self._zlib.unconsumed_tail
             if not packed:
-                packed = exactly(self._file, min(self._left, CHUNK_BYTES // 8))
+                packed = read_exactly(self._file, min(self._left, CHUNK_BYTES // 8))
                 self._left -= len(packed)
             data = self._zlib.decompress(packed, len(target))
             if not (data or packed or self._zlib.eof):
@@ -104,8 +108,8 @@ class _Inflater(io.RawIOBase):
         return len(data)
 
 
-class _Parser:
-    """Reads one variable, front to back."""
+class _VariableParser:
+    """A parser of one variable, which reads its stream without seeking. `order` is the byte order, "<" or ">"."""
 
     def __init__(self, stream: Stream, order: str, reader: ArrayReader) -> None:
         self._stream = stream
@@ -115,13 +119,13 @@ class _Parser:
 
     def read(self, size: int) -> bytes:
         self._position += size
-        return exactly(self._stream, size)
+        return read_exactly(self._stream, size)
 
     def element(self) -> tuple[str, matlab.Value]:
         return self.matrix(*struct.unpack(self._order + "II", self.read(8)))
 
     def matrix(self, kind: int, size: int) -> tuple[str, matlab.Value]:
-        """The name and the value of the array whose tag has just been read."""
+        """Return the name and the value of the array whose tag has just been read."""
         self._reader.step()
         if kind != _MATRIX:
             raise ValueError
@@ -135,7 +139,7 @@ class _Parser:
         name = self._data()[1].tobytes().decode(errors="replace")
         value = self._value(flags, shape)
         if value is matlab.OBJECT or value is matlab.COMPLEX:
-            self._reader.claim(max(0, end - self._position))
+            self._reader.reserve(max(0, end - self._position))
             while self._position < end:
                 self._reader.step()
                 self.read(min(end - self._position, CHUNK_BYTES))
@@ -146,7 +150,7 @@ class _Parser:
         if flags & _COMPLEX:
             return matlab.COMPLEX
         if kind in _NUMBER_BYTES:
-            self._reader.check(count * _NUMBER_BYTES[kind])
+            self._reader.check_size(count * _NUMBER_BYTES[kind])
             return self._data()[1].reshape(shape, order="F")
         if kind == _CHAR:
             return matlab.text(self._characters(shape), self._reader)
@@ -157,12 +161,12 @@ class _Parser:
             values = np.ones(len(rows), np.uint8) if flags & _LOGICAL else values
             return matlab.dense(shape, rows, starts, values, self._reader)
         if kind == _CELL:
-            self._reader.claim_cells(count)
+            self._reader.reserve_cells(count)
             return matlab.cells([self.element()[1] for _ in range(count)], shape, self._reader)
         if kind == _STRUCT:
             width = int(self._data()[1][0])
             names: list[bytes] = list(self._data()[1].view(f"S{width}")) if width else []
-            self._reader.claim_cells(max(1, count) * max(1, len(names)))
+            self._reader.reserve_cells(max(1, count) * max(1, len(names)))
             fields = [name.split(b"\0")[0].decode(errors="replace") for name in names]
             structs = [{field: self.element()[1] for field in fields} for _ in range(count if fields else 1)]
             return matlab.cells(structs, shape, self._reader)
@@ -178,7 +182,7 @@ class _Parser:
         return codes.reshape(shape[0], -1, order="F") if codes.size else codes
 
     def _data(self, *, as_bytes: bool = False) -> tuple[int, NDArray]:
-        """The type and the numbers of the next data element. One of up to four bytes lies within its tag."""
+        """Return the type code and the numbers of the next data element. Up to four bytes fit in its tag."""
         tag = self.read(8)
         kind, size = struct.unpack(self._order + "II", tag)
         if kind >> 16:
@@ -190,7 +194,7 @@ class _Parser:
 
 
 def with_objects(variables: Variables, path: Path, reader: ArrayReader) -> Variables:
-    """The variables, with arrays in place of the objects that can be read. Any others stay unusable."""
+    """Return the variables with MATLAB objects replaced by arrays, where mat-io is installed and can read them."""
     objects = (
         [name for name, value in variables.items() if isinstance(value, Unusable) and value == matlab.OBJECT]
         if find_spec("matio")
@@ -198,11 +202,12 @@ def with_objects(variables: Variables, path: Path, reader: ArrayReader) -> Varia
     )
     read: Variables = {}
     with suppress(NbguiError):
-        read = read_in_child(_read, path, reader, *objects[:_MOST_OBJECTS]) if objects else {}
+        read = read_in_child(_read_objects, path, reader, *objects[:_MOST_OBJECTS]) if objects else {}
     return {name: value for name, value in variables.items() if f"{name}.column_names" not in read} | read
 
 
-def _read(path: Path, reader: ArrayReader, *names: str) -> Variables:
+def _read_objects(path: Path, reader: ArrayReader, *names: str) -> Variables:
+    """Read the named MATLAB objects with mat-io. This runs in a child process."""
     import matio
 
     reader.step()
@@ -218,7 +223,7 @@ def _read(path: Path, reader: ArrayReader, *names: str) -> Variables:
 
 
 def _table(frame: Any) -> dict[str, matlab.Value]:
-    """Its columns of numbers as one matrix. A column of text, or one named like labels, stands by itself."""
+    """Return a DataFrame as a struct: one matrix of its numbers, and a field for each text or label column."""
     columns = {str(name): _array(frame[name].to_numpy()) for name in frame.columns}
     numbers = {
         name: column
@@ -231,7 +236,7 @@ def _table(frame: Any) -> dict[str, matlab.Value]:
 
 
 def _array(value: Any) -> matlab.Value:
-    """Numbers as they are, and text with "" for what is missing."""
+    """Return numbers unchanged, text as strings with "" for missing values, and anything else as `matlab.OBJECT`."""
     array: NDArray = np.asarray(value)
     if array.dtype.kind in "biuf":
         return array

@@ -1,4 +1,4 @@
-"""MATLAB's text, cells, structs and sparse matrices as plain arrays, whichever version of MAT-file held them."""
+"""Converting MATLAB's text, cells, structs and sparse matrices to plain arrays, for every version of MAT-file."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from nbgui.core.base.language import translatable
 from nbgui.core.io.arrays.variables import ArrayReader, Unusable, Variables
 
 Value = NDArray | Unusable | dict[str, "Value"]
+"""A MATLAB value. A struct is a dictionary of its fields."""
 
 OBJECT = Unusable(
     translatable(
@@ -22,6 +23,7 @@ _RAGGED = Unusable(translatable("a cell array whose cells differ in kind or size
 
 
 def flatten(struct: dict[str, Value], prefix: str = "") -> Variables:
+    """Return nested structs as variables named "struct.field"."""
     variables: Variables = {}
     for name, value in struct.items():
         variables |= flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
@@ -29,17 +31,21 @@ def flatten(struct: dict[str, Value], prefix: str = "") -> Variables:
 
 
 def text(codes: NDArray, reader: ArrayReader) -> NDArray:
-    """Each row of a char matrix as one string, without its padding."""
+    """Return each row of a char matrix as one string, without its padding."""
     if not codes.size:
         return np.array([""])
-    reader.claim_cells(len(codes))
+    reader.reserve_cells(len(codes))
     width = 4 if codes.itemsize > 2 else 2
     rows = codes.reshape(len(codes), -1).astype(f"<u{width}")
     return np.array([row.tobytes().decode(f"utf-{8 * width}-le", "replace").rstrip("\0 ") for row in rows])
 
 
 def cells(items: Sequence[Value], shape: Sequence[int], reader: ArrayReader) -> Value:
-    """A cell array of like things as one array, a cell to a row. `items` are in MATLAB's order, first axis fastest."""
+    """Stack a cell array's items along a new first axis, or return `Unusable` if they differ in kind or size.
+
+    `items` are in MATLAB's order, first axis fastest. Scalars keep the cell array's `shape`, structs are stacked field
+    by field, and a single item is returned as it is.
+    """
     if len(items) == 1:
         return items[0]
     structs = [item for item in items if isinstance(item, dict)]
@@ -54,7 +60,7 @@ def cells(items: Sequence[Value], shape: Sequence[int], reader: ArrayReader) -> 
     arrays = [item.squeeze() if item.size else np.array(blank) for item in arrays]
     if len({(item.shape, item.dtype.kind == "U") for item in arrays}) > 1:
         return _RAGGED
-    reader.check(len(arrays) * max(item.nbytes for item in arrays))
+    reader.check_size(len(arrays) * max(item.nbytes for item in arrays))
     stack = np.empty((len(arrays), *arrays[0].shape), np.result_type(*{item.dtype for item in arrays}))
     for row, item in enumerate(arrays):
         stack[row] = item
@@ -62,9 +68,9 @@ def cells(items: Sequence[Value], shape: Sequence[int], reader: ArrayReader) -> 
 
 
 def dense(shape: Sequence[int], rows: NDArray, starts: NDArray, values: NDArray, reader: ArrayReader) -> NDArray:
-    """A sparse matrix, given the place in `rows` and `values` at which each column starts."""
+    """Return a sparse CSC matrix as an array. `rows`, `starts` and `values` are SciPy's indices, indptr and data."""
     height, width = shape
-    reader.claim(height * width * values.itemsize)
+    reader.reserve(height * width * values.itemsize)
     matrix = np.zeros(shape, values.dtype, order="F")
     for column in range(width):
         reader.step(column, width)

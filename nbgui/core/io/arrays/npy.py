@@ -1,4 +1,4 @@
-"""NumPy's .npy and .npz files, which are never unpickled."""
+"""The reader of NumPy's .npy and .npz files, which never unpickles."""
 
 import sys
 import zipfile
@@ -14,13 +14,14 @@ from nbgui.core.io.arrays.variables import NOT_PLAIN, ArrayReader, Unusable, Var
 
 
 def read_numpy(path: Path, reader: ArrayReader) -> Variables:
+    """Return the arrays of a .npz file by name, or the array of a .npy file under the name ""."""
     if path.suffix.lower() == ".npy":
         with path.open("rb") as single:
             return {"": read_npy(single, reader)}
     variables: Variables = {}
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
-        reader.check(sum(member.file_size for member in members))
+        reader.check_size(sum(member.file_size for member in members))
         for member in members:
             with archive.open(member) as file:
                 value = variables[member.filename.removesuffix(".npy")] = read_npy(file, reader)
@@ -30,6 +31,7 @@ def read_numpy(path: Path, reader: ArrayReader) -> Variables:
 
 
 def read_npy(file: IO[bytes], reader: ArrayReader) -> NDArray | Unusable:
+    """Return the next .npy array in a stream, or `Unusable` if it holds neither real numbers nor text."""
     reader.step()
     first_version = npy_format.read_magic(file) == (1, 0)
     read_header = npy_format.read_array_header_1_0 if first_version else npy_format.read_array_header_2_0

@@ -1,4 +1,4 @@
-"""One split's array as 8-bit pictures, or as a table."""
+"""Converting one split's array to 8-bit pictures or to a table, with corrections for EMNIST and SVHN."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from nbgui.core.data.dataset import Source
 from nbgui.core.data.levels import Levels, finite
 from nbgui.core.data.table import Table, with_kinds
 from nbgui.core.io.arrays import picture_heuristics
-from nbgui.core.io.arrays.find_variables import Found
+from nbgui.core.io.arrays.find_variables import SplitArrays
 from nbgui.core.io.arrays.layouts import ArrayLayout, choose_layout, sample_axis
 from nbgui.core.io.arrays.variables import ArrayReader
 from nbgui.core.io.options import ReadOptions
@@ -26,8 +26,8 @@ _TRANSPOSED = 270, True
 
 
 @dataclass(frozen=True, eq=False)
-class Arranged:
-    """The samples, and how they were read. A table has no layout."""
+class ConvertedSplit:
+    """One split's samples as pictures or a table, and how they were read. A table's `layout` is None."""
 
     source: Source
     layout: ArrayLayout | None
@@ -35,19 +35,23 @@ class Arranged:
     notes: tuple[str, ...]
 
 
-def arrange(
-    found: Found,
+def convert_split(
+    found: SplitArrays,
     options: ReadOptions,
     progress: Progress,
     prefix: str,
     trained: Conventions | None = None,
-    sibling: Arranged | None = None,
-) -> Arranged:
-    """`trained` is how the training set was read, if this is another. A `sibling` of like size lends its layout."""
+    sibling: ConvertedSplit | None = None,
+) -> ConvertedSplit:
+    """Convert one split's array to pictures, whose ids begin with `prefix`, or to a table.
+
+    `trained` is how the training set was read, if this is another set. `sibling` is a split that is already converted:
+    its layout is reused if its samples are stored alike.
+    """
     array = found.array
     axis = sample_axis(array, found.count) or 0
     sizes = tuple(map(int, np.delete(array.shape, axis)))
-    columns = found.contents.text("column names")
+    columns = found.contents.find_names("column names")
     turn, mirror, notes = _orientation(found.contents.file, options)
     if sibling and sibling.conventions.sizes == sizes and (not sibling.layout or sibling.layout.axis == axis):
         layout = sibling.layout
@@ -55,12 +59,12 @@ def arrange(
         layout = None
     else:
         # Only MATLAB flattens column by column, and a variable called Data follows CIFAR's rule.
-        doubt = found.contents.first == 1 and found.variable.split(".")[-1].lower() != "data"
-        doubt = doubt and options.turn is None and not (turn or mirror)
-        layout = choose_layout(array, found.count, options, found.where, doubt_upright=doubt)
+        check_sideways = found.contents.index_base == 1 and found.variable.split(".")[-1].lower() != "data"
+        check_sideways = check_sideways and options.turn is None and not (turn or mirror)
+        layout = choose_layout(array, found.count, options, found.where, check_sideways=check_sideways)
     if layout is None:
         notes = () if options.read_as or array.ndim > 2 else picture_heuristics.shape_note(np.moveaxis(array, axis, 0))
-        return Arranged(_table(found, axis, columns, options, progress), None, Conventions(sizes=sizes), notes)
+        return ConvertedSplit(_table(found, axis, columns, options, progress), None, Conventions(sizes=sizes), notes)
 
     levels, note = _levels(array, layout, options, trained, progress)
     count, (height, width, channels) = array.shape[layout.axis], layout.shape
@@ -79,11 +83,14 @@ def arrange(
         turn=turn,
         mirror=mirror,
     )
-    return Arranged(ArrayPictures(pixels, prefix), layout, conventions, notes + note)
+    return ConvertedSplit(ArrayPictures(pixels, prefix), layout, conventions, notes + note)
 
 
-def as_trained(options: ReadOptions, array: NDArray, trained: Conventions) -> ReadOptions:
-    """Where a new array's samples are stored like the training samples: with what was chosen for those."""
+def with_training_layout(options: ReadOptions, array: NDArray, trained: Conventions) -> ReadOptions:
+    """Return `options` with the training set's orientation and chosen layout, if `array` holds samples of its shape.
+
+    What the user gave for the new array takes precedence.
+    """
     if not (trained.order and trained.sizes in (tuple(np.delete(array.shape, axis)) for axis in range(array.ndim))):
         return options
     if options.shape or options.order:
@@ -94,7 +101,10 @@ def as_trained(options: ReadOptions, array: NDArray, trained: Conventions) -> Re
 
 
 def _orientation(file: str, options: ReadOptions) -> tuple[int, bool, tuple[str, ...]]:
-    """The turn and the mirroring. An order that the user gives may already undo a known transposition."""
+    """Return the clockwise turn in degrees, whether to mirror, and notes.
+
+    EMNIST is transposed, unless the user gives an orientation, or an axis order that already undoes it.
+    """
     note = transposed_note(file)
     if note and options.turn is None and options.mirror is None and "wh" not in options.axes:
         return *_TRANSPOSED, (note,)
@@ -104,14 +114,14 @@ def _orientation(file: str, options: ReadOptions) -> tuple[int, bool, tuple[str,
 def _levels(
     array: NDArray, layout: ArrayLayout, options: ReadOptions, trained: Conventions | None, progress: Progress
 ) -> tuple[Levels | None, tuple[str, ...]]:
-    """Black and white, or None where each picture has its own; and a note where they may surprise."""
+    """Return the values of black and white (None to scale each picture by itself), and a note if they may surprise."""
     floats = array.dtype.kind == "f"
     if chosen := options.black_and_white:
         return chosen, ()
     if floats and picture_heuristics.has_unit_length(layout.sample(array)):
         text = tr("Each picture is stored with a length of 1, so each was scaled by its own brightest pixel.")
         return None, (Note(text, Remedy("levels")),)
-    low, high = picture_heuristics.extremes(array, progress)
+    low, high = picture_heuristics.value_range(array, progress)
     scale = (
         Levels.of_data_set
         if trained is None
@@ -124,33 +134,33 @@ def _levels(
 
 
 def _each_stretched(pictures: NDArray) -> NDArray:
-    """Each picture from 0, or its own least value if that is lower, to 1."""
+    """Scale each picture to 0–1. Its maximum becomes 1, and 0 stays 0 unless its minimum is negative."""
     values = finite(pictures)
     values -= values.min(axis=(1, 2, 3), keepdims=True, initial=0)
     return values / values.max(axis=(1, 2, 3), keepdims=True, initial=1e-30)
 
 
-def _table(found: Found, axis: int, columns: list[str] | None, options: ReadOptions, progress: Progress) -> Table:
-    ArrayReader(found.contents.file, progress).check(found.array.size * 8)
+def _table(found: SplitArrays, axis: int, columns: list[str] | None, options: ReadOptions, progress: Progress) -> Table:
+    ArrayReader(found.contents.file, progress).check_size(found.array.size * 8)
     rows = np.moveaxis(found.array, axis, 0)
     numbers = np.empty((len(rows), rows[0].size), order="F")
     for part in progress.batches(tr("Arranging rows"), len(rows), max(1, _CHUNK_VALUES // rows[0].size)):
         chunk = rows[part].reshape(-1, rows[0].size)
         numbers[part] = np.where(np.isfinite(chunk), chunk, np.nan)
-    columns = columns or found.contents.text("column names", [rows[0].size])
+    columns = columns or found.contents.find_names("column names", [rows[0].size])
     table = Table.from_numbers(numbers, columns if columns and len(columns) == rows[0].size else None)
     return with_kinds(table, options.columns)
 
 
 def transposed_note(file: str) -> Note | None:
-    """A note if files of that name hold their pictures with rows and columns exchanged."""
+    """Return a note if the file is named as EMNIST's, whose pictures are stored transposed; otherwise None."""
     if not re.search(r"(?<![a-z])emnist", file, re.IGNORECASE):
         return None
     return Note(tr("EMNIST stores its pictures on their sides, so they were turned upright."), Remedy("turn", ("0",)))
 
 
 def label_names(file: str, values: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:
-    """The names of any labels that do not mean what they say in a file of that name, and a note on them."""
+    """Return {"10": "0"} and a note if the file is SVHN's, which labels the digit 0 as 10; otherwise both are empty."""
     is_svhn = re.search(r"^(train|test|extra)_32x32\b|svhn", file, re.IGNORECASE)
     if not (is_svhn and "10" in values and set(values) <= set(map(str, range(1, 11)))):
         return {}, ()

@@ -1,4 +1,4 @@
-"""What every array format is read into, and the guard under which it is read."""
+"""The named variables that every array format is read into, with the size limit and error handling for reading them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ _CELL_BYTES = 1024
 
 @dataclass(frozen=True)
 class Unusable:
-    """A variable that is neither numbers nor text. `what` says what it is, in English until it is shown."""
+    """A variable that cannot be read as an array. `what` describes it, and is translated when shown."""
 
     what: str
 
@@ -37,7 +37,9 @@ class Stream(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-class TooLarge(NbguiError):
+class TooLargeError(NbguiError):
+    """The error for a file that would unpack to `size` bytes or more, which is past `limits.ARRAY_BYTES`."""
+
     def __init__(self, name: str, size: int) -> None:
         text = tr(
             "{name} is too large: it would unpack to {size:,.1f} GiB or more, and the limit is {limit:g} GiB.",
@@ -50,7 +52,7 @@ class TooLarge(NbguiError):
 
 
 class ArrayReader:
-    """Reads one file's arrays in chunks, and refuses by their declared sizes before anything is unpacked."""
+    """A reader of one file's arrays, which reports progress and checks declared sizes before anything is unpacked."""
 
     def __init__(self, name: str, progress: Progress) -> None:
         self.name = name
@@ -58,37 +60,39 @@ class ArrayReader:
         self._claimed = 0
 
     def step(self, done: int = 0, total: int = 0) -> None:
+        """Report progress, which also lets the job be cancelled."""
         self.progress.step(tr("Reading {name}", name=self.name), done, total)
 
-    def check(self, size: int) -> None:
-        """Refuse unless that many more bytes are within the limit."""
+    def check_size(self, size: int) -> None:
+        """Raise `TooLargeError` if `size` more bytes would pass the limit."""
         if self._claimed + size > limits.ARRAY_BYTES:
-            raise TooLarge(self.name, self._claimed + size)
+            raise TooLargeError(self.name, self._claimed + size)
 
-    def claim(self, size: int) -> None:
-        self.check(size)
+    def reserve(self, size: int) -> None:
+        """Count `size` bytes against the limit, or raise `TooLargeError`."""
+        self.check_size(size)
         self._claimed += size
 
-    def claim_cells(self, count: int) -> None:
-        """Each cell is an array of its own, which costs memory even when empty."""
-        self.claim(count * _CELL_BYTES)
+    def reserve_cells(self, count: int) -> None:
+        """Count `count` MATLAB cells against the limit. Each is an array, which costs memory even when empty."""
+        self.reserve(count * _CELL_BYTES)
 
     def array(self, stream: Stream, dtype: DTypeLike, shape: Sequence[int]) -> NDArray:
-        """The next array in the stream, last axis fastest."""
+        """Read the next array from the stream in chunks, in C order."""
         size = math.prod(shape) * np.dtype(dtype).itemsize
-        self.claim(size)
+        self.reserve(size)
         raw = np.empty(size, np.uint8)
         for start in range(0, size, CHUNK_BYTES):
             if size > CHUNK_BYTES:
                 self.step(start, size)
             chunk = raw[start : start + CHUNK_BYTES]
-            chunk[:] = np.frombuffer(exactly(stream, len(chunk)), np.uint8)
+            chunk[:] = np.frombuffer(read_exactly(stream, len(chunk)), np.uint8)
         return raw.view(dtype).reshape(shape)
 
 
 @contextmanager
 def reading(name: str, progress: Progress) -> Iterator[ArrayReader]:
-    """Whatever goes wrong while a format is parsed becomes one sentence about the file."""
+    """Yield an `ArrayReader`, and turn any error in the block, but not cancelling, into a `NbguiError` on the file."""
     reader = ArrayReader(name, progress)
     reader.step()
     try:
@@ -100,28 +104,28 @@ def reading(name: str, progress: Progress) -> Iterator[ArrayReader]:
     except MemoryError as error:
         raise NbguiError(tr("There is not enough memory to read {name}.", name=name)) from error
     except Exception as error:  # Damage can trip any step of any parser.
-        raise damaged(name) from error
+        raise damaged_error(name) from error
 
 
-def damaged(name: str) -> NbguiError:
+def damaged_error(name: str) -> NbguiError:
     return NbguiError(tr("{name} is damaged or cut short: save or download it again.", name=name))
 
 
-def exactly(stream: Stream, size: int) -> bytes:
+def read_exactly(stream: Stream, size: int) -> bytes:
     data = stream.read(size)
     if len(data) != size:
         raise EOFError
     return data
 
 
-def describe(variables: Variables) -> str:
-    """The variables, listed for a message."""
+def describe_variables(variables: Variables) -> str:
+    """Return the first few variables with their shapes, as text for a message."""
     shown = [
-        f"{name} ({tr(value.what) if isinstance(value, Unusable) else dimensions(value.shape)})"
+        f"{name} ({tr(value.what) if isinstance(value, Unusable) else format_shape(value.shape)})"
         for name, value in list(variables.items())[:12]
     ]
     return joined(shown + ["…"] * (len(variables) > len(shown))) or tr("nothing")
 
 
-def dimensions(shape: Sequence[int]) -> str:
+def format_shape(shape: Sequence[int]) -> str:
     return "×".join(map(str, shape)) or "1"

@@ -1,1 +1,1 @@
-"""Tables from text files, spreadsheets and Parquet, as people save them."""
+"""Readers of table files. Each format gives a grid of text, in which shared code finds the header, rows and classes."""

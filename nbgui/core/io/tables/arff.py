@@ -1,4 +1,4 @@
-"""Weka's ARFF files, dense or sparse. SciPy's reader takes neither sparse rows nor text, and only ASCII categories."""
+"""The reader of Weka's ARFF files, dense or sparse. SciPy's lacks sparse rows, text and non-ASCII categories."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ def read_arff(file: TableFile) -> Grid:
 
 
 def _tokens(line: str) -> list[str]:
-    """Words, quoted texts and braces, without any comment."""
+    """Split a line into words, quoted texts and braces, dropping any comment."""
     return [token for token in _TOKEN.findall(line.lstrip("\ufeff")) if token[0] != "%"]
 
 
@@ -39,7 +39,7 @@ def _unquoted(token: str) -> str:
 
 
 def _attributes(statements: Iterator[tuple[int, list[str]]], name: str) -> list[_Attribute]:
-    """The columns that are declared before @data."""
+    """Consume the statements up to @data, and return the columns that they declare."""
     attributes: list[_Attribute] = []
     for _, (keyword, *rest) in statements:
         if keyword.lower() == "@data" and attributes:
@@ -51,7 +51,7 @@ def _attributes(statements: Iterator[tuple[int, list[str]]], name: str) -> list[
 
 
 def _row(tokens: list[str], attributes: list[_Attribute], line: int, name: str) -> list[str]:
-    """A sparse row lists pairs of index and value, and leaves out zeros and first categories."""
+    """Return a row's cells. A sparse row lists pairs of index and value, and omits zeros and first categories."""
     if tokens[0] == "{" and "}" in tokens:
         pairs = tokens[1 : tokens.index("}")]
         given = dict(zip(pairs[::2], map(_unquoted, pairs[1::2]), strict=False))

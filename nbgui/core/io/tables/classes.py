@@ -1,4 +1,4 @@
-"""Which column of a table holds the classes."""
+"""Finding the column of a table that holds the classes, and any that assigns the rows to splits."""
 
 import re
 from itertools import islice
@@ -15,13 +15,17 @@ from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.io.questions import class_reading
 
 _NAMED_AS_CLASS = re.compile(r"class|label|target|outcome|species", re.IGNORECASE)
-_OFFERED = 8
+_MOST_CHOICES = 8
 _MOST_CODES = 30
 """A column of more distinct numbers than this is not offered as the class."""
 
 
 def class_column(table: Table, options: ReadOptions) -> Column:
-    """The one named; else the last; else the only one that could be a class, if it is of words, so named or first."""
+    """Return the class column: the one that the options name, or else the last if it could be one.
+
+    Failing that, a sole candidate is taken if it holds categories, is named like a class, or comes first in a table
+    without a header. Otherwise `AmbiguousError` is raised.
+    """
     if options.class_column is not None:
         column = table.require(options.class_column)
         if not 0 < len(column.coded[0]) <= limits.CLASSES:
@@ -34,19 +38,19 @@ def class_column(table: Table, options: ReadOptions) -> Column:
             raise NbguiError(text)
         return column
     last = table.columns[-1]
-    objection = _objection(last)
-    if not objection:
+    reason = _why_not_class(last)
+    if not reason:
         return last
-    fitting = candidates(table) or [column for column in table.columns[:200] if could_be_class(column)][:_OFFERED]
+    fitting = candidates(table) or [column for column in table.columns[:200] if could_be_class(column)][:_MOST_CHOICES]
     leads = not table.named and fitting[:1] == [table.columns[0]]
     if len(fitting) == 1 and (fitting[0].kind == "category" or is_named_as_class(fitting[0]) or leads):
         return fitting[0]
     readings = tuple(class_reading(column.name, column.coded[0], options) for column in fitting or [last])
-    raise AmbiguousError(objection, readings, Remedy("class_column", tuple(column.name for column in fitting[:3])))
+    raise AmbiguousError(reason, readings, Remedy("class_column", tuple(column.name for column in fitting[:3])))
 
 
 def class_note(table: Table, chosen: Column) -> tuple[str, ...]:
-    """What to tell a user who named no class column, if the choice may surprise them."""
+    """Return a note for a user who named no class column, if the one chosen may surprise them."""
     if chosen is not table.columns[-1]:
         text = tr("The class is taken from “{name}”, because the last column cannot be one.", name=chosen.name)
         return (Note(text, Remedy("class_column")),)
@@ -62,7 +66,7 @@ def class_note(table: Table, chosen: Column) -> tuple[str, ...]:
 
 
 def candidates(table: Table) -> list[Column]:
-    """The first few columns that could hold the classes, led by those so named."""
+    """Return the first few columns that could hold the classes, starting with those named like a class."""
     columns = sorted(table.columns, key=lambda column: not is_named_as_class(column))[:200]
     coded = (
         column
@@ -71,11 +75,11 @@ def candidates(table: Table) -> list[Column]:
         or is_named_as_class(column)
         or len(np.unique(column.numbers[:5000])) <= _MOST_CODES
     )
-    return list(islice(filter(could_be_class, coded), _OFFERED))
+    return list(islice(filter(could_be_class, coded), _MOST_CHOICES))
 
 
 def could_be_class(column: Column) -> bool:
-    return not _objection(column)
+    return not _why_not_class(column)
 
 
 def is_named_as_class(column: Column) -> bool:
@@ -83,7 +87,7 @@ def is_named_as_class(column: Column) -> bool:
 
 
 def names_splits(column: Column) -> bool:
-    """Whether it says of each row that it is for training, validation or test."""
+    """Return whether the column assigns nearly every row to training, validation or test, and some to training."""
     if column.kind != "category" or len(column.coded[0]) > 8:
         return False
     splits = row_splits(column)
@@ -91,13 +95,13 @@ def names_splits(column: Column) -> bool:
 
 
 def row_splits(column: Column) -> list[Split | None]:
-    """The split that each cell names."""
+    """Return the split that each cell names, or None for a cell that names none."""
     splits = [*(Name.of(word).split for word in column.coded[0]), None]
     return [splits[code] for code in column.coded[1]]
 
 
-def _objection(column: Column) -> str:
-    """Why the column, were it the last, is unlikely to hold classes; empty if it may."""
+def _why_not_class(column: Column) -> str:
+    """Return why the column is unlikely to hold classes, worded as if it were the last; "" if it may hold them."""
     (categories, codes), name = column.coded, column.name
     filled = int(np.sum(codes >= 0))
     if 3 * filled <= len(codes):

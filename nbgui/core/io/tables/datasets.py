@@ -1,4 +1,4 @@
-"""Table files as labelled rows to train or test on, or as rows to classify."""
+"""Loading table files as a training set, a test set or unlabelled rows to classify."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -22,13 +22,13 @@ from nbgui.core.io.formats import read_grid
 from nbgui.core.io.join_splits import Part, Parts
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.tables.classes import class_column, class_note
-from nbgui.core.io.tables.kinds import constant_note, judge, stray_note
+from nbgui.core.io.tables.kinds import constant_note, infer_kind, non_numeric_note
 from nbgui.core.io.tables.layout import TableLayout, find_layout
 from nbgui.core.io.tables.pixels import find_pixels, shape_note
 
 
 def read_parts(path: Path, options: ReadOptions, progress: Progress = SILENT) -> Parts:
-    """The rows that have a class, to train on. Rows of pixels are pictures, and may include a test set."""
+    """Return the labelled rows as a training set. Rows of pixels become pictures, and may include a test set."""
     layout = read_layout(path, options, progress)
     pictures = find_pixels(layout, options, progress, expected=False)
     if pictures is None:
@@ -42,7 +42,7 @@ def read_parts(path: Path, options: ReadOptions, progress: Progress = SILENT) ->
 
 
 def read_test(path: Path, training: Dataset, options: ReadOptions, progress: Progress = SILENT) -> Part:
-    """The rows that have a class, read as those of the training set were."""
+    """Return the labelled rows as a test set, read in the same way as `training`."""
     layout = read_layout(path, options, progress)
     if training.is_table:
         return Part(_test_set(layout, training, options, progress))
@@ -64,7 +64,7 @@ def read_source(
     frame: Frame | None = None,
     conventions: Conventions = Conventions(),
 ) -> Source:
-    """Every column, for a model to pick from; or pictures, where a model with that `frame` expects them."""
+    """Return samples to classify: pictures if a model's `frame` is given and the rows hold any, else every column."""
     layout = read_layout(path, options, progress)
     shaped = replace(options, shape=options.shape or conventions.shape)
     pictures = frame and (find_pixels(layout, shaped, progress, True) or find_pixels(layout, options, progress, True))
@@ -96,14 +96,16 @@ def _training_set(layout: TableLayout, options: ReadOptions, progress: Progress)
         raise NbguiError(tr("{name} has one line: a table needs a header and rows under it.", name=name))
     if not whole.named:
         notes.append(tr("The first row looks like data, so the columns are numbered."))
-    whole = replace(whole, columns=tuple(_with_usual_mark(column, layout.separator) for column in whole.columns))
+    whole = replace(
+        whole, columns=tuple(_with_usual_decimal_mark(column, layout.separator) for column in whole.columns)
+    )
     notes += [column.note for column in whole.columns]
     target = class_column(whole, options)
     notes += class_note(whole, target) if options.class_column is None else ()
     table, labels, left_out = _labelled(whole, target)
-    table, told = _choose_kinds(table, layout.categories, options, target, progress)
+    table, kind_notes = _choose_kinds(table, layout.categories, options, target, progress)
     classes = target.coded[0]
-    notes += [*left_out, *told, constant_note(table), _lone_classes_note(classes, labels)]
+    notes += [*left_out, *kind_notes, constant_note(table), _singleton_classes_note(classes, labels)]
     notes += () if options.read_as else shape_note(layout, target.name)
     return Dataset(
         Path(name).stem,
@@ -117,7 +119,7 @@ def _training_set(layout: TableLayout, options: ReadOptions, progress: Progress)
 
 
 def _test_set(layout: TableLayout, training: Dataset, options: ReadOptions, progress: Progress) -> Dataset:
-    """With the training table's class column and kinds of column."""
+    """Return the labelled rows, with the training table's class column and kinds of column."""
     whole, like, name = layout.table(progress), training.train.table, layout.file
     if training.class_column is None:
         target = class_column(whole, options)
@@ -156,7 +158,8 @@ def _test_set(layout: TableLayout, training: Dataset, options: ReadOptions, prog
     return Dataset(Path(name).stem, target.coded[0], samples, None, "none", notes=layout.notes + left_out)
 
 
-def _lone_classes_note(classes: tuple[str, ...], labels: Rows) -> str:
+def _singleton_classes_note(classes: tuple[str, ...], labels: Rows) -> str:
+    """Return a note on the classes that have only one row, or "" if none or all do."""
     lone = [classes[label] for label in np.flatnonzero(np.bincount(labels) == 1)]
     if not 0 < len(lone) < len(classes):
         return ""
@@ -168,8 +171,8 @@ def _lone_classes_note(classes: tuple[str, ...], labels: Rows) -> str:
     )
 
 
-def _with_usual_mark(column: Column, separator: str) -> Column:
-    """Where nothing in the file shows what 1,234 means, follow its separator's custom and say so."""
+def _with_usual_decimal_mark(column: Column, separator: str) -> Column:
+    """Return the column with an ambiguous number, such as 1,234, read as is usual with that separator, and a note."""
     row = column.open_row()
     if row is None or (cells.open_mark(column.cell(row)) == "." and separator != ";"):
         return column
@@ -178,7 +181,7 @@ def _with_usual_mark(column: Column, separator: str) -> Column:
 
 
 def _labelled(whole: Table, target: Column) -> tuple[Table, Rows, tuple[str, ...]]:
-    """The other columns of the rows that have a class, their labels, and a note on the rest."""
+    """Return the labelled rows without the class column, their labels, and a note on the rows left out."""
     labels = target.coded[1]
     table = replace(whole.without(target), class_place=whole.columns.index(target))
     unlabelled = table.origins[labels < 0]
@@ -197,6 +200,7 @@ def _labelled(whole: Table, target: Column) -> tuple[Table, Rows, tuple[str, ...
 def _choose_kinds(
     table: Table, declared: frozenset[str], options: ReadOptions, target: Column, progress: Progress
 ) -> tuple[Table, list[str]]:
+    """Return the table with its kinds of column, and notes. Those not in the options or `declared` are inferred."""
     kinds = [(name, kind) for name, kind in options.columns if cells.name_key(name) != cells.name_key(target.name)]
     table = with_kinds(table, kinds)
     chosen = {table.require(name).name for name, _ in kinds} | declared
@@ -204,9 +208,9 @@ def _choose_kinds(
     for index, column in enumerate(table.columns):
         progress.step(tr("Judging the columns"), index, len(table.columns))
         if column.name in chosen:
-            note = stray_note(column) if column.kind == "number" else ""
+            note = non_numeric_note(column) if column.kind == "number" else ""
         else:
-            column, note = judge(column, table)
+            column, note = infer_kind(column, table)
         columns.append(column)
         notes.append(note)
     return replace(table, columns=tuple(columns)), [note for note in notes if note]

@@ -1,4 +1,4 @@
-"""What every table format is read from, and into."""
+"""`TableFile` and `Grid`: the input and the output of the reader of every table format."""
 
 import io
 import re
@@ -19,7 +19,7 @@ from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 Row = tuple[str, ...]
 
 _RULE = re.compile(r":?[-=]{3,}:?|```\w*")  # What is drawn round a table in plain text.
-_OFFERED = {
+_ENCODINGS = {
     "cp1252": translatable("Western European ({encoding})"),
     "cp1250": translatable("Central European ({encoding})"),
     "cp1251": translatable("Cyrillic ({encoding})"),
@@ -31,12 +31,12 @@ _OFFERED = {
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """The rows that hold anything, and the line or sheet row, from 1, of each."""
+    """A file's non-empty rows as text, before the header is found. `lines` numbers their lines or sheet rows from 1."""
 
     rows: list[Row]
     lines: list[int]
     separator: str = ""
-    """Empty unless the file is delimited text."""
+    """The delimiter. It is empty unless the file is delimited text."""
     decimal: str = ""
     """The decimal mark, where the format fixes it."""
     notes: tuple[str, ...] = ()
@@ -44,17 +44,19 @@ class Grid:
     """The columns' names, where the format declares them. Then every row is data."""
     categories: frozenset[str] = frozenset()
     """The columns that the format declares to hold categories."""
-    untidy: dict[int, str] = field(default_factory=dict)
-    """By line, the cells of each row that tidying changed, as they were. They are joined by NUL, to save memory."""
+    originals: dict[int, str] = field(default_factory=dict)
+    """The original cells of each row that tidying changed, by line. They are joined by NUL, to save memory."""
 
     def verbatim(self, line: int, index: int, cell: str) -> str:
         """Return the tidy `cell`, from that line and column, as it was written. In a file's name every space counts."""
-        written = self.untidy.get(line, "").split("\0")
+        written = self.originals.get(line, "").split("\0")
         return written[index] if index < len(written) and tidy(written[index]) == cell else cell
 
 
 @dataclass(frozen=True, eq=False)
 class TableFile:
+    """A table file's bytes, with the options and the progress reporter for reading them."""
+
     name: str
     content: bytes
     options: ReadOptions
@@ -64,7 +66,7 @@ class TableFile:
 
     @contextmanager
     def lines(self) -> Iterator[Iterator[str]]:
-        """The content as text: Unicode, unless the options name another encoding."""
+        """Yield the content as lines of text. It is decoded as Unicode, unless the options name another encoding."""
         try:
             encoding = self.options.encoding or detect_encoding(self.content)
             yield io.TextIOWrapper(io.BytesIO(self.content), encoding, newline="")
@@ -72,12 +74,12 @@ class TableFile:
             raise self._encoding_error() from error
 
     def collect(self, records: Iterable[tuple[int, Iterable[str]]]) -> Grid:
-        """Numbered records as a grid of tidy cells, within the limit."""
-        shared = lru_cache(2**16)(tidy)  # Equal cells become one string.
+        """Return a grid of tidy cells from pairs of line number and cells, without empty rows and ruled lines."""
+        cached_tidy = lru_cache(2**16)(tidy)  # Equal cells become one string.
         grid, count, reported = Grid([], []), 0, 0
         for line, record in records:
             written = tuple(record)
-            row = tuple(map(shared, written))
+            row = tuple(map(cached_tidy, written))
             count += len(row) or 1
             if count >= reported:
                 self.progress.step(tr("Reading the table"))
@@ -87,14 +89,14 @@ class TableFile:
                 grid.rows.append(row)
                 grid.lines.append(line)
                 if self.verbatim and row != written:
-                    grid.untidy[line] = "\0".join(written)
+                    grid.originals[line] = "\0".join(written)
         return grid
 
     def _encoding_error(self) -> AmbiguousError:
         sample = b"".join(islice((line for line in io.BytesIO(self.content) if not line.isascii()), 4))[:2000]
-        previews = {codec: sample.decode(codec, "replace") for codec in _OFFERED if codec != self.options.encoding}
+        previews = {codec: sample.decode(codec, "replace") for codec in _ENCODINGS if codec != self.options.encoding}
         readings = tuple(
-            Reading(tr(_OFFERED[codec], encoding=codec), replace(self.options, encoding=codec), text=text)
+            Reading(tr(_ENCODINGS[codec], encoding=codec), replace(self.options, encoding=codec), text=text)
             for codec, text in previews.items()
             if "\ufffd" not in text[:-1]
         )
@@ -108,12 +110,13 @@ class TableFile:
 
 
 def check_cells(count: int) -> None:
+    """Raise `NbguiError` if `count` cells are more than a table may have."""
     if count > limits.TABLE_CELLS:
         raise NbguiError(tr("The table has more than the {limit:,} cells allowed.", limit=limits.TABLE_CELLS))
 
 
 def cell_text(value: object) -> str:
-    """A typed value as a cell. A list of one is its item, and a longer one has spaces between its items."""
+    """Return a typed value as the text of a cell. None is empty, and a list's items are joined by spaces."""
     if isinstance(value, list):
         return " ".join(map(cell_text, value))
     text = "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -1,4 +1,4 @@
-"""JSON lines: one object a line, whose keys are the columns."""
+"""The reader of JSON Lines files: one object a line, whose keys are the columns."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.data.cells import tidy
 from nbgui.core.io.tables.grid import Grid, TableFile, cell_text
 
-_AROUND = re.compile(r"$|#|//|```")  # An empty line, a comment or a fence.
+_SKIPPED_LINE = re.compile(r"$|#|//|```")  # An empty line, a comment or a fence.
 
 
 def read_json_lines(file: TableFile) -> Grid:
@@ -26,5 +26,5 @@ def read_json_lines(file: TableFile) -> Grid:
 
     with file.lines() as lines:
         filled = ((number, line.lstrip("\ufeff").strip(" \t\r\n,[]")) for number, line in enumerate(lines, 1))
-        grid = file.collect((number, cells(line, number)) for number, line in filled if not _AROUND.match(line))
+        grid = file.collect((number, cells(line, number)) for number, line in filled if not _SKIPPED_LINE.match(line))
     return replace(grid, header=tuple(tidy(cell_text(key)) for key in keys), decimal=".")

@@ -1,4 +1,4 @@
-"""What each column of a file is for: numbers, categories, or nothing that a model can learn from."""
+"""Inferring each column's kind: numbers, categories, or "off" for identifiers, dates and others that teach nothing."""
 
 import re
 from dataclasses import replace
@@ -22,14 +22,14 @@ _FEW = 10
 """Whole numbers with no more distinct values than this may be codes or grades."""
 
 
-def judge(column: Column, table: Table) -> tuple[Column, str]:
-    """The column with its likeliest kind, and what the user should be told of it, if anything."""
+def infer_kind(column: Column, table: Table) -> tuple[Column, str]:
+    """Return the column with its likeliest kind, and a note for the user, which may be empty."""
     kind, note = _kind(column, table)
     return replace(column, kind=kind), note
 
 
-def stray_note(column: Column) -> str:
-    """For a column of numbers, which of its cells are not."""
+def non_numeric_note(column: Column) -> str:
+    """Return a note on the cells of a numeric column that are not numbers, or "" if there are none."""
     strays = column.strays
     if not strays:
         return ""
@@ -43,7 +43,7 @@ def stray_note(column: Column) -> str:
 
 
 def constant_note(table: Table) -> str:
-    """Names the columns in use that never vary."""
+    """Return a note on the columns in use that never vary, or "" if there are none."""
     names = [column.name for column in table.columns if column.kind != "off" and _is_constant(column)]
     if not names or len(table) < 2:
         return ""
@@ -62,7 +62,7 @@ def _is_constant(column: Column) -> bool:
 
 
 def _is_measurement(column: Column) -> bool:
-    """Whether its numbers are too fine or too many to be codes."""
+    """Return whether the column's numbers are fractional, or too many, to be codes."""
     distinct = np.unique(column.numbers[~np.isnan(column.numbers)])
     return len(distinct) > _FEW or bool((distinct % 1).any())
 
@@ -75,7 +75,7 @@ def _kind(column: Column, table: Table) -> tuple[ColumnKind, str]:
     if len(numbers) > len(strays):
         if _DATED.search(column.name) and any(((low < numbers) & (numbers < high)).all() for low, high in _DAY_NUMBERS):
             return "off", tr(_DATES, name=name)
-        if _numbers_rows(column, numbers, table):
+        if _is_row_identifier(column, numbers, table):
             return "off", tr(_IDENTIFIES, name=name)
         if len(set(strays)) > max(_FEW, len(numbers) // 5):
             return "off", tr(
@@ -84,7 +84,7 @@ def _kind(column: Column, table: Table) -> tuple[ColumnKind, str]:
                 text=listed(strays[:1]),
             )
         if len(strays) <= max(1, len(numbers) // 50) or _is_measurement(column):
-            return "number", stray_note(column)
+            return "number", non_numeric_note(column)
         return "category", tr(
             "“{name}” is read as categories, because beside numbers it holds {texts}.",
             name=name,
@@ -101,8 +101,8 @@ def _kind(column: Column, table: Table) -> tuple[ColumnKind, str]:
     return "category", ""
 
 
-def _numbers_rows(column: Column, numbers: Floats, table: Table) -> bool:
-    """Whole numbers that never repeat, and either count the rows or are named like an identifier."""
+def _is_row_identifier(column: Column, numbers: Floats, table: Table) -> bool:
+    """Return whether whole numbers identify the rows: consecutive, or nearly unique and named like an identifier."""
     if len(numbers) < 4 or (numbers % 1).any():
         return False
     distinct, first = len(np.unique(numbers)), column is table.columns[0]

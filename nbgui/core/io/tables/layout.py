@@ -33,7 +33,7 @@ _STRAY_TAB = translatable(
 
 @dataclass(frozen=True, eq=False)
 class TableLayout:
-    """The table in a file, column by column and as text. `header` is None where the file has none."""
+    """The table found in a file, as columns of text. `header` is None if the file has none."""
 
     file: str
     header: Row | None
@@ -43,16 +43,16 @@ class TableLayout:
     decimal: str = ""
     categories: frozenset[str] = frozenset()
     lines: Sequence[int] = ()
-    """Each row's line in the grid."""
+    """Each row's line number in the file."""
     places: Sequence[int] = ()
-    """Each column's place in the grid's rows."""
+    """Each column's index in the grid's rows."""
 
     @cached_property
     def names(self) -> list[str]:
         return unique_names(self.header or [""] * len(self.columns))
 
     def table(self, progress: Progress, chosen: Sequence[int] | None = None) -> Table:
-        """Those columns, or all, with their numbers read. What 1,234 means is settled only if some cell shows it."""
+        """Parse the `chosen` columns, or all, into a `Table`. What 1,234 means is settled only if a cell shows it."""
         chosen = range(len(self.columns)) if chosen is None else chosen
         marks = {self.decimal or spelling_of(self.columns[index]).decimal for index in chosen} - {""}
         decimal = marks.pop() if len(marks) == 1 else ""
@@ -65,15 +65,18 @@ class TableLayout:
 
 
 def find_layout(grid: Grid, name: str, progress: Progress, headed: bool = False) -> TableLayout:
-    """`headed` says that the first row is known to be the header."""
+    """Find the header and the data in a grid, dropping titles, units, footers and empty columns without a name.
+
+    `name` is the file's, for messages. `headed` says that the first row is known to be the header.
+    """
     if not grid.rows:
         raise NbguiError(tr("{name} is empty.", name=name))
-    header, body, passed = (grid.header, slice(None), []) if grid.header else _find_body(grid, headed)
+    header, body, skipped = (grid.header, slice(None), []) if grid.header else _find_body(grid, headed)
     rows = [row for row in grid.rows[body] if row != header]
     numbers = [line for line, row in zip(grid.lines[body], grid.rows[body], strict=True) if row != header]
     if not rows:
         raise NbguiError(tr("{name} has a header and no rows.", name=name))
-    header = header and _over_its_columns(header, rows)
+    header = header and _aligned_header(header, rows)
 
     width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
     check_cells(width * len(rows))
@@ -92,14 +95,14 @@ def find_layout(grid: Grid, name: str, progress: Progress, headed: bool = False)
             titles.append(header[index] if header else "")
             columns.append(column)
             places.append(index)
-    lines = [" ".join(filter(None, row)) for row in passed]
+    lines = [" ".join(filter(None, row)) for row in skipped]
     notes = grid.notes + ((tr("Not part of the table: {lines}.", lines=listed(lines, 3)),) if lines else ())
     named = tuple(titles) if header else None
     return TableLayout(name, named, columns, notes, grid.separator, grid.decimal, grid.categories, numbers, places)
 
 
 def _find_body(grid: Grid, headed: bool) -> tuple[Row | None, slice, list[Row]]:
-    """The header, the rows of data, and the titles, units and footers round them."""
+    """Return the header, the slice of data rows, and the skipped rows: titles, units and footers."""
     start, has_header = (0, True) if headed else _find_start(grid.rows[:_SAMPLE_ROWS])
     first = start + has_header
     units = [grid.rows[first]] if has_header and _holds_units(grid.rows[first : first + _SAMPLE_ROWS]) else []
@@ -108,8 +111,8 @@ def _find_body(grid: Grid, headed: bool) -> tuple[Row | None, slice, list[Row]]:
     return grid.rows[start] if has_header else None, slice(first, end), grid.rows[:start] + units + grid.rows[end:]
 
 
-def _over_its_columns(header: Row, rows: list[Row]) -> Row:
-    """NumPy begins a header with a cell too many, "#"; R leaves out the cell above the row names."""
+def _aligned_header(header: Row, rows: list[Row]) -> Row:
+    """Align the header with the data: NumPy adds a first cell, "#", and R omits the one above the row names."""
     if header[0] == "#" and all(len(row) == len(header) - 1 for row in rows):
         return header[1:]
     if all(_extent(row) == len(header) + 1 for row in rows) and len({row[0] for row in rows}) == len(rows) > 2:
@@ -122,43 +125,52 @@ def _filled(row: Row) -> int:
 
 
 def _extent(row: Row) -> int:
+    """Return the row's length without its trailing empty cells."""
     return max(index for index, cell in enumerate(row, 1) if cell)
 
 
 def _column(rows: Sequence[Row], index: int) -> list[str]:
+    """Return the cells of one column that are not blank."""
     return [row[index] for row in rows if index < len(row) and not cells.is_blank(row[index])]
 
 
 def _holds_values(column: Sequence[str]) -> bool:
+    """Return whether most of the cells are numbers or dates."""
     return 2 * sum(map(cells.is_value, column)) > len(column)
 
 
 def _find_start(rows: list[Row]) -> tuple[int, bool]:
-    """The table's first row, and whether it is a header. What lies above is a title, and has fewer cells."""
+    """Return the index of the table's first row, and whether it is a header. A title above it has fewer cells."""
     counts = Counter(map(_filled, rows))
     usual = max(counts, key=lambda filled: (counts[filled] * (filled - 0.9), filled))
     wide = [index for index, row in enumerate(rows) if _is_wide(row, usual)]
     full = next(index for index in wide if _filled(rows[index]) >= usual)
     candidates = [index for index in wide if index <= full]
     for index in reversed(candidates[:3]):
-        if _is_header(rows[index], rows[index + 1 :], sure=index != candidates[0]):
+        if _is_header(rows[index], rows[index + 1 :], strict=index != candidates[0]):
             return index, True
     return candidates[0], False
 
 
 def _is_wide(row: Row, usual: int) -> bool:
-    """A comment is not, however many commas it has; a header that leaves only its corner empty is."""
+    """Return whether a row is full enough to belong to a table whose rows have `usual` filled cells.
+
+    A comment counts only with exactly that many. A header that leaves only its corner empty counts.
+    """
     if row[0].startswith("# "):
         return _filled(row) == usual
     return 2 * _filled(row) > usual or (len(row) == usual > 1 and all(row[1:]))
 
 
-def _is_header(row: Row, below: list[Row], sure: bool) -> bool:
-    """Each cell votes by whether it resembles those under it. Unless `sure`, a row of words wins a tie."""
+def _is_header(row: Row, below: list[Row], strict: bool) -> bool:
+    """Return whether `row` is a header, by a vote of its cells on whether they differ from those below.
+
+    Unless `strict`, a row of words wins a tie.
+    """
     below = [other for other in below if other != row]
     if not below:
         return False
-    votes, scale = 0, _is_scale(row) and not _is_scale(below[0])
+    votes, progression = 0, _is_progression(row) and not _is_progression(below[0])
     for index, cell in enumerate(row[:_SAMPLE_ROWS]):
         column = _column(below, index)
         if cells.is_blank(cell) or not column:
@@ -167,14 +179,14 @@ def _is_header(row: Row, below: list[Row], sure: bool) -> bool:
         if _holds_values(column):
             votes += -1 if cells.is_value(cell) else 1
         elif cells.fold(cell) in keys:
-            votes, scale = votes - 1, False
+            votes, progression = votes - 1, False
         elif 2 * len(keys) <= len(column):
             votes += 1
-    return scale or votes > 0 or (votes == 0 and not sure and not any(map(cells.is_value, row)))
+    return progression or votes > 0 or (votes == 0 and not strict and not any(map(cells.is_value, row)))
 
 
-def _is_scale(row: Row) -> bool:
-    """Whether the cells count upwards evenly, as years, wavelengths and numbered columns do in a header."""
+def _is_progression(row: Row) -> bool:
+    """Return whether the cells count upwards evenly, as years, wavelengths and numbered columns do in a header."""
     numbers = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 10]
     steps = {after - before for before, after in pairwise(numbers)}
     enough = len(numbers) >= 4 or (len(numbers) >= 2 and 1900 <= numbers[0] < 2100)
@@ -182,7 +194,7 @@ def _is_scale(row: Row) -> bool:
 
 
 def _holds_units(rows: list[Row]) -> bool:
-    """Whether the first row has a word or a dash above each column of numbers, and nothing above the others."""
+    """Return whether the first row gives units: besides dashes it has only words, each above a column of numbers."""
     filled = [(index, cell) for index, cell in enumerate(rows[0][:_SAMPLE_ROWS]) if cell]
     words = [(index, cell) for index, cell in filled if cell != "-"]
     if any(cells.is_value(cell) or cells.is_blank(cell) for _, cell in words):
@@ -191,7 +203,7 @@ def _holds_units(rows: list[Row]) -> bool:
 
 
 def _find_end(grid: Grid, first: int) -> int:
-    """Where the totals and remarks under the table begin."""
+    """Return the index of the row at which the totals and remarks under the table begin, or else the number of rows."""
     rows, end = grid.rows, len(grid.rows)
     floor = max(first + 1, end - 20)
     sample = rows[first : first + _SAMPLE_ROWS]

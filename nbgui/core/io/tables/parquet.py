@@ -1,4 +1,4 @@
-"""Parquet files, through the `parquet` extra."""
+"""The reader of Parquet files, which needs the `parquet` extra."""
 
 import re
 from dataclasses import replace
@@ -24,7 +24,7 @@ def read_parquet(file: TableFile) -> Grid:
     with reading(file.name, file.progress) as reader:
         source = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(file.content), page_checksum_verification=True)
         groups = [source.metadata.row_group(index) for index in range(source.metadata.num_row_groups)]
-        reader.check(sum(group.total_byte_size for group in groups))
+        reader.check_size(sum(group.total_byte_size for group in groups))
         check_cells(sum(group.column(index).num_values for group in groups for index in range(group.num_columns)))
         fields = [field for field in source.schema_arrow if not field.name.startswith("__index_level_")]
         opaque = [field.name for field in fields if re.search("binary|struct|map<", str(field.type))]

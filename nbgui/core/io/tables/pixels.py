@@ -1,4 +1,4 @@
-"""Pictures in a table: a column for each pixel, or one cell of numbers for each picture."""
+"""Finding pictures in a table: a column for each pixel, or one cell of numbers for each picture."""
 
 import math
 import re
@@ -30,14 +30,14 @@ _LIST_MARKS = str.maketrans("[],;", "    ")
 
 @dataclass(frozen=True, eq=False)
 class PixelTable:
-    """A picture in each row of `pixels`, and the table's `others` columns."""
+    """A table of pictures. `pixels` has shape (n_rows, n_values), and `others` indexes the remaining columns."""
 
     pixels: NDArray[np.float32]
     layout: TableLayout
     others: list[int]
 
     def labelled(self, options: ReadOptions, progress: Progress) -> tuple[Variables, str, tuple[str, ...]]:
-        """The pictures and their labels as an array file would hold them, the class column's name, and notes."""
+        """Return the pictures and labels as an array file's variables, the class column's name, and notes."""
         if not self.others:
             raise NbguiError(tr("{name} holds pictures, but no column of labels.", name=self.layout.file))
         table = self.layout.table(progress, self.others)
@@ -64,7 +64,7 @@ class PixelTable:
 
 
 def find_pixels(layout: TableLayout, options: ReadOptions, progress: Progress, expected: bool) -> PixelTable | None:
-    """The table's pictures, if it holds any. Unless they are `expected`, its header or its values must show them."""
+    """Return the table's pictures, or None. Unless they are `expected`, its header or its values must suggest them."""
     if options.read_as == "table" or (options.columns and not expected):
         return None
     expected = expected or bool(options.read_as or options.shape or options.order)
@@ -74,13 +74,13 @@ def find_pixels(layout: TableLayout, options: ReadOptions, progress: Progress, e
         if (
             len(numbers) >= _FEWEST_PIXELS
             and all(map(cells.is_value, numbers))
-            and (expected or _fits(len(numbers), options))
+            and (expected or _is_picture_length(len(numbers), options))
         ):
             return PixelTable(_read_lists(layout, index, progress), layout, [each for each in every if each != index])
-    pattern, block = _numbered_alike(layout)
-    if not _fits(len(block), options) and _fits(len(block) - 1, options):
-        block.remove(_label_place(layout, block, options))
-    if not _fits(len(block), options):
+    pattern, block = _numbered_columns(layout)
+    if not _is_picture_length(len(block), options) and _is_picture_length(len(block) - 1, options):
+        block.remove(_label_index(layout, block, options))
+    if not _is_picture_length(len(block), options):
         return None
     if not (expected or _PIXEL_NAME.search(pattern) or picture_heuristics.are_square_pictures(_sample(layout, block))):
         return None
@@ -92,27 +92,27 @@ def find_pixels(layout: TableLayout, options: ReadOptions, progress: Progress, e
 
 
 def shape_note(layout: TableLayout, class_name: str) -> tuple[str, ...]:
-    """A note on a table whose rows look like pictures that are not square."""
-    block = [index for index in _numbered_alike(layout)[1] if layout.names[index] != class_name]
+    """Return a note if the table's rows look like pictures that are not square."""
+    block = [index for index in _numbered_columns(layout)[1] if layout.names[index] != class_name]
     return picture_heuristics.shape_note(_sample(layout, block)) if len(block) >= _FEWEST_PIXELS else ()
 
 
-def _numbered_alike(layout: TableLayout) -> tuple[str, list[int]]:
-    """The commonest name but for its digits, such as pixel#, and the columns that have it, in their numbers' order."""
+def _numbered_columns(layout: TableLayout) -> tuple[str, list[int]]:
+    """Return the commonest pattern of column name, such as pixel#, and its columns' indices in numeric order."""
     patterns = [re.sub(r"\d+", "#", name) for name in layout.names]
     pattern = Counter(patterns).most_common(1)[0][0]
     block = [index for index, each in enumerate(patterns) if each == pattern]
     return pattern, sorted(block, key=lambda index: natural(layout.names[index])) if pattern.count("#") == 1 else block
 
 
-def _fits(length: int, options: ReadOptions) -> bool:
+def _is_picture_length(length: int, options: ReadOptions) -> bool:
     if shape := options.picture_shape:
         return length in (math.prod(shape), 3 * math.prod(shape[:2]))
     return picture_heuristics.square_side(length) is not None
 
 
-def _label_place(layout: TableLayout, block: list[int], options: ReadOptions) -> int:
-    """Which column, of one too many, is not a pixel."""
+def _label_index(layout: TableLayout, block: list[int], options: ReadOptions) -> int:
+    """Return the index of the label column in a block that has one column more than a picture needs."""
     named = [
         index for index in block if cells.name_key(layout.names[index]) == cells.name_key(options.class_column or "")
     ]
@@ -134,6 +134,7 @@ def _numbers(column: list[str]) -> NDArray:
 
 
 def _read_lists(layout: TableLayout, index: int, progress: Progress) -> NDArray[np.float32]:
+    """Parse a column whose every cell lists one picture's values into an array of shape (n_rows, n_values)."""
     column = layout.columns[index]
     length, rows = len(column[0].translate(_LIST_MARKS).split()), []
     for row, cell in enumerate(column):

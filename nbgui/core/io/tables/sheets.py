@@ -1,4 +1,4 @@
-"""Spreadsheets: Excel's formats and OpenDocument."""
+"""The reader of spreadsheets, in Excel's formats and OpenDocument."""
 
 import io
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _Merges = list[tuple[tuple[int, int], tuple[int, int]]]
 
 
 def read_workbook(file: TableFile) -> Grid:
-    """The first visible sheet that holds a table and not just a few remarks."""
+    """Return the first visible sheet that holds a table and not just a few remarks, or else the fullest."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     best, chosen = Grid([], []), ""
@@ -30,9 +30,9 @@ def read_workbook(file: TableFile) -> Grid:
             names = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == wanted]
             for title in names:
                 grid = _read_sheet(*_load_sheet(book, title), file)
-                if _area(grid) > _area(best):
+                if _filled_cells(grid) > _filled_cells(best):
                     best, chosen = grid, title
-                if _area(best) >= 24:
+                if _filled_cells(best) >= 24:
                     break
     except CalamineError as error:
         text = tr(
@@ -45,8 +45,8 @@ def read_workbook(file: TableFile) -> Grid:
     return replace(best, notes=(note,)) if len(names) > 1 else best
 
 
-def _area(grid: Grid) -> float:
-    """The filled cells, where a line of prose counts for little."""
+def _filled_cells(grid: Grid) -> float:
+    """Count the filled cells near the top. A row of one cell, which is probably prose, counts for little."""
     filled = (len(row) - row.count("") for row in grid.rows[:_SAMPLE_ROWS])
     return sum(count if count > 1 else 0.01 for count in filled)
 
@@ -63,7 +63,7 @@ def _load_sheet(book: "CalamineWorkbook", title: str) -> tuple["CalamineSheet", 
 
 
 def _read_sheet(sheet: "CalamineSheet", merged: _Merges, file: TableFile) -> Grid:
-    """Numbers are written as a spreadsheet shows them, to 15 digits, with the mark of any that were typed as text."""
+    """Return a sheet as text. Numbers get 15 digits, as in a spreadsheet, and the decimal mark of any typed as text."""
     if not sheet.height:
         return Grid([], [])
     typed = (tidy(cell) for row in islice(sheet.iter_rows(), _SAMPLE_ROWS) for cell in row if isinstance(cell, str))
@@ -76,7 +76,7 @@ def _read_sheet(sheet: "CalamineSheet", merged: _Merges, file: TableFile) -> Gri
 
 
 def _unmerged(sheet: "CalamineSheet", merged: _Merges) -> Iterator[list]:
-    """The rows, with a merged cell's value in each row that it spans and that holds anything else."""
+    """Yield the rows, with a merged cell's value repeated in each non-empty row that it spans."""
     left = sheet.start[1] if sheet.start else 0  # Rows are given from the sheet's top, but from its first used column.
     merges: dict[int, list[tuple[int, int]]] = {}
     for (top, column), (bottom, _) in merged:

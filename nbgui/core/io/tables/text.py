@@ -1,4 +1,4 @@
-"""Delimited text: CSV, TSV and their relatives."""
+"""The reader of delimited text: CSV, TSV and their relatives."""
 
 import csv
 import re
@@ -19,6 +19,7 @@ _SINGLY_QUOTED = re.compile(r"^ *'(.*)'$")
 
 
 def read_delimited(file: TableFile) -> Grid:
+    """Return the file's cells, after detecting its separator and quotation mark."""
     with file.lines() as lines:
         sample = [line.lstrip("\ufeff") for line in islice(lines, _SAMPLE_LINES)]
         if "\0" in "".join(sample) or _OTHER_FORMAT.match("".join(sample[:5])):
@@ -26,18 +27,18 @@ def read_delimited(file: TableFile) -> Grid:
         declared = re.fullmatch(r"""\"?sep=([^"'\r\n])\W*""", sample[0], re.IGNORECASE) if sample else None
         if declared:
             sample[0] = ""
-        quote = "'" if _quoted_cells(sample, "'") and not _quoted_cells(sample, '"') else '"'
-        separator = declared[1] if declared else _separator(sample, quote)
+        quote = "'" if _has_quoted_cells(sample, "'") and not _has_quoted_cells(sample, '"') else '"'
+        separator = declared[1] if declared else _detect_separator(sample, quote)
         parse = _spaced_records if file.verbatim else _records
-        records = _split(parse(chain(sample, lines), separator, quote), separator, file.name)
+        records = _checked_quotes(parse(chain(sample, lines), separator, quote), separator, file.name)
         if quote == '"' and "".join(sample).count("'") > 3 * len(sample):  # Both kinds, as when a file is saved again.
             records = ((line, [_SINGLY_QUOTED.sub(r"\1", cell) for cell in row]) for line, row in records)
         grid = file.collect(records)
     return replace(grid, separator=separator)
 
 
-def _quoted_cells(sample: list[str], quote: str) -> bool:
-    """Whether the cells that begin with that mark also end with it. An apostrophe, as in 'tis, does not."""
+def _has_quoted_cells(sample: list[str], quote: str) -> bool:
+    """Return whether `quote` encloses cells in the sample. An apostrophe, as in 'tis, opens one and never closes it."""
     text = "\n".join(sample)
     opening = rf"(?:^|[\t;|,]) *+{quote}"
     closed = len(re.findall(rf"{opening}[^\n]{{0,300}}?{quote}(?=[\s;|,]|$)", text, re.MULTILINE))
@@ -45,6 +46,7 @@ def _quoted_cells(sample: list[str], quote: str) -> bool:
 
 
 def _records(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number, from 1, on which each record starts, and its cells."""
     reader = csv.reader(
         map(str.strip, lines) if separator == " " else lines,
         delimiter=separator,
@@ -58,7 +60,7 @@ def _records(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple
 
 
 def _spaced_records(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple[int, list[str]]]:
-    """As `_records`, which skips the spaces before a cell to find its quotation mark, with those spaces put back."""
+    """Yield what `_records` does, but with the leading spaces that it skips to find a cell's quotation mark."""
     parsed, again = tee(lines)
     read = 0
     for line, row in _records(parsed, separator, quote):
@@ -70,8 +72,8 @@ def _spaced_records(lines: Iterable[str], separator: str, quote: str) -> Iterato
         yield line, row
 
 
-def _separator(sample: list[str], quote: str) -> str:
-    """The one that cuts the most lines into the same number of cells."""
+def _detect_separator(sample: list[str], quote: str) -> str:
+    """Return the separator that splits the most lines into the same number of cells."""
 
     def agreement(separator: str) -> int:
         try:
@@ -88,7 +90,10 @@ def _separator(sample: list[str], quote: str) -> str:
     return best if agreement(best) else next((mark for mark in "\t;|," if mark in "".join(sample[:1])), "\t")
 
 
-def _split(records: Iterable[tuple[int, list[str]]], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def _checked_quotes(
+    records: Iterable[tuple[int, list[str]]], separator: str, name: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield the records unchanged, raising `NbguiError` where an unclosed quotation mark has swallowed later rows."""
     line, width = 0, 2
     try:
         for line, row in records:
