@@ -1,4 +1,4 @@
-"""Pictures and files for the readers' tests."""
+"""Builders of pictures and files for the readers' tests, and helpers that read the results back."""
 
 import gzip
 import io
@@ -19,7 +19,7 @@ CIFAR_NAMES = ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "
 
 
 def photos(count=12, height=16, width=16, channels=3, seed=0):
-    """Smooth and, like photographs, more alike from left to right than from top to bottom."""
+    """Return random pictures that are smooth and, like photographs, more symmetric left to right than top to bottom."""
     noise = np.random.default_rng(seed).normal(size=(count, height, width, channels))
     smooth = gaussian_filter(noise, (0, 1.5, 1.5, 0.5))
     smooth += 0.5 * smooth[:, :, ::-1]
@@ -27,10 +27,12 @@ def photos(count=12, height=16, width=16, channels=3, seed=0):
 
 
 def planar(pixels):
+    """Flatten each picture to a row, one colour plane after another, as CIFAR-10 does."""
     return pixels.transpose(0, 3, 1, 2).reshape(len(pixels), -1)
 
 
 def cell(items):
+    """Return an object array that is saved as a MATLAB cell array of one column."""
     array = np.empty((len(items), 1), object)
     for row, item in enumerate(items):
         array[row, 0] = item
@@ -58,7 +60,7 @@ def idx_bytes(array):
 
 
 def idx_files(train, test, ending=".gz"):
-    """File name to content, for pairs of grey pictures and labels."""
+    """Return MNIST's four files, as content by name. `train` and `test` are pairs of grey pictures and labels."""
     pack = (lambda data: gzip.compress(data, mtime=0)) if ending else bytes
     return {
         f"{split}-{kind}-ubyte{ending}": pack(idx_bytes(array))
@@ -68,7 +70,7 @@ def idx_files(train, test, ending=".gz"):
 
 
 def cifar_files(kind, pixels, labels):
-    """File name to content. The samples are dealt into six runs: five training batches and the test batch."""
+    """Return CIFAR-10's files, as content by name. The samples fill five training batches and a test batch."""
     names = [*(f"data_batch_{number}" for number in range(1, 6)), "test_batch"]
     batches = zip(names, np.split(planar(pixels), 6), np.split(labels.astype(np.uint8)[:, None], 6), strict=True)
     if kind == "bin":
@@ -112,6 +114,7 @@ def pixels_of(source):
 
 
 def names_of(dataset, samples):
+    """Return the class name of each sample."""
     return [dataset.classes[label] for label in samples.labels]
 
 
@@ -124,7 +127,7 @@ def zip_bytes(files):
 
 
 def published_cases():
-    """The right result for each published layout in the reference data; without that, one case that is skipped."""
+    """Return the expected result for each published layout in the reference data; without it, one case to skip."""
     shared = os.environ.get("NBGUI_REFERENCE_DATA", Path(__file__).parents[3] / "shared")
     expected = Path(shared, "inputs", "published", "expected.json")
     return json.loads(expected.read_bytes()) if expected.is_file() else {"absent": {}}

@@ -65,7 +65,7 @@ FORMATS = {
 
 @st.composite
 def damaged(draw, content):
-    """Cut short, or with a few bytes changed: anywhere, or among the first, where the structure lies."""
+    """Draw `content` cut short, or with a few bytes changed: anywhere, or near the start, where the structure lies."""
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
     if random.random() < 0.25:
         return content[: random.integers(len(content))]
@@ -76,6 +76,7 @@ def damaged(draw, content):
 
 
 def outcome(path):
+    """Return the class names of the samples and any pictures' bytes or digest, or None if the file is refused."""
     try:
         dataset = load_dataset(path)
     except NbguiError as error:
@@ -168,6 +169,7 @@ def test_damaged_pictures(tmp_path, kind):
 
 
 def declared_mat(kind, shape):
+    """Return a MAT-file that declares an array of that MATLAB class and shape, and holds no values."""
     body = struct.pack("<4I", 6, 8, kind, 0) + struct.pack("<4I", 5, 8, *shape) + struct.pack("<HH4s", 1, 1, b"X")
     packed = zlib.compress(struct.pack("<II", 14, len(body)) + body)
     return mat_bytes() + struct.pack("<II", 15, len(packed)) + packed

@@ -1,4 +1,4 @@
-"""Which variable is which, and labels in each of their forms."""
+"""Finding the samples and the labels among a file's variables, with labels in each of their forms."""
 
 import struct
 from pathlib import Path

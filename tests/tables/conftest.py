@@ -52,7 +52,7 @@ def ods():
 
 @pytest.fixture
 def sample():
-    """A bundled table's text."""
+    """Return a function that gives a bundled table's text, by name."""
     return lambda name: bundled("data", name, f"{name}.csv").read_text(encoding="utf-8")
 
 
@@ -72,7 +72,7 @@ def save(tmp_path):
 
 @pytest.fixture
 def load(save):
-    """The data set in a file of that content."""
+    """Return a function that saves content to a file and reads it as a training set."""
     return lambda content, name="table.csv", **options: (
         read_parts(save(content, name), ReadOptions(**options))[0].dataset
     )
@@ -80,4 +80,5 @@ def load(save):
 
 @pytest.fixture
 def query(save):
+    """Return a function that saves content to a file and reads it as rows to classify."""
     return lambda content, name="query.csv": read_source(save(content, name), ReadOptions())

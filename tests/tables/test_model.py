@@ -1,3 +1,5 @@
+"""Naive Bayes on tables: worked examples, agreement with scikit-learn, explanations and cross-validation."""
+
 import json
 import math
 from dataclasses import replace
@@ -30,7 +32,7 @@ def tennis(load, sample):
 
 
 def mixed(seed, count=60):
-    """Two columns of numbers and two of categories, in three classes."""
+    """Return a data set of three classes with two numeric and two categorical columns, and those pairs as arrays."""
     random = np.random.default_rng(seed)
     labels = np.arange(count) % 3
     numbers, codes = random.normal(labels[:, None], 1, (count, 2)), random.integers(0, 3, (count, 2))

@@ -11,7 +11,7 @@ TRAINING = "score,colour,grade\n20%,red,0.0\n30%,red,0.0\n60%,blue,1.0\n70%,gree
 
 @pytest.fixture
 def read(load, query):
-    """The values that a model trained on those cells takes from a file, and its remarks."""
+    """Return a function that trains on a column of cells, and gives the values read from a file and the remarks."""
 
     def read(trained, content):
         rows = "".join(f"{cell}\t{label}\n" for cell, label in zip(trained, "aabb", strict=True))
