@@ -1,1 +1,1 @@
-"""Small pieces that several panels use. None knows about the session."""
+"""Small widgets and layout helpers that several panels use. None keeps any of the session's state."""

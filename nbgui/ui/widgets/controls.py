@@ -1,4 +1,4 @@
-"""Buttons, lists of choices and number boxes, set up the same way everywhere."""
+"""Buttons, actions, combo boxes and spin boxes, set up the same way everywhere."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -12,28 +12,39 @@ from nbgui.ui.theme import swatch
 from nbgui.ui.widgets.text import tip
 
 
-def button(text: str, act: Callable[[], object], hint: str = "") -> QPushButton:
+def button(text: str, on_click: Callable[[], object], hint: str = "") -> QPushButton:
+    """Return a push button that calls `on_click`, with `hint` as its tooltip. It is never a dialog's default."""
     widget = QPushButton(text)
     widget.setToolTip(tip(hint))
     widget.setAutoDefault(False)
-    widget.clicked.connect(lambda: act())
+    widget.clicked.connect(lambda: on_click())
     return widget
 
 
-def offer_tab(tabs: QTabWidget, page: QWidget, offered: bool) -> None:
-    """A `setTabVisible` that changes nothing makes Qt forget the layout that an earlier one asked for."""
-    if tabs.isTabVisible(index := tabs.indexOf(page)) != offered:
-        tabs.setTabVisible(index, offered)
+def offer_tab(tabs: QTabWidget, page: QWidget, visible: bool) -> None:
+    """Show or hide the tab of `page`, unless it is so already.
+
+    A `setTabVisible` that changes nothing makes Qt forget the layout that an earlier one asked for.
+    """
+    if tabs.isTabVisible(index := tabs.indexOf(page)) != visible:
+        tabs.setTabVisible(index, visible)
 
 
 def action(
-    owner: QWidget, text: str, act: Callable[[], object], *keys: str | QKeySequence.StandardKey, local: bool = False
+    owner: QWidget,
+    text: str,
+    on_trigger: Callable[[], object],
+    *keys: str | QKeySequence.StandardKey,
+    local: bool = False,
 ) -> QAction:
-    """The keys of a `local` action work only while the owner has the focus."""
+    """Return a QAction that calls `on_trigger`, with `keys` as its shortcuts.
+
+    A `local` action is added to `owner`, and its keys work only while the owner or a child of it has the focus.
+    """
     made = QAction(text, owner)
     bindings = ([QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key) for key in keys)
     made.setShortcuts(list(dict.fromkeys(sequence for binding in bindings for sequence in binding)))
-    made.triggered.connect(lambda: act())
+    made.triggered.connect(lambda: on_trigger())
     if local:
         made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         owner.addAction(made)
@@ -45,10 +56,11 @@ def show_in_folder(file: Path) -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(file.parent))
 
 
-def number_box(name: str, least: int, most: int, suffix: str = "") -> QSpinBox:
+def number_box(name: str, minimum: int, maximum: int, suffix: str = "") -> QSpinBox:
+    """Return a spin box with the accessible name `name`, which reports a typed value only once it is complete."""
     box = QSpinBox()
     box.setAccessibleName(name)
-    box.setRange(least, most)
+    box.setRange(minimum, maximum)
     box.setSuffix(suffix)
     box.setKeyboardTracking(False)
     box.lineEdit().setAcceptDrops(False)
@@ -56,21 +68,24 @@ def number_box(name: str, least: int, most: int, suffix: str = "") -> QSpinBox:
 
 
 class Choice(QComboBox):
-    """Words that stand for values. `chosen` is called when the choice changes, unless `offer` or `pick` changed it."""
+    """A combo box whose options are pairs of a text and a value.
+
+    `on_change` is called with the new value when the choice changes, unless `offer` or `pick` changed it.
+    """
 
     def __init__(
-        self, name: str, options: Iterable[tuple[str, Any]], chosen: Callable[[Any], object], letters: int = 0
+        self, name: str, options: Iterable[tuple[str, Any]], on_change: Callable[[Any], object], min_chars: int = 0
     ) -> None:
-        """With `letters`, the box is that wide whatever its words."""
+        """Make the box `min_chars` characters wide whatever its texts or, for 0, as wide as they are."""
         super().__init__()
         self._values: list[Any] = []
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumContentsLength(letters)
+        self.setMinimumContentsLength(min_chars)
         policy = QComboBox.SizeAdjustPolicy
-        self.setSizeAdjustPolicy(policy.AdjustToMinimumContentsLengthWithIcon if letters else policy.AdjustToContents)
+        self.setSizeAdjustPolicy(policy.AdjustToMinimumContentsLengthWithIcon if min_chars else policy.AdjustToContents)
         self.offer(options)
-        self.currentIndexChanged.connect(lambda: chosen(self.value))
+        self.currentIndexChanged.connect(lambda: on_change(self.value))
 
     @property
     def value(self) -> Any:
@@ -82,7 +97,7 @@ class Choice(QComboBox):
         self.blockSignals(True)
         self.clear()
         self._values = [value for _, value in pairs]
-        self.addItems([words for words, _ in pairs])
+        self.addItems([text for text, _ in pairs])
         for index, colour in enumerate(colours):
             if colour is not None:
                 self.setItemIcon(index, swatch(colour))
@@ -90,6 +105,7 @@ class Choice(QComboBox):
         self.pick(before)
 
     def pick(self, value: Any) -> None:
+        """Select the option with that value, or else the first, without calling `on_change`."""
         self.blockSignals(True)
         self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
         self.blockSignals(False)
@@ -99,5 +115,5 @@ class Choice(QComboBox):
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a panel must not change the settings that pass under the pointer."""
+        """Ignore the wheel: scrolling a panel must not change the settings that pass under the pointer."""
         event.ignore()

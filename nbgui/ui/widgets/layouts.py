@@ -1,11 +1,11 @@
-"""Rows and columns of widgets, written as lists."""
+"""Helpers that build box layouts from lists of widgets, and a base class for panels that refresh lazily."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
-"""A pair gives the item's share of the spare room; None is spare room itself."""
+"""An entry of a box layout: a widget or a layout, a pair of one and its stretch factor, or None for a stretch."""
 
 
 def row(*items: Item, margin: int = 0, spacing: int = 6) -> QBoxLayout:
@@ -17,13 +17,14 @@ def column(*items: Item, margin: int = 0, spacing: int = 6) -> QBoxLayout:
 
 
 def boxed(layout: QLayout) -> QWidget:
+    """Return a plain widget that holds the layout."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 def scrolling(widget: QWidget) -> QScrollArea:
-    """The widget at the area's width, scrolled up and down where it is too tall."""
+    """Return a frameless scroll area that fits the widget to its width and scrolls only vertically."""
     area = QScrollArea()
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -50,7 +51,7 @@ def _filled(layout: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: i
 
 
 class LazyPanel(QWidget):
-    """Connect signals to `invalidate`; `refresh` is then called at once, or when the panel is next shown."""
+    """A panel that puts off refreshing while it is hidden. Subclasses implement `refresh`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,6 +61,7 @@ class LazyPanel(QWidget):
         raise NotImplementedError
 
     def invalidate(self) -> None:
+        """Call `refresh` at once if the panel is visible, and else when it is next shown. Connect signals to this."""
         self._stale = not self.isVisible()
         if not self._stale:
             self.refresh()

@@ -1,4 +1,4 @@
-"""Which colour is which."""
+"""Legends for the classes' colours and for the evidence map."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,7 +16,7 @@ _WIDEST_NAME = 200
 
 
 class Legend(QWidget):
-    """Names beside their colours, wrapped like words."""
+    """A legend of names beside colour swatches, which wraps onto as many lines as it needs."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,30 +32,30 @@ class Legend(QWidget):
         self.update()
 
     def heightForWidth(self, width: int) -> int:
-        return max((place.bottom() + 1 for place in self._places(width)), default=0)
+        return max((rect.bottom() + 1 for rect in self._entry_rects(width)), default=0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.translate(0, (self.height() - self.heightForWidth(self.width())) // 2)
-            for (name, colour), place in zip(self.entries, self._places(self.width()), strict=True):
-                swatch(colour).paint(painter, QRect(place.left(), place.top(), _ICON, place.height()))
-                words = place.adjusted(_ICON + 2, 0, 0, 0)
+            for (name, colour), rect in zip(self.entries, self._entry_rects(self.width()), strict=True):
+                swatch(colour).paint(painter, QRect(rect.left(), rect.top(), _ICON, rect.height()))
+                words = rect.adjusted(_ICON + 2, 0, 0, 0)
                 text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, words.width())
                 painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
 
-    def _places(self, room: int) -> Iterator[QRect]:
+    def _entry_rects(self, max_width: int) -> Iterator[QRect]:
         x = y = 0
         height = self.fontMetrics().height()
         for name, _ in self.entries:
             width = min(self.fontMetrics().horizontalAdvance(name), _WIDEST_NAME) + _ICON + 4
-            if x and x + width > room:
+            if x and x + width > max_width:
                 x, y = 0, y + height
             yield QRect(x, y, width, height)
             x += width + 8
 
 
 class EvidenceScale(QWidget):
-    """From one class's full colour, through nothing, to the other's."""
+    """The evidence map's colour bar, from one class's full colour, through transparent, to the other's."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,6 +64,7 @@ class EvidenceScale(QWidget):
         self._ends: list[tuple[str, QColor]] = []
 
     def show_scale(self, names: Sequence[str], colours: Sequence[QColor], full: float) -> None:
+        """Show the bar for two classes. `full` is the log-odds in one pixel at which the colour saturates."""
         self._ends = [(tr("for {name}", name=name), colour) for name, colour in zip(names, colours, strict=True)]
         self.setAccessibleName(tr("Legend: {names}", names=wording.joined(words for words, _ in self._ends)))
         self.setToolTip(

@@ -1,4 +1,4 @@
-"""A picture at any size, with a layer over it and a place that can be pointed at."""
+"""A widget that shows a picture with an optional overlay, and helpers for painting pictures."""
 
 from PySide6.QtCore import QRect, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -9,24 +9,25 @@ from nbgui.core.base.types import Pixels
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.theme import tone
 
-_BLOCKY_FROM = 2
+_SHARP_FROM_SCALE = 2
 _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
 def fitted(size: QSize, area: QRectF) -> QRectF:
-    """The largest rectangle of those proportions in the middle of the area."""
+    """Return the largest rectangle with the aspect ratio of `size` that fits in `area`, centred there."""
     target = QRectF(area.topLeft(), QSizeF(size).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
     target.moveCenter(area.center())
     return QRectF(target.toRect())
 
 
 def draw_picture(painter: QPainter, image: QImage, target: QRectF) -> None:
-    """A small picture shows its pixels; a photo is smoothed."""
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, target.width() < _BLOCKY_FROM * image.width())
+    """Draw the image into `target`: smoothly or, where it is enlarged twofold or more, with sharp pixels."""
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, target.width() < _SHARP_FROM_SCALE * image.width())
     painter.drawImage(target, image)
 
 
 def paint_thumbnail(painter: QPainter, frame: QRect, image: QImage | None) -> None:
+    """Draw the image fitted into `frame`. None (still loading) gives a blank tile, and a null image "missing"."""
     if image is not None and not image.isNull():
         draw_picture(painter, image, fitted(image.size(), QRectF(frame)))
         return
@@ -37,14 +38,17 @@ def paint_thumbnail(painter: QPainter, frame: QRect, image: QImage | None) -> No
 
 
 class PictureView(QWidget):
-    """Places are counted in the layer's pixels or, where it has none, in the picture's."""
+    """A scaled picture with an optional overlay, `layer`. If it is `pointable`, the user can point at a pixel.
+
+    Rows and columns are counted in the layer's pixels or, where there is no layer, in the picture's.
+    """
 
     pointed = Signal(int, int)
     """The row and column that the mouse or an arrow key has moved to."""
     activated = Signal(int, int)
     """The row and column that was clicked, or where Enter was pressed."""
     dragged = Signal()
-    """The mouse has pulled at a picture that is not pointable."""
+    """The mouse has moved with its left button down, over a picture that is not pointable."""
 
     def __init__(self, name: str, side: int | None = None, *, pointable: bool = False) -> None:
         super().__init__()
@@ -68,6 +72,7 @@ class PictureView(QWidget):
 
     @property
     def target(self) -> QRectF:
+        """The rectangle of the widget in which the picture is drawn."""
         return fitted(self._image.size(), QRectF(self.rect().adjusted(2, 2, -2, -2)))
 
     def show_picture(self, pixels: Pixels | None, layer: Pixels | None = None) -> None:
@@ -78,9 +83,9 @@ class PictureView(QWidget):
         self._opacity = opacity
         self.update()
 
-    def mark(self, place: tuple[int, int, int, int] | None) -> None:
-        """Outline the place with that top, left, height and width."""
-        self._mark = None if place is None else QRect(place[1], place[0], place[3], place[2])
+    def mark(self, region: tuple[int, int, int, int] | None) -> None:
+        """Outline the region given as (top, left, height, width), or remove the outline for None."""
+        self._mark = None if region is None else QRect(region[1], region[0], region[3], region[2])
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -97,30 +102,30 @@ class PictureView(QWidget):
             painter.setPen(QPen(tone("accent"), 2) if self.hasFocus() else QPen(tone("line")))
             painter.drawRect(target.adjusted(-0.5, -0.5, 0.5, 0.5))
             if self._mark is not None:
-                scale, mark = target.width() / self._places.width(), QRectF(self._mark)
+                scale, mark = target.width() / self._pixel_bounds.width(), QRectF(self._mark)
                 outline = QRectF(target.topLeft() + mark.topLeft() * scale, mark.size() * scale).adjusted(-2, -2, 2, 2)
                 for colour, width in (("black", 4), ("white", 2)):
                     painter.setPen(QPen(QColor(colour), width))
                     painter.drawRect(outline)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if place := self._place(event):
-            self.pointed.emit(*place)
-            self.activated.emit(*place)
+        if pixel := self._pixel_at(event):
+            self.pointed.emit(*pixel)
+            self.activated.emit(*pixel)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if place := self._place(event):
-            self.pointed.emit(*place)
+        if pixel := self._pixel_at(event):
+            self.pointed.emit(*pixel)
         elif not self._pointable and event.buttons() & Qt.MouseButton.LeftButton:
             self.dragged.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        here = (self._mark or self._places).center()
+        here = (self._mark or self._pixel_bounds).center()
         step = _STEPS.get(event.key())  # type: ignore[call-overload]
         if self._image.isNull():
             super().keyPressEvent(event)
         elif step:
-            if self._places.contains(here.x() + step[1], here.y() + step[0]):
+            if self._pixel_bounds.contains(here.x() + step[1], here.y() + step[0]):
                 self.pointed.emit(here.y() + step[0], here.x() + step[1])
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self.activated.emit(here.y(), here.x())
@@ -128,13 +133,13 @@ class PictureView(QWidget):
             super().keyPressEvent(event)
 
     @property
-    def _places(self) -> QRect:
+    def _pixel_bounds(self) -> QRect:
         return (self._image if self._layer.isNull() else self._layer).rect()
 
-    def _place(self, event: QMouseEvent) -> tuple[int, int] | None:
-        target, places = self.target, self._places
+    def _pixel_at(self, event: QMouseEvent) -> tuple[int, int] | None:
+        target, bounds = self.target, self._pixel_bounds
         if not (self._pointable and event.buttons() & Qt.MouseButton.LeftButton and target.contains(event.position())):
             return None
         offset = event.position() - target.topLeft()
-        row, column = offset.y() * places.height() / target.height(), offset.x() * places.width() / target.width()
-        return min(int(row), places.bottom()), min(int(column), places.right())
+        row, column = offset.y() * bounds.height() / target.height(), offset.x() * bounds.width() / target.width()
+        return min(int(row), bounds.bottom()), min(int(column), bounds.right())

@@ -1,4 +1,4 @@
-"""The one kind of plot: themed, with plain-text titles, and saved as PNG or SVG from its context menu."""
+"""The base class of all plots, and saving a chart as PNG or SVG."""
 
 import html
 from pathlib import Path
@@ -24,7 +24,10 @@ _PNG_SCALE = 2
 
 
 class Plot(pg.PlotWidget):
-    """Items drawn in the scheme's own tones should be drawn again on `restyled`."""
+    """A pyqtgraph plot in the theme's colours, with plain-text axis titles and a context menu that saves it.
+
+    It emits `restyled` when the colour scheme changes. Items drawn in the theme's colours should then be drawn again.
+    """
 
     restyled = Signal()
 
@@ -65,6 +68,7 @@ class Plot(pg.PlotWidget):
 
 
 def show_export_menu(chart: QWidget, event: QContextMenuEvent) -> None:
+    """Pop up a context menu that saves the chart as PNG or SVG."""
     menu = QMenu(chart)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     menu.addAction(action(menu, tr("Save as PNG…"), lambda: ask_export(chart, ".png")))
@@ -73,6 +77,7 @@ def show_export_menu(chart: QWidget, event: QContextMenuEvent) -> None:
 
 
 def ask_export(chart: QWidget, suffix: str) -> None:
+    """Ask for a file name with that suffix, and save a picture of the chart there."""
     kind = tr("{format} picture", format=suffix[1:].upper())
     if path := dialogs.ask_save_path(chart, tr("Save plot"), chart.accessibleName() + suffix, kind):
         session, content = chart.window().findChild(Session), _encode(chart, path.suffix)

@@ -1,4 +1,4 @@
-"""Text on screen that stays text, whatever the user has called a class or a file."""
+"""Labels, fonts and escaping, which keep the user's names for classes and files from being read as markup."""
 
 import html
 from typing import Literal, TypeVar
@@ -17,22 +17,24 @@ _SCALES: dict[Style, float] = {"small": 0.9, "heading": 0.85, "title": 1.35}
 
 
 def tip(text: str) -> str:
-    """For a tooltip, which would render anything that looks like HTML."""
+    """Return the text escaped for a tooltip, which would render anything that looks like HTML."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
 def literal(text: str) -> str:
-    """For a button or a menu, where an ampersand would mark a shortcut."""
+    """Return the text escaped for a button or a menu, where an ampersand would mark a shortcut."""
     return text.replace("&", "&&")
 
 
 def named(widget: _Widget, object_name: str, accessible_name: str) -> _Widget:
+    """Set the widget's object name and accessible name, and return it."""
     widget.setObjectName(object_name)
     widget.setAccessibleName(accessible_name)
     return widget
 
 
 def styled(font: QFont, style: Style) -> QFont:
+    """Return a copy of the font with the size, weight and capitals of that style."""
     font = QFont(font)
     font.setPointSizeF(font.pointSizeF() * _SCALES.get(style, 1))
     font.setBold(style in ("heading", "strong", "title"))
@@ -43,7 +45,7 @@ def styled(font: QFont, style: Style) -> QFont:
 
 
 class Label(QLabel):
-    """Plain text. `hint` is its tooltip, where the statistical term goes."""
+    """A plain-text label in one of the text styles. `hint` is its tooltip, where the statistical term goes."""
 
     def __init__(self, text: str = "", style: Style = "body", *, wrap: bool = False, hint: str = "") -> None:
         super().__init__()
@@ -58,6 +60,7 @@ class Label(QLabel):
             self.setMinimumWidth(40)
 
     def set_tone(self, name: Tone) -> None:
+        """Colour the text with that theme colour, which then follows the light or dark scheme."""
         self._tone = name
         if self.palette().windowText().color() != tone(name):
             palette = QPalette()
@@ -65,7 +68,7 @@ class Label(QLabel):
             self.setPalette(palette)
 
     def say(self, text: str) -> None:
-        """Set the text, and take up no room where there is none."""
+        """Set the text, and hide the label if it is empty."""
         self.setText(text)
         self.setHidden(not text)
 
@@ -76,7 +79,7 @@ class Label(QLabel):
 
 
 class ElidedLabel(Label):
-    """One line of text that is cut short rather than widen its panel."""
+    """A one-line label that elides its text rather than widen its panel."""
 
     def minimumSizeHint(self) -> QSize:
         return QSize(24, super().minimumSizeHint().height())
@@ -89,6 +92,8 @@ class ElidedLabel(Label):
 
 
 class Placeholder(QStackedLayout):
+    """A layout that shows either a panel's contents or a message that says why there are none."""
+
     def __init__(self, parent: QWidget, contents: QLayout) -> None:
         super().__init__(parent)
         self.label = Label(style="muted", wrap=True)
@@ -98,6 +103,6 @@ class Placeholder(QStackedLayout):
         self.addWidget(boxed(contents))
 
     def explain(self, reason: str) -> None:
-        """Show the reason or, where it is empty, the contents."""
+        """Show the message `reason` or, where it is empty, the contents."""
         self.label.setText(reason)
         self.setCurrentIndex(0 if reason else 1)

@@ -20,6 +20,12 @@ Role = Qt.ItemDataRole
 
 @dataclass(frozen=True)
 class Cell:
+    """The text and look of one table cell, header or tile caption.
+
+    `hint` is the tooltip (by default the text), `swatch` the colour of an icon before the text, `fill` the background
+    and `tone` the text's colour.
+    """
+
     text: str
     hint: str = ""
     swatch: QColor | None = None
@@ -29,7 +35,8 @@ class Cell:
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft
 
     def data(self, role: int) -> Any:
-        return _ANSWERS[role](self) if role in _ANSWERS else None
+        """Return the value for one of Qt's item data roles."""
+        return _ROLE_GETTERS[role](self) if role in _ROLE_GETTERS else None
 
 
 def _bold() -> QFont:
@@ -38,7 +45,7 @@ def _bold() -> QFont:
     return font
 
 
-_ANSWERS: dict[int, Callable[[Cell], Any]] = {
+_ROLE_GETTERS: dict[int, Callable[[Cell], Any]] = {
     Role.DisplayRole: lambda cell: cell.text,
     Role.ToolTipRole: lambda cell: tip(cell.hint or cell.text),
     Role.DecorationRole: lambda cell: None if cell.swatch is None else swatch(cell.swatch),
@@ -50,10 +57,13 @@ _ANSWERS: dict[int, Callable[[Cell], Any]] = {
 
 
 def figure(text: str, hint: str = "", bold: bool = False) -> Cell:
+    """Return a right-aligned cell, for a number."""
     return Cell(text, hint, bold=bold, align=Qt.AlignmentFlag.AlignRight)
 
 
 class CellModel(QAbstractTableModel):
+    """A table model that gets each cell from a callback when Qt asks for it."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._headers: Sequence[Cell] = ()
@@ -65,6 +75,7 @@ class CellModel(QAbstractTableModel):
     def fill(
         self, headers: Sequence[Cell], count: int, cell: Callable[[int, int], Cell], row_headers: Sequence[Cell] = ()
     ) -> None:
+        """Reset the model to `count` rows, whose cells come from `cell(row, column)`."""
         self.beginResetModel()
         self._row_headers = row_headers
         self._headers, self._count, self._cell, self._last = headers, count, cell, None
@@ -80,9 +91,9 @@ class CellModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._headers)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        place = index.row(), index.column()
-        if self._last is None or self._last[0] != place:  # Qt asks for each of a cell's roles in turn.
-            self._last = place, self._cell(*place)
+        position = index.row(), index.column()
+        if self._last is None or self._last[0] != position:  # Qt asks for each of a cell's roles in turn.
+            self._last = position, self._cell(*position)
         return self._last[1].data(role)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -91,6 +102,8 @@ class CellModel(QAbstractTableModel):
 
 
 class TextTable(QTableView):
+    """A read-only table view of `Cell`s, whose selected rows can be copied as tab-separated text."""
+
     _MEASURED_COLUMNS = 16
 
     def __init__(self, name: str) -> None:
@@ -117,7 +130,10 @@ class TextTable(QTableView):
     def show_cells(
         self, headers: Sequence[Cell], count: int, cell: Callable[[int, int], Cell], stretch: int | None = 0
     ) -> None:
-        """Column `stretch` takes the spare width, and gives way where there is none."""
+        """Show `count` rows, whose cells come from `cell(row, column)`, and size the columns from a sample of them.
+
+        Column `stretch` takes the spare width, and gives way where there is none.
+        """
         self.cells.fill(headers, count, cell)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
@@ -133,7 +149,7 @@ class TextTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
 
     def make_plain(self) -> None:
-        """Look like small print on the panel, not like a list to choose from."""
+        """Remove the header, frame and selection, so that the table looks like small print on the panel."""
         self.shrink()
         self.horizontalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 1)
@@ -142,9 +158,9 @@ class TextTable(QTableView):
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-    def fit_height(self, most_rows: int) -> None:
-        """Be as tall as the rows, up to that many."""
-        rows = min(self.cells.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()
+    def fit_height(self, max_rows: int) -> None:
+        """Fix the height to fit all the rows, or `max_rows` if there are more."""
+        rows = min(self.cells.rowCount(), max_rows) * self.verticalHeader().defaultSectionSize()
         header = 0 if self.horizontalHeader().isHidden() else self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(rows + header + 2 * self.frameWidth())
 
@@ -152,7 +168,7 @@ class TextTable(QTableView):
         return str(self.cells.index(row, column).data())
 
     def _width(self, cell: Cell) -> int:
-        """Measured here, because Qt's own measuring asks Python for every role of every cell."""
+        """Estimate a cell's width in pixels. Qt's own measuring would ask Python for every role of every cell."""
         text = max(map(self.fontMetrics().horizontalAdvance, cell.text.split("\n")))
         return text + text // 9 * cell.bold + (14 if cell.swatch is None else 36)
 

@@ -1,4 +1,4 @@
-"""Bayes' rule for one row of a table, factor by factor."""
+"""A table that works through Bayes' rule for one row of data, factor by factor."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from nbgui.ui.widgets.text_table import Cell, TextTable
 
 
 class WorkingTable(TextTable):
-    """A line for each factor, and a column for each class."""
+    """A table with a line for each step from the prior to the posterior, and a column for each class."""
 
     def __init__(self) -> None:
         super().__init__(tr("Working"))
