@@ -11,6 +11,7 @@ from nbgui.core.base import colours
 
 Appearance = Literal["System", "Light", "Dark"]
 Tone = Literal["ink", "muted", "paper", "window", "line", "track", "accent", "good", "bad", "warning"]
+"""A theme colour's role: "ink" is text, "paper" the background of views, "line" borders, and "track" an empty bar."""
 
 _TONES: dict[Tone, tuple[str, str]] = {
     "ink": ("#1c2026", "#e6e8eb"),
@@ -24,7 +25,7 @@ _TONES: dict[Tone, tuple[str, str]] = {
     "bad": ("#c0311c", "#ff8a75"),
     "warning": ("#946200", "#f0c05a"),
 }
-_DARK_INK_FROM = 125
+_BLACK_TEXT_ABOVE_GREY = 125
 _Role = QPalette.ColorRole
 _ROLES: dict[Tone, tuple[QPalette.ColorRole, ...]] = {
     "ink": (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText),
@@ -37,7 +38,7 @@ _ROLES: dict[Tone, tuple[QPalette.ColorRole, ...]] = {
 
 
 def tone(name: Tone, alpha: int = 255) -> QColor:
-    """That colour in the present scheme. Ask again when painting, or after a `PaletteChange` event."""
+    """Return a theme colour in the current scheme. Ask again when painting, or after a `PaletteChange` event."""
     colour = QColor(_TONES[name][QApplication.palette().window().color().lightness() < 128])
     colour.setAlpha(alpha)
     return colour
@@ -48,13 +49,13 @@ def class_colour(index: int, alpha: int = 255) -> QColor:
 
 
 def evidence_colours(in_favour: QColor, against: QColor) -> list[QColor]:
-    """The colours for the two sides of a comparison of classes that have those colours."""
+    """Return the two colours of an evidence map that compares classes which have those colours."""
     return [QColor(*colour) for colour in colours.evidence_colours(rgb(in_favour), rgb(against))]
 
 
-def ink_on(background: QColor) -> QColor:
-    """Black or white, whichever is easier to read on that colour."""
-    return QColor("black" if qGray(background.rgb()) > _DARK_INK_FROM else "white")
+def text_colour_on(background: QColor) -> QColor:
+    """Return black or white, whichever is easier to read on that colour."""
+    return QColor("black" if qGray(background.rgb()) > _BLACK_TEXT_ABOVE_GREY else "white")
 
 
 def faint(colour: QColor, alpha: int) -> QColor:
@@ -66,6 +67,7 @@ def rgb(colour: QColor) -> colours.Colour:
 
 
 def swatch(colour: QColor) -> QIcon:
+    """Return an icon of a rounded square in that colour."""
     return _swatch(colour.rgba())
 
 
@@ -84,6 +86,7 @@ def _swatch(rgba: int) -> QIcon:
 
 
 def apply_theme(appearance: Appearance = "System") -> None:
+    """Give the whole application the Fusion style, with the light or the dark palette."""
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = appearance == "Dark" or (appearance == "System" and system_is_dark)
     palette = QPalette(QColor("#24272c" if dark else "#f7f8fa"), QColor(_TONES["window"][dark]))

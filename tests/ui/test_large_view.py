@@ -24,10 +24,10 @@ def test_space_shows_a_picture_large_and_the_arrows_move_on(start, mats):
     app.click_sample(grid, 3)
     app.key(grid, Key.Key_Space)
     large = grid.large
-    assert large.hasFocus() and large.picture.target.height() > 400 and large.place.text() == "4 of 15"
+    assert large.hasFocus() and large.picture.target.height() > 400 and large.position_label.text() == "4 of 15"
     app.key(large, Key.Key_Right)
     app.click(large.next)
-    assert large.place.text() == "6 of 15" and large.title.text() == app.session.selection.query.title
+    assert large.position_label.text() == "6 of 15" and large.title.text() == app.session.selection.query.title
     app.key(large, Key.Key_Escape)
     assert not large.isVisible() and grid.hasFocus() and grid.selected() == [5]
 

@@ -1,4 +1,4 @@
-"""A grid of samples under its filters."""
+"""The sample browser: a grid of samples with controls that filter and sort it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -37,7 +37,11 @@ _ORDERS: dict[Order, str] = {
 
 
 class Browser(QWidget):
-    """With `own`, the samples belong to the open data set, and have true classes."""
+    """A `SampleGrid` with filters, a sort order and a "Go to number" box, kept in step with the session's selection.
+
+    With `own`, the samples belong to the open data set, and have true classes. Without `predicted`, the filters that
+    need predictions are left out. `rows` holds the source's row for each position in the grid.
+    """
 
     filtered = Signal()
 
@@ -62,9 +66,9 @@ class Browser(QWidget):
         self.setLayout(column(bar, self.grid, self.footer))
 
         for choice in choices:
-            choice.activated.connect(self._catch_up)
+            choice.activated.connect(self._refilter_kept_rows)
         self.number.lineEdit().returnPressed.connect(self._go_to_number)
-        self.grid.picked.connect(self._pick)
+        self.grid.picked.connect(self._select_sample)
         self.grid.menu_opening.connect(self._add_to_menu)
         self._remove = action(
             self.grid,
@@ -74,7 +78,7 @@ class Browser(QWidget):
             "Backspace",
             local=True,
         )
-        session.opened.connect(self._start_afresh)
+        session.opened.connect(self._reset)
         session.selection.changed.connect(self._follow_selection)
 
     @property
@@ -85,23 +89,23 @@ class Browser(QWidget):
         self.verdict.pick(wanted.verdict)
         self.true.pick(wanted.true)
         self.predicted.pick(wanted.predicted)
-        self.order.pick(wanted.order if wanted.sorts_by_answers else self._plain_order)
+        self.order.pick(wanted.order if wanted.sorts_by_answers else self._default_order)
         self._refilter()
 
     def reset_filter(self) -> None:
         self.set_filter(Filter())
 
     def show_listing(self, listing: Listing | None, keep_rows: bool = False) -> None:
-        """Keeps the filters and the scroll position.
+        """Show the listing, or nothing for None, keeping the filters and the scroll position.
 
-        With `keep_rows`, for new answers about the same samples, only the captions change: no sample moves or leaves
-        the selection until the user touches a filter.
+        With `keep_rows`, for new predictions about the same samples, only the captions change: no sample moves or
+        leaves the selection until the user touches a filter.
         """
         before, self.listing = self.listing, listing
         if listing is not None:
-            self._offer(listing, before.classes if before else ())
+            self._update_filter_options(listing, before.classes if before else ())
             if before is None:
-                self.order.pick(self._plain_order)
+                self.order.pick(self._default_order)
         scrolled, selected = self.grid.verticalScrollBar().value(), self.grid.selected() if keep_rows else []
         self._kept_rows = keep_rows and before is not None
         self._fill()
@@ -111,10 +115,10 @@ class Browser(QWidget):
         self.grid.verticalScrollBar().setValue(scrolled)
 
     @property
-    def _plain_order(self) -> Order:
+    def _default_order(self) -> Order:
         return "mixed" if self._own and self._session.selection.mixes_classes else "number"
 
-    def _offer(self, listing: Listing, classes_before: Sequence[str]) -> None:
+    def _update_filter_options(self, listing: Listing, classes_before: Sequence[str]) -> None:
         unsuited = ["right", "wrong", "worst mistake", "mixed"] * (not self._own) + ["predicted"] * self._own
         unsuited += ["unfamiliar"] * (listing.predictions is None or listing.predictions.novelty is None)
         self.verdict.offer((tr(words), value) for value, words in _VERDICTS.items() if value not in unsuited)
@@ -142,11 +146,11 @@ class Browser(QWidget):
         if isinstance(source, Table):
             table = source
             self.grid.show_table(
-                listing.headers(table), len(rows), lambda at, place: listing.cell(table, rows[at], place)
+                listing.headers(table), len(rows), lambda at, column: listing.cell(table, rows[at], column)
             )
         else:
             self.grid.show_tiles(Tiles(source, rows, listing.caption_lines, lambda at: listing.captions(rows[at])))
-        parts = [_how_many(len(rows), len(source), isinstance(source, Table))]
+        parts = [_count_text(len(rows), len(source), isinstance(source, Table))]
         if self._own and listing.caption_lines == 2 and self.grid.tiles:
             parts.append(tr("predicted above, true below"))
         elif listing.predictions is None and self.filter.sorts_by_answers:
@@ -159,8 +163,8 @@ class Browser(QWidget):
             self._session.preferences.set("grid_order", order)
         self._refilter()
 
-    def _catch_up(self) -> None:
-        """Choosing the same entry again applies it to the newest answers."""
+    def _refilter_kept_rows(self) -> None:
+        """Filter the kept rows by the newest predictions, even where the user chose the same option again."""
         if self._kept_rows:
             self._refilter()
 
@@ -170,11 +174,11 @@ class Browser(QWidget):
         self.grid.scrollToTop()
         self.filtered.emit()
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self.listing = None
         self.reset_filter()
 
-    def _pick(self, position: int) -> None:
+    def _select_sample(self, position: int) -> None:
         if self.listing is not None:
             self._session.selection.ask(self.listing.query(int(self.rows[position])))
 
@@ -217,7 +221,7 @@ class Browser(QWidget):
             menu.addAction(self._remove)
 
 
-def _how_many(shown: int, total: int, is_table: bool) -> str:
+def _count_text(shown: int, total: int, is_table: bool) -> str:
     if is_table and shown == total:
         return tr_count("{count:,} row", "{count:,} rows", total)
     if is_table:

@@ -31,17 +31,18 @@ from nbgui.ui.widgets.text_table import Cell, Index, TextTable
 
 _Move = QAbstractItemView.CursorAction
 _Select = QItemSelectionModel.SelectionFlag
-_AROUND_TILE = 2 * PADDING + 2
+_TILE_MARGINS = 2 * PADDING + 2
 _WHEEL_NOTCH = 120
 
 
 class SampleGrid(TextTable):
-    """Samples go by position: their place in reading order among those shown.
+    """A grid of picture tiles or table rows. A sample's *position* is its index in reading order among those shown.
 
     Among tiles, keys that do not move or select, such as digits and Enter, go on to the parent.
     """
 
     picked = Signal(int)
+    """The position of the sample that has been clicked or moved to."""
     menu_opening = Signal(QMenu)
     """The menu of the selected tiles is about to open, and items may be added to it."""
 
@@ -51,13 +52,13 @@ class SampleGrid(TextTable):
     _quiet = False
 
     def __init__(self, name: str, thumbnails: Thumbnails, own: bool) -> None:
-        """`own` says that the pictures belong to the open data set."""
+        """Make an empty grid. `own` says that its pictures belong to the open data set."""
         super().__init__(name)
         self.thumbnails, self._own = thumbnails, own
-        self.count, self._across = 0, 1
+        self.count, self._tiles_per_row = 0, 1
         self._pressed: QPoint | None = None
         self._row_height = self.verticalHeader().defaultSectionSize()
-        self._tile_painter, self._cell_painter = _TilePainter(self), self.itemDelegate()
+        self._tile_delegate, self._cell_delegate = _TileDelegate(self), self.itemDelegate()
         self._wheel = 0
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
@@ -68,18 +69,18 @@ class SampleGrid(TextTable):
     def show_tiles(self, tiles: Tiles) -> None:
         self.tiles, self.count = tiles, len(tiles.rows)
         self._lay_out()
-        self._follow_soon()
+        self._sync_large_view_later()
 
     def show_table(self, headers: Sequence[Cell], count: int, cell: Callable[[int, int], Cell]) -> None:
-        self.tiles, self.count, self._across = None, count, 1
+        self.tiles, self.count, self._tiles_per_row = None, count, 1
         self._set_mode(self._row_height)
         self.show_cells(headers, count, cell, stretch=None)
-        self._follow_soon()
+        self._sync_large_view_later()
 
     def show_nothing(self) -> None:
         self.tiles, self.count = None, 0
         self.cells.clear()
-        self._follow_soon()
+        self._sync_large_view_later()
 
     def show_large(self) -> None:
         """Cover the grid with its current picture."""
@@ -93,13 +94,13 @@ class SampleGrid(TextTable):
         self.large.show()
         self.large.setFocus()
         self.go_to(self.current)
-        self._follow_in_large()
+        self._sync_large_view()
 
     def index_of(self, position: int) -> QModelIndex:
-        return self.cells.index(*divmod(position, self._across))
+        return self.cells.index(*divmod(position, self._tiles_per_row))
 
     def position_of(self, index: Index) -> int | None:
-        position = index.row() * self._across + index.column() if self.tiles else index.row()
+        position = index.row() * self._tiles_per_row + index.column() if self.tiles else index.row()
         return position if index.isValid() and position < self.count else None
 
     @property
@@ -107,12 +108,13 @@ class SampleGrid(TextTable):
         return self.position_of(self.currentIndex())
 
     def selected(self) -> list[int]:
+        """Return the selected positions in rising order."""
         positions: set[int] = set()
         selection = self.selectionModel().selection()
         for block in (selection.at(index) for index in range(selection.count())):
             columns = range(block.left(), block.right() + 1) if self.tiles else [0]
             rows = range(block.top(), block.bottom() + 1)
-            positions.update(row * self._across + column for row in rows for column in columns)
+            positions.update(row * self._tiles_per_row + column for row in rows for column in columns)
         return sorted(position for position in positions if position < self.count)
 
     def select(self, positions: Sequence[int]) -> None:
@@ -123,7 +125,7 @@ class SampleGrid(TextTable):
         self.selectionModel().select(self._ranges(zip(firsts, lasts, strict=True)), _Select.ClearAndSelect | whole)
 
     def go_to(self, position: int, *, quietly: bool = False) -> None:
-        """Select one sample and scroll to it or, `quietly`, only highlight it."""
+        """Select one sample, scroll to it and emit `picked` or, `quietly`, only select it."""
         self._quiet = True
         self.setAutoScroll(False)
         whole = _Select.Rows if self.tiles is None else _Select.NoUpdate
@@ -140,7 +142,7 @@ class SampleGrid(TextTable):
         if not self._quiet and previous.isValid() and (position := self.position_of(current)) is not None:
             self.picked.emit(position)
         if self.current is not None:
-            self._follow_in_large()
+            self._sync_large_view()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.tiles is None:
@@ -184,7 +186,7 @@ class SampleGrid(TextTable):
         return self.index_of(last if target is None or action == _Move.MoveEnd else max(0, min(target, last)))
 
     def setSelection(self, rect: QRect, command: QItemSelectionModel.SelectionFlag) -> None:
-        """A range of tiles runs in reading order, not as a rectangle."""
+        """Select a range of tiles in reading order, not as a rectangle."""
         ends = [self._position_near(corner) for corner in (rect.topLeft(), rect.bottomRight())]
         if self.tiles is None or not self.count:
             super().setSelection(rect, command)
@@ -192,12 +194,14 @@ class SampleGrid(TextTable):
         self.selectionModel().select(self._ranges([(min(ends), max(ends))]), command)
 
     def _ranges(self, runs: Iterable[tuple[int, int]]) -> QItemSelection:
-        """The cells from each run's first position to its last, as a few rectangles."""
-        selection, across = QItemSelection(), self._across
+        """Return the cells from each run's first position to its last, as a few rectangles."""
+        selection, per_row = QItemSelection(), self._tiles_per_row
         for first, last in runs:
             while first <= last:
-                whole_rows = (last - first + 1) // across if first % across == 0 else 0
-                end = first + whole_rows * across - 1 if whole_rows else min(last, first - first % across + across - 1)
+                whole_rows = (last - first + 1) // per_row if first % per_row == 0 else 0
+                end = (
+                    first + whole_rows * per_row - 1 if whole_rows else min(last, first - first % per_row + per_row - 1)
+                )
                 selection.select(self.index_of(first), self.index_of(end))
                 first = end + 1
         return selection
@@ -219,6 +223,7 @@ class SampleGrid(TextTable):
                 start_drag(self, dragged, self.thumbnails.get(dragged.pictures, dragged.rows[0]))
 
     def dragged(self) -> DraggedPictures | None:
+        """Return the selected pictures as data for a drag, or None if there are none."""
         if self.tiles is None or not (positions := self.selected()):
             return None
         return DraggedPictures(self.tiles.pictures, self.tiles.rows[positions].tolist(), self._own)
@@ -227,25 +232,25 @@ class SampleGrid(TextTable):
         super().resizeEvent(event)
         if self.large:
             self.large.setGeometry(self.rect())
-        if self.tiles and self._fits_across() != self._across:
+        if self.tiles and self._tiles_that_fit() != self._tiles_per_row:
             self._rearrange()
 
     def _rearrange(self) -> None:
         """Lay the tiles out again, keeping the selection and the tile at the top."""
         if self.tiles:
-            current, selected, top = self.current, self.selected(), max(self.rowAt(0), 0) * self._across
+            current, selected, top = self.current, self.selected(), max(self.rowAt(0), 0) * self._tiles_per_row
             self._lay_out()
             if current is not None:
                 self.go_to(current, quietly=True)
             self.select(selected)
             self.scrollTo(self.index_of(top), QAbstractItemView.ScrollHint.PositionAtTop)
 
-    def _follow_soon(self) -> None:
-        """Whoever fills the grid then chooses its current picture, so the large view waits for that."""
+    def _sync_large_view_later(self) -> None:
+        """Update the large view from the event loop, once whoever filled the grid has chosen its current picture."""
         if self.large:
-            QTimer.singleShot(0, self, self._follow_in_large)
+            QTimer.singleShot(0, self, self._sync_large_view)
 
-    def _follow_in_large(self) -> None:
+    def _sync_large_view(self) -> None:
         if self.large is None or self.large.isHidden():
             return
         tiles, position = self.tiles, self.current
@@ -274,14 +279,14 @@ class SampleGrid(TextTable):
         position = self.position_of(self.indexAt(point))
         return self.count - 1 if position is None else position
 
-    def _fits_across(self) -> int:
-        return max(1, self.viewport().width() // (self.thumbnails.side + _AROUND_TILE))
+    def _tiles_that_fit(self) -> int:
+        return max(1, self.viewport().width() // (self.thumbnails.side + _TILE_MARGINS))
 
     def _set_mode(self, row_height: int) -> None:
         tiled, behaviour, bar = self.tiles is not None, QAbstractItemView.SelectionBehavior, Qt.ScrollBarPolicy
         self.horizontalHeader().setVisible(not tiled)
         self.setShowGrid(not tiled)
-        self.setItemDelegate(self._tile_painter if tiled else self._cell_painter)
+        self.setItemDelegate(self._tile_delegate if tiled else self._cell_delegate)
         self.setSelectionBehavior(behaviour.SelectItems if tiled else behaviour.SelectRows)
         self.setVerticalScrollBarPolicy(bar.ScrollBarAlwaysOn if tiled else bar.ScrollBarAsNeeded)
         if row_height != self.verticalHeader().defaultSectionSize():
@@ -290,14 +295,15 @@ class SampleGrid(TextTable):
 
     def _lay_out(self) -> None:
         assert self.tiles is not None
-        self._set_mode(self.thumbnails.side + _AROUND_TILE + self.tiles.lines * self.fontMetrics().height())
-        self._across = self._fits_across()
-        self.cells.fill([Cell("")] * self._across, -(-self.count // self._across), self._describe)
+        self._set_mode(self.thumbnails.side + _TILE_MARGINS + self.tiles.lines * self.fontMetrics().height())
+        self._tiles_per_row = self._tiles_that_fit()
+        self.cells.fill([Cell("")] * self._tiles_per_row, -(-self.count // self._tiles_per_row), self._describe)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalScrollBar().setSingleStep(24)
 
     def _describe(self, row: int, column: int) -> Cell:
-        position = row * self._across + column
+        """Return a tile's accessible text and tooltip."""
+        position = row * self._tiles_per_row + column
         if self.tiles is None or position >= self.count:
             return Cell("")
         lines = [self.tiles.pictures.name(int(self.tiles.rows[position]))]
@@ -305,7 +311,7 @@ class SampleGrid(TextTable):
         return Cell(wording.joined(dict.fromkeys(lines)), "\n".join(dict.fromkeys(lines)))
 
 
-class _TilePainter(QStyledItemDelegate):
+class _TileDelegate(QStyledItemDelegate):
     def __init__(self, grid: SampleGrid) -> None:
         super().__init__(grid)
         self._grid = grid

@@ -1,4 +1,4 @@
-"""One picture of a grid, as large as the grid's area."""
+"""The large view, which shows one picture of a grid over the grid's whole area."""
 
 from collections.abc import Sequence
 
@@ -17,14 +17,14 @@ from nbgui.ui.widgets.picture_view import draw_picture, fitted
 from nbgui.ui.widgets.text import ElidedLabel, Label, tip
 from nbgui.ui.widgets.text_table import Cell
 
-_STEP = 1.5
-_MOST_ZOOM = 16.0
+_ZOOM_STEP = 1.5
+_MAX_ZOOM = 16.0
 _WHEEL_NOTCH = 120
 _Key = Qt.Key
 
 
 class ZoomView(QWidget):
-    """At a `zoom` of 1 the whole picture fits."""
+    """A picture that zooms with the wheel and pans by dragging. At a `zoom` of 1 the whole picture fits."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class ZoomView(QWidget):
         return target
 
     def show_image(self, image: QImage | None, *, keep_zoom: bool = False) -> None:
-        """None is a picture that is still being read, and a null image one that cannot be."""
+        """Show the image. None is a picture that is still being read, and a null image for one that cannot be."""
         self.image = image
         if not keep_zoom:
             self.zoom, self._offset = 1.0, QPointF()
@@ -55,7 +55,7 @@ class ZoomView(QWidget):
         """Zoom in, or out for negative steps. The point `around` stays where it is."""
         middle, before = QRectF(self.rect()).center(), self.zoom
         around, centre = middle if around is None else around, self.target.center()
-        self.zoom = min(max(before * _STEP**steps, 1.0), _MOST_ZOOM)
+        self.zoom = min(max(before * _ZOOM_STEP**steps, 1.0), _MAX_ZOOM)
         self._offset = around + (centre - around) * (self.zoom / before) - middle
         self.setCursor(Qt.CursorShape.OpenHandCursor if self.zoom > 1 else Qt.CursorShape.ArrowCursor)
         self.update()
@@ -84,7 +84,10 @@ class ZoomView(QWidget):
 
 
 class LargeView(QFrame):
-    """Lies over its parent. Keys that it does not use, such as the arrows, go on to the parent."""
+    """A frame that covers its parent with one zoomable picture, its captions, and buttons to move on.
+
+    Keys that it does not use, such as the arrows, go on to the parent.
+    """
 
     stepped = Signal(int)
     """The user wants the previous (−1) or the next (1) picture."""
@@ -99,12 +102,12 @@ class LargeView(QFrame):
         self.setAutoFillBackground(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.picture, self.captions = ZoomView(), CaptionRow()
-        self.title, self.place = ElidedLabel(style="strong"), Label(style="small")
+        self.title, self.position_label = ElidedLabel(style="strong"), Label(style="small")
         self.previous, self.next = _tool("‹", tr("Previous picture (←)")), _tool("›", tr("Next picture (→)"))
         self.zoom_out, self.zoom_in = _tool("−", tr("Zoom out (−)")), _tool("+", tr("Zoom in (+)"))
         self._folder = button(tr("Show in folder"), self._show_in_folder)
         top = row((self.title, 1), self._folder, button(tr("Back to the grid"), self.hide, tr("Space or Esc")))
-        bottom = row((self.captions, 1), self.zoom_out, self.zoom_in, self.previous, self.place, self.next)
+        bottom = row((self.captions, 1), self.zoom_out, self.zoom_in, self.previous, self.position_label, self.next)
         self.setLayout(column(top, (self.picture, 1), bottom, margin=6))
         self.previous.clicked.connect(lambda: self.stepped.emit(-1))
         self.next.clicked.connect(lambda: self.stepped.emit(1))
@@ -116,17 +119,17 @@ class LargeView(QFrame):
         """Show the thumbnail at once, and the whole picture when it has been read."""
         self.title.setText(pictures.name(row))
         self.captions.show_captions(captions)
-        self.place.setText(tr("{position:,} of {count:,}", position=position + 1, count=count))
+        self.position_label.setText(tr("{position:,} of {count:,}", position=position + 1, count=count))
         self.previous.setEnabled(position > 0)
         self.next.setEnabled(position < count - 1)
         self._folder.setVisible(pictures.path(row) is not None)
         if self._shown != (pictures, row):
             self._shown = pictures, row
             self.picture.show_image(self._thumbnails.get(pictures, row))
-            self._thumbnails.read_large(pictures, row, lambda image: self._sharpen((pictures, row), image))
+            self._thumbnails.read_large(pictures, row, lambda image: self._show_full_size((pictures, row), image))
 
     def hide(self) -> None:
-        """Hand the focus back to the parent."""
+        """Hide the view, let go of its picture, and hand the focus back to the parent."""
         had_focus = self.isAncestorOf(self.window().focusWidget() or self)
         self.clearFocus()
         super().hide()
@@ -159,7 +162,7 @@ class LargeView(QFrame):
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Keep the wheel from the grid underneath."""
 
-    def _sharpen(self, read: tuple[Pictures, int], image: QImage) -> None:
+    def _show_full_size(self, read: tuple[Pictures, int], image: QImage) -> None:
         if read == self._shown:
             self.picture.show_image(image, keep_zoom=True)
 

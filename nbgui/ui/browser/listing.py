@@ -1,4 +1,4 @@
-"""What is said of each sample in a grid."""
+"""The captions and table cells that a browser shows for each sample."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from nbgui.ui.widgets.text_table import Cell, figure
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """Samples with their true classes, their predicted ones, or both."""
+    """Samples with their true labels (`truth`), their predictions, or both, as a browser shows them."""
 
     source: Source
     classes: Sequence[str]
@@ -27,6 +27,7 @@ class Listing:
     predictions: Predictions | None
 
     def query(self, row: int) -> Query:
+        """Return the query that explains one sample, with its true class where that is known."""
         return Query(self.source, row, None if self.truth is None else self.classes[self.truth[row]])
 
     @property
@@ -34,10 +35,11 @@ class Listing:
         return 1 if self.predictions is None else 3 if self.truth is None else 2
 
     def captions(self, row: int) -> list[Cell]:
+        """Return the `caption_lines` captions that go under a picture's tile."""
         if self.predictions is None:
             return [self._true(row)]
         if self.truth is not None:
-            return [self._predicted(row), self._true(row, quiet=True)]
+            return [self._predicted(row), self._true(row, muted=True)]
         confidence = wording.probability(self.predictions.confidence[row])
         remark = Cell(confidence, tr("{confidence} sure", confidence=confidence))
         if self.predictions.unfamiliar[row]:
@@ -45,31 +47,33 @@ class Listing:
         return [self._predicted(row), remark, Cell(self.source.name(row), tone="muted")]
 
     def headers(self, table: Table) -> list[Cell]:
-        verdicts = [tr("Predicted"), tr("Sure")] * (self.predictions is not None) + [tr("True")] * (
+        """Return a table's headers: the row number, the predicted and true classes where known, and its columns."""
+        class_titles = [tr("Predicted"), tr("Sure")] * (self.predictions is not None) + [tr("True")] * (
             self.truth is not None
         )
         columns = (
             tr("{name} (off)", name=column.name) if column.kind == "off" else column.name for column in table.columns
         )
-        return [Cell(title, align=Qt.AlignmentFlag.AlignHCenter) for title in (tr("Row"), *verdicts, *columns)]
+        return [Cell(title, align=Qt.AlignmentFlag.AlignHCenter) for title in (tr("Row"), *class_titles, *columns)]
 
-    def cell(self, table: Table, row: int, place: int) -> Cell:
+    def cell(self, table: Table, row: int, column_index: int) -> Cell:
+        """Return the cell of that row which goes under `headers(table)[column_index]`."""
         leading = [Cell(str(table.origins[row]), tone="muted", align=Qt.AlignmentFlag.AlignRight)]
         if self.predictions is not None:
             leading += [self._predicted(row), figure(wording.probability(self.predictions.confidence[row]))]
         if self.truth is not None:
             leading.append(self._true(row))
-        if place < len(leading):
-            return leading[place]
-        column = table.columns[place - len(leading)]
+        if column_index < len(leading):
+            return leading[column_index]
+        column = table.columns[column_index - len(leading)]
         if column.kind == "number":
             return figure(column.cell(row))
         return Cell(column.cell(row), tone="muted" if column.kind == "off" else None)
 
-    def _true(self, row: int, quiet: bool = False) -> Cell:
+    def _true(self, row: int, muted: bool = False) -> Cell:
         assert self.truth is not None
         name, colour = self.classes[self.truth[row]], self.colours[self.truth[row]]
-        return Cell(name, tr("True: {name}", name=name), colour, tone="muted" if quiet else None)
+        return Cell(name, tr("True: {name}", name=name), colour, tone="muted" if muted else None)
 
     def _predicted(self, row: int) -> Cell:
         assert self.predictions is not None

@@ -1,4 +1,4 @@
-"""A few training pictures, each of which can be made the selection."""
+"""Rows of a few thumbnails, which can be picked with the mouse or the keyboard."""
 
 from collections.abc import Sequence
 
@@ -15,39 +15,42 @@ _GAP = 4
 
 
 class PictureStrip(QWidget):
+    """A row with room for `slots` thumbnails of up to `side` pixels. `picked` gives the index of the one chosen."""
+
     picked = Signal(int)
 
-    def __init__(self, name: str, places: int, side: int) -> None:
+    def __init__(self, name: str, slots: int, side: int) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.images: Sequence[QImage | None] = ()
-        self._places, self._current = places, 0
+        self._slots, self._current = slots, 0
         self.setFixedHeight(side)
-        self.setMaximumWidth(places * (side + _GAP))
+        self.setMaximumWidth(slots * (side + _GAP))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_images(self, images: Sequence[QImage | None]) -> None:
-        """None stands for a picture that is still being read."""
+        """Replace the thumbnails. None stands for a picture that is still being read."""
         self.images = images
         self.update()
 
-    def frame(self, place: int) -> QRect:
-        pitch = self.width() // self._places
-        return QRect(place * pitch, 0, pitch - _GAP, pitch - _GAP)
+    def frame(self, slot: int) -> QRect:
+        """Return the rectangle of the thumbnail in that slot."""
+        pitch = self.width() // self._slots
+        return QRect(slot * pitch, 0, pitch - _GAP, pitch - _GAP)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            for place, image in enumerate(self.images):
-                paint_thumbnail(painter, self.frame(place), image)
+            for slot, image in enumerate(self.images):
+                paint_thumbnail(painter, self.frame(slot), image)
             if self.hasFocus():
                 painter.fillRect(self.frame(self._current), tone("accent", 90))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for place in range(len(self.images)):
-            if self.frame(place).contains(event.position().toPoint()):
-                self.picked.emit(place)
+        for slot in range(len(self.images)):
+            if self.frame(slot).contains(event.position().toPoint()):
+                self.picked.emit(slot)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.images and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
@@ -60,8 +63,10 @@ class PictureStrip(QWidget):
 
 
 class TrainingStrip(PictureStrip):
-    def __init__(self, session: Session, name: str, places: int, side: int) -> None:
-        super().__init__(name, places, side)
+    """A strip of training pictures. Picking one makes it the session's selected sample."""
+
+    def __init__(self, session: Session, name: str, slots: int, side: int) -> None:
+        super().__init__(name, slots, side)
         self._session = session
         self._dataset: Dataset | None = None
         self.rows: Sequence[int] = ()
@@ -78,6 +83,6 @@ class TrainingStrip(PictureStrip):
         get = self._session.thumbnails.get
         self.show_images([get(pictures, row) for row in self.rows] if pictures else [])
 
-    def _select(self, place: int) -> None:
+    def _select(self, slot: int) -> None:
         if self._dataset is not None:
-            self._session.selection.ask_sample(self._dataset, self._dataset.train, self.rows[place])
+            self._session.selection.ask_sample(self._dataset, self._dataset.train, self.rows[slot])

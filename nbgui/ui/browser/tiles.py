@@ -1,4 +1,4 @@
-"""Painting one picture's tile and its captions."""
+"""The contents of a grid's picture tiles, and the painting of their captions and highlight."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
-from nbgui.ui.theme import ink_on, swatch, tone
+from nbgui.ui.theme import swatch, text_colour_on, tone
 from nbgui.ui.widgets.text_table import Cell
 
 PADDING = 5
@@ -22,7 +22,10 @@ _LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 @dataclass(frozen=True, eq=False)
 class Tiles:
-    """Those rows of the pictures. `captions` gives `lines` lines for a position among them."""
+    """The pictures that a grid shows: `rows` of `pictures`, in that order.
+
+    `captions(position)` returns the `lines` captions under the tile of `rows[position]`.
+    """
 
     pictures: Pictures
     rows: Rows
@@ -36,12 +39,12 @@ class _ClassCaption(Cell):
 
 
 def user_label(name: str, colour: QColor) -> Cell:
-    """A caption for a label that the user gave: bold, on a solid band of the class's colour."""
+    """Return a caption for a label that the user gave: bold, on a solid band of the class's colour."""
     return _ClassCaption(name, tr("Labelled by you: {name}", name=name), colour, source="user")
 
 
 def model_guess(name: str, colour: QColor, confidence: float | None = None) -> Cell:
-    """A caption for the model's guess: in italics, after a hollow ring and before a question mark."""
+    """Return a caption for the model's prediction: in italics, after a hollow ring and before a question mark."""
     if confidence is None:
         hint = tr("The model's guess: {name}", name=name)
     else:
@@ -58,7 +61,7 @@ def paint_selected(painter: QPainter, area: QRect, focused: bool) -> None:
 
 
 def paint_captions(painter: QPainter, area: QRect, captions: Sequence[Cell]) -> None:
-    """One under the other, from the top of the area."""
+    """Paint the captions one under the other, from the top of the area."""
     line = QRect(area.left(), area.top(), area.width(), painter.fontMetrics().height())
     for caption in captions:
         _paint_caption(painter, line, caption)
@@ -79,7 +82,7 @@ def _paint_caption(painter: QPainter, line: QRect, caption: Cell) -> None:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(caption.swatch)
             painter.drawRoundedRect(line, 3, 3)
-            ink, words = ink_on(caption.swatch), line.adjusted(4, 0, -2, 0)
+            ink, words = text_colour_on(caption.swatch), line.adjusted(4, 0, -2, 0)
         elif source == "model":
             painter.setPen(QPen(caption.swatch, 1.8))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -94,7 +97,7 @@ def _paint_caption(painter: QPainter, line: QRect, caption: Cell) -> None:
 
 
 class CaptionRow(QWidget):
-    """A tile's captions side by side."""
+    """A widget that shows a tile's captions side by side."""
 
     def __init__(self) -> None:
         super().__init__()
