@@ -1,4 +1,4 @@
-"""Starting the program."""
+"""Starting the Qt application and its main window."""
 
 import gc
 import signal
@@ -19,22 +19,23 @@ from nbgui.ui.prompts import show_crash
 from nbgui.ui.session import Session
 from nbgui.ui.theme import apply_theme
 
-_OWN_DATA = Path("data", "train_data.mat")
+_LOCAL_DATA = Path("data", "train_data.mat")
 _COLLECT_MS = 500
 _FULL_COLLECTION_EVERY = 20
 
 
 def run(path: str | None) -> int:
+    """Run the application until its window closes, opening `path` if there is one, and return the exit status."""
     app = QApplication(sys.argv[:1])
     app.setApplicationName("nbgui")
     gc.freeze()  # The imported modules are most of what a collection would have to look through.
     window = launch(path)
 
-    def unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    def excepthook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
         show_crash(window, error)
 
-    sys.excepthook = unexpected
+    sys.excepthook = excepthook
     signal.signal(signal.SIGINT, lambda *_: window.close())
     status = app.exec()
     window.session.jobs.wait()
@@ -42,27 +43,30 @@ def run(path: str | None) -> int:
 
 
 def launch(path: str | None) -> MainWindow:
-    """Show the window, and start opening `path` or what takes its place."""
+    """Show the main window, start opening data in it, and return it.
+
+    It opens the first of these that works: `path`, what was last open, data/train_data.mat, and the fashion sample.
+    """
     preferences = Preferences(user_folder() / "preferences.ini")
     apply_language(preferences)
     QApplication.setWindowIcon(QIcon(str(bundled("resources", "icon.svg"))))
     apply_theme(preferences.get("appearance", "System"))
     window = MainWindow(Session(preferences))
     QApplication.styleHints().colorSchemeChanged.connect(window.follow_scheme)
-    _share_python(window)
+    _tune_gil_and_gc(window)
     window.show()
-    origins = path, preferences.get("opened"), str(_OWN_DATA) if _OWN_DATA.exists() else None, "fashion"
+    origins = path, preferences.get("opened"), str(_LOCAL_DATA) if _LOCAL_DATA.exists() else None, "fashion"
     QTimer.singleShot(0, window, lambda: _open_first(window.session, list(filter(None, origins)), bool(path)))
     return window
 
 
 def _open_first(session: Session, origins: Sequence[str], chosen: bool) -> None:
-    """The first that opens. Only what the user chose counts as recent."""
+    """Open the first of the origins that can be opened. Only one that the user has `chosen` counts as recent."""
     if origins:
         session.open(origins[0], remember=chosen, otherwise=lambda: _open_first(session, origins[1:], False))
 
 
-def _share_python(window: MainWindow) -> None:
+def _tune_gil_and_gc(window: MainWindow) -> None:
     """Keep worker threads from stalling the window, or from collecting its garbage.
 
     A frame takes the GIL hundreds of times, and waits one switch interval for each. And a plot's items crash

@@ -1,4 +1,4 @@
-"""Asking the user for a file, a folder or a choice."""
+"""Dialogs that ask for a file, a folder or a choice, or that show a long list."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _PLAIN_FILTERS = QFileDialog.Option.HideNameFilterDetails
 
 @dataclass(frozen=True)
 class FileKind:
-    """What a dialog offers to open. The title is translated when it is shown."""
+    """A file dialog's name filter: a title, which is translated when it is shown, and the suffixes that it matches."""
 
     title: str
     suffixes: frozenset[str]
@@ -60,7 +60,10 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_save_path(parent: QWidget, title: str, name: str, kind: str) -> Path | None:
-    """The suffix of `name` is added where the user types none, before the dialog asks about overwriting."""
+    """Ask where to save a file, suggesting `name`, and return None on Cancel. `kind` titles the name filter.
+
+    The suffix of `name` is added where the user types none, before the dialog asks about overwriting.
+    """
     suffix = Path(name).suffix
     dialog = QFileDialog(parent, title, "", f"{kind} (*{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -72,7 +75,7 @@ def ask_save_path(parent: QWidget, title: str, name: str, kind: str) -> Path | N
 
 
 def show_list(parent: QWidget, text: str, details: str) -> QDialog:
-    """A sentence above many lines, with a button that copies them."""
+    """Open and return a dialog that shows `text` above the many lines of `details`, with a button that copies them."""
     dialog = QDialog(parent)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle("nbgui")
@@ -88,7 +91,10 @@ def show_list(parent: QWidget, text: str, details: str) -> QDialog:
 
 
 def offer_choices(parent: QWidget, title: str, text: str, choices: Mapping[str, Callable[[], object]]) -> QMessageBox:
-    """A question that does not hold up the event loop. The first choice is the default, and Escape takes none."""
+    """Open and return a message box with a button for each choice, which calls its function. It does not block.
+
+    The first choice is the default, and Escape takes none.
+    """
     box = QMessageBox(parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle(title)

@@ -1,4 +1,4 @@
-"""What a drag or the clipboard holds, as files."""
+"""Dragging pictures within the window, and getting files from a drop or the clipboard."""
 
 import base64
 import binascii
@@ -17,7 +17,7 @@ from nbgui.ui.qimage import png_bytes
 
 
 class DraggedPictures(QMimeData):
-    """Pictures dragged from within the window. `own` says that they belong to the open data set."""
+    """The MIME data of pictures dragged within the window. `own` says that they belong to the open data set."""
 
     def __init__(self, pictures: Pictures, rows: Sequence[int], own: bool) -> None:
         super().__init__()
@@ -38,11 +38,15 @@ def local_files(mime: QMimeData) -> list[Path]:
 
 
 def may_hold_files(mime: QMimeData) -> bool:
+    """Return whether the data looks like files or a picture, without storing or decoding it."""
     return mime.hasUrls() or mime.hasImage() or bool(_picture_formats(mime)) or mime.text().startswith("data:image/")
 
 
 def files_of(mime: QMimeData) -> list[Path]:
-    """Local files first. A picture that comes without a file is given one, so that one decoder reads them all."""
+    """Return the local files in the data or, failing those, its picture. Raise `NbguiError` if it has neither.
+
+    A picture that comes without a file is stored in one, so that one decoder reads them all.
+    """
     if files := local_files(mime):
         return files
     # The sender's own bytes come before Qt's decoding of them, which would lose the orientation.

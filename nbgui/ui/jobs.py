@@ -56,11 +56,15 @@ class _Job(QThread):
 
 
 class Jobs(QObject):
-    """Each channel runs one job at a time. A cancelled or replaced job's result is dropped, even if it was ready."""
+    """A runner of background jobs on named channels, each of which runs one job at a time.
+
+    Callbacks run on the window's thread. A cancelled or replaced job's result is dropped, even if it was ready.
+    """
 
     changed = Signal()
     """A job started, reported, ended or was cancelled."""
     failed = Signal(object)
+    """The exception of a job that has no `failed` callback of its own."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -79,10 +83,11 @@ class Jobs(QObject):
         queue: bool = False,
         latest: bool = False,
     ) -> None:
-        """Replace the channel's job. A job with a title shows progress and Cancel.
+        """Run `work` on a thread, and call `done` with its result or `failed` with its exception.
 
-        With `queue`, follow every earlier job instead. With `latest`, let the running job finish and deliver its
-        result, and replace only those that wait: however fast requests come, results keep coming, and none piles up.
+        A job with a `title` shows progress and Cancel. By default it replaces the channel's other jobs. With `queue`,
+        it follows them instead. With `latest`, it lets the running job finish and deliver its result, and replaces only
+        those that wait: however fast requests come, results keep coming, and none piles up.
         """
         if self._closed:
             return
@@ -98,16 +103,17 @@ class Jobs(QObject):
         self._advance(channel)
 
     def busy(self, channel: str) -> bool:
+        """Return whether the channel has a job that is waiting, or running and not cancelled."""
         return bool(self._live(channel))
 
     @property
     def idle(self) -> bool:
-        """No thread is running, not even a cancelled one."""
+        """Whether no thread is running, not even a cancelled one."""
         return not self._running
 
     @property
     def status(self) -> Status | None:
-        """Where the newest job with a title has got to."""
+        """The progress of the newest job that has a title, if any."""
         statuses = (job.status for channel in reversed(self._running) for job in self._live(channel))
         return next(filter(None, statuses), None)
 
@@ -117,6 +123,7 @@ class Jobs(QObject):
         self.changed.emit()
 
     def cancel_titled(self) -> None:
+        """Cancel every channel that has a job with a title, as the Cancel button does."""
         self.cancel(*(channel for channel in self._running if any(job.status for job in self._live(channel))))
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Which language the window is in, and the menu that chooses it."""
+"""Choosing and loading the window's language, and the Language menu."""
 
 import gettext
 import os
@@ -15,25 +15,28 @@ from nbgui.ui.preferences import Preferences
 from nbgui.ui.widgets.controls import action
 
 ENGLISH = "en"
-_OVERRIDE = "NBGUI_LANGUAGE"
+_LANGUAGE_VARIABLE = "NBGUI_LANGUAGE"
 
 
 def languages() -> list[str]:
-    """The code of each language that there is a compiled catalogue for, after English."""
+    """Return the language codes on offer: English, and then each that has a compiled catalogue."""
     return [ENGLISH, *sorted(path.stem for path in bundled("resources", "languages").glob("*.mo"))]
 
 
-def closest_language(wishes: Sequence[str]) -> str:
-    """The first of these locales that nbgui has in the same language and script, or else English."""
+def closest_language(locales: Sequence[str]) -> str:
+    """Return the code for the first of `locales` that nbgui has in the same language and script, or else English."""
     known = {(QLocale(code).language(), QLocale(code).script()): code for code in languages()}
-    wanted = ((locale.language(), locale.script()) for locale in map(QLocale, filter(None, wishes)))
+    wanted = ((locale.language(), locale.script()) for locale in map(QLocale, filter(None, locales)))
     return next((known[key] for key in wanted if key in known), ENGLISH)
 
 
 def apply_language(preferences: Preferences) -> None:
-    """Call this before making any widget. The environment comes first, then the menu's choice, then the system."""
-    wishes = [os.environ.get(_OVERRIDE, ""), preferences.get("language", ""), *QLocale.system().uiLanguages()]
-    code, application = closest_language(wishes), QApplication.instance()
+    """Load nbgui's and Qt's translations. Call this before making any widget.
+
+    NBGUI_LANGUAGE decides the language, then the menu's choice, then the system.
+    """
+    locales = [os.environ.get(_LANGUAGE_VARIABLE, ""), preferences.get("language", ""), *QLocale.system().uiLanguages()]
+    code, application = closest_language(locales), QApplication.instance()
     assert application is not None
     translator = application.findChild(QTranslator) or QTranslator(application)
     QApplication.removeTranslator(translator)
@@ -47,12 +50,15 @@ def apply_language(preferences: Preferences) -> None:
 
 
 def language_menu(parent: QWidget, preferences: Preferences, tell: Callable[[str], object]) -> QMenu:
-    """Each language goes by its own name, so that it can be found from any other."""
+    """Return the Language menu, which stores the choice for the next launch and calls `tell` with a notice.
+
+    Each language goes by its own name, so that it can be found from any other.
+    """
 
     def choose(code: str) -> None:
         preferences.set("language", code)
-        if os.environ.get(_OVERRIDE):
-            tell(tr("The language stays as it is while {variable} is set.", variable=_OVERRIDE))
+        if os.environ.get(_LANGUAGE_VARIABLE):
+            tell(tr("The language stays as it is while {variable} is set.", variable=_LANGUAGE_VARIABLE))
         else:
             tell(tr("The language changes the next time that nbgui starts."))
 

@@ -1,4 +1,4 @@
-"""The pages of docs/, read in a window of their own, with no network."""
+"""The manual: a window that shows the pages of docs/, with no need of a network."""
 
 import re
 from itertools import product
@@ -38,13 +38,15 @@ def show_manual(window: QWidget, page: str = "window.md") -> "Manual":
 
 
 class Manual(QDialog):
+    """A dialog that lists, searches and shows the manual's Markdown pages."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         named(self, "manual", tr("Manual"))
         self.setWindowTitle(tr("nbgui manual"))
         self._folder = bundled("docs")
         self.pages = {
-            path.name: path.read_text(encoding="utf-8") for path in sorted(self._folder.glob("*.md"), key=_rank)
+            path.name: path.read_text(encoding="utf-8") for path in sorted(self._folder.glob("*.md"), key=_sort_key)
         }
         self.contents = QListWidget()
         self.contents.setAccessibleName(tr("Pages"))
@@ -63,17 +65,18 @@ class Manual(QDialog):
         self.resize(980, 640)
         self.contents.currentRowChanged.connect(self._show_page)
         self.text.anchorClicked.connect(self.follow)
-        self.search.textChanged.connect(self._narrow)
+        self.search.textChanged.connect(self._filter_pages)
         self.search.returnPressed.connect(self._find_next)
         action(self, tr("Search"), self.search.setFocus, QKeySequence.StandardKey.Find, local=True)
-        self._narrow("")
+        self._filter_pages("")
 
     @property
     def page(self) -> str:
+        """The file name of the page on show."""
         return list(self.pages)[self.contents.currentRow()]
 
     def follow(self, link: QUrl) -> None:
-        """A web address goes to the system's browser."""
+        """Go to the page and heading that the link names. A web address goes to the system's browser."""
         name = link.path() or self.page
         if link.scheme() in ("http", "https"):
             QDesktopServices.openUrl(link)
@@ -92,7 +95,7 @@ class Manual(QDialog):
         _typeset(self.text.document())
         self._find_next()
 
-    def _narrow(self, words: str) -> None:
+    def _filter_pages(self, words: str) -> None:
         """List only the pages that hold the words, and go to the first place where they stand."""
         found = [words.casefold() in " ".join(text.split()).casefold() for text in self.pages.values()]
         for index, shown in enumerate(found):
@@ -111,11 +114,11 @@ class Manual(QDialog):
 
 
 def anchor(block: QTextBlock) -> str:
-    """The name by which Markdown links to a heading, or "" for other text."""
+    """Return the name by which Markdown links to a heading, or "" for other text."""
     return re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-") if block.blockFormat().headingLevel() else ""
 
 
-def _rank(page: Path) -> tuple[int, str]:
+def _sort_key(page: Path) -> tuple[int, str]:
     return _READING_ORDER.index(page.stem) if page.stem in _READING_ORDER else len(_READING_ORDER), page.stem
 
 
@@ -124,7 +127,7 @@ def _blocks(document: QTextDocument) -> list[QTextBlock]:
 
 
 def _typeset(document: QTextDocument) -> None:
-    """Qt's Markdown leaves no room around headings or in tables."""
+    """Add spacing around headings, and padding and rules to tables, which Qt's Markdown leaves cramped."""
     document.setDocumentMargin(18)
     edit = QTextCursor(document)
     edit.beginEditBlock()

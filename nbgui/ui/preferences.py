@@ -7,10 +7,12 @@ from PySide6.QtCore import QSettings
 
 from nbgui.core.project.opening import TAUGHT
 
-_RECENT = 12
+_MAX_RECENT = 12
 
 
 class Preferences:
+    """The window's preferences and its list of recent files, kept in an INI file that is written at each change."""
+
     def __init__(self, file: Path) -> None:
         self._store = QSettings(str(file), QSettings.Format.IniFormat)
 
@@ -23,16 +25,19 @@ class Preferences:
 
     @property
     def recent(self) -> list[str]:
-        """What the user opened or saved, newest first."""
+        """The origins (paths or names of data) that the user opened or saved, newest first."""
         stored: Any = self._store.value("recent", [], list)
         return [str(origin) for origin in stored]
 
     def note_opened(self, origin: str) -> None:
-        """It is what the next launch opens, which a model that was only saved is not."""
+        """Remember the origin, and have the next launch open it. A model that was only saved gets just `remember`."""
         self.set("opened", origin)
         self.remember(origin)
 
     def remember(self, origin: str) -> None:
-        """A taught data set never drops off the list, because it has no file by which to open it."""
+        """Put the origin first in the recent list, and drop the oldest entries.
+
+        A data set that was made in the window never drops off, because it has no file by which to open it.
+        """
         origins = dict.fromkeys([origin, *self.recent])
-        self.set("recent", [each for rank, each in enumerate(origins) if rank < _RECENT or each.startswith(TAUGHT)])
+        self.set("recent", [each for rank, each in enumerate(origins) if rank < _MAX_RECENT or each.startswith(TAUGHT)])

@@ -1,4 +1,4 @@
-"""The questions that the session has the window put to the user."""
+"""Dialogs that offer to download a network's weights, and the one that reports an unexpected error."""
 
 import traceback
 from dataclasses import replace
@@ -73,7 +73,7 @@ def ask_for_pile_weights(parent: QWidget, network: Network) -> bool:
 
 
 def show_crash(window: QWidget, error: BaseException) -> None:
-    """One dialog at a time, because an error in painting comes again with every frame."""
+    """Show an unexpected error's traceback, unless one is on show: an error in painting recurs with every frame."""
     details = f"nbgui {__version__}\n{''.join(traceback.format_exception(error))}"
     if window.findChild(QDialog, _CRASH_DIALOG) is None:
         text = tr("Something went wrong that should not have. Your edits are saved, and you can carry on.")

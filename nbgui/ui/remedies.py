@@ -1,4 +1,4 @@
-"""A refusal's or a note's remedies, worded as the window's controls."""
+"""Sentences that point from an error or a note to the control in the window that would resolve it."""
 
 from collections.abc import Collection
 
@@ -20,7 +20,10 @@ _CONTROLS = {
 
 
 def with_controls(message: str | Exception, in_sight: Collection[str] = ()) -> str:
-    """The message, followed by where the window offers what would settle it, unless that option is `in_sight`."""
+    """Return the message, followed by where the window offers each of its remedies.
+
+    Options in `in_sight` are left out, because their controls are already beside the message.
+    """
     options = (remedy.option for remedy in getattr(message, "remedies", ()))
     controls = (tr(_CONTROLS[option]) for option in options if option in _CONTROLS and option not in in_sight)
     return " ".join([str(message), *dict.fromkeys(controls)])

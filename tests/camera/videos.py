@@ -7,7 +7,7 @@ from tests.pictures import COLOURS
 
 
 def scene(colour, step, shape=(48, 64), seed=0):
-    """The square is `step` places along its way."""
+    """Return one RGB frame, in which the square has moved `step` steps along its path."""
     height, width = shape
     pixels = np.full((height, width, 3), 128.0)
     side = height * 2 // 3
@@ -20,7 +20,7 @@ def scene(colour, step, shape=(48, 64), seed=0):
 
 
 def write_video(path, frames, rate=30):
-    """As YUV4MPEG2, which is plain bytes and needs no encoder."""
+    """Write the frames as YUV4MPEG2, which is plain bytes and needs no encoder, and return the path."""
     with path.open("wb") as file:
         for number, frame in enumerate(frames):
             if number == 0:

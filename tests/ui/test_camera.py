@@ -21,7 +21,7 @@ FEED = "nbgui.ui.panels.camera.feed"
 
 @pytest.fixture
 def hardware(monkeypatch):
-    """Stands in for the system's cameras, so that no real one is ever turned on."""
+    """A fake of the system's cameras, so that no real one is ever turned on."""
     state = SimpleNamespace(plugged=True, status=Qt.PermissionStatus.Granted, on=False)
     device = SimpleNamespace(id=lambda: QByteArray(b"1"), description=lambda: "Desk camera")
 
@@ -88,7 +88,7 @@ def test_a_video_is_answered_as_it_plays_and_nothing_is_stored(app, tmp_path, ho
 
 @pytest.mark.parametrize("content", [b"", b"not a video" * 99, b"YUV4MPEG2 W64 H48 F30:1 C420jpeg\nFRAME\nabc"])
 def test_an_unreadable_video_gets_a_message(app, tmp_path, monkeypatch, content):
-    app.view.sources._feed._silence.setInterval(300)
+    app.view.sources._feed._watchdog.setInterval(300)
     (path := tmp_path / "clip.y4m").write_bytes(content)
     app.view.sources.play_video(path)
     app.qtbot.waitUntil(lambda: "Could not play clip.y4m" in app.view.preview.message.text(), timeout=20_000)
@@ -186,7 +186,7 @@ def feed_frames(app, hardware, frames):
 @pytest.fixture
 def teaching(app, hardware, monkeypatch):
     """An empty project with two classes, and the camera on."""
-    monkeypatch.setattr(recorder, "_LEAST_GAP_MS", 0)
+    monkeypatch.setattr(recorder, "_MIN_INTERVAL_MS", 0)
     app.session.open(TAUGHT + "Things")
     app.settle()
     app.show(app.view)

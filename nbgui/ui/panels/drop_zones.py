@@ -1,4 +1,4 @@
-"""The labelled places that appear during a drag."""
+"""The labelled drop targets that appear over the window during a drag."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,18 +10,20 @@ from PySide6.QtWidgets import QWidget
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.text import styled
 
-_LARGE = 60
+_LARGE_ABOVE_HEIGHT = 60
 
 
 @dataclass(frozen=True)
 class Zone:
+    """A drop target: an `area` in the window's coordinates, its title, and `act`, which handles the drop."""
+
     area: QRect
     title: str
     act: Callable[[QMimeData], object]
 
 
 class DropZones(QWidget):
-    """Covers the window, which keeps its other widgets from taking the drop."""
+    """An overlay that draws the zones. It covers the window, which keeps other widgets from taking the drop."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -36,6 +38,7 @@ class DropZones(QWidget):
         self.raise_()
 
     def hover(self, point: QPoint) -> Zone | None:
+        """Highlight and return the zone under the point, if there is one."""
         zone = next((zone for zone in self.zones if zone.area.contains(point)), None)
         if zone is not self._hovered:
             self._hovered = zone
@@ -46,7 +49,7 @@ class DropZones(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for zone in self.zones:
-                hovered, large = zone is self._hovered, zone.area.height() > _LARGE
+                hovered, large = zone is self._hovered, zone.area.height() > _LARGE_ABOVE_HEIGHT
                 inset = 5 if large else 1
                 area = QRectF(zone.area).adjusted(inset, inset, -inset, -inset)
                 painter.setPen(

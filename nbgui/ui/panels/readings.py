@@ -1,4 +1,4 @@
-"""Asking how an ambiguous file should be read."""
+"""The dialog that asks how an ambiguous file should be read."""
 
 from collections.abc import Callable
 
@@ -10,11 +10,13 @@ from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
 from nbgui.ui.widgets.picture_view import PictureView
 from nbgui.ui.widgets.text import ElidedLabel, Label, literal
 
-_PICTURES = 6
-_LINES = 5
+_PREVIEW_PICTURES = 6
+_PREVIEW_LINES = 5
 
 
 class ReadingsDialog(QDialog):
+    """A dialog that previews each way to read a file, and calls `chosen` with the options of the one accepted."""
+
     def __init__(self, parent: QWidget, error: AmbiguousError, chosen: Callable[[ReadOptions], object]) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Which looks right?"))
@@ -37,16 +39,16 @@ class ReadingsDialog(QDialog):
 
 
 def _height(reading: Reading) -> int:
-    return 40 + (76 if reading.pictures is not None else 18 * len(reading.text.splitlines()[:_LINES]))
+    return 40 + (76 if reading.pictures is not None else 18 * len(reading.text.splitlines()[:_PREVIEW_LINES]))
 
 
 def _preview(reading: Reading) -> QWidget:
     if reading.pictures is None:
         layout = column(
-            *(ElidedLabel(line.expandtabs(), "muted") for line in reading.text.splitlines()[:_LINES]), spacing=0
+            *(ElidedLabel(line.expandtabs(), "muted") for line in reading.text.splitlines()[:_PREVIEW_LINES]), spacing=0
         )
     else:
-        views = [PictureView(tr("Preview"), 76) for _ in reading.pictures[:_PICTURES]]
+        views = [PictureView(tr("Preview"), 76) for _ in reading.pictures[:_PREVIEW_PICTURES]]
         for view, pixels in zip(views, reading.pictures, strict=False):
             view.show_picture(pixels)
         layout = row(*views, None)

@@ -1,4 +1,4 @@
-"""How well the model did."""
+"""The Results tab: accuracy, the confusion matrix, precision and recall, calibration, and earlier runs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,13 +23,13 @@ from nbgui.ui.widgets.plot import Plot, show_export_menu
 from nbgui.ui.widgets.text import Label, Placeholder, named, styled
 from nbgui.ui.widgets.text_table import Cell, Index, TextTable, figure
 
-_IN_VIEW = 12
+_MAX_VISIBLE_CLASSES = 12
 _CENTRE = Qt.AlignmentFlag.AlignHCenter
 _TICKS = [[(tenths / 10, f"{tenths * 10}%") for tenths in (0, 5, 10)]]
 
 
 class ConfusionMatrix(TextTable):
-    """Rows are true classes."""
+    """The confusion matrix, with true classes as rows. Clicking a cell filters the test grid to its samples."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(tr("Confusion matrix"))
@@ -50,29 +50,31 @@ class ConfusionMatrix(TextTable):
     def show_metrics(self, classes: Sequence[str], metrics: Metrics) -> None:
         shares, colours = metrics.shares, self._session.colours(classes)
 
-        def cell(true: int, said: int) -> Cell:
-            count = int(metrics.confusion[true, said])
+        def cell(true: int, predicted: int) -> Cell:
+            count = int(metrics.confusion[true, predicted])
             hint = tr(
                 "{count:,} of {true} taken for {said}: {share}",
                 count=count,
                 true=classes[true],
-                said=classes[said],
-                share=wording.percent(shares[true, said]),
+                said=classes[predicted],
+                share=wording.percent(shares[true, predicted]),
             )
-            fill = tone("accent" if true == said else "bad", round(170 * shares[true, said]))
-            return Cell(str(count), hint, fill=fill, tone=None if count else "muted", bold=true == said, align=_CENTRE)
+            fill = tone("accent" if true == predicted else "bad", round(170 * shares[true, predicted]))
+            return Cell(
+                str(count), hint, fill=fill, tone=None if count else "muted", bold=true == predicted, align=_CENTRE
+            )
 
         columns = [Cell(name, tr("Predicted: {name}", name=name), align=_CENTRE) for name in classes]
         rows = [
             Cell(name, tr("True: {name}", name=name), colour) for name, colour in zip(classes, colours, strict=True)
         ]
         self.cells.fill(columns, len(classes), cell, rows)
-        fits = len(classes) <= _IN_VIEW
+        fits = len(classes) <= _MAX_VISIBLE_CLASSES
         self.horizontalHeader().setDefaultSectionSize(72)
         self.horizontalHeader().setSectionResizeMode(
             QHeaderView.ResizeMode.Stretch if fits else QHeaderView.ResizeMode.Fixed
         )
-        self.fit_height(_IN_VIEW)
+        self.fit_height(_MAX_VISIBLE_CLASSES)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         show_export_menu(self, event)
@@ -82,6 +84,8 @@ class ConfusionMatrix(TextTable):
 
 
 class ReliabilityPlot(Plot):
+    """The reliability diagram: accuracy against confidence, before calibration and, where there is one, after it."""
+
     def __init__(self) -> None:
         super().__init__(tr("Reliability diagram"), tr("Claimed"), tr("Share right"))
         self.series: dict[str, tuple[Reliability, Tone]] = {}
@@ -103,19 +107,21 @@ class ReliabilityPlot(Plot):
         self._legend.setLabelTextColor(tone("muted"))
         self.plot([0, 1], [0, 1], pen=pg.mkPen(tone("muted"), style=Qt.PenStyle.DashLine))
         for (name, (bins, colour)), symbol in zip(self.series.items(), "so", strict=False):
-            look = {"symbol": symbol, "symbolSize": 6, "symbolBrush": tone(colour), "symbolPen": None}
-            self.plot(bins.confidence, bins.accuracy, pen=pg.mkPen(tone(colour), width=1.5), name=tr(name), **look)
+            style = {"symbol": symbol, "symbolSize": 6, "symbolBrush": tone(colour), "symbolPen": None}
+            self.plot(bins.confidence, bins.accuracy, pen=pg.mkPen(tone(colour), width=1.5), name=tr(name), **style)
 
 
 class RunsTable(TextTable):
+    """A table of the project's runs. Clicking one restores its settings and its model."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(tr("Runs"))
         named(self, "runsTable", tr("Runs"))
         self._session = session
         self._runs: tuple[RunSummary, ...] = ()
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.clicked.connect(self._bring_back)
-        self.activated.connect(self._bring_back)
+        self.clicked.connect(self._restore_run)
+        self.activated.connect(self._restore_run)
 
     def refresh(self) -> None:
         session = self._session
@@ -131,15 +137,15 @@ class RunsTable(TextTable):
             figure(tr("Time")),
         ]
         shown = session.run and RunSummary.of(session.run)
-        self.show_rows(headers, [_line(run, run == shown) for run in self._runs])
+        self.show_rows(headers, [_run_cells(run, run == shown) for run in self._runs])
         self.fit_height(8)
 
-    def _bring_back(self, index: Index) -> None:
+    def _restore_run(self, index: Index) -> None:
         session = self._session
         session.bring_back(replace(self._runs[index.row()].settings, weights=session.settings.weights))
 
 
-def _line(run: RunSummary, current: bool) -> list[Cell]:
+def _run_cells(run: RunSummary, current: bool) -> list[Cell]:
     settings, (low, high) = summaries.settings_summary(run.settings), map(wording.percent, run.interval)
     texts = (
         f"{run.train_count:,}",
@@ -151,7 +157,7 @@ def _line(run: RunSummary, current: bool) -> list[Cell]:
     return [Cell(settings, settings, bold=current), *(figure(text, bold=current) for text in texts)]
 
 
-def _headers() -> list[Cell]:
+def _class_headers() -> list[Cell]:
     return [
         Cell(tr("Class")),
         figure(tr("Tested")),
@@ -161,6 +167,8 @@ def _headers() -> list[Cell]:
 
 
 class ResultsPanel(LazyPanel):
+    """The Results tab, which shows the current run's metrics or says why there are none."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -173,8 +181,8 @@ class ResultsPanel(LazyPanel):
         self.confidence = Label(style="small", wrap=True)
         self.runs = RunsTable(session)
         per_class = column(Label(tr("Each class"), "heading"), self.classes, None, spacing=4)
-        honesty = Label(tr("Can the confidence be believed?"), "heading", hint=tr("The reliability diagram"))
-        self._honesty = column(honesty, self.confidence, None, spacing=4)
+        heading = Label(tr("Can the confidence be believed?"), "heading", hint=tr("The reliability diagram"))
+        self._calibration_column = column(heading, self.confidence, None, spacing=4)
         page = column(
             column(self.headline, self.context, self.cautions, spacing=2),
             column(
@@ -183,7 +191,7 @@ class ResultsPanel(LazyPanel):
                 self.mistake,
                 spacing=4,
             ),
-            row((per_class, 1), (self._honesty, 1), spacing=14),
+            row((per_class, 1), (self._calibration_column, 1), spacing=14),
             column(Label(tr("Runs: click one to bring it back"), "heading"), self.runs, spacing=4),
             None,
             margin=10,
@@ -191,19 +199,19 @@ class ResultsPanel(LazyPanel):
         )
         self._placeholder = Placeholder(self, column(scrolling(boxed(page))))
         session.model_changed.connect(self.invalidate)
-        session.activity_changed.connect(self._explain)
+        session.activity_changed.connect(self._update_placeholder)
         session.jobs.changed.connect(self._follow_leakage)
 
     @cached_property
     def reliability(self) -> ReliabilityPlot:
-        """Made when first drawn on: each plot made at launch delays the window."""
+        """The reliability diagram, which is made on first use: each plot made at launch delays the window."""
         plot = ReliabilityPlot()
-        self._honesty.insertWidget(1, plot)
+        self._calibration_column.insertWidget(1, plot)
         return plot
 
     def refresh(self) -> None:
         run = self._session.run
-        self._explain()
+        self._update_placeholder()
         if run is None or run.metrics is None:
             return
         metrics, classes, calibrated = run.metrics, run.model.classes, bool(run.model.settings.calibrate)
@@ -222,23 +230,23 @@ class ResultsPanel(LazyPanel):
         self.runs.refresh()
 
     def _show_classes(self, classes: tuple[str, ...], metrics: Metrics) -> None:
-        colours, shares = self._session.colours(classes), (metrics.precision, metrics.recall)
+        colours, scores = self._session.colours(classes), (metrics.precision, metrics.recall)
 
-        def cell(label: int, place: int) -> Cell:
-            if place == 0:
+        def cell(label: int, col: int) -> Cell:
+            if col == 0:
                 return Cell(classes[label], swatch=colours[label])
-            return figure(f"{metrics.support[label]:,}" if place == 1 else wording.percent(shares[place - 2][label]))
+            return figure(f"{metrics.support[label]:,}" if col == 1 else wording.percent(scores[col - 2][label]))
 
-        self.classes.show_cells(_headers(), len(classes), cell)
+        self.classes.show_cells(_class_headers(), len(classes), cell)
         self.classes.fit_height(10)
 
-    def _explain(self) -> None:
+    def _update_placeholder(self) -> None:
         run = self._session.run
         reasons = "\n".join(cautions(run)) if run else ""
         self._placeholder.explain("" if run and run.metrics else reasons or self._session.why_no_results())
 
     def _follow_leakage(self) -> None:
-        """The search for copies ends after the result is shown."""
+        """Refresh once the search for leakage (copies of training samples) ends, which is after the result is shown."""
         run = self._session.run
         if run and run.findings.leakage is not self._leakage:
             self._leakage = run.findings.leakage

@@ -1,4 +1,4 @@
-"""The whole of Bayes' rule for the selected row of a table."""
+"""The panel that works through Bayes' rule for the selected row of a table."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
@@ -25,7 +25,7 @@ class WorkingPanel(QWidget):
         session.selection.changed.connect(self._refresh)
 
     def sizeHint(self) -> QSize:
-        """Tall enough for the whole working of a table with five columns."""
+        """Ask for enough height to show the whole working for a table with five columns."""
         return QSize(super().sizeHint().width(), 13 * self.table.verticalHeader().defaultSectionSize())
 
     def _refresh(self) -> None:

@@ -1,4 +1,4 @@
-"""A camera or a video, answered as it plays and recorded into the classes."""
+"""The Camera tab, which classifies a camera's or a video's frames live and records them as training pictures."""
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -17,6 +17,8 @@ _SIDE_WIDTH = 290
 
 
 class CameraPanel(QWidget):
+    """The Camera tab. It hands each frame from the source to the preview, the live prediction and the recorder."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -54,7 +56,7 @@ class CameraPanel(QWidget):
         self.preview.show_message(reason)
 
     def _fail(self, error: Exception) -> None:
-        """Stop, or the next frame would bring the same error."""
+        """Turn the source off and report the error, which the next frame would only bring again."""
         self.sources.turn_off()
         self._session.report(error)
 

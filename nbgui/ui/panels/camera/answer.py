@@ -1,4 +1,4 @@
-"""The answer for the newest frame."""
+"""The live prediction for the newest frame."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QImage, QShowEvent
@@ -16,17 +16,20 @@ from nbgui.ui.widgets.layouts import column
 from nbgui.ui.widgets.legend import Legend
 from nbgui.ui.widgets.text import ElidedLabel, Label, named
 
-_BARS = 10
+_MAX_BARS = 10
 _CHANNEL = "live answer"
 
 
 class LiveAnswerPanel(QWidget):
-    """While one frame is being answered only the newest other waits, so no answer is over two inferences old."""
+    """A panel that classifies frames in the background, and shows the predicted class and the probabilities.
+
+    While one frame is being classified only the newest other waits, so no prediction is over two inferences old.
+    """
 
     answered = Signal(QImage)
-    """The frame that the answer on show is for."""
+    """The frame whose prediction has just been shown."""
     evidence_changed = Signal(object)
-    """The evidence as a layer of colours, or None."""
+    """The evidence map as an RGBA overlay, or None."""
     failed = Signal(object)
 
     def __init__(self, session: Session) -> None:
@@ -38,20 +41,20 @@ class LiveAnswerPanel(QWidget):
         self.bars, self.legend = ProbabilityBars(), Legend()
         self.evidence_box = QCheckBox(tr("Show the evidence"))
         self.setLayout(column(Label(tr("Answer"), "heading"), self.prediction, self.remark, self.bars, spacing=4))
-        self.evidence_box.toggled.connect(self._ask)
-        session.model_changed.connect(self._start_afresh)
-        session.activity_changed.connect(self._say_why_none)
-        self._start_afresh()
+        self.evidence_box.toggled.connect(self._classify)
+        session.model_changed.connect(self._reset)
+        session.activity_changed.connect(self._explain_no_prediction)
+        self._reset()
 
     def take_frame(self, image: QImage) -> None:
-        """A null image says that the frames have stopped."""
+        """Classify a new frame. A null image says that the frames have stopped."""
         self._image = image
         if image.isNull():
-            self._start_afresh()
+            self._reset()
         else:
-            self._ask()
+            self._classify()
 
-    def _ask(self) -> None:
+    def _classify(self) -> None:
         model, image, with_evidence = self._session.model, self._image, self.evidence_box.isChecked()
         if isinstance(model, PictureModel) and not image.isNull() and self.isVisible():
             self._session.jobs.start(
@@ -63,21 +66,24 @@ class LiveAnswerPanel(QWidget):
             )
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._ask()
+        self._classify()
 
-    def _start_afresh(self) -> None:
-        """Empty bars keep the room, so that the buttons below stay where they are."""
+    def _reset(self) -> None:
+        """Drop the pending prediction, and classify the frame again or, failing that, clear the panel.
+
+        Empty bars keep their room, so that the layout does not jump.
+        """
         self._session.jobs.cancel(_CHANNEL)
         if self.isVisible() and self._session.model and not self._image.isNull():
-            self._ask()
+            self._classify()
             return
-        names = self._session.classes[:_BARS]
+        names = self._session.classes[:_MAX_BARS]
         self.bars.show_bars(names, [None] * len(names), self._session.colours(names))
         self.prediction.setText("–")
         self._show_evidence(None)
-        self._say_why_none()
+        self._explain_no_prediction()
 
-    def _say_why_none(self) -> None:
+    def _explain_no_prediction(self) -> None:
         session = self._session
         if session.model is None:
             waiting = tr("Training…") if session.training else tr("Press Train to see answers.")
@@ -93,7 +99,7 @@ class LiveAnswerPanel(QWidget):
         self.prediction.setText(classes[predictions.labels[0]])
         self.remark.setText(tr("⚠ Unfamiliar: like none of the classes") if predictions.unfamiliar[0] else "")
         self.remark.set_tone("warning")
-        shown = sorted(predictions.ranking(0)[:_BARS])  # In the classes' own order, or the bars would jump about.
+        shown = sorted(predictions.ranking(0)[:_MAX_BARS])  # In the classes' own order, or the bars would jump about.
         names = [classes[label] for label in shown]
         self.bars.show_bars(names, predictions.probabilities[0, shown].tolist(), self._session.colours(names))
         self._show_evidence(answer if self.evidence_box.isChecked() else None)

@@ -30,14 +30,14 @@ from nbgui.core.base.types import Pixels
 from nbgui.core.camera import rgb_from_planes
 from nbgui.ui.qimage import to_qimage
 
-_SILENCE_MS = 8000
+_FRAME_TIMEOUT_MS = 8000
 _Format = QVideoFrameFormat
-_USUAL = _Format.PixelFormat.Format_YUV420P, _Format.PixelFormat.Format_NV12
+_YUV_FORMATS = _Format.PixelFormat.Format_YUV420P, _Format.PixelFormat.Format_NV12
 _TALLEST_SD = 576
 
 
 class Feed(QObject):
-    """One source at a time. Cameras go by the id that the system gives them."""
+    """A stream of frames from one camera or video at a time. Cameras go by the id that the system gives them."""
 
     arrived = Signal(QImage)
     """The newest frame. Those that came while the window was busy are dropped."""
@@ -53,10 +53,10 @@ class Feed(QObject):
         self._player: QMediaPlayer | None = None
         self._camera_id: bytes | None = None
         self._newest = QVideoFrame()
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._silence = QTimer(self, singleShot=True, interval=_SILENCE_MS)
-        self._soon.timeout.connect(self._deliver)
-        self._silence.timeout.connect(self._give_up)
+        self._delivery_timer = QTimer(self, singleShot=True, interval=0)
+        self._watchdog = QTimer(self, singleShot=True, interval=_FRAME_TIMEOUT_MS)
+        self._delivery_timer.timeout.connect(self._deliver)
+        self._watchdog.timeout.connect(self._give_up)
         self._devices.videoInputsChanged.connect(self._follow_devices)
 
     @property
@@ -65,7 +65,7 @@ class Feed(QObject):
         return {bytes(each.id().data()): each.description() for each in self._devices.videoInputs()}
 
     def start_camera(self, camera_id: bytes) -> None:
-        """Where the system wants the user's consent, it is asked for first."""
+        """Start that camera, first asking for the user's permission where the system requires it."""
         self.stop()
         self._camera_id = camera_id
         application = QCoreApplication.instance()
@@ -73,7 +73,7 @@ class Feed(QObject):
         application.requestPermission(QCameraPermission(), self, self._open_camera)
 
     def play_video(self, path: Path) -> None:
-        """Play it over and over, without sound."""
+        """Play the video in a loop, without sound."""
         sink = self._new_sink()
         player = self._player = QMediaPlayer(self._source)
         player.setObjectName(path.name)
@@ -86,7 +86,7 @@ class Feed(QObject):
 
     def pause_video(self, paused: bool) -> None:
         if self._player is not None and paused:
-            self._silence.stop()
+            self._watchdog.stop()
             self._player.pause()
         elif self._player is not None:
             self._player.play()
@@ -95,8 +95,8 @@ class Feed(QObject):
         """Release the camera or the file."""
         source, camera, player = self._source, self._camera, self._player
         self._source = self._camera = self._player = self._camera_id = None
-        self._soon.stop()
-        self._silence.stop()
+        self._delivery_timer.stop()
+        self._watchdog.stop()
         self._newest = QVideoFrame()
         if source is not None:
             for part in source.children():
@@ -106,12 +106,12 @@ class Feed(QObject):
             source.deleteLater()
 
     def _new_sink(self) -> QVideoSink:
-        """Each source has a sink of its own, so that a late frame of the last one can be told apart."""
+        """Stop the source, and return a new sink for the next, so that a late frame of the last can be told apart."""
         self.stop()
         self._source = QObject(self)
         sink = QVideoSink(self._source)
         sink.videoFrameChanged.connect(self._take)
-        self._silence.start()
+        self._watchdog.start()
         return sink
 
     def _open_camera(self, permission: QPermission) -> None:
@@ -120,9 +120,9 @@ class Feed(QObject):
             return
         device = next((each for each in self._devices.videoInputs() if each.id().data() == wanted), None)
         if permission.status() != Qt.PermissionStatus.Granted:
-            self._fail(_refused())
+            self._fail(_permission_denied_text())
         elif device is None:
-            self._fail(_unplugged())
+            self._fail(_unplugged_text())
         else:
             sink = self._new_sink()
             self._camera_id, self._camera = wanted, QCamera(device, self._source)
@@ -136,8 +136,8 @@ class Feed(QObject):
         sink = self.sender()
         if frame.isValid() and sink is not None and sink.parent() is self._source:
             self._newest = QVideoFrame(frame)
-            if not self._soon.isActive():
-                self._soon.start()
+            if not self._delivery_timer.isActive():
+                self._delivery_timer.start()
 
     def _deliver(self) -> None:
         frame, self._newest = self._newest, QVideoFrame()
@@ -145,9 +145,9 @@ class Feed(QObject):
         if image.isNull():
             return
         if self._camera is None:
-            self._silence.stop()  # A video may rightly hold one frame for long.
+            self._watchdog.stop()  # A video may rightly hold one frame for long.
         else:
-            self._silence.start()
+            self._watchdog.start()
         self.arrived.emit(image)
 
     def _check_for_pictures(self, status: QMediaPlayer.MediaStatus) -> None:
@@ -160,6 +160,7 @@ class Feed(QObject):
         self.cameras_changed.emit()
 
     def _give_up(self) -> None:
+        """Stop after an error or a timeout, and report the likely cause."""
         if self._player is not None:
             name = self._player.objectName()
             self._fail(tr("Could not play {name}: it is damaged, or not a video that can be read.", name=name))
@@ -171,14 +172,14 @@ class Feed(QObject):
                 )
             )
         elif self._camera is not None:
-            self._fail(_unplugged())
+            self._fail(_unplugged_text())
 
     def _fail(self, reason: str) -> None:
         self.stop()
         self.failed.emit(reason)
 
 
-def _refused() -> str:
+def _permission_denied_text() -> str:
     if sys.platform == "darwin":
         return tr(
             "macOS does not allow nbgui to use the camera. If allowing it under Privacy & Security does not help, "
@@ -187,43 +188,45 @@ def _refused() -> str:
     return tr("nbgui is not allowed to use the camera. Allow it in the system's privacy settings.")
 
 
-def _unplugged() -> str:
+def _unplugged_text() -> str:
     return tr("The camera has been unplugged. Plug it in again, or choose another.")
 
 
 def upright_image(frame: QVideoFrame) -> QImage:
-    """A null image where the frame cannot be read.
+    """Return the frame as an RGB image the right way up, or a null image where it cannot be read.
 
     The usual formats are converted here. Qt would use OpenGL, which without a graphics card holds up the window for
     longer than a frame lasts.
     """
-    if frame.pixelFormat() in _USUAL and frame.map(QVideoFrame.MapMode.ReadOnly):
-        image = _turned(
-            to_qimage(_pixels(frame)), frame.surfaceFormat().rotation().value, frame.surfaceFormat().isMirrored()
+    if frame.pixelFormat() in _YUV_FORMATS and frame.map(QVideoFrame.MapMode.ReadOnly):
+        image = _rotated(
+            to_qimage(_yuv_to_rgb(frame)), frame.surfaceFormat().rotation().value, frame.surfaceFormat().isMirrored()
         )
         frame.unmap()
     else:
         image = frame.toImage()
     # A phone stores its video lying down, with a note on how to turn it, which `toImage` leaves out.
-    return _turned(image.convertToFormat(QImage.Format.Format_RGB32), frame.rotation().value, frame.mirrored())
+    return _rotated(image.convertToFormat(QImage.Format.Format_RGB32), frame.rotation().value, frame.mirrored())
 
 
-def _turned(image: QImage, degrees: int, mirrored: bool) -> QImage:
+def _rotated(image: QImage, degrees: int, mirrored: bool) -> QImage:
     return image.transformed(QTransform().scale(-1 if mirrored else 1, 1).rotate(degrees))
 
 
-def _pixels(frame: QVideoFrame) -> Pixels:
+def _yuv_to_rgb(frame: QVideoFrame) -> Pixels:
+    """Convert a mapped YUV420P or NV12 frame to an RGB array."""
+
     def plane(index: int, height: int, width: int) -> Pixels:
         stride = frame.bytesPerLine(index)
         return np.frombuffer(frame.bits(index), np.uint8, height * stride).reshape(height, stride)[:, :width]
 
-    height, width, described = frame.height() // 2, frame.width() // 2, frame.surfaceFormat()
+    height, width, surface = frame.height() // 2, frame.width() // 2, frame.surfaceFormat()
     if frame.planeCount() == 2:
         pairs = plane(1, height, 2 * width)
         blue, red = pairs[:, ::2], pairs[:, 1::2]
     else:
         blue, red = plane(1, height, width), plane(2, height, width)
-    space, spaces = described.colorSpace(), _Format.ColorSpace
+    space, spaces = surface.colorSpace(), _Format.ColorSpace
     hd = frame.height() > _TALLEST_SD if space == spaces.ColorSpace_Undefined else space == spaces.ColorSpace_BT709
-    full_range = described.colorRange() == _Format.ColorRange.ColorRange_Full
+    full_range = surface.colorRange() == _Format.ColorRange.ColorRange_Full
     return rgb_from_planes(plane(0, frame.height(), frame.width()), blue, red, full_range=full_range, hd=hd)

@@ -1,4 +1,4 @@
-"""The newest frame, with the part that the model sees and the evidence over it."""
+"""The live picture of the Camera tab."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
@@ -20,6 +20,8 @@ _EVIDENCE_OPACITY = 0.75
 
 
 class Preview(QWidget):
+    """A view of the newest frame, which dims what the model does not see and can overlay the evidence map."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(tr("Live picture"))
@@ -39,7 +41,7 @@ class Preview(QWidget):
         self.update()
 
     def show_message(self, text: str) -> None:
-        """In place of the picture."""
+        """Show the text in place of the picture."""
         self.image = QImage()
         self.message.say(text)
         self.update()
@@ -49,6 +51,7 @@ class Preview(QWidget):
         self.update()
 
     def set_model_frame(self, frame: Frame | None) -> None:
+        """Set the model's input size and fit, which decide the part that it sees. With None, nothing is dimmed."""
         self._frame = frame
         self.update()
 
@@ -78,7 +81,7 @@ class Preview(QWidget):
                 painter.drawRect(target)
 
     def _paint_picture(self, painter: QPainter, target: QRectF) -> None:
-        """Under evidence it is a pale grey, so that its own colours are not taken for evidence."""
+        """Paint the frame: in pale grey under an evidence map, so that its own colours are not taken for evidence."""
         if self.evidence.isNull():
             draw_picture(painter, self.image, target)
         else:

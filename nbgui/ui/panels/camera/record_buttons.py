@@ -19,7 +19,7 @@ _NAME_WIDTH = 84
 
 
 class RecordButtons(QWidget):
-    """The first ten classes have a button and a key. Any other is chosen from a list."""
+    """The hold-to-record controls. The first ten classes have a button and a key; any other is chosen from a list."""
 
     def __init__(self, session: Session, recorder: Recorder) -> None:
         super().__init__()
@@ -60,7 +60,10 @@ class RecordButtons(QWidget):
         self._recorder.finish()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Key releases rise to the window from whichever widget has the focus."""
+        """Finish the recording when its key is released or the window is deactivated.
+
+        This watches the window, to which key releases rise from whichever widget has the focus.
+        """
         if event.type() == QEvent.Type.WindowDeactivate:
             self._recorder.finish()
         elif self._held_digit and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyRelease:

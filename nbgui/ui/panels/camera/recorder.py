@@ -10,12 +10,15 @@ from nbgui.core.camera import Recording
 from nbgui.ui.qimage import frame_pixels
 from nbgui.ui.session import Notice, Session
 
-_LEAST_GAP_MS = 100
+_MIN_INTERVAL_MS = 100
 _CHANNEL = "recording"
 
 
 class Recorder(QObject):
-    """`recording` is the one in progress, for the class called `class_name`."""
+    """A recorder that collects frames from `start` to `finish`, and adds them to a class as one group.
+
+    `recording` is the recording in progress, if any, and `class_name` the class that it is for.
+    """
 
     changed = Signal()
     added = Signal(str, int)
@@ -34,13 +37,13 @@ class Recorder(QObject):
         return self._session.teaching.takes_pictures and not self._image.isNull()
 
     def take_frame(self, image: QImage) -> None:
-        """A null image says that the frames have stopped."""
+        """Offer a new frame to the recording, unless it comes too soon. A null image ends the recording."""
         before, self._image = self.can_record, image
         if image.isNull():
             self.finish()
         elif (
             self.recording is not None
-            and self._since_offer.hasExpired(_LEAST_GAP_MS)
+            and self._since_offer.hasExpired(_MIN_INTERVAL_MS)
             and not self._session.jobs.busy(_CHANNEL)
         ):
             self._offer(self.recording)
@@ -55,6 +58,7 @@ class Recorder(QObject):
             self.changed.emit()
 
     def finish(self) -> None:
+        """End the recording, if any, and in the background save its frames and add them to the class."""
         recording, name, self.recording = self.recording, self.class_name, None
         if recording is not None and self._session.project is not None:
             folder = self._session.project.picture_folder
@@ -85,7 +89,7 @@ class Recorder(QObject):
             session.told.emit(Notice(text, "warning"))
 
     def _abandon(self) -> None:
-        """Frames meant for one project must not land in the next."""
+        """Discard the recording: frames meant for one project must not land in the next."""
         self.recording = None
         self._session.jobs.cancel(_CHANNEL)
         self.changed.emit()

@@ -21,7 +21,10 @@ _VIDEOS = frozenset((".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".
 
 
 class SourceBar(QWidget):
-    """`source` is a camera's id, a video's path, or None while nothing is on. No camera starts without a click."""
+    """The controls that start and stop a camera or a video. No camera starts without a click.
+
+    `source` is a camera's id, a video's path, or None while nothing is on.
+    """
 
     arrived = Signal(QImage)
     stopped = Signal(str)
@@ -42,10 +45,10 @@ class SourceBar(QWidget):
         self._show_controls()
 
     def play_video(self, path: Path) -> None:
-        self._use(path)
+        self._set_source(path)
 
     def turn_off(self) -> None:
-        self._use(None)
+        self._set_source(None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._showing = True
@@ -55,16 +58,16 @@ class SourceBar(QWidget):
             self._jobs.start(
                 "multimedia",
                 lambda _: import_module(f"{__package__}.feed"),
-                self._connect,
-                failed=self._explain_absence,
+                self._create_feed,
+                failed=self._explain_import_error,
             )
         elif isinstance(self.source, bytes):
-            self._use(self.source)
+            self._set_source(self.source)
         else:
             self._feed.pause_video(self._paused)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """This also comes when the window is minimised or closed."""
+        """Release the camera or pause the video. Qt also calls this when the window is minimised or closed."""
         self._showing = False
         if self._feed is not None and isinstance(self.source, bytes):
             self._feed.stop()
@@ -72,7 +75,7 @@ class SourceBar(QWidget):
         elif self._feed is not None:
             self._feed.pause_video(True)
 
-    def _connect(self, _: object) -> None:
+    def _create_feed(self, _: object) -> None:
         from nbgui.ui.panels.camera.feed import Feed
 
         self._feed = Feed(self)
@@ -80,9 +83,9 @@ class SourceBar(QWidget):
         self._feed.failed.connect(self._fail)
         self._feed.cameras_changed.connect(self._list_cameras)
         self._list_cameras()
-        self._use(self.source)
+        self._set_source(self.source)
 
-    def _explain_absence(self, error: Exception) -> None:
+    def _explain_import_error(self, error: Exception) -> None:
         if isinstance(error, ModuleNotFoundError):
             self.stopped.emit(
                 tr(
@@ -108,14 +111,14 @@ class SourceBar(QWidget):
         self.cameras.offer((name, camera_id) for camera_id, name in self._feed.cameras.items())
         self._show_controls()
         if self.source is None and self.cameras.count() > before:
-            self.stopped.emit(self._invitation())
+            self.stopped.emit(self._idle_text())
 
-    def _use(self, source: bytes | Path | None) -> None:
+    def _set_source(self, source: bytes | Path | None) -> None:
         self.source, self._paused = source, False
         if self._feed is None:
             return
         self._feed.stop()
-        self.stopped.emit(self._invitation() if source is None else tr("Starting…"))
+        self.stopped.emit(self._idle_text() if source is None else tr("Starting…"))
         self._show_controls()
         self.changed.emit()
         if isinstance(source, Path):
@@ -124,25 +127,25 @@ class SourceBar(QWidget):
         elif source is not None and self._showing:
             self._feed.start_camera(source)
 
-    def _invitation(self) -> str:
+    def _idle_text(self) -> str:
         if not self.cameras.count():
             return tr("No camera was found. Plug one in, or play a video.")
         return tr("Press “Start camera”, or play a video. Nothing is stored unless you record it.")
 
     def _fail(self, reason: str) -> None:
-        self._use(None)
+        self._set_source(None)
         self.stopped.emit(reason)
 
     def _toggle_camera(self) -> None:
-        self._use(None if isinstance(self.source, bytes) else self.cameras.value)
+        self._set_source(None if isinstance(self.source, bytes) else self.cameras.value)
 
     def _switch_camera(self, camera_id: bytes) -> None:
         if isinstance(self.source, bytes):
-            self._use(camera_id)
+            self._set_source(camera_id)
 
     def _choose_video(self) -> None:
         if path := dialogs.ask_file(self, tr("Play a video"), dialogs.FileKind(translatable("Videos"), _VIDEOS)):
-            self._use(path)
+            self._set_source(path)
 
     def _toggle_pause(self) -> None:
         assert self._feed is not None

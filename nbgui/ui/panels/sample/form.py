@@ -1,4 +1,4 @@
-"""The selected row's values, which can be typed over."""
+"""A form for editing the selected row's values."""
 
 from itertools import pairwise
 
@@ -13,11 +13,13 @@ from nbgui.ui.session import Session
 from nbgui.ui.widgets.layouts import boxed, column, scrolling
 from nbgui.ui.widgets.text import ElidedLabel, Label
 
-_MOST_FIELDS = 120
+_MAX_FIELDS = 120
 _FIELDS_IN_VIEW = 6
 
 
 class RowForm(QWidget):
+    """A form with a field for each of the model's columns. Each edit is classified as a row of its own."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -33,7 +35,7 @@ class RowForm(QWidget):
         session.model_changed.connect(self._start_blank)
 
     def _start_blank(self) -> None:
-        """A saved model comes with no row to type over."""
+        """Select an empty row if none is selected, as with a saved model, which comes with no rows."""
         model, selection = self._session.model, self._session.selection
         if isinstance(model, TableModel) and selection.query is None:
             names = [each.name for each in model.columns]
@@ -44,8 +46,8 @@ class RowForm(QWidget):
         if explanation is None:
             return
         columns = explanation.model.columns
-        rebuilt = [(each.name, each.kind) for each in columns] != [(each.name, each.kind) for each in self._columns]
-        if rebuilt or explanation.query.source is not self._typed:
+        changed = [(each.name, each.kind) for each in columns] != [(each.name, each.kind) for each in self._columns]
+        if changed or explanation.query.source is not self._typed:
             if columns is not self._columns:
                 self._build(columns)
             given = {each.name: explanation.row.find(each.name) for each in columns}
@@ -59,7 +61,7 @@ class RowForm(QWidget):
         form, boxes = QFormLayout(), []
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(3)
-        for each in columns[:_MOST_FIELDS]:
+        for each in columns[:_MAX_FIELDS]:
             field = widget = QLineEdit()
             if isinstance(each, CategoryModel):
                 widget = self._category_box(each, field)  # type: ignore[assignment]
@@ -78,9 +80,7 @@ class RowForm(QWidget):
             QWidget.setTabOrder(earlier, later)
         self._area.setFixedHeight(form.sizeHint().height() * min(len(self.fields), _FIELDS_IN_VIEW) // len(self.fields))
         self._more.say(
-            tr("The first {count} columns can be typed over.", count=_MOST_FIELDS)
-            if len(columns) > _MOST_FIELDS
-            else ""
+            tr("The first {count} columns can be typed over.", count=_MAX_FIELDS) if len(columns) > _MAX_FIELDS else ""
         )
 
     def _category_box(self, model: CategoryModel, field: QLineEdit) -> QComboBox:

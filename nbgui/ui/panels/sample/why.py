@@ -21,12 +21,14 @@ from nbgui.ui.widgets.plot import show_export_menu
 from nbgui.ui.widgets.text import ElidedLabel, Label, named, styled, tip
 from nbgui.ui.widgets.text_table import Cell, TextTable, figure
 
-_BAR = 8
-_MOST_STEPS = 12
+_BAR_HEIGHT = 8
+_MAX_STEPS = 12
 _MAP_SIDE = 156
 
 
 class Waterfall(QWidget):
+    """A waterfall chart of the terms of the log-odds: each bar starts where the last one ended."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(tr("Waterfall"))
@@ -37,12 +39,12 @@ class Waterfall(QWidget):
     def show_steps(self, steps: Sequence[Step], in_favour: QColor, against: QColor) -> None:
         self.steps, self._colours = steps, (in_favour, against)
         self.setAccessibleDescription(wording.joined(f"{step.title}: {wording.signed(step.value)}" for step in steps))
-        self.setFixedHeight(len(steps) * self._pitch)
+        self.setFixedHeight(len(steps) * self._row_height)
         self.update()
 
     @property
-    def _pitch(self) -> int:
-        return self.fontMetrics().height() + _BAR + 3
+    def _row_height(self) -> int:
+        return self.fontMetrics().height() + _BAR_HEIGHT + 3
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         show_export_menu(self, event)
@@ -52,28 +54,30 @@ class Waterfall(QWidget):
         scale = (self.width() - 4) / (max(ends) - min(ends) or 1)
         metrics = self.fontMetrics()
 
-        def x(odds: float) -> float:
-            return 2 + (odds - min(ends)) * scale
+        def x(log_odds: float) -> float:
+            return 2 + (log_odds - min(ends)) * scale
 
         with QPainter(self) as painter:
             for index, step in enumerate(self.steps):
-                words = QRectF(0, index * self._pitch, self.width(), metrics.height())
-                figure = wording.signed(step.value)
-                room = self.width() - metrics.horizontalAdvance(figure) - 8
+                words = QRectF(0, index * self._row_height, self.width(), metrics.height())
+                amount = wording.signed(step.value)
+                room = self.width() - metrics.horizontalAdvance(amount) - 8
                 painter.setPen(tone("ink"))
                 title = metrics.elidedText(step.title, Qt.TextElideMode.ElideRight, room)
                 # On the baseline, since a taller fallback font, as for Chinese, would sink into the bar.
                 painter.drawText(0, round(words.top()) + metrics.ascent(), title)
-                painter.drawText(words, Qt.AlignmentFlag.AlignRight, figure)
-                painter.fillRect(QRectF(0, words.bottom(), self.width(), _BAR), tone("track"))
+                painter.drawText(words, Qt.AlignmentFlag.AlignRight, amount)
+                painter.fillRect(QRectF(0, words.bottom(), self.width(), _BAR_HEIGHT), tone("track"))
                 left, right = sorted((x(step.start), x(step.end)))
                 painter.fillRect(
-                    QRectF(left, words.bottom(), max(right - left, 1.5), _BAR), self._colours[step.value < 0]
+                    QRectF(left, words.bottom(), max(right - left, 1.5), _BAR_HEIGHT), self._colours[step.value < 0]
                 )
-                painter.drawLine(QLineF(x(0), words.bottom() - 1, x(0), words.bottom() + _BAR + 1))
+                painter.drawLine(QLineF(x(0), words.bottom() - 1, x(0), words.bottom() + _BAR_HEIGHT + 1))
 
 
 class Why(QWidget):
+    """A panel that shows the selected sample's evidence for one chosen class (`label`) against another (`versus`)."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -109,7 +113,7 @@ class Why(QWidget):
             choice.offer(((name, name) for name in classes), self._session.colours(classes))
 
     def _compare(self, label: str | None, versus: str | None) -> None:
-        """Choosing on one side the class that is on the other swaps them."""
+        """Change one side of the comparison. Choosing the class that is on the other side swaps the two."""
         if (explanation := self._session.selection.explanation) is not None:
             before = [
                 explanation.model.classes[index] for index in (explanation.evidence.label, explanation.evidence.versus)
@@ -120,7 +124,7 @@ class Why(QWidget):
 
     def _refresh(self) -> None:
         explanation, picture = self._session.selection.explanation, self._session.selection.picture
-        steps = explanation.steps(_MOST_STEPS) if explanation else ()
+        steps = explanation.steps(_MAX_STEPS) if explanation else ()
         self._for_picture.setVisible(picture is not None)
         self.waterfall.setVisible(bool(steps))
         if explanation is None:
@@ -142,7 +146,7 @@ class Why(QWidget):
         self.scale.show_scale(names, colours, heatmap.evidence_scale(found.evidence))
         lines = [
             [Cell(title, hint, tone="muted"), figure(wording.signed(value), hint)]
-            for (title, value), hint in zip(picture.terms(), chain(_hints(*names), repeat("")), strict=False)
+            for (title, value), hint in zip(picture.terms(), chain(_term_tooltips(*names), repeat("")), strict=False)
         ]
         hint = tr(
             "The log of the odds of {label} against {versus}: exactly the sum of the lines above",
@@ -158,8 +162,8 @@ class Why(QWidget):
             self._session.selection.feature_opened.emit(*explanation.evidence.strongest(y, x))
 
 
-def _hints(label: str, versus: str) -> list[str]:
-    """What the first terms of a picture's log-odds mean, in their order."""
+def _term_tooltips(label: str, versus: str) -> list[str]:
+    """Return the tooltips for the first terms of a picture's log-odds, in their order."""
     return [
         tr("Above zero speaks for {label}, and below zero for {versus}", label=label, versus=versus),
         tr("The prior: a class with more training pictures starts ahead"),
