@@ -1,4 +1,4 @@
-"""Frames of a camera or a video: answering them as they come, and recording them."""
+"""Frames of a camera or a video: converting them to RGB, classifying them as they come, and recording them."""
 
 import io
 import uuid
@@ -30,15 +30,17 @@ _SD_WEIGHTS, _HD_WEIGHTS = (0.299, 0.114), (0.2126, 0.0722)  # Of red and blue i
 
 @dataclass(frozen=True, eq=False)
 class LiveAnswer:
+    """A model's prediction for one camera frame."""
+
     model: PictureModel
     predictions: Predictions
     evidence: PictureEvidence | None
-    """For the answer against the runner-up, where it was asked for."""
+    """The evidence for the predicted class against the runner-up; None unless it was asked for."""
 
 
 @single_threaded_blas()
 def answer_frame(model: PictureModel, pixels: Pixels, with_evidence: bool) -> LiveAnswer:
-    """The frame is cropped, shrunk and inverted as a file of it would be."""
+    """Classify one frame, H × W × C. It is cropped, shrunk and inverted as a file of it would be."""
     seen = ArrayPictures(pixels[None], "frame").read(np.zeros(1, np.intp), model.frame)
     inspection = model.inspect(255 - seen[0] if model.preprocessor.needs_inverting(seen)[0] else seen[0])
     best, runner_up, *_ = inspection.predictions.ranking(0)
@@ -47,16 +49,16 @@ def answer_frame(model: PictureModel, pixels: Pixels, with_evidence: bool) -> Li
 
 
 def seen_share(frame: Frame, width: int, height: int) -> tuple[float, float]:
-    """The width and height of what a model sees in the middle of a picture, as shares of the picture's own.
+    """Return the width and height of the central region that a model sees, as fractions of the picture's own.
 
-    A model that pads sees more than the picture, so one share is then above 1.
+    A model that pads sees more than the picture, so one fraction is then above 1.
     """
     scale = (min if frame.fit == "crop" else max)(width / frame.width, height / frame.height)
     return frame.width * scale / width, frame.height * scale / height
 
 
 class Recording:
-    """The frames of one press of a button, held in memory until they are saved.
+    """The distinct frames captured during one press of a record button, held in memory until they are saved.
 
     A frame is kept only if it differs from every frame kept so far. Frames are compared as coarse grids of mean
     colours, in which a sensor's noise averages out.
@@ -75,7 +77,7 @@ class Recording:
         return len(self) >= MOST_FRAMES
 
     def offer(self, pixels: Pixels) -> bool:
-        """Keep the frame unless it hardly differs from one already kept, and say whether it was kept."""
+        """Keep the frame unless it is a near-duplicate or the recording is full, and return whether it was kept."""
         from PIL import Image
 
         image = to_image(pixels).convert("RGB")
@@ -89,7 +91,7 @@ class Recording:
         return True
 
     def save(self, folder: Path) -> list[Path]:
-        """Write the frames to a new folder inside that one, and return their paths."""
+        """Write the frames as JPEG files to a new subfolder of `folder`, and return their paths."""
         paths = [folder / self.name / f"{self.name[-6:]}-{number:03}.jpg" for number in range(1, len(self) + 1)]
         for path, content in zip(paths, self._files, strict=True):
             with replacing(path) as file:
@@ -98,7 +100,10 @@ class Recording:
 
 
 def rgb_from_planes(luma: Pixels, blue: Pixels, red: Pixels, *, full_range: bool, hd: bool) -> Pixels:
-    """The colour planes may be smaller than `luma`. A frame much larger than a window is thinned out first."""
+    """Convert a frame's Y, Cb and Cr planes to RGB, by BT.709 if `hd` and otherwise by BT.601.
+
+    The chroma planes may be smaller than `luma`. A frame much larger than a window is subsampled first.
+    """
     from PIL import Image
 
     step = -(-max(luma.shape) // _LONGEST)
@@ -108,7 +113,7 @@ def rgb_from_planes(luma: Pixels, blue: Pixels, red: Pixels, *, full_range: bool
 
 
 def _matrix(full_range: bool, hd: bool) -> tuple[float, ...]:
-    """Three rows of three factors and an offset."""
+    """Return the YCbCr-to-RGB matrix as Pillow takes it: three rows of three factors and an offset, flattened."""
     red, blue = _HD_WEIGHTS if hd else _SD_WEIGHTS
     luma = np.array([red, 1 - red - blue, blue])
     encoding = np.array([luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)])

@@ -1,3 +1,5 @@
+"""The lessons' arithmetic, against SciPy, scikit-learn and simulations."""
+
 import math
 from fractions import Fraction
 

@@ -17,6 +17,8 @@ TENNIS, IRISES, BOTTLE_CAP, GENERATED, PICTURES = range(5)
 
 
 class Learner:
+    """Drives a Learn panel with the mouse and the keyboard."""
+
     def __init__(self, qtbot, session):
         self.qtbot, self.session = qtbot, session
         self.panel = LearnPanel(session, None)

@@ -11,14 +11,14 @@ from nbgui.core.io.images import encode_png
 
 
 def drawing(height, width):
-    """A colour picture that is the same on every machine."""
+    """Return a colour picture that is the same on every machine."""
     y, x = np.mgrid[:height, :width]
     disc = (x - width // 2) ** 2 + (y - height // 3) ** 2 < 400
     return np.stack([(x * 5 + y * 3) % 256, (x * y) // 40 % 256, np.where(disc, 240, y)], axis=-1).astype(np.uint8)
 
 
 def stripes(counts, shape=(16, 16, 3), seed=0, noise=25):
-    """Noisy waves whose direction depends on the class, and their labels."""
+    """Return pictures of noisy waves whose direction depends on the class, and their labels."""
     random = np.random.default_rng(seed)
     labels = np.repeat(np.arange(len(counts)), counts)
     y, x, _ = np.indices(shape)
@@ -45,12 +45,13 @@ def dataset(train, test=None, evaluation=None):
 
 
 def striped(counts=(8, 8, 8), shape=(16, 16, 3), **options):
+    """Return a data set of `stripes`, with four test pictures a class."""
     test = samples(*stripes([4] * len(counts), shape, seed=1, **options), "test")
     return dataset(samples(*stripes(counts, shape, **options)), test)
 
 
 def scenes(count, classes=2, signal=0, seed=0):
-    """Speckled pictures that are all unlike each other, and labels that `signal` makes learnable."""
+    """Return speckled pictures that are all unlike each other, and labels that `signal` makes learnable."""
     labels = np.arange(count) % classes
     patterns = np.random.default_rng(99).normal(0, signal, (classes, 16, 16, 1))
     specks = np.random.default_rng(seed).normal(128, 40, (count, 16, 16, 1)) + patterns[labels]
@@ -58,7 +59,7 @@ def scenes(count, classes=2, signal=0, seed=0):
 
 
 def with_copies(pixels, labels, times):
-    """Each picture so many times, with the slight differences of recompression."""
+    """Repeat the pictures and their labels `times` times, with the slight differences of recompression."""
     copies = np.tile(pixels, (times, 1, 1, 1))
     noise = np.random.default_rng(0).integers(-2, 3, copies.shape)
     return (copies + noise).clip(0, 255).astype(np.uint8), np.tile(labels, times)

@@ -1,3 +1,5 @@
+"""Temperature scaling, its correction for few labels, and novelty detection."""
+
 import numpy as np
 import pytest
 from hypothesis import given

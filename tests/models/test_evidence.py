@@ -1,3 +1,5 @@
+"""A picture's evidence adds up to its log-odds, and lies where the classes differ."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -65,7 +67,7 @@ def test_the_strongest_feature_at_a_place_is_measured_there(model):
 
 
 def planted(count, seed):
-    """Noise, with level or upright bars in the top right corner."""
+    """Return samples of noise, with level or upright bars in the top right corner according to the class."""
     random = np.random.default_rng(seed)
     labels = np.arange(count) % 2
     pixels = random.normal(128, 30, (count, 24, 24, 3)).clip(0, 255).astype(np.uint8)

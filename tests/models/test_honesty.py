@@ -1,4 +1,4 @@
-"""What ordinary use could do to the accuracy: copies, recordings, a model's advice, and small classes."""
+"""The accuracy stays honest despite copies, recordings, edits on a model's advice, and small classes."""
 
 from dataclasses import replace
 

@@ -1,3 +1,5 @@
+"""Models with kernel densities: their accuracy, calibration, evidence and charts."""
+
 import numpy as np
 import pytest
 

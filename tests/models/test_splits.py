@@ -1,3 +1,5 @@
+"""Folds and held-out sets keep groups together, and stay stable as pictures are added."""
+
 from dataclasses import replace
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""Training and cross-validating picture models with every kind of features."""
+
 import threading
 from dataclasses import replace
 

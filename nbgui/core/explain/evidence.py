@@ -1,4 +1,4 @@
-"""The share of the log-odds that each pixel or column contributes."""
+"""Additive attribution: the part of the log-odds of two classes that each pixel or column contributes."""
 
 import math
 from dataclasses import dataclass
@@ -15,15 +15,18 @@ from nbgui.core.models.table.model import TableModel
 
 @dataclass(frozen=True, eq=False)
 class PictureEvidence:
-    """`baseline` plus the sum of `evidence` equals `log_odds`. Positive numbers speak for `label`."""
+    """A picture's calibrated log-odds of `label` against `versus`, split into a baseline and a map over the pixels.
+
+    `baseline` plus the sum of `evidence` equals `log_odds`. Positive numbers speak for `label`.
+    """
 
     label: int
     versus: int
     log_odds: float
     baseline_parts: tuple[tuple[str, float], ...]
-    """Titles and amounts: the prior, the log-odds of the mean features, then evidence that has no place."""
+    """The baseline's titles and amounts: the prior, the log-odds of the mean features, then evidence with no place."""
     evidence: Floats
-    """Height × width, over the model's frame."""
+    """Each pixel's part of the log-odds: height × width, over the model's frame."""
     _model: PictureModel
     _inspection: Inspection
     _weights: Floats
@@ -33,14 +36,17 @@ class PictureEvidence:
         return sum(amount for _, amount in self.baseline_parts)
 
     def strongest(self, y: int, x: int) -> tuple[str, int]:
-        """The space and the index of the feature that counts most at a pixel, in the direction of the map there."""
+        """Return the space's name and the index of the feature that adds most to the map at a pixel, in its sign."""
         shares = self._inspection.trace.at(self._weights, self._model.reference, y, x)
         return self._model.features.name, int(np.nanargmax(-shares if self.evidence[y, x] < 0 else shares))
 
 
 @single_threaded_blas()
 def explain_picture(model: PictureModel, inspection: Inspection, label: int, versus: int) -> PictureEvidence:
-    """Each curve's change from the reference is its secant slope × the step, and LDA is linear, so nothing is lost."""
+    """Attribute a picture's log-odds of `label` against `versus` to its pixels.
+
+    The sum is exact: each log-density's change from the reference is its secant slope × the step, and LDA is linear.
+    """
     classifier, temperature, lda = model.classifier, model.temperature, model.classifier.lda
     ends = np.array([model.reference, inspection.trace.values], np.float64)
     start, end = lda.transform(ends) if lda else ends
@@ -63,7 +69,7 @@ def explain_picture(model: PictureModel, inspection: Inspection, label: int, ver
 
 @dataclass(frozen=True)
 class Step:
-    """One bar of a waterfall, in log-odds. Its ends are finite; where `value` is not, the bar runs off to one side."""
+    """One bar of a waterfall chart, in log-odds. Its ends are finite, even where `value` is not."""
 
     title: str
     start: float
@@ -73,9 +79,10 @@ class Step:
 
 @dataclass(frozen=True)
 class RowEvidence:
-    """Calibrated log-odds of `label` against `versus`: `baseline` plus all of `evidence` is `log_odds`.
+    """A row's calibrated log-odds of `label` against `versus`, split into the prior and a term for each column.
 
-    A column that rules out one of the two has infinite evidence. What rules out both is NaN.
+    `baseline` plus all of `evidence` is `log_odds`. A column that rules out one of the two classes has infinite
+    evidence, and one that rules out both has NaN.
     """
 
     label: int
@@ -84,10 +91,10 @@ class RowEvidence:
     baseline: float
     evidence: dict[str, float]
     steps: tuple[Step, ...]
-    """The prior, each column, and the posterior, which is drawn from 0."""
+    """The waterfall's bars: the prior, each column, and the posterior, which is drawn from 0."""
 
     def largest_steps(self, most: int) -> tuple[Step, ...]:
-        """The waterfall with at most that many columns' steps: the smallest are added into one."""
+        """Return the waterfall with at most `most` bars for columns: the smallest are added into one."""
         prior, *moves, _ = self.steps
         if len(moves) <= most:
             return self.steps
@@ -98,6 +105,8 @@ class RowEvidence:
 
 
 def explain_row(model: TableModel, table: Table, row: int, label: int, versus: int) -> RowEvidence:
+    """Attribute a row's log-odds of `label` against `versus` to the prior and the columns."""
+
     def odds(logarithms: Floats) -> float:
         return (float(logarithms[label]) - float(logarithms[versus])) / model.temperature
 
@@ -114,7 +123,10 @@ def explain_row(model: TableModel, table: Table, row: int, label: int, versus: i
 
 
 def _waterfall(moves: list[tuple[str, float]], log_odds: float) -> tuple[Step, ...]:
-    """An infinite move is drawn longer than all the finite ones together, so that nothing appears to undo it."""
+    """Return the moves as bars laid end to end, followed by a bar for their total.
+
+    An infinite move is drawn longer than all the finite ones together, so that nothing appears to undo it.
+    """
     endless = 1.5 * sum(abs(value) for _, value in moves if math.isfinite(value)) + 1
     steps, position = [], 0.0
     for title, value in moves:

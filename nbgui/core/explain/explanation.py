@@ -1,4 +1,4 @@
-"""One sample's answer and the evidence for it, behind one interface for pictures and rows."""
+"""One sample's prediction and the evidence for it, behind one interface for pictures and rows."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -29,7 +29,28 @@ _SHOWN_SIDE = 320
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """Which sample, and how to look at it. Classes go by name; None leaves a choice to the model."""
+    """The sample to explain, and the two classes to compare. It is public as `nbgui.core.Question`.
+
+    Attributes
+    ----------
+    source : Pictures or Table
+        The samples, such as a split's `source`.
+    row : int
+        The index of the sample in `source`.
+    truth : str or None, default None
+        The name of its true class, if that is known.
+    label : str or None, default None
+        The class that positive evidence speaks for. None takes the likeliest other than `versus`.
+    versus : str or None, default None
+        The class to compare with. None takes `truth` if that is another of the model's classes, and otherwise the
+        likeliest other than `label`.
+    fit : {"crop", "pad"} or None, default None
+        How to bring a picture to the model's frame. None does as in training.
+    invert : bool or None, default None
+        Whether to invert a picture. None leaves that to the model.
+    name : str, default ""
+        A title for the sample, in place of its name in `source`.
+    """
 
     source: Source
     row: int
@@ -47,7 +68,7 @@ class Query:
 
 @dataclass(frozen=True, eq=False)
 class Explanation(ABC):
-    """The model's answer to a query, with the evidence for one class against another."""
+    """The model's prediction for one sample, with the evidence for one class against another."""
 
     query: Query
     model: Model
@@ -56,29 +77,31 @@ class Explanation(ABC):
 
     @abstractmethod
     def terms(self) -> list[tuple[str, float]]:
-        """Titles and amounts that add up to the log-odds."""
+        """Return titles and amounts that add up to the log-odds."""
 
     @abstractmethod
     def evidence_values(self) -> list[list[float]] | dict[str, float]:
-        """The evidence at each pixel, or by the name of each column."""
+        """Return the evidence at each pixel, or by the name of each column, in types that suit JSON."""
 
     def illustrations(self, colours: Sequence[Colour], side: int) -> list[Pixels]:
-        """The picture, and the same under its heat map in the two classes' colours. A row has none."""
+        """Return the picture, and the same under its heat map in the two classes' colours. A row has none."""
         return []
 
     def steps(self, most: int) -> tuple[Step, ...]:
-        """The bars of a waterfall, with at most that many for columns. A picture has none."""
+        """Return the bars of a waterfall chart, with at most `most` for columns. A picture has none."""
         return ()
 
 
 @dataclass(frozen=True, eq=False)
 class PictureExplanation(Explanation):
+    """The explanation of a picture. `given` is a view of the original, and `seen` is the model's input."""
+
     model: PictureModel
     evidence: PictureEvidence
     given: Pixels
     seen: Preprocessed
     backdrop: Pixels
-    """What the model saw, but as sharp as the source allows, to lie under the evidence."""
+    """The model's input, but as sharp as the source allows, to lie under the heat map."""
     inspection: Inspection
 
     def terms(self) -> list[tuple[str, float]]:
@@ -94,6 +117,8 @@ class PictureExplanation(Explanation):
 
 @dataclass(frozen=True, eq=False)
 class RowExplanation(Explanation):
+    """The explanation of a table's row, with Bayes' rule written out in `working`."""
+
     model: TableModel
     evidence: RowEvidence
     row: Table
@@ -143,7 +168,7 @@ def _backdrop(model: PictureModel, pictures: Pictures, query: Query, seen: Prepr
 
 
 def _pair(model: Model, predictions: Predictions, query: Query) -> tuple[int, int]:
-    """The classes asked for; else the best two or, for a mistake, the predicted against the true."""
+    """Return the two classes to compare: those asked for, else the best two or, for a mistake, predicted and true."""
     label, versus = (None if name is None else _index(model, name) for name in (query.label, query.versus))
     if label is not None and label == versus:
         raise NbguiError(tr("Choose two different classes to compare."))

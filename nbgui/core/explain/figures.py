@@ -1,14 +1,15 @@
-"""Numbers written out for someone who is following the arithmetic."""
+"""Number formatting for the worked calculations."""
 
 import math
 
 
 def figure(value: float, digits: int = 6) -> str:
+    """Format a number to `digits` significant digits, with a typographic minus sign."""
     return f"{value:.{digits}g}".replace("-", "−")
 
 
 def figure_from_log(logarithm: float, digits: int = 6) -> str:
-    """The number whose logarithm is given, even where a float cannot hold it."""
+    """Format the number whose natural logarithm is given, even where a float cannot hold it."""
     if logarithm == -math.inf:
         return "0"
     if abs(logarithm) < 700:
@@ -18,5 +19,5 @@ def figure_from_log(logarithm: float, digits: int = 6) -> str:
 
 
 def floored(raw: float, used: float, digits: int = 6) -> str:
-    """A deviation, and what the floor raised it to."""
+    """Format a deviation, as "raw → used" if the floor raised it."""
     return figure(used, digits) if raw == used else f"{figure(raw, digits)} → {figure(used, digits)}"

@@ -1,4 +1,4 @@
-"""Bayes' rule for one row, written out factor by factor."""
+"""The worked calculation of Bayes' rule for one row, factor by factor, as the Working table shows it."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -23,7 +23,7 @@ _LARGEST_DENOMINATOR = 10**6
 
 @dataclass(frozen=True)
 class WorkingLine:
-    """`cells` has one text for each class; `hint` gives the statistical term."""
+    """One line of the calculation. `cells` has one text for each class, and `hint` gives the statistical term."""
 
     title: str
     cells: tuple[str, ...]
@@ -33,13 +33,14 @@ class WorkingLine:
 
 @dataclass(frozen=True)
 class Working:
-    """The prior, one factor for each of the model's columns in order, two products, the evidence and the posterior."""
+    """A worked calculation: the prior, a factor for each column in order, two products, the evidence, the posterior."""
 
     lines: tuple[WorkingLine, ...]
     remark: str = ""
 
 
 def working(model: TableModel, table: Table, row: int, digits: int = 6) -> Working:
+    """Write out Bayes' rule for one row of the table, to `digits` significant digits."""
     one = model.row(table, row)
     answer = model.predict(one)
     joint, classes = answer.joint[0], len(model.classes)
@@ -96,7 +97,7 @@ def _written(logarithms: Floats, digits: int) -> tuple[str, ...]:
 
 
 def _products(logarithms: Floats, factors: list[list[Fraction]], digits: int) -> tuple[str, ...]:
-    """With the exact fraction too, where every factor is one and the result is short enough to read."""
+    """Format each class's product, with its exact fraction if every factor is a fraction and the result is short."""
     texts = _written(logarithms, digits)
     if not all(factors):
         return texts
@@ -119,7 +120,7 @@ def _dropped(name: str, cell: str, reason: str, classes: int) -> tuple[WorkingLi
 
 
 def _density(column: NumberModel, one: Table, cell: str, digits: int) -> tuple[WorkingLine, list[Fraction]]:
-    """A density is no fraction, so none are returned."""
+    """Return the line for a numeric column, and its exact factors: none, unless the column is dropped."""
     values = column.values(one)
     if np.isnan(values[0]) or not column.curves.active[0]:
         reason = tr("left out: not a number") if np.isnan(values[0]) else tr("left out: constant in training")
@@ -134,6 +135,7 @@ def _density(column: NumberModel, one: Table, cell: str, digits: int) -> tuple[W
 
 
 def _count(column: CategoryModel, one: Table, cell: str, digits: int) -> tuple[WorkingLine, list[Fraction]]:
+    """Return the line for a categorical column, and each class's factor as an exact fraction."""
     value = int(column.values(one)[0])
     if value < 0:
         return _dropped(column.name, cell, tr("left out: never seen"), len(column.counts))

@@ -1,4 +1,4 @@
-"""One answer's evidence as a picture file."""
+"""Drawing one prediction's evidence as a PNG file, with fonts that can show the class names."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -89,7 +89,7 @@ def _waterfall(draw: "ImageDraw", write: _Write, steps: tuple[Step, ...], colour
 
 
 def font_for(text: str, size: int) -> tuple["Font", bool]:
-    """The first installed font that has the most of the text's characters, and whether it has them all."""
+    """Return the first installed font that has the most of the text's characters, and whether it has them all."""
     tried = []
     for font in _fonts(size):
         box = _shape(font, _NO_CHARACTER)
@@ -118,4 +118,5 @@ def _system_font(name: str, face: int, size: int) -> "Font | None":
 
 
 def _shape(font: "Font", character: str) -> tuple[bytes, float]:
+    """Return a character's bitmap and width, by which a missing glyph can be recognised."""
     return bytes(font.getmask(character)), font.getlength(character)

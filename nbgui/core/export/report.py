@@ -1,4 +1,7 @@
-"""One run as a self-contained HTML page. `resources/report.html` is its template, which escapes all text."""
+"""The report of one run, as a self-contained HTML page with SVG charts.
+
+`resources/report.html` is its template, which escapes all text.
+"""
 
 import base64
 from collections.abc import Iterable, Iterator, Sequence
@@ -40,11 +43,11 @@ class _Mistake:
     confidence: float
     explanation: Explanation
     pictures: list[str]
-    """PNG files, in base 64."""
+    """The picture and its heat map as PNG files, in base 64."""
 
 
 def write_report(run: Run, path: Path, colours: Sequence[Colour] = (), progress: Progress = SILENT) -> None:
-    """`colours` has one colour for each of the model's classes."""
+    """Write the run's HTML report. `colours`, if given, has one colour for each of the model's classes."""
     import jinja2
 
     find_leakage(run, progress)
@@ -88,7 +91,7 @@ def _worst_mistakes(run: Run, colours: Sequence[Colour], progress: Progress) -> 
 
 
 class SvgChart:
-    """Values from `low` to `high` run across, and from 0 to `top` up."""
+    """A chart as lists of SVG elements for the template. x runs from `low` to `high`, and y from 0 to `top`."""
 
     width, height = _WIDTH, _HEIGHT
 
@@ -123,7 +126,7 @@ class SvgChart:
         self.shapes.append(("path", {"d": box, "fill": colour}))
 
     def labelled(self, across: str, up: str, ticks: Sequence[tuple[float, str]] = (), *, scale: bool = True) -> Self:
-        """Add the axes, with their titles and ticks. Without `scale` the upright one has no ticks."""
+        """Add the axes with their titles and ticks, and return the chart. Without `scale` the y axis has no ticks."""
         base, self.across = _HEIGHT - _BOTTOM, across
         self.shapes.append(
             ("path", {"d": f"M{_LEFT} {_TOP}V{base}H{_WIDTH - _RIGHT}", "fill": "none", "stroke": _GREY})
@@ -144,7 +147,7 @@ def _ticks(low: float, high: float) -> list[tuple[float, str]]:
 
 
 def feature_chart(chart: DensityChart | CategoryChart, labels: Sequence[int], colours: Sequence[str]) -> SvgChart:
-    """`colours` has one colour for every class, and `labels` says which classes to draw."""
+    """Draw one feature's distribution for the classes in `labels`. `colours` has one colour for every class."""
     if isinstance(chart, CategoryChart):
         bars = SvgChart(-0.5, len(chart.categories) - 0.5, 1)
         for label in labels:
@@ -164,6 +167,7 @@ def feature_chart(chart: DensityChart | CategoryChart, labels: Sequence[int], co
 
 
 def reliability_chart(metrics: Metrics, calibrated: bool) -> SvgChart:
+    """Draw the reliability diagram, for a calibrated model both before and after calibration."""
     chart = SvgChart(0, 1, 1)
     chart.line([0, 1], [0, 1], _GREY, dashes="4 4")
     series = [(metrics.raw_reliability, "#946200")] * calibrated + [(metrics.reliability, "#2463c7")]

@@ -1,4 +1,4 @@
-"""The bottle cap: finding the parameter that makes the data likeliest."""
+"""The arithmetic of the bottle cap lesson: maximum likelihood and MAP estimates for a coin toss and a Gaussian."""
 
 import math
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ THETAS = np.linspace(0, 1, 401)
 MEANS = (1.6, 2.8)
 DEVIATIONS = (0.05, 0.5)
 WEIGHTS = np.random.default_rng(4).normal(2.2, 0.15, 12).round(2)
-"""Twelve caps, in grams."""
+"""The weights of twelve caps, in grams."""
 
 _COIN_WEIGHTS = np.random.default_rng(5).normal(2.5, 0.1, 12).round(2)
 
@@ -29,7 +29,7 @@ def log_density(x: Floats, mean: Floats | float, std: Floats | float) -> Floats:
 
 
 def bell(mean: float, std: float) -> tuple[Floats, Floats]:
-    """Sampled round its own mean, so that the narrowest curve keeps its peak."""
+    """Return the x and y of a Gaussian density, sampled round its own mean so that the narrowest keeps its peak."""
     x = mean + std * np.linspace(-4, 4, 81)
     return x, np.exp(log_density(x, mean, std))
 
@@ -58,27 +58,27 @@ class Throws:
 
     @property
     def posterior(self) -> "Throws":
-        """Real and imagined throws together: its peak is the MAP estimate."""
+        """The real and the imagined throws together, whose `mle` is the MAP estimate."""
         return Throws(self.heads + self.a - 1, self.tails + self.b - 1)
 
     @property
     def peak(self) -> Fraction | None:
-        """The θ of greatest likelihood; None where there are no throws, so that every θ is as good."""
+        """The maximum likelihood estimate of θ; None where there are no throws, so that every θ is as good."""
         return Fraction(self.heads, self.total) if self.total else None
 
     def likelihood(self, theta: float) -> float:
         return float(theta**self.heads * (1 - theta) ** self.tails)
 
     def height(self, theta: float) -> float:
-        """The likelihood as a share of its peak."""
+        """Return the likelihood of θ as a fraction of the greatest likelihood."""
         return self.likelihood(theta) / self.likelihood(float(self.peak or 0))
 
     def curve(self) -> Floats:
-        """`height` at each of `THETAS`."""
+        """Return `relative_likelihood` at each of `THETAS`."""
         return np.array([self.height(theta) for theta in THETAS.tolist()])
 
     def chances(self, theta: float) -> list[float]:
-        """The probability of each number of heads, from 0, in this many throws."""
+        """Return the probability of each number of heads, from 0, in this many throws."""
         outcomes = (Throws(heads, self.total - heads) for heads in range(self.total + 1))
         return [math.comb(self.total, outcome.heads) * outcome.likelihood(theta) for outcome in outcomes]
 
@@ -92,13 +92,13 @@ def weight_log_likelihood(mean: float, std: float) -> float:
 
 
 def weight_peak() -> tuple[float, float]:
-    """The mean and the deviation that the classifier fits."""
+    """Return the maximum likelihood mean and deviation of `WEIGHTS`, as the classifier fits them."""
     curves = Curves.fit(Moments.of(WEIGHTS[:, None], np.zeros(len(WEIGHTS), np.intp), 1), "mle", None)
     return float(curves.mean[0, 0]), float(curves.std[0, 0])
 
 
 def weight_landscape(side: int = 120) -> Floats:
-    """From 0 to 1, rising with the likelihood: rows run over `DEVIATIONS` and columns over `MEANS`."""
+    """Return a square image that rises from 0 to 1 with the likelihood: rows span `DEVIATIONS`, columns `MEANS`."""
     centres = (np.arange(side) + 0.5) / side
     means, stds = np.meshgrid(np.interp(centres, (0, 1), MEANS), np.interp(centres, (0, 1), DEVIATIONS))
     logs = log_density(WEIGHTS[:, None, None], means, stds).mean(axis=0)
@@ -106,7 +106,10 @@ def weight_landscape(side: int = 120) -> Floats:
 
 
 def cap_or_coin(throws: Throws) -> tuple[Dataset, Settings]:
-    """The throws and the weights beside those of a fair coin. An even prior becomes the smoothing."""
+    """Return a data set of the cap's throws and weights beside those of a fair coin, and the settings to train it.
+
+    A symmetric Beta prior becomes the smoothing.
+    """
     heads, tails = tr("heads"), tr("tails")
     cap = zip_longest([heads] * throws.heads + [tails] * throws.tails, map(str, WEIGHTS), fillvalue="")
     coin = zip([heads, tails] * 6, map(str, _COIN_WEIGHTS), strict=True)

@@ -1,4 +1,4 @@
-"""Generated data, whose best possible accuracy is known."""
+"""The arithmetic of the generated data lesson: synthetic Gaussian classes, whose Bayes-optimal accuracy is known."""
 
 import math
 from collections.abc import Sequence
@@ -30,13 +30,13 @@ _GRID = 150
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Equally likely Gaussians with these centres, M × 2, and one covariance."""
+    """A mixture of M equally likely Gaussians in the plane, with `centres`, M × 2, and one covariance."""
 
     centres: Floats
     covariance: Floats
 
     def log_density(self, points: Floats) -> Floats:
-        """Less a constant that all mixtures share."""
+        """Return the log-density at each point, less a constant that all mixtures share."""
         offsets = points[..., None, :] - self.centres
         exponents = -0.5 * np.sum(offsets @ np.linalg.inv(self.covariance) * offsets, axis=-1)
         return np.logaddexp.reduce(exponents, axis=-1) - np.log(
@@ -44,7 +44,7 @@ class Mixture:
         )
 
     def lattice(self) -> Floats:
-        """Points that are spread as the mixture is, far more evenly than random ones."""
+        """Return quasi-random points that follow the mixture, far more evenly than random ones."""
         index = np.arange(_LATTICE)
         radius, angle = np.sqrt(-2 * np.log((index + 0.5) / _LATTICE)), index * np.pi * (3 - math.sqrt(5))
         noise = np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
@@ -52,12 +52,15 @@ class Mixture:
 
 
 def scores(classes: Sequence[Mixture], points: Floats) -> Floats:
-    """Each class's log-density, along a new last axis."""
+    """Return each class's log-density at the points, along a new last axis."""
     return np.stack([each.log_density(points) for each in classes], axis=-1)
 
 
 def accuracy(truth: Sequence[Mixture], believed: Sequence[Mixture]) -> float:
-    """Of choosing the likeliest class as `believed`: exact for two Gaussians, else integrated to about 0.001."""
+    """Return the accuracy, on data from `truth`, of choosing the likeliest class according to `believed`.
+
+    It is exact for two Gaussians, and otherwise integrated to about 0.001.
+    """
     if [len(each.centres) for each in truth] == [1, 1]:
         gap = truth[1].centres[0] - truth[0].centres[0]
         normal = np.linalg.solve(believed[0].covariance, gap)
@@ -67,7 +70,10 @@ def accuracy(truth: Sequence[Mixture], believed: Sequence[Mixture]) -> float:
 
 
 def boundary(scores: Floats, places: Floats) -> Floats:
-    """Line segments, N × 2 ends × (x, y), from each class's score at each place of a grid."""
+    """Return the decision boundary as line segments, N × 2 ends × (x, y).
+
+    `scores` is rows × columns × classes, over a grid whose coordinates `places` holds as rows × columns × 2.
+    """
     winners = scores.argmax(axis=-1)
     labels = np.stack([winners[corner] for corner in _CORNERS], axis=-1)
     changes = labels != np.roll(labels, -1, axis=-1)
@@ -81,31 +87,32 @@ def boundary(scores: Floats, places: Floats) -> Floats:
 
 
 def dashed(segments: Floats, dash: float) -> Floats:
-    """With gaps, for lines that run upright or outwards from the origin."""
+    """Return only some of the segments, so that a line that runs upright or outwards from the origin looks dashed."""
     return segments[np.abs(segments.mean(axis=1)).sum(axis=1) // dash % 2 == 0]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Gaussian classes of unit variance, with one correlation between every two features.
+    """The parameters of a synthetic data set, and the likelihood to fit to it.
 
-    The means lie on a ring in the first two features, neighbours `distance` apart. Two classes differ only in x1.
+    The classes are Gaussians of unit variance, with one correlation between every two features. Their means lie on a
+    ring in the first two features, neighbours `distance` apart. Two classes differ only in x1.
     """
 
     classes: int = 2
     dimensions: int = 2
     count: int = 200
-    """Training points in each class."""
+    """The number of training points in each class."""
     distance: float = 2.0
     correlation: float = 0.0
     seed: int = 0
     humps: float = 0.0
-    """Half of the first class moves this far each way along x1. The others widen to the same variance."""
+    """How far each half of the first class moves, either way along x1. The others widen to the same variance."""
     likelihood: LikelihoodName = "gaussian"
 
     @property
     def means(self) -> Floats:
-        """In the first two features. The others have mean 0."""
+        """The class means in the first two features, classes × 2. The other features have mean 0."""
         angles = 2 * np.pi * np.arange(self.classes) / self.classes
         return (
             -self.distance / (2 * math.sin(math.pi / self.classes)) * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -120,7 +127,7 @@ class Recipe:
         return Settings(likelihood=self.likelihood)
 
     def mixtures(self, noise: Floats) -> list[Mixture]:
-        """The classes in the first two features, given the covariance that they would have without humps."""
+        """Return each class's distribution in the first two features, given its covariance without humps."""
         wide = noise + np.diag([self.humps**2, 0])
         classes = [Mixture(mean[None], wide) for mean in self.means]
         if self.humps:
@@ -128,12 +135,12 @@ class Recipe:
         return classes
 
     def best_accuracy(self) -> float:
-        """Of the rule that knows the truth. Every correlated feature helps it to cancel the noise."""
+        """Return the accuracy of the Bayes-optimal rule, which uses every correlated feature to cancel noise."""
         truth = self.mixtures(np.linalg.inv(np.linalg.inv(self.covariance)[:2, :2]))
         return accuracy(truth, truth)
 
     def naive_accuracy(self) -> float:
-        """What naive Bayes tends to with endless data. It sees no correlation, and bells see no humps."""
+        """Return naive Bayes's accuracy with endless data. It sees no correlation, and its Gaussians see no humps."""
         believed = self.mixtures(np.eye(2))
         if self.likelihood == "gaussian":
             believed[0] = Mixture(self.means[:1], believed[1].covariance)
@@ -160,42 +167,47 @@ TWO_HUMPS = Recipe(count=500, distance=0, humps=4)
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """A trained model, seen in its first two features with the others left out."""
+    """A model trained on synthetic data, with what is needed to plot it in its first two features alone."""
 
     recipe: Recipe
     run: Run
     columns: tuple[NumberModel, ...]
     reach: float
-    """The points lie within about this of the origin; `posterior` covers twice as far."""
+    """The distance from the origin within which nearly all points lie; `posterior` covers twice as far."""
     posterior: Floats
-    """Rows × columns × classes, over a square, the lowest row first."""
+    """The class probabilities over a square grid: rows × columns × classes, the lowest row first."""
     boundary: Floats
     best_boundary: Floats
     naive_accuracy: float
     best_accuracy: float
 
     def points(self, label: int) -> tuple[Floats, Floats]:
-        """The first of that class's training points."""
+        """Return the x and y of that class's first `DRAWN_POINTS` training points."""
         train = self.run.dataset.train
         assert isinstance(train.source, Table)
         x, y = (column.numbers[train.labels == label][:DRAWN_POINTS] for column in train.source.columns[:2])
         return x, y
 
     def ring(self, label: int) -> tuple[Floats, Floats]:
-        """Two deviations from the fitted mean. Its axes are always the features' own: that is what is naive."""
+        """Return the x and y of the ellipse two deviations from a class's fitted mean.
+
+        Its axes are always the features' own: that is what is naive.
+        """
         turn, (first, second) = np.linspace(0, 2 * np.pi, 73), self.columns
         x = first.mean[label] + 2 * first.std[label] * np.cos(turn)
         return x, second.mean[label] + 2 * second.std[label] * np.sin(turn)
 
     def classify(self, x: float, y: float) -> list[float]:
+        """Return the class probabilities at one point of the plane."""
         return _viewed(self.run, np.array([[x, y]])).probabilities[0].tolist()
 
     def shading(self, colours: list[tuple[int, int, int]]) -> Floats:
-        """The classes' colours mixed by their probabilities."""
+        """Return an RGB image of the grid, with the classes' colours mixed by their probabilities."""
         return self.posterior @ np.array(colours, np.float64)
 
 
 def experiment(recipe: Recipe, progress: Progress = SILENT) -> Experiment:
+    """Generate the data, train on it, and compute the decision boundaries and the limiting accuracies."""
     run = fit_table(recipe.dataset(), recipe.settings, progress)
     assert isinstance(run.model, TableModel)
     columns = tuple(column for column in run.model.columns[:2] if isinstance(column, NumberModel))

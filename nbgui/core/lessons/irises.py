@@ -1,4 +1,4 @@
-"""Fifteen irises: a curve in place of a count."""
+"""The arithmetic of the iris lesson: a Gaussian density in place of a count, on fifteen flowers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ NEW_FLOWER = (5.4, 3.7, 1.5, 0.2)
 
 
 class Irises:
-    """The textbook's model of the fifteen flowers, with a floor of the learner's choosing."""
+    """The textbook's model of the fifteen flowers, with `floor` as the smallest standard deviation."""
 
     def __init__(self, flowers: Dataset, floor: float) -> None:
         assert isinstance(flowers.train.source, Table)
@@ -31,19 +31,19 @@ class Irises:
         self._classes = [flowers.train.labels == label for label in range(len(flowers.classes))]
 
     def span(self, feature: int) -> tuple[float, float]:
-        """A little wider than the measurements, in whole millimetres."""
+        """Return an axis range a little wider than a feature's measurements, in centimetres to one decimal."""
         values = self._values[:, feature]
         margin = np.ptp(values) / 4
         return max(round(values.min() - margin, 1), 0.0), round(values.max() + margin, 1)
 
     def dots(self, feature: int, label: int) -> tuple[Floats, Floats]:
-        """One class's measurements, with equal ones piled up from the axis."""
+        """Return the x and y of one class's measurements, with equal ones stacked up from the axis."""
         values = self._values[:, feature]
         below = np.tril(values[:, None] == values, -1).sum(axis=1)
         return values[self._classes[label]], (below * 0.07 * self.columns[feature].peak)[self._classes[label]]
 
     def log_densities(self, flower: Sequence[float]) -> Floats:
-        """Features × classes."""
+        """Return the log-density of each of the flower's measurements under each class: features × classes."""
         return np.vstack([column.log_likelihood(self._row(flower)) for column in self.columns])
 
     def densities(self, flower: Sequence[float]) -> Floats:
@@ -53,7 +53,7 @@ class Irises:
         return self._model.predict(self._row(flower)).probabilities[0].tolist()
 
     def figures(self, flower: Sequence[float], view: View) -> list[list[str]]:
-        """A line for each feature and a cell for each class; counts and densities end with their product."""
+        """Return a table's texts, features × classes. Counts and densities end with a line for their product."""
         if view == "means":
             return [[figure(mean) for mean in column.mean] for column in self.columns]
         if view == "deviations":

@@ -1,4 +1,4 @@
-"""From flowers to pictures: the same product, with too many factors for a float."""
+"""The arithmetic of the picture lesson: a product of so many densities that it underflows, and its logarithm."""
 
 import math
 from dataclasses import dataclass
@@ -24,12 +24,15 @@ SMALLEST_LOG = math.log(math.ulp(0.0))
 
 @dataclass(frozen=True, eq=False)
 class Multiplication:
-    """One picture's factors, taken in reading order. Column n of each array follows the prior and n pixels."""
+    """Each class's running product of the prior and one picture's pixel densities, taken in reading order.
+
+    Column n of `products` and `sums` includes the prior and the first n pixels.
+    """
 
     pixels: Pixels
     truth: int
     log_factors: Floats
-    """Classes × (1 + pixels)."""
+    """The log prior and then each pixel's log-density: classes × (1 + pixels)."""
 
     @property
     def values(self) -> Pixels:
@@ -37,12 +40,13 @@ class Multiplication:
 
     @cached_property
     def products(self) -> Floats:
-        """Really multiplied, so that they really underflow."""
+        """The running products, really multiplied so that they really underflow."""
         with np.errstate(under="ignore"):
             return np.cumprod(np.exp(self.log_factors), axis=1, dtype=np.float64)
 
     @cached_property
     def sums(self) -> Floats:
+        """The running sums of the logarithms."""
         return np.cumsum(self.log_factors, axis=1)
 
     @cached_property
@@ -52,11 +56,11 @@ class Multiplication:
 
     @property
     def depth(self) -> float:
-        """Somewhat below the winner's sum. The worst classes end so much lower that they would flatten a plot."""
+        """The bottom of the plot, somewhat below the winner's sum. The worst classes end so low as to flatten it."""
         return float(1.7 * self.sums[:, -1].max())
 
     def density(self, label: int, count: int) -> float:
-        """The last factor of that many."""
+        """Return the density under one class of pixel number `count`, counting from 1."""
         return math.exp(self.log_factors[label, count])
 
     def probabilities(self, count: int) -> Floats:
@@ -66,14 +70,15 @@ class Multiplication:
         return np.argsort(-self.sums[:, count], kind="stable").tolist()
 
     def place(self, count: int) -> tuple[int, int]:
-        """The row and column of the last of that many pixels."""
+        """Return the row and column of pixel number `count`, counting from 1."""
         return divmod(count - 1, self.pixels.shape[1])
 
     def count_to(self, row: int, column: int) -> int:
+        """Return the number, counting from 1, of the pixel at that row and column."""
         return row * self.pixels.shape[1] + column + 1
 
     def veil(self, count: int) -> Pixels:
-        """A layer that greys the pixels not yet used."""
+        """Return an RGBA layer that greys all but the first `count` pixels."""
         layer = np.full((self.pixels.size, 4), 150, np.uint8)
         layer[:count] = 0
         return layer.reshape(*self.pixels.shape[:2], 4)
@@ -81,7 +86,7 @@ class Multiplication:
 
 @dataclass(frozen=True, eq=False)
 class PixelLesson:
-    """A curve for each class and pixel of the bundled sample, and its test pictures in a shuffled order."""
+    """A Gaussian for each class and pixel of the bundled sample, and its test pictures in a shuffled order."""
 
     classes: tuple[str, ...]
     curves: Curves
@@ -100,7 +105,7 @@ class PixelLesson:
         return cls(dataset.classes, curves, prior, _pixels(test), test.labels.tolist())
 
     def multiply(self, number: int) -> Multiplication:
-        """For that test picture, counting round and round."""
+        """Return the running product for that test picture. Numbers past the last wrap round."""
         row = number % len(self.labels)
         logs = self.curves.log_densities(self.pictures[row].ravel().astype(np.float64))
         return Multiplication(self.pictures[row], self.labels[row], np.column_stack([self.log_prior, logs]))

@@ -12,7 +12,7 @@ from nbgui.core.io.loading import load_dataset
 
 
 def load_sample(name: str, progress: Progress = SILENT) -> Dataset:
-    """With its classes translated and, for a table, its training columns and their categories."""
+    """Load a bundled sample, and translate its classes and, for a table, its training columns and categories."""
     dataset, words = load_dataset(name, progress=progress), sample_words()
     dataset = replace(dataset, classes=tuple(words[label] for label in dataset.classes))
     if not isinstance(table := dataset.train.source, Table):
@@ -27,7 +27,7 @@ def load_sample(name: str, progress: Progress = SILENT) -> Dataset:
 
 
 def sample_words() -> dict[str, str]:
-    """Each word as the samples' files have it, and as it is shown."""
+    """Return the translation of each word in the samples' files."""
     return {
         "Outlook": tr_in("play tennis", "Outlook"),
         "Sunny": tr_in("play tennis", "Sunny"),

@@ -1,4 +1,4 @@
-"""Play tennis: Bayes' rule as counting."""
+"""The arithmetic of the tennis lesson: Bayes' rule as counting days."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class Count:
-    """The days behind one figure: those it looks among, those it counts, and the columns that decide."""
+    """The days behind one figure: masks of those it looks among and those it counts, and the columns that decide."""
 
     among: Mask
     counted: Mask
@@ -28,7 +28,7 @@ class Count:
 
 
 class Forecast:
-    """One day's weather, judged by the fourteen. An empty value is unknown."""
+    """The prediction for one day's weather, by a model of the fourteen days. An empty value means unknown."""
 
     def __init__(self, days: Dataset, weather: dict[str, str], alpha: float) -> None:
         assert isinstance(days.train.source, Table)
@@ -43,13 +43,13 @@ class Forecast:
         self.probabilities: list[float] = self._answer.probabilities[0].tolist()
 
     def rule(self, label: int) -> tuple[str, str, str, str]:
-        """The prior, the likelihood, the evidence and the posterior."""
+        """Return the prior, the likelihood, the evidence and the posterior of one class, as texts."""
         joint = np.exp(self._answer.joint[0])
         terms = np.exp(self._answer.log_prior[0, label]), np.exp(self._answer.log_likelihood[0, label]), joint.sum()
         return figure(terms[0]), figure(terms[1]), figure(terms[2]), figure(self.probabilities[label])
 
     def count(self, line: int, label: int) -> Count:
-        """What the figure on that line of the working, under that class, stands for."""
+        """Return the days behind the figure on that line of the working, under that class, with a sentence on it."""
         name, mine, every = self._classes[label], self._labels == label, np.ones(len(self._labels), bool)
         if line == 0:
             return Count(
@@ -110,6 +110,7 @@ class Forecast:
 
 
 def weather_values(days: Dataset) -> dict[str, Sequence[str]]:
+    """Return the categories of each weather column, by its name."""
     assert isinstance(days.train.source, Table)
     return {column.name: column.coded[0] for column in days.train.source.columns if column.kind != "off"}
 

@@ -1,4 +1,4 @@
-"""One temperature that makes a model's confidence match how often it is right, and keeps it modest on few labels."""
+"""Temperature scaling, which makes confidence match accuracy, with a correction for small validation sets."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from nbgui.core.bayes.posterior import log_normalise
 _LOG_RANGE = 40.0
 _HALVINGS = 24
 _MANY = 600
-"""Around this many held-out answers, modesty fades out."""
+"""The number of held-out predictions around which the small-sample correction fades out."""
 _NEGLIGIBLE = 0.02
 _MOST_UNEVEN = 10
 _FULL_DOUBT_ERROR = 0.25
@@ -20,16 +20,16 @@ _FULL_DOUBT_ERROR = 0.25
 
 @dataclass(frozen=True)
 class Modesty:
-    """How far to distrust a few held-out answers that say that a model does well."""
+    """How strongly to lower the confidence when only a few held-out predictions support it."""
 
     guesses: float
-    """Random guesses to add to them, in full once a quarter of the answers are wrong."""
+    """Predictions at chance level to add to the real ones, in full once a quarter of those are wrong."""
     harmless: float = 0.0
-    """A confidence that the surest answer may always keep, from 0 for chance to 1 for certainty."""
+    """A confidence that the surest prediction may always keep, from 0 for chance to 1 for certainty."""
 
 
 def fit_temperature(joint: Floats, labels: Rows, weights: Floats | None = None) -> float:
-    """The divisor of these held-out log-scores, N × K, at which mean confidence equals accuracy.
+    """Return the divisor of the held-out log-scores `joint`, N × K, at which mean confidence equals accuracy.
 
     The accuracy is smoothed by the rule of succession, as if two more samples had been guessed, so that ten right
     answers out of ten do not become certainty. A score of −∞ rules its class out at any temperature.
@@ -45,9 +45,9 @@ def fit_temperature(joint: Floats, labels: Rows, weights: Floats | None = None) 
 def modest_temperature(
     joint: Floats, labels: Rows, weights: Floats, fair: NDArray[np.bool_], modesty: Modesty
 ) -> float:
-    """As `fit_temperature`, with precautions that fade out as the answers grow many. See docs/method.md.
+    """Fit a temperature as `fit_temperature` does, but err toward low confidence where the rows are few.
 
-    A row that is not `fair` was held out with all of its class, and counts as wrong.
+    A row that is not `class_seen` was held out with all of its class, and counts as wrong. See docs/method.md.
     """
     if not (usable := _usable(joint) & fair).any():
         return 1.0
@@ -79,18 +79,24 @@ def modest_temperature(
 
 
 def _usable(joint: Floats) -> NDArray[np.bool_]:
-    """No temperature can break a tie, and trying to would make every other answer certain."""
+    """Return a mask of the rows that have at least two finite scores and no tie for the best.
+
+    No temperature can break a tie, and trying to would make every other answer certain.
+    """
     tied = np.isclose(joint, joint.max(axis=1, keepdims=True), rtol=1e-12, atol=1e-9).sum(axis=1) > 1
     return (np.isfinite(joint).sum(axis=1) > 1) & ~tied
 
 
 def _smoothed(right: float, count: float, guesses: float, classes: int) -> float:
-    """The accuracy to aim at. It stays above chance, where the temperature would be infinite."""
+    """Return the accuracy with `pseudo_count` predictions at chance level added.
+
+    It stays above chance, where the temperature would be infinite.
+    """
     return max((right + guesses / classes) / (count + guesses), (1 + 1 / (count + 2)) / classes)
 
 
 def _temperature(joint: Floats, summary: Callable[[Floats], float], target: float) -> float:
-    """The one at which the summary of the answers' confidences meets the target, by bisection."""
+    """Find by bisection the temperature at which `summary` of the rows' confidences equals `target`."""
     margins = joint - joint.max(axis=1, keepdims=True)
     cold, hot = -_LOG_RANGE / 4, _LOG_RANGE
     for _ in range(_HALVINGS):

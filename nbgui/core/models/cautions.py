@@ -1,4 +1,4 @@
-"""Why an accuracy may not hold for new samples, in the words that stand beside it wherever it is shown."""
+"""Warnings that an accuracy may not hold for new samples, which stand beside it wherever it is shown."""
 
 from collections.abc import Iterator
 
@@ -15,14 +15,14 @@ _STRAY = 0.01
 
 
 def cautions(run: Run) -> tuple[str, ...]:
-    """Copies in the test set are among them once `find_leakage` has looked for them."""
+    """Return the warnings about a run's accuracy. Leaked copies are included once `find_leakage` has been called."""
     if run.dataset.evaluation == "none":
         return ()
     return *_about_edits(run), *_about_classes(run), *_about_copies(run.findings.leakage)
 
 
 def is_grave(run: Run) -> bool:
-    """Whether the cautions say more than that a stray few of the tested pictures have copies."""
+    """Return whether there is any warning other than that under 1% of the tested pictures have copies in training."""
     leakage, metrics = run.findings.leakage, run.metrics
     stray = leakage is not None and metrics is not None and 0 < leakage.count < _STRAY * metrics.total
     return len(cautions(run)) > stray

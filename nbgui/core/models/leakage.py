@@ -1,4 +1,4 @@
-"""Tested pictures that the model had seen a copy of, and the accuracy without them."""
+"""Train-test leakage: tested pictures that have a copy in training, and the accuracy without them."""
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from nbgui.core.models.model import Run
 
 
 def find_leakage(run: Run, progress: Progress = SILENT) -> Leakage | None:
-    """None for a table, and where nothing was tested. It reads every picture, so it is kept in `run.findings`."""
+    """Count the tested pictures that have a copy in training. Return None for a table, or if nothing was tested.
+
+    This reads every picture, so the result is cached in `run.findings`.
+    """
     dataset, tested, predictions = run.dataset, run.dataset.evaluated, run.predictions
     if dataset.is_table or tested is None or predictions is None:
         return None
@@ -29,6 +32,6 @@ def find_leakage(run: Run, progress: Progress = SILENT) -> Leakage | None:
 
 
 def _clean_of_folds(tested: Samples, progress: Progress) -> Rows:
-    """The rows whose copies the folds kept together: all, unless copies were too many for that."""
+    """Return the rows whose copies all shared their fold: every row, unless copies were too many for that."""
     assert tested.groups is not None
     return np.flatnonzero(sizes(merged(find_copies(tested.pictures, progress), tested.groups)) == sizes(tested.groups))

@@ -1,4 +1,4 @@
-"""How good a set of predictions is."""
+"""Classification metrics: the confusion matrix, accuracy with its interval, calibration error and leakage."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ _UNEVEN = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Reliability:
-    """Claimed confidence against real accuracy, in those of 15 equal bins that hold a sample."""
+    """A reliability diagram: mean confidence against accuracy, in the non-empty ones of 15 equal bins."""
 
     confidence: Floats
     accuracy: Floats
@@ -42,17 +42,20 @@ class Reliability:
 
 @dataclass(frozen=True, eq=False)
 class Metrics:
-    """Rows of `confusion` are true classes. A sample that every class rules out is wrong, and in no column."""
+    """The confusion matrix and the calibration of a set of predictions, and the scores that follow from them.
+
+    Rows of `confusion` are true classes. A sample that every class rules out is wrong, and in no column.
+    """
 
     confusion: Rows
     support: Rows
     reliability: Reliability
     raw_reliability: Reliability
-    """Before calibration."""
+    """The reliability diagram before calibration."""
     independent: float
-    """The share of the samples that count as independent: under 1 where some are copies of each other."""
+    """The effective sample size over the real one: under 1 where some samples are copies of each other."""
     missed: int
-    """Further samples that count as wrong, being of a class that the model lacks."""
+    """The number of further samples that count as wrong, being of a class that the model lacks."""
 
     @classmethod
     def of(cls, predictions: Predictions, truth: Rows, groups: Rows | None = None, missed: int = 0) -> "Metrics":
@@ -82,12 +85,12 @@ class Metrics:
 
     @property
     def balanced_accuracy(self) -> float:
-        """The mean over the tested classes of the share that is right."""
+        """The mean recall of the tested classes."""
         return float(np.nanmean(self.recall))
 
     @property
     def is_uneven(self) -> bool:
-        """Whether the largest tested class is half as large again as the smallest, or more."""
+        """Whether the largest tested class is at least 1.5 times the size of the smallest."""
         return bool(self.support.max() >= _UNEVEN * self.support[self.support > 0].min())
 
     @property
@@ -96,7 +99,7 @@ class Metrics:
 
     @property
     def chance(self) -> float:
-        """The best accuracy without looking: always answer the commonest class."""
+        """The accuracy of always predicting the commonest class."""
         return int(self.support.max()) / self.total
 
     @property
@@ -110,12 +113,12 @@ class Metrics:
 
     @property
     def precision(self) -> Floats:
-        """NaN for a class that was never predicted."""
+        """Each class's precision; NaN for a class that was never predicted."""
         return _share(self.confusion.diagonal(), self.confusion.sum(axis=0))
 
     @property
     def recall(self) -> Floats:
-        """NaN for a class that is not in the test."""
+        """Each class's recall; NaN for a class that is not in the test."""
         return _share(self.confusion.diagonal(), self.support)
 
     @property
@@ -137,11 +140,11 @@ class Leakage:
 
     count: int
     others: Metrics | None
-    """On the other tested pictures; None where there are none."""
+    """The metrics of the other tested pictures; None where there are none."""
 
     @property
     def accuracy(self) -> float | None:
-        """Without the copies."""
+        """The accuracy on the tested pictures that have no copy in training."""
         return None if self.others is None else self.others.accuracy
 
 

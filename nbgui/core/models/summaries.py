@@ -41,7 +41,7 @@ def accuracy_summary(run: Run) -> str:
 
 
 def accuracy_context(metrics: Metrics) -> str:
-    """The interval, the score of always answering the largest class and, with uneven classes, the mean over them."""
+    """Describe the accuracy's interval, the majority-class baseline and, if imbalanced, the balanced accuracy."""
     if metrics.is_uneven:
         return tr(
             "On new samples, expect {low} to {high} (95% interval). Always answering the largest class gets {chance}. "
@@ -55,14 +55,14 @@ def accuracy_context(metrics: Metrics) -> str:
 
 
 def short_context(metrics: Metrics) -> str:
-    """`accuracy_context` in a few words."""
+    """Return the figures of `accuracy_context` in a few words."""
     if metrics.is_uneven:
         return tr("expect {low} to {high} · largest class {chance} · mean over classes {mean}", **_figures(metrics, 0))
     return tr("expect {low} to {high} · largest class {chance}", **_figures(metrics, 0))
 
 
 def settings_summary(settings: Settings) -> str:
-    """A trained model's settings in one line."""
+    """Describe a trained model's settings in one line."""
     kind, table = KINDS.get(settings.features), settings.features == "columns"
     features = tr(kind.title) if kind else settings.features
     return joined(

@@ -1,4 +1,4 @@
-"""From a data set to a trained and evaluated model, whatever kind its samples are."""
+"""The entry points for training and evaluating a model, which dispatch to the code for pictures or for tables."""
 
 import time
 from dataclasses import replace
@@ -17,7 +17,7 @@ from nbgui.core.models.table import training as table_trainer
 
 
 class _Trainer(Protocol):
-    """What differs between pictures and tables. The functions below say what each one returns."""
+    """The functions that the picture and the table trainer both offer. The wrappers below document them."""
 
     def fit(self, dataset: Dataset, settings: Settings, progress: Progress) -> Run: ...
     def is_quick(self, dataset: Dataset, settings: Settings) -> bool: ...
@@ -26,7 +26,28 @@ class _Trainer(Protocol):
 
 
 def train(dataset: Dataset, settings: Settings = Settings(), progress: Progress = SILENT) -> Run:
-    """Fit a model to the training samples, and evaluate it as the data set says."""
+    """Fit a naive Bayes model to a data set's training samples, and evaluate it.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The samples, as from `load_dataset`. Its `evaluation` chooses a test set, cross-validation or no test.
+        Classes without a training sample are left out.
+    settings : Settings, default Settings()
+        The features, the likelihood and the other choices. Those left open are filled in to suit the data.
+    progress : Progress, default SILENT
+        Receives progress reports, and can cancel the work.
+
+    Returns
+    -------
+    Run
+        The `model`, with its `predictions` and `metrics`. Those two are None where nothing was tested.
+
+    Raises
+    ------
+    NbguiError
+        If fewer than two classes have a sample, the settings do not suit the data, or the model would pass a limit.
+    """
     started = time.perf_counter()
     if dataset.advice and dataset.evaluation == "cross-validation":
         run = _fit_advised(dataset, dataset.advice.before, settings, progress)
@@ -37,17 +58,20 @@ def train(dataset: Dataset, settings: Settings = Settings(), progress: Progress 
 
 
 def is_quick(dataset: Dataset, settings: Settings) -> bool:
-    """Whether training should take two seconds or less. No picture is read."""
+    """Return whether training should take two seconds or less. No picture is read."""
     return _trainer(dataset).is_quick(dataset, settings)
 
 
 def stronger_features(run: Run) -> str | None:
-    """The kind of features to offer after a weak result, if there is a better one."""
+    """Return the name of the features to offer after a weak result, or None if there are none to offer."""
     return _trainer(run.dataset).stronger_features(run)
 
 
 def predict_training(run: Run, progress: Progress = SILENT) -> Predictions:
-    """Answers for the training samples. Pictures are cross-validated, or a model could know them by heart."""
+    """Return predictions for the training samples, cached on the run.
+
+    For pictures they are out-of-fold, or a model could know them by heart.
+    """
     if run.predictions is not None and run.dataset.evaluated is run.dataset.train:
         return run.predictions
     if run.findings.held_out is None:
@@ -56,10 +80,10 @@ def predict_training(run: Run, progress: Progress = SILENT) -> Predictions:
 
 
 def _fit_advised(dataset: Dataset, before: Samples, settings: Settings, progress: Progress) -> Run:
-    """A model of the samples as they are, with the cross-validation of the samples as they were before the advice.
+    """Fit to samples that were edited on a model's advice, but cross-validate them as they were `before` the edits.
 
-    Scoring the edited samples would count agreeing with the model as the model being right. Training the folds on
-    them would too, for the advice came from models that had seen the held-out labels.
+    Scoring the edited samples would count agreeing with the model as the model being right. Training the folds on them
+    would too, for the advice came from models that had seen the held-out labels.
     """
     fit, unedited = _trainer(dataset).fit, replace(dataset, train=before, advice=None)
     run = fit(replace(dataset.trainable(), evaluation="none"), settings, progress)
@@ -78,7 +102,7 @@ def _fit_advised(dataset: Dataset, before: Samples, settings: Settings, progress
 
 
 def _places(names: tuple[str, ...], among: tuple[str, ...]) -> Rows:
-    """The index of each name, or −1."""
+    """Return the index in `among` of each name, or −1 where it is absent."""
     places = {name: place for place, name in enumerate(among)}
     return np.array([places.get(name, -1) for name in names], np.intp)
 

@@ -1,1 +1,1 @@
-"""Models of pictures: training, confidence and evidence."""
+"""The picture model: preprocessing, feature extraction, the classifier, novelty detection and training."""

@@ -40,7 +40,7 @@ def check_curve_count(classes: int, width: int, settings: Settings) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """From features to predictions. `curves` are over LDA's axes if it has them, else over the features."""
+    """The fitted map from features to predictions. `curves` are over LDA's axes, or without LDA over the features."""
 
     lda: Lda | None
     curves: Likelihood
@@ -48,6 +48,7 @@ class Classifier:
     temperature: float = 1.0
 
     def log_likelihood(self, values: NDArray) -> Floats:
+        """Return the N × K log-likelihoods of N × D features."""
         return self.curves.log_likelihood(self.lda.transform(values) if self.lda else values)
 
     def predictions(self, log_likelihood: Floats, novelty: Floats | None = None) -> Predictions:
@@ -67,7 +68,7 @@ class Classifier:
 
 @dataclass(frozen=True, eq=False)
 class CurveFitter:
-    """Turns the features of chosen training pictures into curves and priors. `settings` are filled in."""
+    """Fits class densities and priors to chosen rows of the training features. `settings` leave no choice open."""
 
     values: Values
     width: int
@@ -76,7 +77,7 @@ class CurveFitter:
     progress: Progress
 
     def statistics(self, labels: Rows, rows: Rows) -> Statistics:
-        """The mergeable statistics of those rows. Taken in order of class, each chunk touches few classes."""
+        """Return the mergeable statistics of those rows, read in order of class so that a chunk touches few classes."""
         rows = rows[np.argsort(labels[rows], kind="stable")]
         parts = self.progress.batches(tr("Training"), len(rows), _CHUNKS_AT_ONCE * chunk_size(self.width))
         batches = ((self.values[rows[part]], labels[rows[part]]) for part in parts)
@@ -85,7 +86,7 @@ class CurveFitter:
         return kind.statistics.of_batches(batches, self.classes, self.width)
 
     def curves(self, statistics: Statistics) -> Curves:
-        """Bells, for a space that is described and not used."""
+        """Fit Gaussians for a space that is only shown, and not used to classify."""
         return self._fit(Curves, statistics.moments)
 
     def classifier(self, statistics: Statistics, lda: Lda | None = None) -> Classifier:
@@ -94,13 +95,14 @@ class CurveFitter:
         return Classifier(lda, self._fit(self._kind, statistics), priors)
 
     def classifier_on_axes(self, fit: LdaFit, labels: Rows) -> Classifier:
-        """The curves are those that new pictures are expected to follow."""
+        """Fit a classifier on LDA's axes, with the densities that new pictures are expected to follow."""
         return self.classifier(self._kind.statistics.matching(fit.moments, fit.left_out, labels), fit.lda)
 
     def held_out_on_axes(self, fit: LdaFit, labels: Rows, rows: Rows, fold: Rows) -> Floats:
-        """The log-likelihoods of those training pictures, each where it lies when left out of LDA.
+        """Return the log-likelihoods of the training pictures `rows`, each projected as if left out of LDA.
 
-        A curve that follows single samples is also fitted without the picture's `fold`, a number for every picture.
+        A density that follows single samples is also fitted without the picture's fold. `fold` has a number for every
+        training picture.
         """
         if not self._kind.follows_samples:
             return self.classifier_on_axes(fit, labels).curves.log_likelihood(fit.left_out[rows], self.progress)

@@ -1,4 +1,4 @@
-"""Running a kind of features over many pictures: on every core, through the cache, a chunk at a time."""
+"""Feature extraction for many pictures: on every core, through the cache, a chunk at a time."""
 
 import hashlib
 import math
@@ -25,18 +25,18 @@ _CHUNK_VALUES = 2**22
 
 
 def chunk_size(width: int) -> int:
-    """How many pictures' values to hold at a time."""
+    """Return how many rows of `width` features to hold in memory at a time."""
     return max(1, min(_CHUNK_PICTURES, _CHUNK_VALUES // width))
 
 
 def pictures_at_once(features: Features) -> int:
-    """The same, where the pictures themselves may be held too."""
+    """Return the chunk size for work that may hold the pictures' pixels as well as their features."""
     return chunk_size(max(features.width, math.prod(features.frame.shape)))
 
 
 @dataclass(frozen=True, eq=False)
 class PixelRows:
-    """Pictures as the rows of a matrix that is read only when it is indexed."""
+    """A lazy matrix with one row of pixels for each picture, which is read only when it is indexed."""
 
     preprocessor: Preprocessor
     pictures: Pictures
@@ -53,12 +53,13 @@ class PixelRows:
 
 
 Values = NDArray | PixelRows
-"""One row of features for each picture."""
+"""A feature matrix with one row for each picture, in memory or lazy."""
 
 
 def extract_all(
     features: Features, preprocessor: Preprocessor, pictures: Pictures, text: str, progress: Progress
 ) -> NDArray:
+    """Return the features of all the pictures as one N × D matrix. `text` is the progress message."""
     matrix = np.empty(0)
     for rows, values in extract(features, preprocessor, pictures, text, progress):
         if not len(matrix):
@@ -70,7 +71,7 @@ def extract_all(
 def extract(
     features: Features, preprocessor: Preprocessor, pictures: Pictures, text: str, progress: Progress
 ) -> Iterator[tuple[Rows, NDArray]]:
-    """Consecutive rows with their values. Work that is cancelled resumes from the cache."""
+    """Yield chunks of consecutive rows with their features. Work that is cancelled resumes from the cache."""
     everything, size = np.arange(len(pictures)), pictures_at_once(features)
     if isinstance(features, RawPixels):
         for part in progress.batches(text, len(pictures), size):
@@ -116,7 +117,7 @@ def _key(recipe: bytes, pictures: Pictures, row: int) -> bytes:
 
 
 def _keys(recipe: bytes | None, pictures: Pictures, cache: FeatureCache, progress: Progress) -> tuple[list[bytes], int]:
-    """Each picture's key, if these features are cached, and how many pictures are left to compute."""
+    """Return each picture's cache key, if these features are cached, and how many pictures are left to compute."""
     if recipe is None:
         return [], len(pictures)
     keys, missing = [], 0

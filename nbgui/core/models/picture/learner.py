@@ -1,4 +1,4 @@
-"""Fitting a classifier together with its validation: answers for held-out pictures, and the temperature."""
+"""Fitting a picture classifier, and calibrating its temperature on held-out predictions."""
 
 from dataclasses import dataclass, replace
 
@@ -17,22 +17,24 @@ from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.models.picture.extraction import Values, chunk_size
 
 _MODESTY = {"pixels": Modesty(60, harmless=0.12), "pretrained": Modesty(0)}
-"""The weaker the features, the likelier it is that a few right answers were luck."""
+"""The correction for each kind of features: the weaker they are, the likelier that a few right answers were luck."""
 _USUAL_MODESTY = Modesty(45, harmless=0.3)
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
+    """A classifier, with the held-out scores that were computed while fitting it."""
+
     classifier: Classifier
     held_out: Floats
     """The log-likelihoods of the validation rows, each from a model that did not see it."""
     projected: Floats | None = None
-    """Where along LDA's axes each training picture would lie had it been left out."""
+    """Each training picture's leave-one-out position along LDA's axes; None without LDA."""
 
 
 @dataclass(frozen=True)
 class Learner:
-    """Fits classifiers of one kind, to all the training pictures or to part of them. `settings` are filled in."""
+    """Fits and calibrates classifiers on all or part of the training features. `settings` leave no choice open."""
 
     features: Features
     classes: int
@@ -40,7 +42,7 @@ class Learner:
     progress: Progress
 
     def fit(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
-        """Train on every row, and calibrate on answers for the validation rows, each held out with its group.
+        """Train on every row, and calibrate on the `validation` rows, each held out with its group.
 
         A class that is one group is held out a half at a time: without any of it, its curves could not be judged.
         """
@@ -68,7 +70,7 @@ class Learner:
         return np.concatenate([classifier.log_likelihood(values[rows[part]]) for part in parts])
 
     def _plain(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
-        """Each fifth of the validation rows is classified by the curves of all the rows outside its groups."""
+        """Fit without LDA, and score each fifth of the validation rows by a fit to all the rows outside its groups."""
         involved = np.isin(groups, groups[validation])
         fold = np.full(len(labels), -1)
         fold[involved] = folds(labels[involved], FOLDS, self.settings.seed, groups[involved])
@@ -85,6 +87,7 @@ class Learner:
         return Fitted(fitter.classifier(rest.merged(fitter.statistics(labels, np.flatnonzero(involved)))), held_out)
 
     def _with_lda(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
+        """Fit LDA and the densities on its axes, and score the validation rows at their leave-one-out positions."""
         assert isinstance(values, np.ndarray)
         fit = fit_lda(
             values,

@@ -1,4 +1,4 @@
-"""A trained classifier of pictures."""
+"""The trained picture model, and the feature spaces through which it can be inspected."""
 
 import math
 from dataclasses import asdict, dataclass, replace
@@ -33,12 +33,12 @@ _DESCRIBING_CURVES = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The values that one stage makes, with each class's curves over them."""
+    """The feature space that one stage produces, with each class's densities over it."""
 
     stage: Stage
     kept: Likelihood
     used: bool
-    """The model multiplies these curves; those of the other spaces only describe its inputs."""
+    """Whether the model classifies with these densities. Those of the other spaces only describe its inputs."""
 
     @property
     def name(self) -> str:
@@ -54,6 +54,7 @@ class Space:
 
     @cached_property
     def curves(self) -> Likelihood:
+        """The densities of every feature of the stage, even where `stored_curves` covers only some."""
         return self.kept
 
     def describe(self, index: int) -> str:
@@ -67,7 +68,7 @@ class Space:
 
 
 class InputPixels(Space):
-    """The pixels of a model of other features. Where not every pixel's curves are kept, it has a neighbour's."""
+    """The pixel space of a model that uses other features. A pixel with no stored density takes a neighbour's."""
 
     stage: Features
 
@@ -84,6 +85,7 @@ class InputPixels(Space):
 
     @cached_property
     def _sources(self) -> np.ndarray:
+        """For each value of a flattened picture, the index of the stored density that stands for it."""
         frame = self.stage.frame
         stride = pixel_stride(frame, len(self.kept.mean))
         y, x, channel = np.indices(frame.shape).reshape(3, -1)
@@ -91,23 +93,26 @@ class InputPixels(Space):
 
 
 def pixel_stride(frame: Frame, classes: int) -> int:
-    """With many classes and large pictures, curves that only describe would be most of the model: keep every nth."""
+    """Return the step, across and down, between the pixels whose descriptive densities a model stores.
+
+    With many classes and large pictures, those of every pixel would be most of the model.
+    """
     return math.ceil(math.sqrt(classes * math.prod(frame.shape) / _DESCRIBING_CURVES))
 
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """What each stage of a model made of one picture."""
+    """One picture's predictions, with its values at each stage of the model."""
 
     predictions: Predictions
     values: dict[str, NDArray]
-    """By the name of the space."""
+    """The picture's feature vector in each space, by the space's name."""
     trace: Trace
 
 
 @dataclass(frozen=True, eq=False)
 class PictureModel(Model):
-    """Picture → features → (LDA) → naive Bayes."""
+    """A trained picture classifier: features, then optionally LDA, then naive Bayes."""
 
     kind = "pictures"
     features: Features
@@ -117,7 +122,7 @@ class PictureModel(Model):
     reference: Floats
     """The training pictures' mean features, against which evidence is measured."""
     described: dict[str, Curves]
-    """The curves of the spaces that are not used, by name."""
+    """The densities of the spaces that are only shown and not used to classify, by name."""
 
     @property
     def frame(self) -> Frame:
@@ -141,7 +146,7 @@ class PictureModel(Model):
 
     @cached_property
     def spaces(self) -> tuple[Space, ...]:
-        """The pixels first, and the space in use last."""
+        """The model's feature spaces, with the pixels first and the one that it classifies in last."""
         *inputs, last = self.stages
         spaces = [Space(stage, self.described[stage.name], used=False) for stage in inputs]
         if not isinstance(self.features, RawPixels):
@@ -149,7 +154,7 @@ class PictureModel(Model):
         return *spaces, Space(last, self.classifier.curves, used=True)
 
     def see(self, pictures: Pictures, row: int, *, fit: Fit | None = None, invert: bool | None = None) -> Preprocessed:
-        """One picture as `predict` would read it, unless `fit` or `invert` says otherwise."""
+        """Return one picture preprocessed as for `predict`, unless `fit` or `invert` says otherwise."""
         rows = np.array([row])
         pixels = pictures.read(rows, replace(self.frame, fit=fit or self.frame.fit))
         inverted = bool(self.preprocessor.inverts(pictures, rows, pixels)[0]) if invert is None else invert
@@ -162,6 +167,20 @@ class PictureModel(Model):
         return source
 
     def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
+        """Classify pictures.
+
+        Parameters
+        ----------
+        source : Pictures
+            N pictures of any size, such as a split's `source`. A table is refused with `NbguiError`.
+        progress : Progress, default SILENT
+            Receives progress reports, and can cancel the work.
+
+        Returns
+        -------
+        Predictions
+            With `labels` (N indexes into `classes`), `probabilities` (N × K) and `unfamiliar` (N booleans).
+        """
         source = self.require_pictures(source)
         log_likelihood, novelty = np.empty((len(source), len(self.classes))), np.empty(len(source))
         for rows, values in extract(self.features, self.preprocessor, source, tr("Classifying"), progress):
@@ -173,6 +192,7 @@ class PictureModel(Model):
         return self.classifier.predictions(log_likelihood, novelty)
 
     def inspect(self, pixels: Pixels) -> Inspection:
+        """Classify one preprocessed picture, H × W × C, and keep its values at every stage."""
         trace = self.features.trace(pixels)
         values = {RawPixels.name: pixels.ravel(), self.features.name: trace.values}
         if lda := self.classifier.lda:

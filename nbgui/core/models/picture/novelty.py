@@ -1,4 +1,4 @@
-"""Whether a picture looks like any class at all: its Mahalanobis distance to the nearest one."""
+"""Novelty detection: how far a picture is from the nearest class, by Mahalanobis distance."""
 
 import math
 from dataclasses import dataclass, replace
@@ -17,7 +17,10 @@ _FALSE_ALARMS = 0.025
 
 @dataclass(frozen=True, eq=False)
 class NoveltyDetector:
-    """`centres` are the class means after `whitening`. A distance of over `limit` from all of them is flagged."""
+    """Flags the pictures whose Mahalanobis distance from every class mean is over `limit`.
+
+    `centres`, K × D, are the class means after multiplying by `whitening`, D × D.
+    """
 
     whitening: Floats32
     centres: Floats32
@@ -28,7 +31,7 @@ class NoveltyDetector:
     def fit(
         cls, novelty_features: Floats32, labels: Rows, seed: int, progress: Progress, groups: Rows | None = None
     ) -> Self:
-        """The limit is set on distances of pictures that were held out with their groups."""
+        """Fit to N × D features, and set the limit from the distances of pictures held out with their groups."""
         fold = folds(labels, FOLDS, seed, groups)
         if not np.ptp(fold):  # They are all one group.
             fold = folds(labels, FOLDS, seed)
@@ -41,6 +44,7 @@ class NoveltyDetector:
 
     @classmethod
     def _around(cls, novelty_features: Floats32, labels: Rows) -> Self:
+        """Fit the class means and their shared covariance, with a limit of 1."""
         _, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
         members = (np.arange(len(counts))[:, None] == inverse).astype(np.float32)
         centres = members @ novelty_features / counts[:, None].astype(np.float32)
@@ -56,7 +60,7 @@ class NoveltyDetector:
         return cls(whitening, centres @ whitening, 1.0)
 
     def novelty(self, novelty_features: Floats32) -> Floats:
-        """Above 1 a picture is flagged."""
+        """Return each picture's distance to the nearest class, divided by the limit. Above 1 it is flagged."""
         points = (novelty_features @ self.whitening).astype(np.float64)
         centres = self.centres.astype(np.float64)
         nearest = ((centres**2).sum(axis=1) - 2 * points @ centres.T).min(axis=1) + (points**2).sum(axis=1)
@@ -73,7 +77,7 @@ class NoveltyDetector:
 
 
 def _limit(distances: Floats) -> float:
-    """The conformal quantile; with too few distances for that, an estimate of where the largest would lie."""
+    """Return the conformal quantile of the distances or, with too few for that, extrapolate beyond the largest."""
     count = len(distances)
     rank = math.ceil((count + 1) * (1 - _FALSE_ALARMS))
     ordered = np.sort(distances)

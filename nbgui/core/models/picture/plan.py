@@ -1,4 +1,4 @@
-"""Settling what the settings leave open, and what training will then cost."""
+"""Filling in the settings that were left open for a picture model, and estimating the time to train it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ class Plan:
 
     kind: Kind
     settings: Settings
-    """With every choice filled in."""
+    """The settings with every choice but the size filled in."""
     preprocessor: Preprocessor
     notes: tuple[str, ...]
 
@@ -43,14 +43,14 @@ class Plan:
 
 
 def estimated_seconds(dataset: Dataset, settings: Settings) -> float:
-    """As `computing_seconds`, but without end where training must first wait for a download."""
+    """Return `computing_seconds`, or infinity where training must first wait for a download."""
     return math.inf if needs_download(settings) else computing_seconds(dataset, settings)
 
 
 def computing_seconds(dataset: Dataset, settings: Settings, unlabelled: int = 0) -> float:
-    """A rough time for training and testing, as if nothing were cached and files were all colour photos.
+    """Estimate the time to train and test, as if nothing were cached and files were all colour photos.
 
-    `unlabelled` more pictures need their features too.
+    `unlabelled` is the number of further pictures whose features are needed too.
     """
     pictures = dataset.pictures
     settings, _ = _fill_in(pictures, settings)
@@ -72,7 +72,7 @@ def computing_seconds(dataset: Dataset, settings: Settings, unlabelled: int = 0)
 
 
 def rough_duration(seconds: float) -> str:
-    """An estimate in words that promise no more than it can: computers differ severalfold."""
+    """Word a time estimate vaguely, because computers differ severalfold."""
     if seconds < 10:
         return tr("a few seconds")
     if seconds < 45:
@@ -83,7 +83,7 @@ def rough_duration(seconds: float) -> str:
 
 
 def _fill_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
-    """The settings with every choice made but the size, and why `auto` chose as it did."""
+    """Return the settings with every choice made but the size, and notes on why `auto` chose as it did."""
     # A trained model's settings name the small network, and programs reuse them with other features.
     if settings.network == "base" and settings.features not in ("auto", "pretrained"):
         raise NbguiError(tr("A network is for pretrained features only."), Remedy("features", ("pretrained",)))

@@ -1,4 +1,4 @@
-"""How pictures are shown to a model: in what shape, and whether inverted."""
+"""Preprocessing: bringing pictures to a model's shape and polarity, and finding both from the training pictures."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -23,7 +23,7 @@ LIGHT_GROUND = 160
 
 @dataclass(frozen=True, eq=False)
 class Preprocessed:
-    """One picture as a model is given it."""
+    """One picture's pixels as a model receives them, and whether they were inverted."""
 
     pixels: Pixels
     inverted: bool
@@ -31,12 +31,13 @@ class Preprocessed:
 
 @dataclass(frozen=True)
 class Preprocessor:
-    """Where the training pictures are light on dark, a file that is the opposite is inverted."""
+    """Reads pictures in a model's frame. If it was trained on light on dark, dark-on-light files are inverted."""
 
     frame: Frame
     light_on_dark: bool
 
     def read(self, pictures: Pictures, rows: Rows, progress: Progress = SILENT) -> Pixels:
+        """Return those pictures as an N × H × W × C array, resized and, where needed, inverted."""
         as_stored = pictures.native is not None and pictures.native.shape == self.frame.shape
         if not as_stored and len(rows) > _READ_AT_ONCE:
             parts = np.split(rows, range(_READ_AT_ONCE, len(rows), _READ_AT_ONCE))
@@ -47,20 +48,21 @@ class Preprocessor:
         return np.where(inverted[:, None, None, None], 255 - pixels, pixels) if inverted.any() else pixels
 
     def inverts(self, pictures: Pictures, rows: Rows, pixels: Pixels) -> NDArray[np.bool_]:
+        """Return a mask of the `rows` to invert, given their `pixels`. Only pictures from files are ever inverted."""
         inverted = np.zeros(len(rows), bool)
         if self.light_on_dark and (files := _files(pictures, rows)).any():
             inverted[files] = self.needs_inverting(pixels[files])
         return inverted
 
     def needs_inverting(self, pixels: Pixels) -> NDArray[np.bool_]:
-        """Which of these pictures would be inverted, were they files."""
+        """Return a mask of the pictures that would be inverted, were they files."""
         ground, whole = _ground_and_whole(pixels)
         return self.light_on_dark & (ground > LIGHT_GROUND) & (whole < ground)
 
 
 @dataclass(frozen=True)
 class Survey:
-    """What a sample of the training pictures shows about all of them."""
+    """The shape, channels and polarity of the training pictures, judged from a sample of them."""
 
     natural: Frame | None
     """The shape of an array's pictures or a folder's thumbnails; None for photos."""
@@ -88,7 +90,7 @@ class Survey:
 
 
 def spread_sample(labels: Rows, count: int, seed: int) -> Rows:
-    """About `count` rows in order, from each class in proportion, and at least one from each."""
+    """Return about `count` sorted rows, from each class in proportion, and at least one from each."""
     chosen = folds(labels, -(-len(labels) // count), seed) == 0
     present, first = np.unique(labels, return_index=True)
     chosen[first[~np.isin(present, labels[chosen])]] = True
@@ -111,10 +113,10 @@ def _files(pictures: Pictures, rows: Rows) -> NDArray[np.bool_]:
 
 
 def edges(pictures: NDArray) -> NDArray:
-    """Each picture's top and bottom rows and its outer columns, end to end."""
+    """Return each picture's top and bottom rows and its outer columns, end to end: N × (2H + 2W) × C."""
     return np.concatenate([pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]], axis=1)
 
 
 def _ground_and_whole(pixels: Pixels) -> tuple[NDArray, NDArray]:
-    """Each picture's usual brightness along its edge, and its mean brightness."""
+    """Return each picture's median brightness along its border, and its mean brightness."""
     return np.median(edges(pixels).mean(axis=2), axis=1), pixels.reshape(len(pixels), -1).mean(axis=1)

@@ -1,4 +1,4 @@
-"""What `nbgui.core.models.training` does where the samples are pictures."""
+"""The picture side of `nbgui.core.models.training`, and embeddings for finding similar training pictures."""
 
 from dataclasses import replace
 
@@ -31,7 +31,7 @@ def is_quick(dataset: Dataset, settings: Settings) -> bool:
 
 
 def stronger_features(run: Run) -> str | None:
-    """After a weak result: the next better kind for an array, and `pretrained` for photos."""
+    """Return the features to try after a weak result: the next better kind for an array, `pretrained` for photos."""
     kind = run.model.settings.features
     if run.metrics is None or kind == "pretrained":
         return None
@@ -41,7 +41,10 @@ def stronger_features(run: Run) -> str | None:
 
 
 def predict_training(run: Run, progress: Progress = SILENT) -> Predictions:
-    """Calibrated answers for every training picture, left out with its copies: under LDA alone, else in five folds."""
+    """Return calibrated held-out predictions for every training picture.
+
+    Each is left out with its copies: one group at a time under LDA, else in five folds.
+    """
     model, pictures = _parts(run)
     train, values = run.dataset.train, run.train_values.get(model.features.name)
     learner = Learner(model.features, len(model.classes), replace(model.settings, calibrate=True), progress)
@@ -57,7 +60,7 @@ def predict_training(run: Run, progress: Progress = SILENT) -> Predictions:
 
 
 def embedding(run: Run, progress: Progress = SILENT) -> Floats32:
-    """A point for each training picture, in a space where a short distance means a similar picture."""
+    """Return one vector for each training picture, such that a short distance means a similar picture."""
     model, pictures = _parts(run)
     values = run.train_values.get(model.features.name, PixelRows(model.preprocessor, pictures, progress))
     rows = np.arange(len(pictures))
@@ -66,7 +69,7 @@ def embedding(run: Run, progress: Progress = SILENT) -> Floats32:
 
 
 def embed(model: PictureModel, inspection: Inspection) -> Floats32:
-    """One picture's point in the space of `embedding`."""
+    """Return one picture's vector in the space of `embedding`."""
     return model.features.embed(inspection.trace.values[None])[0] - _origin(model)
 
 

@@ -1,4 +1,4 @@
-"""Training a model of pictures, and evaluating it."""
+"""Training a picture model, and evaluating it on a test set or by cross-validation."""
 
 import math
 from dataclasses import replace
@@ -37,7 +37,7 @@ _DESCRIBED_BYTES = 2**26
 
 
 def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Run:
-    """Every class of `dataset` must have a training picture."""
+    """Train and evaluate a picture model. Every class of `dataset` must have a training picture."""
     pictures, labels = dataset.pictures, dataset.train.labels
     plan = Plan.of(dataset, settings, progress)
     settings, preprocessor = plan.settings, plan.preprocessor
@@ -86,7 +86,7 @@ def fit_pictures(dataset: Dataset, settings: Settings, progress: Progress = SILE
 def training_values(
     features: Features, preprocessor: Preprocessor, pictures: Pictures, settings: Settings, progress: Progress
 ) -> Values:
-    """The features of the pictures. Plain pixels are read as they are needed; all else is held in memory."""
+    """Return the pictures' feature matrix: lazy for raw pixels without LDA, and otherwise in memory."""
     if settings.lda:
         check_size(len(pictures), features.width)
     elif isinstance(features, RawPixels):
@@ -99,7 +99,10 @@ def _held_out_rows(labels: Rows, settings: Settings) -> Rows:
 
 
 def _sample(preprocessor: Preprocessor, pictures: Pictures, progress: Progress, count: int) -> Pixels:
-    """`count` pictures, chosen by content, so that adding a few seldom changes the choice and what is cached for it."""
+    """Read up to `count` pictures, chosen by their hashes.
+
+    Adding a few pictures then seldom changes the choice, and what is cached for it.
+    """
     digests = [pictures.digest(part.start) for part in progress.batches(tr("Choosing a sample"), len(pictures), 1)]
     rows = np.array(sorted(range(len(pictures)), key=digests.__getitem__)[:count])
     return preprocessor.read(pictures, rows, progress)
@@ -119,7 +122,10 @@ def _novelty_features(
 def describe_spaces(
     learner: Learner, preprocessor: Preprocessor, pictures: Pictures, values: Values, labels: Rows
 ) -> dict[str, Curves]:
-    """The curves of the spaces that the model does not use. Under other features, the pixels' come from a sample."""
+    """Fit densities for the spaces that are shown but not used to classify, and return them by name.
+
+    Under other features, those of the pixels come from a sample.
+    """
     features, progress, described = learner.features, learner.progress, {}
     fitter = learner.fitter(values)
     if learner.settings.lda:
@@ -140,7 +146,7 @@ def describe_spaces(
 def _cross_validate(
     model: PictureModel, learner: Learner, pictures: Pictures, values: Values, labels: Rows, groups: Rows
 ) -> Predictions:
-    """Each fold is classified by a classifier, a temperature and a limit of familiarity fitted without it."""
+    """Return out-of-fold predictions. Each fold has its own classifier, temperature and novelty detector."""
     settings, progress, everything = learner.settings, learner.progress, np.arange(len(labels))
     novelty_features = _novelty_features(model.features, model.preprocessor, pictures, values, everything, progress)
     priors, log_likelihood = np.zeros((2, len(labels), learner.classes))

@@ -1,4 +1,4 @@
-"""What a model keeps of one column: a curve for each class, or counts of each category."""
+"""The likelihood of one table column: a density for each class, or counts of each category."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -19,12 +19,12 @@ from nbgui.core.data.table import Column, ColumnKind, Table
 
 @dataclass(frozen=True, eq=False)
 class NumberModel:
-    """A curve for each of K classes."""
+    """The fitted likelihood of a numeric column: one density for each of K classes."""
 
     kind: ClassVar[ColumnKind] = "number"
     name: str
     curves: Likelihood
-    """Of this one feature."""
+    """The classes' densities, over this one feature."""
     spelling: Spelling
 
     @property
@@ -37,7 +37,7 @@ class NumberModel:
 
     @property
     def raw_std(self) -> Floats:
-        """Before the floor."""
+        """Each class's standard deviation before the variance floor is applied."""
         return np.sqrt(self.curves.bells.raw_var[:, 0])
 
     @property
@@ -47,15 +47,16 @@ class NumberModel:
 
     @property
     def separation(self) -> float:
+        """The share of the column's variance that lies between the classes."""
         return float(self.curves.separation[0])
 
     def curve(self, label: int) -> tuple[Floats, Floats]:
-        """Points to draw one class's curve through."""
+        """Return the x and y of points through which to draw one class's density."""
         values = self.curves.outline(label, 0)
         return values, self.curves.density(label, 0, values)
 
     def values(self, table: Table) -> Floats:
-        """This column of any table; NaN where there is no number."""
+        """Return this column's numbers in any table, read as in training; NaN where there is no number."""
         column = table.find(self.name)
         if column is None:
             return np.full(len(table), np.nan)
@@ -67,7 +68,7 @@ class NumberModel:
         return ~np.isnan(self.values(table))
 
     def log_likelihood(self, table: Table) -> Floats:
-        """N × K; 0 where the factor is dropped."""
+        """Return the N × K log-densities; 0 where the value is missing or the column was constant in training."""
         return self.curves.log_likelihood(self.values(table)[:, None])
 
     def state(self) -> State:
@@ -76,7 +77,7 @@ class NumberModel:
 
 @dataclass(frozen=True, eq=False)
 class CategoryModel:
-    """How often each of K classes had each of V categories."""
+    """The fitted likelihood of a categorical column: K classes × V categories of `counts`, smoothed by `alpha`."""
 
     kind: ClassVar[ColumnKind] = "category"
     name: str
@@ -93,7 +94,7 @@ class CategoryModel:
 
     @cached_property
     def likelihoods(self) -> Floats:
-        """K × V. A class that has no value in this column finds every category equally likely."""
+        """P(category | class), K × V. It is uniform for a class that has no value in this column."""
         smoothed = np.where(self.counts.any(axis=1, keepdims=True), self.counts + self.alpha, 1.0)
         return smoothed / smoothed.sum(axis=1, keepdims=True)
 
@@ -110,7 +111,7 @@ class CategoryModel:
         return min(float(np.linalg.norm((counts - expected) / np.sqrt(expected * counts.sum()), 2) ** 2), 1.0)
 
     def values(self, table: Table) -> Rows:
-        """This column of any table, as indexes into `categories`; −1 where missing or never seen."""
+        """Return this column of any table as indexes into `categories`; −1 where missing or never seen."""
         column = table.find(self.name)
         if column is None:
             return np.full(len(table), -1)
@@ -120,7 +121,7 @@ class CategoryModel:
         return self.values(table) >= 0
 
     def log_likelihood(self, table: Table) -> Floats:
-        """N × K; 0 where the factor is dropped, and −∞ where it rules the class out."""
+        """Return the N × K log-likelihoods; 0 where the value is missing or unseen, and −∞ where it rules a class out."""
         dropped = np.ones((1, len(self.counts)))
         with np.errstate(divide="ignore"):
             return np.log(np.vstack([self.likelihoods.T, dropped]))[self.values(table)]
@@ -139,7 +140,7 @@ ColumnModel = NumberModel | CategoryModel
 def fit_columns(
     columns: Sequence[Column], labels: Rows, classes: int, settings: Settings, progress: Progress
 ) -> tuple[ColumnModel, ...]:
-    """A model of each column, in order. The numbers are fitted together, so that limits apply to them as a whole."""
+    """Fit a model of each column, in order. Numeric ones are fitted together, so that limits apply to them all."""
     numbers = [column for column in columns if column.kind == "number"]
     models: dict[Column, ColumnModel] = {}
     if numbers:
@@ -156,6 +157,7 @@ def fit_columns(
 
 
 def column_from_state(state: State, classes: int, settings: Settings) -> ColumnModel:
+    """Rebuild a column's model from its `state`. Raise `ValueError` if its parts do not fit together."""
     if state["kind"] == "number":
         curves = LIKELIHOODS[settings.likelihood].from_state(state["curves"])
         if curves.mean.shape != (classes, 1):

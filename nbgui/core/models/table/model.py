@@ -1,4 +1,4 @@
-"""Naive Bayes over a table's columns."""
+"""The trained table model, and the matching of a new table's columns and number formats to those of training."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -27,12 +27,14 @@ _FAR_DEVIATIONS = 5
 
 @dataclass(frozen=True, eq=False)
 class TableModel(Model):
+    """A trained naive Bayes classifier for rows of numeric and categorical columns."""
+
     kind: ClassVar[str] = "table"
     columns: tuple[ColumnModel, ...]
-    """Those in use."""
+    """The fitted likelihood of each column that is in use."""
     class_counts: Rows
     layout: tuple[str, ...]
-    """Every column of the training file in order, the class's as an empty name: for a file without a header."""
+    """The training file's column names in order, with "" for the class column: for reading files without a header."""
     had_header: bool
     temperature: float = 1.0
 
@@ -41,7 +43,21 @@ class TableModel(Model):
         return log_prior(self.class_counts, self.settings.priors or "empirical")
 
     def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
-        """A table from a file should first pass through `accept`."""
+        """Classify the rows of a table.
+
+        Parameters
+        ----------
+        source : Table
+            N rows. A table from a file should first pass through `accept`. Pictures are refused with `NbguiError`.
+        progress : Progress, default SILENT
+            Receives progress reports, and can cancel the work.
+
+        Returns
+        -------
+        Predictions
+            With `labels` (N indexes into `classes`), `probabilities` (N × K) and `unfamiliar` (N booleans). A row
+            that every class rules out has the label −1, and is unfamiliar.
+        """
         table = self._named(self.require_table(source))
         total = np.zeros((len(table), len(self.classes)))
         for index, column in enumerate(self.columns):
@@ -62,10 +78,10 @@ class TableModel(Model):
         return source
 
     def aligned(self, table: Table) -> Table:
-        """A file's table under the model's names, or a refusal if the model can use none of it.
+        """Return a file's table as `read_as_in_training` does, but refuse one of which the model can use no cell.
 
-        A row of words cannot always be told from a header. If the supposed header holds the model's categories
-        and not its names, it becomes the first row.
+        A row of words cannot always be told from a header. If the supposed header holds the model's categories and not
+        its names, it becomes the first row.
         """
         if table.named and not self._shares_names(table):
             first = replace(Table.from_cells(table.names, [table.names]), named=False)
@@ -80,21 +96,21 @@ class TableModel(Model):
         return table
 
     def settled(self, table: Table) -> Table:
-        """The table under the model's names, with numbers that can be read in two ways read as in training."""
+        """Return the table under the model's column names, with ambiguous numbers read as they were in training."""
         table = self._named(table)
         learnt = {table.find(each.name): each for each in self.columns if isinstance(each, NumberModel)}
         columns = (_as_in_training(column, learnt[column]) if column in learnt else column for column in table.columns)
         return replace(table, columns=tuple(columns))
 
     def remarks(self, table: Table) -> tuple[str, ...]:
-        """Sentences on this table's absent columns and unknown values, and on what was assumed to read it."""
+        """Return warnings on this table's absent columns and unknown values, and on what was assumed to read it."""
         table = self._named(table)
         absent = [name for name in self._names if table.find(name) is None]
         remarks = [tr("The table has no {names}, so the answers do without.", names=listed(absent))] if absent else []
         return (*remarks, *(remark for column in self.columns for remark in _column_remarks(column, table)))
 
     def row(self, table: Table, row: int) -> Table:
-        """One row under the model's names."""
+        """Return a table of that one row, under the model's column names."""
         return self._named(table).take(np.array([row]))
 
     def state(self) -> State:
@@ -127,14 +143,17 @@ class TableModel(Model):
         return sum(int(column.known(table).sum()) for column in self.columns)
 
     def _orders(self, table: Table) -> list[list[str]]:
-        """The names that unnamed columns may have: those in use or all of them, with or without the class."""
+        """Return the lists of names that unnamed columns may have: those in use or all, with or without the class."""
         used = {"", *self._names}
         without_class = [name for name in self.layout if name]
         orders = without_class, self._names, list(self.layout), [name for name in self.layout if name in used]
         return [order for order in orders if len(order) == len(table.columns)]
 
     def _named(self, table: Table) -> Table:
-        """Columns are matched by name, and by place where this table or the training table had no header."""
+        """Return the table under the model's column names, or refuse it.
+
+        Columns are matched by name, and by position where this table or the training table had no header.
+        """
         if table.named and self._shares_names(table):
             return table
         orders = self._orders(table)
@@ -170,14 +189,17 @@ def _renamed(table: Table, names: list[str]) -> Table:
 
 
 def _as_in_training(column: Column, learnt: NumberModel) -> Column:
-    """The whole column is read one way, so that a row means the same alone as among the others."""
+    """Return the column with its decimal mark and percentages read to suit the training values.
+
+    The whole column is read one way, so that a row means the same alone as among the others.
+    """
     if np.isnan(column.numbers).all():
         return column
     return _with_percent_signs(_with_decimal_mark(column, learnt), learnt)
 
 
 def _column_remarks(learnt: ColumnModel, table: Table) -> Iterator[str]:
-    """Sentences on that column of the table, if it has one."""
+    """Yield warnings on the unknown or far-off values in the table's column of that name, if it has one."""
     column = table.find(learnt.name)
     if column is None:
         return
@@ -203,7 +225,10 @@ def _column_remarks(learnt: ColumnModel, table: Table) -> Iterator[str]:
 
 
 def _with_decimal_mark(column: Column, learnt: NumberModel) -> Column:
-    """Is 1,234 a thousand and more, or little over one? A point is a decimal mark unless training had commas."""
+    """Return the column with numbers such as 1,234 read in the way that comes nearest to the training values.
+
+    A point is a decimal mark unless training had commas.
+    """
     row = column.open_row()
     if row is None:
         return column
@@ -217,7 +242,10 @@ def _with_decimal_mark(column: Column, learnt: NumberModel) -> Column:
 
 
 def _with_percent_signs(column: Column, learnt: NumberModel) -> Column:
-    """A spreadsheet shows 45% and stores 0.45."""
+    """Return a column of small bare numbers as percentages if training had those, times 100 where that fits better.
+
+    A spreadsheet shows 45% and stores 0.45.
+    """
     if learnt.spelling.unit != "%" or column.spelling.unit:
         return column
     numbers = column.numbers
@@ -238,6 +266,6 @@ def _with_percent_signs(column: Column, learnt: NumberModel) -> Column:
 
 
 def _distance(numbers: Floats, learnt: NumberModel) -> float:
-    """By how many powers of e the numbers' size differs from that of the training values."""
+    """Return by how many powers of e the numbers' size differs from that of the training values."""
     sizes = np.nanmean(np.abs(numbers)), np.mean(np.hypot(learnt.mean, learnt.std))
     return float(np.ptp(np.log(np.maximum(sizes, 1e-300))))

@@ -1,4 +1,4 @@
-"""Training and evaluating a model of a table."""
+"""The table side of `nbgui.core.models.training`: fitting, calibrating and cross-validating a table model."""
 
 from dataclasses import replace
 
@@ -18,6 +18,7 @@ from nbgui.core.models.table.model import TableModel
 
 
 def fit(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Run:
+    """Train a table model, and evaluate it as the data set says."""
     settings = _resolved(settings)
     model = _calibrated_model(dataset.train, dataset.classes, settings, progress)
     if dataset.evaluation == "cross-validation":
@@ -36,7 +37,7 @@ def is_quick(dataset: Dataset, settings: Settings) -> bool:
 
 
 def stronger_features(run: Run) -> None:
-    """A table's features are always its columns."""
+    """Return None: a table's features are always its columns."""
 
 
 def predict_training(run: Run, progress: Progress) -> Predictions:
@@ -46,7 +47,7 @@ def predict_training(run: Run, progress: Progress) -> Predictions:
 def fit_model(
     samples: Samples, classes: tuple[str, ...], settings: Settings, progress: Progress = SILENT
 ) -> TableModel:
-    """A class without samples gets a prior of 0."""
+    """Fit an uncalibrated table model. A class without samples gets a prior of 0."""
     table = samples.table
     used = [column for column in table.columns if column.kind != "off"]
     if not used:
@@ -61,6 +62,7 @@ def fit_model(
 
 
 def _resolved(settings: Settings) -> Settings:
+    """Return the settings with a table's defaults filled in, and refuse those that are only for pictures."""
     if settings.features not in ("auto", "pixels", "columns"):
         raise NbguiError(
             tr("The {kind} features are for pictures: a table's features are its columns.", kind=settings.features),
@@ -81,7 +83,7 @@ def _resolved(settings: Settings) -> Settings:
 
 
 def _calibrated_model(samples: Samples, classes: tuple[str, ...], settings: Settings, progress: Progress) -> TableModel:
-    """Its temperature, if one is wanted, comes from cross-validation within these samples."""
+    """Fit a model and, if the settings ask for it, a temperature by cross-validation within these samples."""
     model = fit_model(samples, classes, settings, progress)
     if not settings.calibrate or len(samples) < 2:
         return model
@@ -90,7 +92,7 @@ def _calibrated_model(samples: Samples, classes: tuple[str, ...], settings: Sett
 
 
 def _cross_validate(samples: Samples, whole: TableModel, settings: Settings, progress: Progress) -> Predictions:
-    """Each row as classified by a model, and at a temperature, fitted to the other folds."""
+    """Return out-of-fold predictions: each row's model and temperature are fitted to the other folds."""
     fold = folds(samples.labels, FOLDS, settings.seed)
     log_prior, log_likelihood = np.empty((2, len(samples), len(whole.classes)))
     for number in np.unique(fold):

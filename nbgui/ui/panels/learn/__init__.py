@@ -23,7 +23,7 @@ __all__ = ["LearnPanel"]
 
 
 class _Pill(QPushButton):
-    """A plain pressed button hardly differs from its neighbours in the dark scheme."""
+    """A checkable, rounded button. A plain pressed one hardly differs from its neighbours in the dark scheme."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -44,6 +44,8 @@ class _Pill(QPushButton):
 
 
 class LearnPanel(QWidget):
+    """A row of buttons above a stack of lessons, each of which is imported and built when it is first shown."""
+
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName(tr("Learn"))
@@ -59,7 +61,7 @@ class LearnPanel(QWidget):
 
     @property
     def lesson(self) -> Lesson:
-        """The one on show."""
+        """The lesson on show."""
         return self._built[self.buttons.checkedId()]
 
     def showEvent(self, event: QShowEvent) -> None:

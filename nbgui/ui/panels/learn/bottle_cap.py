@@ -26,7 +26,7 @@ def _titled(title: str, plot: Plot) -> tuple[QLayout, int]:
 
 
 class Throwing:
-    """The chance of heads, from a few throws."""
+    """The controls and plots for estimating the chance of heads from a few throws."""
 
     def __init__(self, changed: Callable[[], object]) -> None:
         self.heads = Number(tr("Heads"), (0, _MOST_THROWS), 3, changed)
@@ -96,7 +96,7 @@ class Throwing:
 
 
 class Weighing:
-    """The mean and the deviation, from twelve weights."""
+    """The controls and plots for estimating a mean and a deviation from twelve weights."""
 
     def __init__(self, changed: Callable[[], object]) -> None:
         self.mean = Number(tr("Mean"), MEANS, 2.0, changed, decimals=3)

@@ -22,7 +22,7 @@ _FLOOR = 0.01
 
 
 class Measurement:
-    """One feature: its flowers and curves, and the new flower's value."""
+    """The plot of one feature's flowers and densities, with a control for the new flower's value."""
 
     def __init__(self, irises: Irises, feature: int, changed: Callable[[], object]) -> None:
         self._feature, model = feature, irises.columns[feature]

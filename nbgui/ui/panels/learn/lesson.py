@@ -1,4 +1,4 @@
-"""What the lessons share: a few sentences beside something to play with."""
+"""The base class of the lessons, which lays out a few paragraphs beside something to play with."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _TEXT_WIDTH = 252
 
 @dataclass(frozen=True)
 class Idea:
-    """A paragraph, and what sets the lesson up to show it."""
+    """A paragraph of a lesson, with the callback of its "Show me" button."""
 
     heading: str
     text: str
@@ -25,6 +25,8 @@ class Idea:
 
 
 class Lesson(QWidget):
+    """A lesson's page. It is built in steps from a timer, so that the window stays responsive."""
+
     def __init__(self, session: Session, title: str) -> None:
         super().__init__()
         self.session = session
@@ -36,6 +38,7 @@ class Lesson(QWidget):
 
     @property
     def ready(self) -> bool:
+        """Whether `build` has laid the lesson out."""
         return self.layout() is not None
 
     def build(self) -> Iterator[None]:
@@ -43,7 +46,7 @@ class Lesson(QWidget):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        """Show what follows from the controls, in the present colours."""
+        """Redraw from the controls' values, in the current theme's colours."""
         raise NotImplementedError
 
     def open_data(self) -> None:
@@ -51,7 +54,7 @@ class Lesson(QWidget):
         raise NotImplementedError
 
     def arrange(self, ideas: list[Idea], stage: QLayout) -> None:
-        """Lay the lesson out. In a small window both sides scroll."""
+        """Lay out the paragraphs beside the interactive `stage`, and refresh. In a small window both sides scroll."""
         paragraphs: list[Item] = []
         for idea in ideas:
             show = button(tr("Show me"), idea.show)
@@ -68,7 +71,7 @@ class Lesson(QWidget):
         self.refresh()
 
     def deferred(self, act: Callable[[], object]) -> Callable[[], None]:
-        """A call that acts once, on the loop's next turn, however many controls have changed."""
+        """Return a function that runs `act` once on the event loop's next turn, however often it is called before."""
         timer = QTimer(self, singleShot=True)
         timer.timeout.connect(act)
         return lambda: timer.start()

@@ -17,7 +17,7 @@ from nbgui.ui.widgets.text_table import Cell
 
 
 class Number(QDoubleSpinBox):
-    """A number to type or step. A slider or a line on a plot may move it too."""
+    """A named spin box that calls `changed`. A slider or a line on a plot may move it too."""
 
     def __init__(
         self, name: str, span: tuple[float, float], value: float, changed: Callable[[], object], decimals: int = 0
@@ -37,9 +37,11 @@ class Number(QDoubleSpinBox):
         return round(self.value())
 
     def labelled(self) -> QLayout:
+        """Return a row of the box's name and the box."""
         return row(Label(self.accessibleName()), self, spacing=4)
 
     def with_slider(self) -> QLayout:
+        """Return a row of the box's name, a slider that is linked to it, and the box."""
         scale = 10 ** self.decimals()
         slider = QSlider(Qt.Orientation.Horizontal)
         slider.setAccessibleName(self.accessibleName())
@@ -51,7 +53,7 @@ class Number(QDoubleSpinBox):
 
 
 class Handle(pg.InfiniteLine):
-    """A line across a plot that stands at a number, and changes it when dragged. So does a click on the plot."""
+    """An upright line on a plot that is linked to a spin box. Dragging it, or clicking the plot, changes the value."""
 
     def __init__(self, plot: Plot, number: Number) -> None:
         super().__init__(number.value(), movable=True, bounds=(number.minimum(), number.maximum()))
@@ -71,7 +73,7 @@ class Handle(pg.InfiniteLine):
 
 
 class ClassCurves:
-    """Each class's curve of one column, on a plot."""
+    """The plot items that draw each class's density of one column."""
 
     def __init__(self, plot: Plot, classes: int) -> None:
         self._curves = [curve(plot, class_colour(label), filled=True) for label in range(classes)]
@@ -84,7 +86,7 @@ class ClassCurves:
 
 
 def chart(name: str, bottom: str = "", left: str = "") -> Plot:
-    """A plot that takes whatever room is left, and asks for none."""
+    """Return a plot that takes whatever room is left, and asks for none."""
     plot = Plot(name, bottom, left)
     plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     return plot
@@ -96,7 +98,7 @@ def pen(colour: Tone | QColor, width: float = 1, dashed: bool = False) -> QPen:
 
 
 def curve(plot: Plot, colour: QColor | None = None, *, filled: bool = False, **options: Any) -> pg.PlotCurveItem:
-    """An empty line on the plot. One without a colour gets its pen when it is drawn."""
+    """Add an empty line to the plot, and return it. One without a colour gets its pen when it is drawn."""
     if colour is not None:
         options["pen"] = pen(colour, 2)
         if filled:
@@ -105,11 +107,14 @@ def curve(plot: Plot, colour: QColor | None = None, *, filled: bool = False, **o
 
 
 def added(plot: Plot, item: Any) -> Any:
+    """Add an item to the plot without affecting its range, and return the item."""
     plot.addItem(item, ignoreBounds=True)
     return item
 
 
 def on_click(plot: Plot, act: Callable[[float, float], object]) -> None:
+    """Call `act(x, y)`, in data coordinates, whenever the plot is left-clicked."""
+
     def clicked(event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             place = plot.getViewBox().mapSceneToView(event.scenePos())

@@ -28,7 +28,7 @@ _SHOWN_CLASSES = 5
 
 
 class NumberRow(QWidget):
-    """The whole picture unrolled into one row and, beneath it, the stretch round one pixel as numbers."""
+    """A strip of the whole picture unrolled into one row and, beneath it, the values round one pixel."""
 
     _STRIP, _GAP, _BOX = 22, 12, 36
 

@@ -135,6 +135,7 @@ class TennisLesson(Lesson):
         self.refresh()
 
     def _point(self, index: QModelIndex) -> None:
+        """Show the days and the terms of Bayes' rule behind the current cell of the working."""
         if not index.isValid():
             return
         self._line, self._label = index.row(), index.column() - 1 if index.column() else self._label
