@@ -109,10 +109,10 @@ def rgb_from_planes(luma: Pixels, blue: Pixels, red: Pixels, *, full_range: bool
     step = -(-max(luma.shape) // _LONGEST)
     first = Image.fromarray(luma[::step, ::step])
     others = (Image.fromarray(plane).resize(first.size, Image.Resampling.NEAREST) for plane in (blue, red))
-    return np.asarray(Image.merge("RGB", (first, *others)).convert("RGB", _matrix(full_range, hd)))
+    return np.asarray(Image.merge("RGB", (first, *others)).convert("RGB", _ycbcr_matrix(full_range, hd)))
 
 
-def _matrix(full_range: bool, hd: bool) -> tuple[float, ...]:
+def _ycbcr_matrix(full_range: bool, hd: bool) -> tuple[float, ...]:
     """Return the YCbCr-to-RGB matrix as Pillow takes it: three rows of three factors and an offset, flattened."""
     red, blue = _HD_WEIGHTS if hd else _SD_WEIGHTS
     luma = np.array([red, 1 - red - blue, blue])

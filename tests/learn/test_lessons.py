@@ -16,7 +16,7 @@ LEFT = Qt.MouseButton.LeftButton
 TENNIS, IRISES, BOTTLE_CAP, GENERATED, PICTURES = range(5)
 
 
-class Learner:
+class LessonDriver:
     """Drives a Learn panel with the mouse and the keyboard."""
 
     def __init__(self, qtbot, session):
@@ -77,7 +77,7 @@ def learner(qtbot, home):
     session.crashed.connect(crashes.append)
     gc.collect()
     gc.disable()  # As in the app: a plot that is collected in a worker thread crashes Qt.
-    yield Learner(qtbot, session)
+    yield LessonDriver(qtbot, session)
     session.jobs.close()
     qtbot.waitUntil(lambda: session.jobs.idle, timeout=30_000)
     gc.enable()

@@ -10,7 +10,7 @@ from nbgui.core.base.progress import SILENT
 from nbgui.core.base.settings import Settings
 from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.data.array_pictures import ArrayPictures
-from nbgui.core.models.calibration import Modesty, fit_temperature, modest_temperature
+from nbgui.core.models.calibration import SmallSampleCorrection, fit_corrected_temperature, fit_temperature
 from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.training import fit_pictures
 from tests.models.making import dataset, samples, scenes
@@ -90,11 +90,13 @@ def honest_scores(count, seed=0, strength=1.0):
     return joint, (joint + random.gumbel(size=joint.shape)).argmax(axis=1)
 
 
-def test_modesty_fades_as_labels_grow_many():
+def test_the_small_sample_correction_fades_as_labels_grow_many():
     def ratio(count):
         joint, labels = honest_scores(count)
-        modest = modest_temperature(joint, labels, np.ones(count), np.ones(count, bool), Modesty(25))
-        return modest / fit_temperature(joint, labels)
+        corrected = fit_corrected_temperature(
+            joint, labels, np.ones(count), np.ones(count, bool), SmallSampleCorrection(25)
+        )
+        return corrected / fit_temperature(joint, labels)
 
     assert ratio(30) > 1.5 and ratio(2500) == pytest.approx(1, abs=0.02)
 

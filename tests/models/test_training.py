@@ -149,11 +149,11 @@ def test_size_keeps_an_arrays_proportions_and_lda_works_on_large_pictures_made_s
 
 
 def test_with_many_curves_the_pixels_are_described_at_a_stride(monkeypatch):
-    monkeypatch.setattr("nbgui.core.models.picture.model._DESCRIBING_CURVES", 500)
+    monkeypatch.setattr("nbgui.core.models.picture.model._MAX_DESCRIPTIVE_CURVES", 500)
     pixels, labels = stripes((4, 4), (15, 15, 3))
     space = fit_pictures(dataset(samples(pixels, labels)), Settings(features="hog")).model.spaces[0]
     expected = pixels[:4, ::2, ::2].mean(axis=0).repeat(2, 0).repeat(2, 1)[:15, :15]
-    assert space.kept.mean.shape == (2, 8 * 8 * 3)
+    assert space.stored_curves.mean.shape == (2, 8 * 8 * 3)
     np.testing.assert_allclose(space.curves.mean[0].reshape(15, 15, 3), expected)
 
 

@@ -144,7 +144,7 @@ def explain(model: Model, query: Query) -> Explanation:
 def _explain_row(model: TableModel, query: Query) -> RowExplanation:
     table = model.row(model.require_table(query.source), query.row)
     predictions = model.predict(table)
-    evidence = explain_row(model, table, 0, *_pair(model, predictions, query))
+    evidence = explain_row(model, table, 0, *_classes_to_compare(model, predictions, query))
     return RowExplanation(query, model, predictions, evidence, table, working(model, table, 0))
 
 
@@ -153,7 +153,7 @@ def _explain_picture(model: PictureModel, query: Query) -> PictureExplanation:
     pictures = model.require_pictures(query.source)
     seen = model.see(pictures, query.row, fit=query.fit, invert=query.invert)
     inspection = model.inspect(seen.pixels)
-    evidence = explain_picture(model, inspection, *_pair(model, inspection.predictions, query))
+    evidence = explain_picture(model, inspection, *_classes_to_compare(model, inspection.predictions, query))
     given, backdrop = pictures.view(query.row, _SHOWN_SIDE), _backdrop(model, pictures, query, seen)
     return PictureExplanation(query, model, inspection.predictions, evidence, given, seen, backdrop, inspection)
 
@@ -167,7 +167,7 @@ def _backdrop(model: PictureModel, pictures: Pictures, query: Query, seen: Prepr
     return pictures.read(np.array([query.row]), sharp)[0]
 
 
-def _pair(model: Model, predictions: Predictions, query: Query) -> tuple[int, int]:
+def _classes_to_compare(model: Model, predictions: Predictions, query: Query) -> tuple[int, int]:
     """Return the two classes to compare: those asked for, else the best two or, for a mistake, predicted and true."""
     label, versus = (None if name is None else _index(model, name) for name in (query.label, query.versus))
     if label is not None and label == versus:

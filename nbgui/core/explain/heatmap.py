@@ -10,7 +10,7 @@ _MAGMA = np.array([(12, 8, 38), (81, 18, 124), (183, 55, 121), (252, 137, 97), (
 
 
 def evidence_scale(evidence: Floats) -> float:
-    """Return the size of evidence that gets the full colour. Stronger pixels are clipped, lest they wash out the rest."""
+    """Return the evidence that gets the full colour. A few stronger pixels are clipped, or would wash out the rest."""
     strength = np.abs(evidence)
     return float(np.percentile(strength, _FULL_COLOUR_PERCENTILE) or strength.max() or 1)
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _SIDE = 448
 _MARGIN = 16
 _LINE = 26
-_MOST_STEPS = 40
+_MAX_STEPS = 40
 _TEXT_SIZE = 16
 _TEXT_WIDTH = 310
 
@@ -45,7 +45,7 @@ def write_evidence_png(explanation: Explanation, path: Path) -> list[str]:
 
     found = explanation.evidence
     colours = evidence_colours(class_colour(found.label), class_colour(found.versus))
-    panels, steps = explanation.illustrations(colours, _SIDE), explanation.steps(_MOST_STEPS)
+    panels, steps = explanation.illustrations(colours, _SIDE), explanation.steps(_MAX_STEPS)
     height = max([_LINE * len(steps), *map(len, panels)])
     image = Image.new("RGB", (2 * _SIDE + 3 * _MARGIN, height + 3 * _MARGIN + _LINE), "white")
     draw, with_boxes = ImageDraw.Draw(image), []
@@ -92,8 +92,8 @@ def font_for(text: str, size: int) -> tuple["Font", bool]:
     """Return the first installed font that has the most of the text's characters, and whether it has them all."""
     tried = []
     for font in _fonts(size):
-        box = _shape(font, _NO_CHARACTER)
-        lacking = sum(_shape(font, character) == box for character in set(text) - {" "})
+        box = _glyph(font, _NO_CHARACTER)
+        lacking = sum(_glyph(font, character) == box for character in set(text) - {" "})
         if not lacking:
             return font, True
         tried.append((lacking, font))
@@ -117,6 +117,6 @@ def _system_font(name: str, face: int, size: int) -> "Font | None":
         return None
 
 
-def _shape(font: "Font", character: str) -> tuple[bytes, float]:
+def _glyph(font: "Font", character: str) -> tuple[bytes, float]:
     """Return a character's bitmap and width, by which a missing glyph can be recognised."""
     return bytes(font.getmask(character)), font.getlength(character)

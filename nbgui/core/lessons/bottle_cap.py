@@ -28,7 +28,7 @@ def log_density(x: Floats, mean: Floats | float, std: Floats | float) -> Floats:
     return -0.5 * ((x - mean) / std) ** 2 - np.log(std * math.sqrt(2 * math.pi))
 
 
-def bell(mean: float, std: float) -> tuple[Floats, Floats]:
+def gaussian_curve(mean: float, std: float) -> tuple[Floats, Floats]:
     """Return the x and y of a Gaussian density, sampled round its own mean so that the narrowest keeps its peak."""
     x = mean + std * np.linspace(-4, 4, 81)
     return x, np.exp(log_density(x, mean, std))
@@ -62,22 +62,22 @@ class Throws:
         return Throws(self.heads + self.a - 1, self.tails + self.b - 1)
 
     @property
-    def peak(self) -> Fraction | None:
+    def mle(self) -> Fraction | None:
         """The maximum likelihood estimate of θ; None where there are no throws, so that every θ is as good."""
         return Fraction(self.heads, self.total) if self.total else None
 
     def likelihood(self, theta: float) -> float:
         return float(theta**self.heads * (1 - theta) ** self.tails)
 
-    def height(self, theta: float) -> float:
+    def relative_likelihood(self, theta: float) -> float:
         """Return the likelihood of θ as a fraction of the greatest likelihood."""
-        return self.likelihood(theta) / self.likelihood(float(self.peak or 0))
+        return self.likelihood(theta) / self.likelihood(float(self.mle or 0))
 
     def curve(self) -> Floats:
         """Return `relative_likelihood` at each of `THETAS`."""
-        return np.array([self.height(theta) for theta in THETAS.tolist()])
+        return np.array([self.relative_likelihood(theta) for theta in THETAS.tolist()])
 
-    def chances(self, theta: float) -> list[float]:
+    def binomial_pmf(self, theta: float) -> list[float]:
         """Return the probability of each number of heads, from 0, in this many throws."""
         outcomes = (Throws(heads, self.total - heads) for heads in range(self.total + 1))
         return [math.comb(self.total, outcome.heads) * outcome.likelihood(theta) for outcome in outcomes]
@@ -91,13 +91,13 @@ def weight_log_likelihood(mean: float, std: float) -> float:
     return float(log_density(WEIGHTS, mean, std).sum())
 
 
-def weight_peak() -> tuple[float, float]:
+def weight_mle() -> tuple[float, float]:
     """Return the maximum likelihood mean and deviation of `WEIGHTS`, as the classifier fits them."""
     curves = Curves.fit(Moments.of(WEIGHTS[:, None], np.zeros(len(WEIGHTS), np.intp), 1), "mle", None)
     return float(curves.mean[0, 0]), float(curves.std[0, 0])
 
 
-def weight_landscape(side: int = 120) -> Floats:
+def weight_likelihood_surface(side: int = 120) -> Floats:
     """Return a square image that rises from 0 to 1 with the likelihood: rows span `DEVIATIONS`, columns `MEANS`."""
     centres = (np.arange(side) + 0.5) / side
     means, stds = np.meshgrid(np.interp(centres, (0, 1), MEANS), np.interp(centres, (0, 1), DEVIATIONS))

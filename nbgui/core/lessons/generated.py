@@ -92,7 +92,7 @@ def dashed(segments: Floats, dash: float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class SyntheticSpec:
     """The parameters of a synthetic data set, and the likelihood to fit to it.
 
     The classes are Gaussians of unit variance, with one correlation between every two features. Their means lie on a
@@ -162,14 +162,14 @@ class Recipe:
         return Dataset(tr("Generated data"), classes, draw(self.count, 0), draw(TEST_POINTS // self.classes, 1), "test")
 
 
-TWO_HUMPS = Recipe(count=500, distance=0, humps=4)
+TWO_HUMPS = SyntheticSpec(count=500, distance=0, humps=4)
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
     """A model trained on synthetic data, with what is needed to plot it in its first two features alone."""
 
-    recipe: Recipe
+    spec: SyntheticSpec
     run: Run
     columns: tuple[NumberModel, ...]
     reach: float
@@ -188,7 +188,7 @@ class Experiment:
         x, y = (column.numbers[train.labels == label][:DRAWN_POINTS] for column in train.source.columns[:2])
         return x, y
 
-    def ring(self, label: int) -> tuple[Floats, Floats]:
+    def ellipse(self, label: int) -> tuple[Floats, Floats]:
         """Return the x and y of the ellipse two deviations from a class's fitted mean.
 
         Its axes are always the features' own: that is what is naive.
@@ -199,29 +199,29 @@ class Experiment:
 
     def classify(self, x: float, y: float) -> list[float]:
         """Return the class probabilities at one point of the plane."""
-        return _viewed(self.run, np.array([[x, y]])).probabilities[0].tolist()
+        return _predict_in_plane(self.run, np.array([[x, y]])).probabilities[0].tolist()
 
     def shading(self, colours: list[tuple[int, int, int]]) -> Floats:
         """Return an RGB image of the grid, with the classes' colours mixed by their probabilities."""
         return self.posterior @ np.array(colours, np.float64)
 
 
-def experiment(recipe: Recipe, progress: Progress = SILENT) -> Experiment:
+def experiment(spec: SyntheticSpec, progress: Progress = SILENT) -> Experiment:
     """Generate the data, train on it, and compute the decision boundaries and the limiting accuracies."""
-    run = fit_table(recipe.dataset(), recipe.settings, progress)
+    run = fit_table(spec.dataset(), spec.settings, progress)
     assert isinstance(run.model, TableModel)
     columns = tuple(column for column in run.model.columns[:2] if isinstance(column, NumberModel))
-    reach = math.ceil(np.abs(recipe.means).max() + 3 + recipe.humps)
+    reach = math.ceil(np.abs(spec.means).max() + 3 + spec.humps)
     axis = np.linspace(-2 * reach, 2 * reach, _GRID)
     places = np.stack(np.meshgrid(axis, axis), axis=-1)
-    answers = _viewed(run, places.reshape(-1, 2))
+    answers = _predict_in_plane(run, places.reshape(-1, 2))
     progress.check()
-    shape = _GRID, _GRID, recipe.classes
-    best = scores(recipe.mixtures(recipe.covariance[:2, :2]), places)
+    shape = _GRID, _GRID, spec.classes
+    best = scores(spec.mixtures(spec.covariance[:2, :2]), places)
     lines = boundary(answers.joint.reshape(shape), places), dashed(boundary(best, places), reach / 16)
-    limits = recipe.naive_accuracy(), recipe.best_accuracy()
-    return Experiment(recipe, run, columns, reach, answers.probabilities.reshape(shape), *lines, *limits)
+    limits = spec.naive_accuracy(), spec.best_accuracy()
+    return Experiment(spec, run, columns, reach, answers.probabilities.reshape(shape), *lines, *limits)
 
 
-def _viewed(run: Run, points: Floats) -> Predictions:
+def _predict_in_plane(run: Run, points: Floats) -> Predictions:
     return run.model.predict(Table.from_numbers(points, _VIEWED))

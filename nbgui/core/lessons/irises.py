@@ -10,7 +10,7 @@ from nbgui.core.base.settings import TEXTBOOK
 from nbgui.core.base.types import Floats
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.table import Table
-from nbgui.core.explain.figures import figure, figure_from_log, floored
+from nbgui.core.explain.figures import format_floored, format_from_log, format_number
 from nbgui.core.models.table.columns import NumberModel
 from nbgui.core.models.table.training import fit_model
 
@@ -19,7 +19,7 @@ View = Literal["counts", "densities", "means", "deviations"]
 NEW_FLOWER = (5.4, 3.7, 1.5, 0.2)
 
 
-class Irises:
+class IrisModel:
     """The textbook's model of the fifteen flowers, with `floor` as the smallest standard deviation."""
 
     def __init__(self, flowers: Dataset, floor: float) -> None:
@@ -36,7 +36,7 @@ class Irises:
         margin = np.ptp(values) / 4
         return max(round(values.min() - margin, 1), 0.0), round(values.max() + margin, 1)
 
-    def dots(self, feature: int, label: int) -> tuple[Floats, Floats]:
+    def dot_plot(self, feature: int, label: int) -> tuple[Floats, Floats]:
         """Return the x and y of one class's measurements, with equal ones stacked up from the axis."""
         values = self._values[:, feature]
         below = np.tril(values[:, None] == values, -1).sum(axis=1)
@@ -55,16 +55,16 @@ class Irises:
     def figures(self, flower: Sequence[float], view: View) -> list[list[str]]:
         """Return a table's texts, features × classes. Counts and densities end with a line for their product."""
         if view == "means":
-            return [[figure(mean) for mean in column.mean] for column in self.columns]
+            return [[format_number(mean) for mean in column.mean] for column in self.columns]
         if view == "deviations":
-            return [list(map(floored, column.raw_std, column.std)) for column in self.columns]
+            return [list(map(format_floored, column.raw_std, column.std)) for column in self.columns]
         if view == "densities":
             logs = self.log_densities(flower)
-            return [[figure_from_log(log) for log in line] for line in (*logs, logs.sum(axis=0))]
+            return [[format_from_log(log) for log in line] for line in (*logs, logs.sum(axis=0))]
         sizes = np.sum(self._classes, axis=1)
         counts = np.transpose([np.isclose(self._values[rows], flower).sum(axis=0) for rows in self._classes])
         lines = [[f"{count}/{size}" for count, size in zip(line, sizes, strict=True)] for line in counts]
-        return [*lines, [figure(product) for product in np.prod(counts / sizes, axis=0)]]
+        return [*lines, [format_number(product) for product in np.prod(counts / sizes, axis=0)]]
 
     def _row(self, flower: Sequence[float]) -> Table:
         return Table.from_numbers(np.array([flower]), [column.name for column in self.columns])

@@ -23,7 +23,7 @@ SMALLEST_LOG = math.log(math.ulp(0.0))
 
 
 @dataclass(frozen=True, eq=False)
-class Multiplication:
+class RunningProduct:
     """Each class's running product of the prior and one picture's pixel densities, taken in reading order.
 
     Column n of `products` and `sums` includes the prior and the first n pixels.
@@ -55,7 +55,7 @@ class Multiplication:
         return int(self.products.any(axis=0).sum())
 
     @property
-    def depth(self) -> float:
+    def plot_bottom(self) -> float:
         """The bottom of the plot, somewhat below the winner's sum. The worst classes end so low as to flatten it."""
         return float(1.7 * self.sums[:, -1].max())
 
@@ -77,7 +77,7 @@ class Multiplication:
         """Return the number, counting from 1, of the pixel at that row and column."""
         return row * self.pixels.shape[1] + column + 1
 
-    def veil(self, count: int) -> Pixels:
+    def unused_pixel_overlay(self, count: int) -> Pixels:
         """Return an RGBA layer that greys all but the first `count` pixels."""
         layer = np.full((self.pixels.size, 4), 150, np.uint8)
         layer[:count] = 0
@@ -104,11 +104,11 @@ class PixelLesson:
         curves, prior = Curves.fit(moments, "mle", None), log_prior(dataset.counts, "empirical")
         return cls(dataset.classes, curves, prior, _pixels(test), test.labels.tolist())
 
-    def multiply(self, number: int) -> Multiplication:
+    def multiply(self, number: int) -> RunningProduct:
         """Return the running product for that test picture. Numbers past the last wrap round."""
         row = number % len(self.labels)
         logs = self.curves.log_densities(self.pictures[row].ravel().astype(np.float64))
-        return Multiplication(self.pictures[row], self.labels[row], np.column_stack([self.log_prior, logs]))
+        return RunningProduct(self.pictures[row], self.labels[row], np.column_stack([self.log_prior, logs]))
 
 
 def _pixels(samples: Samples) -> Pixels:

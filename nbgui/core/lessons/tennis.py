@@ -10,7 +10,7 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.data.table import Table
-from nbgui.core.explain.figures import figure
+from nbgui.core.explain.figures import format_number
 from nbgui.core.explain.working import working
 from nbgui.core.models.table.training import fit_model
 
@@ -18,7 +18,7 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
-class Count:
+class CountedDays:
     """The days behind one figure: masks of those it looks among and those it counts, and the columns that decide."""
 
     among: Mask
@@ -46,59 +46,74 @@ class Forecast:
         """Return the prior, the likelihood, the evidence and the posterior of one class, as texts."""
         joint = np.exp(self._answer.joint[0])
         terms = np.exp(self._answer.log_prior[0, label]), np.exp(self._answer.log_likelihood[0, label]), joint.sum()
-        return figure(terms[0]), figure(terms[1]), figure(terms[2]), figure(self.probabilities[label])
+        return (
+            format_number(terms[0]),
+            format_number(terms[1]),
+            format_number(terms[2]),
+            format_number(self.probabilities[label]),
+        )
 
-    def count(self, line: int, label: int) -> Count:
+    def count(self, line: int, label: int) -> CountedDays:
         """Return the days behind the figure on that line of the working, under that class, with a sentence on it."""
-        name, mine, every = self._classes[label], self._labels == label, np.ones(len(self._labels), bool)
+        name, in_class, every = self._classes[label], self._labels == label, np.ones(len(self._labels), bool)
         if line == 0:
-            return Count(
+            return CountedDays(
                 every,
-                mine,
+                in_class,
                 (),
-                tr("Prior: {days} of all {total} days are {label} days.", days=mine.sum(), total=len(mine), label=name),
+                tr(
+                    "Prior: {days} of all {total} days are {label} days.",
+                    days=in_class.sum(),
+                    total=len(in_class),
+                    label=name,
+                ),
             )
         if line <= len(self._weather):
-            return self._factor(*self._weather[line - 1], name, mine)
+            return self._factor(*self._weather[line - 1], name, in_class)
         known = tuple(column for column, value in self._weather if value)
-        alike = np.all([every, *(self._same[column] for column in known)], axis=0)
-        products = [figure(value) for value in np.exp(self._answer.joint[0])]
+        same_weather = np.all([every, *(self._same[column] for column in known)], axis=0)
+        products = [format_number(value) for value in np.exp(self._answer.joint[0])]
         match line - len(self._weather):
             case 1:
                 text = tr(
                     "Likelihood: this exact weather came on {days} of the {total} {label} days. "
                     "Such counts are too small to trust, so naive Bayes multiplies the columns’ fractions instead.",
-                    days=np.sum(mine & alike),
-                    total=mine.sum(),
+                    days=np.sum(in_class & same_weather),
+                    total=in_class.sum(),
                     label=name,
                 )
-                return Count(mine, mine & alike, known, text)
+                return CountedDays(in_class, in_class & same_weather, known, text)
             case 2:
                 text = tr(
                     "Prior × likelihood = {product}: the chance that a day has this weather and is a {label}.",
                     product=products[label],
                     label=name,
                 )
-                return Count(every, mine & alike, known, text)
+                return CountedDays(every, in_class & same_weather, known, text)
             case 3:
                 text = tr(
                     "Evidence: {sum}. Both products are divided by it, so the larger stays larger.",
                     sum=" + ".join(products),
                 )
-                return Count(every, alike, known, text)
-        return Count(alike, mine & alike, known, _posterior_sentence(name, alike, mine))
+                return CountedDays(every, same_weather, known, text)
+        return CountedDays(
+            same_weather, in_class & same_weather, known, _posterior_sentence(name, same_weather, in_class)
+        )
 
-    def _factor(self, column: str, value: str, name: str, mine: Mask) -> Count:
-        counted = mine & self._same[column]
+    def _factor(self, column: str, value: str, name: str, in_class: Mask) -> CountedDays:
+        counted = in_class & self._same[column]
         if not value:
-            return Count(
-                mine, counted, (), tr("{column} is unknown, so its factor is left out for both classes.", column=column)
+            return CountedDays(
+                in_class,
+                counted,
+                (),
+                tr("{column} is unknown, so its factor is left out for both classes.", column=column),
             )
         text = tr(
             "P({value} | {label}): of the {total} {label} days, {days} had {column} = {value}.",
             value=value,
             label=name,
-            total=mine.sum(),
+            total=in_class.sum(),
             days=counted.sum(),
             column=column,
         )
@@ -106,7 +121,7 @@ class Forecast:
             text += " " + tr("Smoothing adds {alpha:g} to the count of every value.", alpha=self.settings.alpha)
         elif not counted.any():
             text += " " + tr("This zero rules out {label}, whatever the other columns say.", label=name)
-        return Count(mine, counted, (column,), text)
+        return CountedDays(in_class, counted, (column,), text)
 
 
 def weather_values(days: Dataset) -> dict[str, Sequence[str]]:
@@ -115,13 +130,13 @@ def weather_values(days: Dataset) -> dict[str, Sequence[str]]:
     return {column.name: column.coded[0] for column in days.train.source.columns if column.kind != "off"}
 
 
-def _posterior_sentence(name: str, alike: Mask, mine: Mask) -> str:
-    if not alike.any():
+def _posterior_sentence(name: str, same_weather: Mask, in_class: Mask) -> str:
+    if not same_weather.any():
         return tr("Posterior: no day had exactly this weather, so counting has no answer. Bayes’ rule still has one.")
     return tr_count(
         "Posterior: plain counting finds {label} on {days} of the {count} day with this weather.",
         "Posterior: plain counting finds {label} on {days} of the {count} days with this weather.",
-        alike.sum(),
+        same_weather.sum(),
         label=name,
-        days=np.sum(mine & alike),
+        days=np.sum(in_class & same_weather),
     )

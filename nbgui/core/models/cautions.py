@@ -11,7 +11,7 @@ from nbgui.core.data.split import FEWEST_IN_A_CLASS
 from nbgui.core.models.metrics import Leakage
 from nbgui.core.models.model import Run
 
-_STRAY = 0.01
+_NEGLIGIBLE_LEAKAGE = 0.01
 
 
 def cautions(run: Run) -> tuple[str, ...]:
@@ -24,8 +24,8 @@ def cautions(run: Run) -> tuple[str, ...]:
 def is_grave(run: Run) -> bool:
     """Return whether there is any warning other than that under 1% of the tested pictures have copies in training."""
     leakage, metrics = run.findings.leakage, run.metrics
-    stray = leakage is not None and metrics is not None and 0 < leakage.count < _STRAY * metrics.total
-    return len(cautions(run)) > stray
+    negligible = leakage is not None and metrics is not None and 0 < leakage.count < _NEGLIGIBLE_LEAKAGE * metrics.total
+    return len(cautions(run)) > negligible
 
 
 def _about_copies(leakage: Leakage | None) -> Iterator[str]:

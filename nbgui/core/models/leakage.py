@@ -21,7 +21,7 @@ def find_leakage(run: Run, progress: Progress = SILENT) -> Leakage | None:
         return None
     if run.findings.leakage is None:
         if dataset.test is None:
-            clean = _clean_of_folds(tested, progress)
+            clean = _rows_without_leakage(tested, progress)
         else:
             copies = find_copies(dataset.all_pictures.pictures, progress)
             clean = np.flatnonzero(copies[len(dataset.train) :] >= len(dataset.train))
@@ -31,7 +31,7 @@ def find_leakage(run: Run, progress: Progress = SILENT) -> Leakage | None:
     return run.findings.leakage
 
 
-def _clean_of_folds(tested: Samples, progress: Progress) -> Rows:
+def _rows_without_leakage(tested: Samples, progress: Progress) -> Rows:
     """Return the rows whose copies all shared their fold: every row, unless copies were too many for that."""
     assert tested.groups is not None
     return np.flatnonzero(sizes(merged(find_copies(tested.pictures, progress), tested.groups)) == sizes(tested.groups))

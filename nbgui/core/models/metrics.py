@@ -10,7 +10,7 @@ from nbgui.core.models.predictions import Predictions
 
 _BINS = 15
 _Z_95 = 1.959964
-_UNEVEN = 1.5
+_IMBALANCE_RATIO = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Metrics:
     reliability: Reliability
     raw_reliability: Reliability
     """The reliability diagram before calibration."""
-    independent: float
+    effective_fraction: float
     """The effective sample size over the real one: under 1 where some samples are copies of each other."""
     missed: int
     """The number of further samples that count as wrong, being of a class that the model lacks."""
@@ -89,9 +89,9 @@ class Metrics:
         return float(np.nanmean(self.recall))
 
     @property
-    def is_uneven(self) -> bool:
+    def is_imbalanced(self) -> bool:
         """Whether the largest tested class is at least 1.5 times the size of the smallest."""
-        return bool(self.support.max() >= _UNEVEN * self.support[self.support > 0].min())
+        return bool(self.support.max() >= _IMBALANCE_RATIO * self.support[self.support > 0].min())
 
     @property
     def calibration_error(self) -> float:
@@ -105,7 +105,7 @@ class Metrics:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the accuracy, with copies counted once."""
-        count, extra = self.total * self.independent, _Z_95**2
+        count, extra = self.total * self.effective_fraction, _Z_95**2
         correct = count * self.accuracy
         centre = (correct + extra / 2) / (count + extra)
         half = _Z_95 * (correct * (1 - self.accuracy) + extra / 4) ** 0.5 / (count + extra)

@@ -11,7 +11,7 @@ from nbgui.core.features import KINDS
 from nbgui.core.models.metrics import Metrics
 from nbgui.core.models.model import Run
 
-_MODEST = 0.1
+_UNDERCONFIDENCE = 0.1
 _VARIANCES = {
     "mle": translatable("variance over n"),
     "unbiased": translatable("variance over n − 1"),
@@ -42,7 +42,7 @@ def accuracy_summary(run: Run) -> str:
 
 def accuracy_context(metrics: Metrics) -> str:
     """Describe the accuracy's interval, the majority-class baseline and, if imbalanced, the balanced accuracy."""
-    if metrics.is_uneven:
+    if metrics.is_imbalanced:
         return tr(
             "On new samples, expect {low} to {high} (95% interval). Always answering the largest class gets {chance}. "
             "The classes are uneven, and the mean over them is {mean}.",
@@ -56,7 +56,7 @@ def accuracy_context(metrics: Metrics) -> str:
 
 def short_context(metrics: Metrics) -> str:
     """Return the figures of `accuracy_context` in a few words."""
-    if metrics.is_uneven:
+    if metrics.is_imbalanced:
         return tr("expect {low} to {high} · largest class {chance} · mean over classes {mean}", **_figures(metrics, 0))
     return tr("expect {low} to {high} · largest class {chance}", **_figures(metrics, 0))
 
@@ -105,7 +105,7 @@ def confidence_summary(metrics: Metrics, calibrated: bool) -> str:
         raw_error=before.error,
         **figures,
     )
-    if after.mean_confidence < metrics.accuracy - _MODEST:
+    if after.mean_confidence < metrics.accuracy - _UNDERCONFIDENCE:
         return tr("{figures} With few labels it claims too little rather than too much.", figures=text)
     return text
 

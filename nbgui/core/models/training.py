@@ -91,20 +91,20 @@ def _fit_advised(dataset: Dataset, before: Samples, settings: Settings, progress
     earlier = fit(unedited.trainable(), settings, progress) if unedited.can_train else None
     if earlier is None or earlier.predictions is None or (scored := earlier.dataset.evaluated) is None:
         return replace(run, dataset=edited)
-    labels = _places(earlier.model.classes, run.model.classes)[scored.labels]
+    labels = _indexes_of(earlier.model.classes, run.model.classes)[scored.labels]
     rows = np.flatnonzero(labels >= 0)
     return replace(
         run,
         dataset=replace(edited, scored=replace(scored, labels=labels).take(rows)),
-        predictions=earlier.predictions.take(rows).for_classes(_places(run.model.classes, earlier.model.classes)),
+        predictions=earlier.predictions.take(rows).for_classes(_indexes_of(run.model.classes, earlier.model.classes)),
         missed=len(labels) - len(rows),
     )
 
 
-def _places(names: tuple[str, ...], among: tuple[str, ...]) -> Rows:
+def _indexes_of(names: tuple[str, ...], among: tuple[str, ...]) -> Rows:
     """Return the index in `among` of each name, or −1 where it is absent."""
-    places = {name: place for place, name in enumerate(among)}
-    return np.array([places.get(name, -1) for name in names], np.intp)
+    indexes = {name: index for index, name in enumerate(among)}
+    return np.array([indexes.get(name, -1) for name in names], np.intp)
 
 
 def _trainer(dataset: Dataset) -> _Trainer:

@@ -78,16 +78,16 @@ def extract(
             yield everything[part], PixelRows(preprocessor, pictures, progress)[everything[part]]
         return
 
-    recipe = _recipe(features, preprocessor)
+    prefix = _key_prefix(features, preprocessor)
 
     def compute(rows: Rows) -> tuple[NDArray, list[int]]:
         """Return the values, and the rows to cache: not those whose files have changed since their keys were made."""
         computed = features.transform(preprocessor.read(pictures, rows, progress))
-        return computed, [row for row in rows if recipe and _key(recipe, pictures, row) == keys[row]]
+        return computed, [row for row in rows if prefix and _key(prefix, pictures, row) == keys[row]]
 
     batch = int(np.clip(_BATCH_SECONDS / features.seconds(features.frame), 1, _BATCH_PICTURES))
     with FeatureCache() as cache:
-        keys, total = _keys(recipe, pictures, cache, progress)
+        keys, total = _keys(prefix, pictures, cache, progress)
         done = 0
         for start in range(0, len(pictures), size):
             progress.step(text, done, total)
@@ -105,25 +105,25 @@ def extract(
             yield chunk, np.stack([values[row] for row in chunk])
 
 
-def _recipe(features: Features, preprocessor: Preprocessor) -> bytes | None:
+def _key_prefix(features: Features, preprocessor: Preprocessor) -> bytes | None:
     """Return the part of the cache key that all pictures share, or None if these features are not cached."""
     if (key := features.cache_key) is None:
         return None
     return key + repr((*preprocessor.frame.shape, preprocessor.frame.fit, preprocessor.light_on_dark)).encode()
 
 
-def _key(recipe: bytes, pictures: Pictures, row: int) -> bytes:
-    return hashlib.sha256(recipe + pictures.digest(row) + pictures.decoding_key(row)).digest()
+def _key(prefix: bytes, pictures: Pictures, row: int) -> bytes:
+    return hashlib.sha256(prefix + pictures.digest(row) + pictures.decoding_key(row)).digest()
 
 
-def _keys(recipe: bytes | None, pictures: Pictures, cache: FeatureCache, progress: Progress) -> tuple[list[bytes], int]:
+def _keys(prefix: bytes | None, pictures: Pictures, cache: FeatureCache, progress: Progress) -> tuple[list[bytes], int]:
     """Return each picture's cache key, if these features are cached, and how many pictures are left to compute."""
-    if recipe is None:
+    if prefix is None:
         return [], len(pictures)
     keys, missing = [], 0
     for row in range(len(pictures)):
         progress.step(tr("Looking for saved features"), row, len(pictures))
-        keys.append(_key(recipe, pictures, row))
+        keys.append(_key(prefix, pictures, row))
         missing += not cache.holds(keys[-1])
     return keys, missing
 

@@ -12,17 +12,17 @@ from nbgui.core.data.groups import count_by_class, sizes, with_classes_halved
 from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.features.lda import fit_lda
 from nbgui.core.features.stage import Features
-from nbgui.core.models.calibration import Modesty, fit_temperature, modest_temperature
+from nbgui.core.models.calibration import SmallSampleCorrection, fit_corrected_temperature, fit_temperature
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.models.picture.extraction import Values, chunk_size
 
-_MODESTY = {"pixels": Modesty(60, harmless=0.12), "pretrained": Modesty(0)}
+_CORRECTIONS = {"pixels": SmallSampleCorrection(60, safe_confidence=0.12), "pretrained": SmallSampleCorrection(0)}
 """The correction for each kind of features: the weaker they are, the likelier that a few right answers were luck."""
-_USUAL_MODESTY = Modesty(45, harmless=0.3)
+_DEFAULT_CORRECTION = SmallSampleCorrection(45, safe_confidence=0.3)
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedClassifier:
     """A classifier, with the held-out scores that were computed while fitting it."""
 
     classifier: Classifier
@@ -41,22 +41,24 @@ class Learner:
     settings: Settings
     progress: Progress
 
-    def fit(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
+    def fit(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> FittedClassifier:
         """Train on every row, and calibrate on the `validation` rows, each held out with its group.
 
         A class that is one group is held out a half at a time: without any of it, its curves could not be judged.
         """
         groups = with_classes_halved(groups, labels)
-        fitted = (self._with_lda if self.settings.lda else self._plain)(values, labels, groups, validation)
+        fitted = (self._with_lda if self.settings.lda else self._without_lda)(values, labels, groups, validation)
         if not self.settings.calibrate:
             return fitted
         classifier = fitted.classifier
         # Holding out the only picture of a class says nothing of a model that has seen it.
-        fair = count_by_class(groups, labels)[labels[validation]] > 1
+        class_seen = count_by_class(groups, labels)[labels[validation]] > 1
         truth, weights = labels[validation], 1 / sizes(groups[validation])
-        if fair.any():
-            modesty = _MODESTY.get(self.settings.features, _USUAL_MODESTY)
-            temperature = modest_temperature(classifier.log_prior + fitted.held_out, truth, weights, fair, modesty)
+        if class_seen.any():
+            correction = _CORRECTIONS.get(self.settings.features, _DEFAULT_CORRECTION)
+            temperature = fit_corrected_temperature(
+                classifier.log_prior + fitted.held_out, truth, weights, class_seen, correction
+            )
         else:
             seen = self.log_likelihood(classifier, values, validation)
             temperature = fit_temperature(classifier.log_prior + seen, truth, weights)
@@ -69,7 +71,7 @@ class Learner:
         parts = self.progress.batches(tr("Checking on pictures left out"), len(rows), chunk_size(self.features.width))
         return np.concatenate([classifier.log_likelihood(values[rows[part]]) for part in parts])
 
-    def _plain(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
+    def _without_lda(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> FittedClassifier:
         """Fit without LDA, and score each fifth of the validation rows by a fit to all the rows outside its groups."""
         involved = np.isin(groups, groups[validation])
         fold = np.full(len(labels), -1)
@@ -79,14 +81,16 @@ class Learner:
         held_out = np.zeros((len(validation), self.classes))
         for number in np.unique(fold[validation]):
             if (fold != number).any():
-                blind = fitter.classifier(
+                out_of_fold = fitter.classifier(
                     rest.merged(fitter.statistics(labels, np.flatnonzero(involved & (fold != number))))
                 )
                 held = fold[validation] == number
-                held_out[held] = self.log_likelihood(blind, values, validation[held])
-        return Fitted(fitter.classifier(rest.merged(fitter.statistics(labels, np.flatnonzero(involved)))), held_out)
+                held_out[held] = self.log_likelihood(out_of_fold, values, validation[held])
+        return FittedClassifier(
+            fitter.classifier(rest.merged(fitter.statistics(labels, np.flatnonzero(involved)))), held_out
+        )
 
-    def _with_lda(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> Fitted:
+    def _with_lda(self, values: Values, labels: Rows, groups: Rows, validation: Rows) -> FittedClassifier:
         """Fit LDA and the densities on its axes, and score the validation rows at their leave-one-out positions."""
         assert isinstance(values, np.ndarray)
         fit = fit_lda(
@@ -103,4 +107,4 @@ class Learner:
         enough = count_by_class(groups, labels)[labels] > 2
         fitter, fold = self.fitter(values), folds(labels, FOLDS, self.settings.seed, np.where(enough, groups, -1))
         held_out = fitter.held_out_on_axes(fit, labels, validation, fold)
-        return Fitted(fitter.classifier_on_axes(fit, labels), held_out, fit.left_out)
+        return FittedClassifier(fitter.classifier_on_axes(fit, labels), held_out, fit.left_out)

@@ -28,7 +28,7 @@ from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.preprocessing import Preprocessed, Preprocessor
 from nbgui.core.models.predictions import Predictions
 
-_DESCRIBING_CURVES = 2_000_000
+_MAX_DESCRIPTIVE_CURVES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Space:
     """The feature space that one stage produces, with each class's densities over it."""
 
     stage: Stage
-    kept: Likelihood
+    stored_curves: Likelihood
     used: bool
     """Whether the model classifies with these densities. Those of the other spaces only describe its inputs."""
 
@@ -49,13 +49,13 @@ class Space:
         return tr(self.stage.title)
 
     @property
-    def kept_width(self) -> int:
+    def stored_width(self) -> int:
         return self.stage.width
 
     @cached_property
     def curves(self) -> Likelihood:
         """The densities of every feature of the stage, even where `stored_curves` covers only some."""
-        return self.kept
+        return self.stored_curves
 
     def describe(self, index: int) -> str:
         return self.stage.describe(index)
@@ -73,21 +73,22 @@ class InputPixels(Space):
     stage: Features
 
     @property
-    def kept_width(self) -> int:
+    def stored_width(self) -> int:
         return int(self._sources.max()) + 1
 
     @cached_property
     def curves(self) -> Likelihood:
-        if self.kept_width == self.stage.width:
-            return self.kept
-        mean, var = (each.astype(np.float32)[:, self._sources] for each in (self.kept.mean, self.kept.bells.var))
-        return Curves(mean, var, var, self.kept.active[self._sources], self.kept.separation[self._sources])  # type: ignore[arg-type]
+        stored = self.stored_curves
+        if self.stored_width == self.stage.width:
+            return stored
+        mean, var = (each.astype(np.float32)[:, self._sources] for each in (stored.mean, stored.bells.var))
+        return Curves(mean, var, var, stored.active[self._sources], stored.separation[self._sources])  # type: ignore[arg-type]
 
     @cached_property
     def _sources(self) -> np.ndarray:
         """For each value of a flattened picture, the index of the stored density that stands for it."""
         frame = self.stage.frame
-        stride = pixel_stride(frame, len(self.kept.mean))
+        stride = pixel_stride(frame, len(self.stored_curves.mean))
         y, x, channel = np.indices(frame.shape).reshape(3, -1)
         return (y // stride * math.ceil(frame.width / stride) + x // stride) * frame.channels + channel
 
@@ -97,7 +98,7 @@ def pixel_stride(frame: Frame, classes: int) -> int:
 
     With many classes and large pictures, those of every pixel would be most of the model.
     """
-    return math.ceil(math.sqrt(classes * math.prod(frame.shape) / _DESCRIBING_CURVES))
+    return math.ceil(math.sqrt(classes * math.prod(frame.shape) / _MAX_DESCRIPTIVE_CURVES))
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,9 +198,9 @@ class PictureModel(Model):
         values = {RawPixels.name: pixels.ravel(), self.features.name: trace.values}
         if lda := self.classifier.lda:
             values[lda.name] = lda.transform(trace.values)
-        return Inspection(self._answer(pixels[None], trace.values[None]), values, trace)
+        return Inspection(self._predict_features(pixels[None], trace.values[None]), values, trace)
 
-    def _answer(self, batch: Pixels, values: NDArray) -> Predictions:
+    def _predict_features(self, batch: Pixels, values: NDArray) -> Predictions:
         novelty = self.novelty_detector.novelty(self.features.novelty_features(values, lambda: batch))
         return self.classifier.predictions(self.classifier.log_likelihood(values), novelty)
 
@@ -240,10 +241,10 @@ class PictureModel(Model):
         classes, width, lda = len(self.classes), self.features.width, self.classifier.lda
         if lda and not (lda.axes.ndim == 2 and lda.mean.shape == lda.axes.shape[:1] == (width,)):
             raise ValueError("LDA does not fit the features")
-        if any(space.kept.mean.shape != (classes, space.kept_width) for space in self.spaces):
+        if any(space.stored_curves.mean.shape != (classes, space.stored_width) for space in self.spaces):
             raise ValueError("the curves do not fit the classes and the features")
         if self.reference.shape != (width,) or self.classifier.log_prior.shape != (classes,):
             raise ValueError("the priors or the reference do not fit")
-        trial = self._answer(np.zeros((1, *self.frame.shape), np.uint8), self.reference[None])
+        trial = self._predict_features(np.zeros((1, *self.frame.shape), np.uint8), self.reference[None])
         if not np.isfinite(trial.probabilities).all():
             raise ValueError("the model gives no probabilities")

@@ -12,7 +12,7 @@ from nbgui.core.base.threads import single_threaded_blas
 from nbgui.core.base.types import Floats, Floats32, Rows, State
 from nbgui.core.data.split import FOLDS, folds
 
-_FALSE_ALARMS = 0.025
+_FALSE_ALARM_RATE = 0.025
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +39,11 @@ class NoveltyDetector:
         for number in np.unique(fold):
             progress.step(tr("Learning what is familiar"), number, FOLDS)
             held = fold == number
-            distances.append(cls._around(novelty_features[~held], labels[~held]).novelty(novelty_features[held]))
-        return replace(cls._around(novelty_features, labels), limit=_limit(np.concatenate(distances)))
+            distances.append(cls._fit_gaussians(novelty_features[~held], labels[~held]).novelty(novelty_features[held]))
+        return replace(cls._fit_gaussians(novelty_features, labels), limit=_limit(np.concatenate(distances)))
 
     @classmethod
-    def _around(cls, novelty_features: Floats32, labels: Rows) -> Self:
+    def _fit_gaussians(cls, novelty_features: Floats32, labels: Rows) -> Self:
         """Fit the class means and their shared covariance, with a limit of 1."""
         _, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
         members = (np.arange(len(counts))[:, None] == inverse).astype(np.float32)
@@ -79,8 +79,8 @@ class NoveltyDetector:
 def _limit(distances: Floats) -> float:
     """Return the conformal quantile of the distances or, with too few for that, extrapolate beyond the largest."""
     count = len(distances)
-    rank = math.ceil((count + 1) * (1 - _FALSE_ALARMS))
+    rank = math.ceil((count + 1) * (1 - _FALSE_ALARM_RATE))
     ordered = np.sort(distances)
     spread = max(distances.std(), distances.mean() / count**2 * 4)
-    limit = ordered[rank - 1] if rank <= count else ordered[-1] - spread * math.log(_FALSE_ALARMS * (count + 1))
+    limit = ordered[rank - 1] if rank <= count else ordered[-1] - spread * math.log(_FALSE_ALARM_RATE * (count + 1))
     return max(float(limit), 1e-3)

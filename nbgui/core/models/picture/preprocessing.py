@@ -16,7 +16,7 @@ _THUMBNAIL = 64
 _SURVEYED = 200
 _MEASURED = 8
 _READ_AT_ONCE = 16
-_DARK_GROUND = 48
+_DARK_BACKGROUND = 48
 LIGHT_GROUND = 160
 """A picture whose edge is brighter than this, and than the picture as a whole, is dark on light."""
 
@@ -50,14 +50,14 @@ class Preprocessor:
     def inverts(self, pictures: Pictures, rows: Rows, pixels: Pixels) -> NDArray[np.bool_]:
         """Return a mask of the `rows` to invert, given their `pixels`. Only pictures from files are ever inverted."""
         inverted = np.zeros(len(rows), bool)
-        if self.light_on_dark and (files := _files(pictures, rows)).any():
+        if self.light_on_dark and (files := _is_file(pictures, rows)).any():
             inverted[files] = self.needs_inverting(pixels[files])
         return inverted
 
     def needs_inverting(self, pixels: Pixels) -> NDArray[np.bool_]:
         """Return a mask of the pictures that would be inverted, were they files."""
-        ground, whole = _ground_and_whole(pixels)
-        return self.light_on_dark & (ground > LIGHT_GROUND) & (whole < ground)
+        border, mean = _border_and_mean_brightness(pixels)
+        return self.light_on_dark & (border > LIGHT_GROUND) & (mean < border)
 
 
 @dataclass(frozen=True)
@@ -73,13 +73,13 @@ class Survey:
     def of(cls, pictures: Pictures, labels: Rows, progress: Progress) -> Self:
         rows = spread_sample(labels, _SURVEYED, seed=0)
         native = pictures.native
-        if native is not None and not (files := _files(pictures, rows)).all():
+        if native is not None and not (files := _is_file(pictures, rows)).all():
             rows = rows[~files]
         frame = native if native and max(native.shape) <= _THUMBNAIL else Frame(32, 32, 3)
         parts = progress.batches(tr("Looking at the pictures"), len(rows), _READ_AT_ONCE)
         pixels = np.concatenate([pictures.read(rows[part], frame) for part in parts])
-        ground, whole = _ground_and_whole(pixels)
-        lit = (ground < _DARK_GROUND) & (whole > ground)
+        border, mean = _border_and_mean_brightness(pixels)
+        lit = (border < _DARK_BACKGROUND) & (mean > border)
         # Were one class dark on light, inverting would hide the very thing that tells it from the others.
         in_every_class = (2 * np.bincount(labels[rows], lit) >= np.bincount(labels[rows])).all()
         light_on_dark = bool(in_every_class and lit.mean() >= 0.7)
@@ -108,7 +108,7 @@ def _thumbnail_shape(pictures: Pictures, rows: Rows, channels: int, progress: Pr
     return Frame(height, width, channels)
 
 
-def _files(pictures: Pictures, rows: Rows) -> NDArray[np.bool_]:
+def _is_file(pictures: Pictures, rows: Rows) -> NDArray[np.bool_]:
     return np.array([pictures.path(row) is not None for row in rows.tolist()], bool)
 
 
@@ -117,6 +117,6 @@ def edges(pictures: NDArray) -> NDArray:
     return np.concatenate([pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]], axis=1)
 
 
-def _ground_and_whole(pixels: Pixels) -> tuple[NDArray, NDArray]:
+def _border_and_mean_brightness(pixels: Pixels) -> tuple[NDArray, NDArray]:
     """Return each picture's median brightness along its border, and its mean brightness."""
     return np.median(edges(pixels).mean(axis=2), axis=1), pixels.reshape(len(pixels), -1).mean(axis=1)

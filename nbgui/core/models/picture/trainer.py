@@ -45,7 +45,7 @@ def predict_training(run: Run, progress: Progress = SILENT) -> Predictions:
 
     Each is left out with its copies: one group at a time under LDA, else in five folds.
     """
-    model, pictures = _parts(run)
+    model, pictures = _model_and_pictures(run)
     train, values = run.dataset.train, run.train_values.get(model.features.name)
     learner = Learner(model.features, len(model.classes), replace(model.settings, calibrate=True), progress)
     fitted = learner.fit(
@@ -61,7 +61,7 @@ def predict_training(run: Run, progress: Progress = SILENT) -> Predictions:
 
 def embedding(run: Run, progress: Progress = SILENT) -> Floats32:
     """Return one vector for each training picture, such that a short distance means a similar picture."""
-    model, pictures = _parts(run)
+    model, pictures = _model_and_pictures(run)
     values = run.train_values.get(model.features.name, PixelRows(model.preprocessor, pictures, progress))
     rows = np.arange(len(pictures))
     parts = progress.batches(tr("Comparing pictures"), len(rows), chunk_size(model.features.width))
@@ -77,6 +77,6 @@ def _origin(model: PictureModel) -> Floats32:
     return model.features.embed(model.reference[None].astype(np.float32))[0]
 
 
-def _parts(run: Run) -> tuple[PictureModel, Pictures]:
+def _model_and_pictures(run: Run) -> tuple[PictureModel, Pictures]:
     assert isinstance(run.model, PictureModel)
     return run.model, run.dataset.pictures

@@ -61,8 +61,8 @@ class NumberModel:
         if column is None:
             return np.full(len(table), np.nan)
         column = column.read_like(self.spelling)
-        learnt_shares = column.spelling.unit == "%" != self.spelling.unit and np.abs(self.mean).max() <= 1
-        return column.numbers / 100 if learnt_shares else column.numbers
+        trained_on_fractions = column.spelling.unit == "%" != self.spelling.unit and np.abs(self.mean).max() <= 1
+        return column.numbers / 100 if trained_on_fractions else column.numbers
 
     def known(self, table: Table) -> NDArray[np.bool_]:
         return ~np.isnan(self.values(table))
@@ -121,7 +121,7 @@ class CategoryModel:
         return self.values(table) >= 0
 
     def log_likelihood(self, table: Table) -> Floats:
-        """Return the N × K log-likelihoods; 0 where the value is missing or unseen, and −∞ where it rules a class out."""
+        """Return the N × K log-likelihoods; 0 for a missing or unseen value, and −∞ where it rules a class out."""
         dropped = np.ones((1, len(self.counts)))
         with np.errstate(divide="ignore"):
             return np.log(np.vstack([self.likelihoods.T, dropped]))[self.values(table)]

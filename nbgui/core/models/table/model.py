@@ -58,7 +58,7 @@ class TableModel(Model):
             With `labels` (N indexes into `classes`), `probabilities` (N × K) and `unfamiliar` (N booleans). A row
             that every class rules out has the label −1, and is unfamiliar.
         """
-        table = self._named(self.require_table(source))
+        table = self._match_columns(self.require_table(source))
         total = np.zeros((len(table), len(self.classes)))
         for index, column in enumerate(self.columns):
             progress.step(tr("Classifying"), index, len(self.columns))
@@ -85,33 +85,33 @@ class TableModel(Model):
         """
         if table.named and not self._shares_names(table):
             first = replace(Table.from_cells(table.names, [table.names]), named=False)
-            if self._orders(first) and self._known_cells(self._named(first)):
+            if self._candidate_names(first) and self._known_cells(self._match_columns(first)):
                 rows = [table.names, *zip(*(column.cells for column in table.columns), strict=True)]
                 table = replace(Table.from_cells(table.names, rows), named=False)
-        table = self.settled(table)
+        table = self.read_as_in_training(table)
         if not self._known_cells(table):
             raise NbguiError(
                 tr("No cell of the table is a value that the model knows for {names}.", names=listed(self._names))
             )
         return table
 
-    def settled(self, table: Table) -> Table:
+    def read_as_in_training(self, table: Table) -> Table:
         """Return the table under the model's column names, with ambiguous numbers read as they were in training."""
-        table = self._named(table)
-        learnt = {table.find(each.name): each for each in self.columns if isinstance(each, NumberModel)}
-        columns = (_as_in_training(column, learnt[column]) if column in learnt else column for column in table.columns)
+        table = self._match_columns(table)
+        fitted = {table.find(each.name): each for each in self.columns if isinstance(each, NumberModel)}
+        columns = (_as_in_training(column, fitted[column]) if column in fitted else column for column in table.columns)
         return replace(table, columns=tuple(columns))
 
     def remarks(self, table: Table) -> tuple[str, ...]:
         """Return warnings on this table's absent columns and unknown values, and on what was assumed to read it."""
-        table = self._named(table)
+        table = self._match_columns(table)
         absent = [name for name in self._names if table.find(name) is None]
         remarks = [tr("The table has no {names}, so the answers do without.", names=listed(absent))] if absent else []
         return (*remarks, *(remark for column in self.columns for remark in _column_remarks(column, table)))
 
     def row(self, table: Table, row: int) -> Table:
         """Return a table of that one row, under the model's column names."""
-        return self._named(table).take(np.array([row]))
+        return self._match_columns(table).take(np.array([row]))
 
     def state(self) -> State:
         return {
@@ -142,21 +142,21 @@ class TableModel(Model):
     def _known_cells(self, table: Table) -> int:
         return sum(int(column.known(table).sum()) for column in self.columns)
 
-    def _orders(self, table: Table) -> list[list[str]]:
+    def _candidate_names(self, table: Table) -> list[list[str]]:
         """Return the lists of names that unnamed columns may have: those in use or all, with or without the class."""
         used = {"", *self._names}
         without_class = [name for name in self.layout if name]
         orders = without_class, self._names, list(self.layout), [name for name in self.layout if name in used]
         return [order for order in orders if len(order) == len(table.columns)]
 
-    def _named(self, table: Table) -> Table:
+    def _match_columns(self, table: Table) -> Table:
         """Return the table under the model's column names, or refuse it.
 
         Columns are matched by name, and by position where this table or the training table had no header.
         """
         if table.named and self._shares_names(table):
             return table
-        orders = self._orders(table)
+        orders = self._candidate_names(table)
         if table.named and (self.had_header or not orders):
             raise NbguiError(
                 tr(
@@ -188,43 +188,43 @@ def _renamed(table: Table, names: list[str]) -> Table:
     return Table(tuple(columns), table.origins)
 
 
-def _as_in_training(column: Column, learnt: NumberModel) -> Column:
+def _as_in_training(column: Column, fitted: NumberModel) -> Column:
     """Return the column with its decimal mark and percentages read to suit the training values.
 
     The whole column is read one way, so that a row means the same alone as among the others.
     """
     if np.isnan(column.numbers).all():
         return column
-    return _with_percent_signs(_with_decimal_mark(column, learnt), learnt)
+    return _with_percent_signs(_with_decimal_mark(column, fitted), fitted)
 
 
-def _column_remarks(learnt: ColumnModel, table: Table) -> Iterator[str]:
+def _column_remarks(fitted: ColumnModel, table: Table) -> Iterator[str]:
     """Yield warnings on the unknown or far-off values in the table's column of that name, if it has one."""
-    column = table.find(learnt.name)
+    column = table.find(fitted.name)
     if column is None:
         return
     if column.note:
         yield column.note
-    known = learnt.known(table)
+    known = fitted.known(table)
     dropped = dict.fromkeys(column.cell(int(row)) for row in np.flatnonzero(~known))
     if unknown := [cell for cell in dropped if not cells.is_blank(cell)]:
-        fields = {"column": learnt.name, "cells": listed(unknown, 3)}
-        if learnt.kind == "number":
+        fields = {"column": fitted.name, "cells": listed(unknown, 3)}
+        if fitted.kind == "number":
             yield tr("Taken as missing in “{column}” (no number): {cells}.", **fields)
         else:
             yield tr("Taken as missing in “{column}” (never seen in training): {cells}.", **fields)
-    if isinstance(learnt, NumberModel) and learnt.curves.active[0]:
-        values, reach = learnt.values(table), _FAR_DEVIATIONS * learnt.std
-        far = np.flatnonzero((values < min(learnt.mean - reach)) | (values > max(learnt.mean + reach)))
+    if isinstance(fitted, NumberModel) and fitted.curves.active[0]:
+        values, reach = fitted.values(table), _FAR_DEVIATIONS * fitted.std
+        far = np.flatnonzero((values < min(fitted.mean - reach)) | (values > max(fitted.mean + reach)))
         if 2 * len(far) > known.sum():
             yield tr(
                 "In “{column}”, {cell} is far from the training values: check its unit.",
-                column=learnt.name,
+                column=fitted.name,
                 cell=column.cell(int(far[0])),
             )
 
 
-def _with_decimal_mark(column: Column, learnt: NumberModel) -> Column:
+def _with_decimal_mark(column: Column, fitted: NumberModel) -> Column:
     """Return the column with numbers such as 1,234 read in the way that comes nearest to the training values.
 
     A point is a decimal mark unless training had commas.
@@ -233,27 +233,27 @@ def _with_decimal_mark(column: Column, learnt: NumberModel) -> Column:
     if row is None:
         return column
     point, comma = (column.read_like(cells.Spelling(mark)) for mark in ".,")
-    nearest = min(point, comma, key=lambda reading: _distance(reading.numbers, learnt))
+    nearest = min(point, comma, key=lambda reading: _log_scale_gap(reading.numbers, fitted))
     if cells.open_mark(column.cell(row)) != ".":
         return nearest.noting(row)
     if nearest is point:
         return point
-    return (comma if learnt.spelling.decimal == "," else point).noting(row)
+    return (comma if fitted.spelling.decimal == "," else point).noting(row)
 
 
-def _with_percent_signs(column: Column, learnt: NumberModel) -> Column:
+def _with_percent_signs(column: Column, fitted: NumberModel) -> Column:
     """Return a column of small bare numbers as percentages if training had those, times 100 where that fits better.
 
     A spreadsheet shows 45% and stores 0.45.
     """
-    if learnt.spelling.unit != "%" or column.spelling.unit:
+    if fitted.spelling.unit != "%" or column.spelling.unit:
         return column
     numbers = column.numbers
-    reach = np.max(np.abs(learnt.mean) + _FAR_DEVIATIONS * learnt.std)
+    reach = np.max(np.abs(fitted.mean) + _FAR_DEVIATIONS * fitted.std)
     if np.nanmedian(np.abs(numbers)) > max(1, reach / 100) or not np.nan_to_num(numbers).any():
         return column
     row = int(np.flatnonzero(np.nan_to_num(numbers))[0])
-    if _distance(numbers * 100, learnt) < _distance(numbers, learnt):
+    if _log_scale_gap(numbers * 100, fitted) < _log_scale_gap(numbers, fitted):
         numbers = numbers * 100
     text = [cell if np.isnan(number) else f"{number:.12g}%" for cell, number in zip(column.cells, numbers, strict=True)]
     note = tr(
@@ -265,7 +265,7 @@ def _with_percent_signs(column: Column, learnt: NumberModel) -> Column:
     return replace(column, numbers=numbers, text=np.array(text, object), spelling=cells.Spelling(".", "%"), note=note)
 
 
-def _distance(numbers: Floats, learnt: NumberModel) -> float:
+def _log_scale_gap(numbers: Floats, fitted: NumberModel) -> float:
     """Return by how many powers of e the numbers' size differs from that of the training values."""
-    sizes = np.nanmean(np.abs(numbers)), np.mean(np.hypot(learnt.mean, learnt.std))
+    sizes = np.nanmean(np.abs(numbers)), np.mean(np.hypot(fitted.mean, fitted.std))
     return float(np.ptp(np.log(np.maximum(sizes, 1e-300))))

@@ -27,7 +27,7 @@ def fit(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Ru
         return Run(dataset, model, None)
     test, remarks = dataset.test.table, tuple[str, ...]()
     if dataset.evaluation == "test":
-        test = model.settled(test)
+        test = model.read_as_in_training(test)
         dataset, remarks = replace(dataset, test=replace(dataset.test, source=test)), model.remarks(test)
     return Run(dataset, model, model.predict(test, progress), notes=remarks)
 

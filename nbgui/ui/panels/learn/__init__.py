@@ -22,7 +22,7 @@ _LESSONS = (
 __all__ = ["LearnPanel"]
 
 
-class _Pill(QPushButton):
+class _PillButton(QPushButton):
     """A checkable, rounded button. A plain pressed one hardly differs from its neighbours in the dark scheme."""
 
     def __init__(self, text: str) -> None:
@@ -54,7 +54,7 @@ class LearnPanel(QWidget):
         self._pages = QStackedWidget()
         self.buttons = QButtonGroup(self)
         for number, (title, _) in enumerate(_LESSONS):
-            self.buttons.addButton(_Pill(f"{number + 1}   {tr(title)}"), number)
+            self.buttons.addButton(_PillButton(f"{number + 1}   {tr(title)}"), number)
         self.buttons.button(0).setChecked(True)
         self.buttons.idClicked.connect(self._show)
         self.setLayout(column(row(*self.buttons.buttons(), spacing=4), (self._pages, 1), margin=8, spacing=8))

@@ -7,10 +7,19 @@ from PySide6.QtWidgets import QGridLayout, QHeaderView
 
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
-from nbgui.core.lessons.irises import NEW_FLOWER, Irises, View
+from nbgui.core.lessons.irises import NEW_FLOWER, IrisModel, View
 from nbgui.core.lessons.samples import load_sample
-from nbgui.ui.panels.learn.lesson import Idea, Lesson
-from nbgui.ui.panels.learn.parts import ClassCurves, Handle, Number, added, chart, class_colours, class_headers, pen
+from nbgui.ui.panels.learn.lesson import Lesson, Paragraph
+from nbgui.ui.panels.learn.parts import (
+    ClassCurves,
+    DragLine,
+    NumberBox,
+    add_item,
+    chart,
+    class_colours,
+    class_headers,
+    pen,
+)
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.controls import Choice
@@ -21,32 +30,32 @@ from nbgui.ui.widgets.text_table import Cell, TextTable
 _FLOOR = 0.01
 
 
-class Measurement:
+class FeaturePlot:
     """The plot of one feature's flowers and densities, with a control for the new flower's value."""
 
-    def __init__(self, irises: Irises, feature: int, changed: Callable[[], object]) -> None:
+    def __init__(self, irises: IrisModel, feature: int, changed: Callable[[], object]) -> None:
         self._feature, model = feature, irises.columns[feature]
         self.plot = chart(model.name)
         self.plot.setXRange(*irises.span(feature), padding=0.03)
         self.plot.getAxis("left").setWidth(28)
-        self.number = Number(model.name, irises.span(feature), NEW_FLOWER[feature], changed, decimals=2)
+        self.number = NumberBox(model.name, irises.span(feature), NEW_FLOWER[feature], changed, decimals=2)
         self.number.setSuffix(" " + tr("cm"))
         self._bells = ClassCurves(self.plot, len(model.mean))
-        self._one = added(self.plot, pg.InfiniteLine(1, angle=0))
-        self._flowers = [added(self.plot, pg.ScatterPlotItem(size=7)) for _ in model.mean]
-        self._heights = added(self.plot, pg.ScatterPlotItem(size=8, symbol="s"))
+        self._one = add_item(self.plot, pg.InfiniteLine(1, angle=0))
+        self._flowers = [add_item(self.plot, pg.ScatterPlotItem(size=7)) for _ in model.mean]
+        self._heights = add_item(self.plot, pg.ScatterPlotItem(size=8, symbol="s"))
         self._heights.setZValue(11)
-        self.handle = Handle(self.plot, self.number)
+        self.handle = DragLine(self.plot, self.number)
         hint = tr("The share of the variance that lies between the species")
         separation = Label(tr("separation {share}", share=wording.percent(model.separation, 0)), "small", hint=hint)
         self.layout = column(row(Label(model.name, "strong"), separation, None, self.number), (self.plot, 1), spacing=2)
 
-    def show_model(self, irises: Irises) -> None:
+    def show_model(self, irises: IrisModel) -> None:
         self._bells.show(irises.columns[self._feature])
         self._one.setPen(pen("muted", dashed=True))
         self.plot.setYRange(0, irises.columns[self._feature].peak * 1.12, padding=0.06)
         for label, dots in enumerate(self._flowers):
-            dots.setData(*irises.dots(self._feature, label), brush=class_colour(label), pen=pen("paper"))
+            dots.setData(*irises.dot_plot(self._feature, label), brush=class_colour(label), pen=pen("paper"))
 
     def show_heights(self, densities: Sequence[float]) -> None:
         brushes = [class_colour(label) for label in range(len(densities))]
@@ -56,13 +65,13 @@ class Measurement:
 class IrisLesson(Lesson):
     def build(self) -> Iterator[None]:
         self._dataset = load_sample("iris15")
-        self._irises = Irises(self._dataset, _FLOOR)
-        self.measurements: list[Measurement] = []
-        moved = self.deferred(self._show_flower)
+        self._irises = IrisModel(self._dataset, _FLOOR)
+        self.measurements: list[FeaturePlot] = []
+        moved = self.debounced(self._show_flower)
         for feature in range(len(NEW_FLOWER)):
             yield
-            self.measurements.append(Measurement(self._irises, feature, moved))
-        self.floor = Number(tr("Smallest deviation"), (0.001, 0.5), _FLOOR, self.refresh, decimals=3)
+            self.measurements.append(FeaturePlot(self._irises, feature, moved))
+        self.floor = NumberBox(tr("Smallest deviation"), (0.001, 0.5), _FLOOR, self.refresh, decimals=3)
         views = [
             (tr("Heights of the curves"), "densities"),
             (tr("Exact matches"), "counts"),
@@ -81,10 +90,10 @@ class IrisLesson(Lesson):
             self.view, self.floor.labelled(), None, Label(tr("By the curves"), "heading"), self.bars, spacing=3
         )
         yield
-        self.arrange(self._ideas(), column((plots, 1), row((self.table, 1), side, spacing=10), spacing=10))
+        self.arrange(self._paragraphs(), column((plots, 1), row((self.table, 1), side, spacing=10), spacing=10))
 
     def refresh(self) -> None:
-        self._irises = Irises(self._dataset, self.floor.value())
+        self._irises = IrisModel(self._dataset, self.floor.value())
         for measurement in self.measurements:
             measurement.show_model(self._irises)
         self._show_flower()
@@ -92,9 +101,9 @@ class IrisLesson(Lesson):
     def open_data(self) -> None:
         self.session.open("iris15", settings=self._irises.settings)
 
-    def _ideas(self) -> list[Idea]:
+    def _paragraphs(self) -> list[Paragraph]:
         return [
-            Idea(
+            Paragraph(
                 tr("Counting fails"),
                 tr(
                     "A new flower’s sepal is 5.4 cm long. None of the fifteen has exactly that, so each species counts "
@@ -102,7 +111,7 @@ class IrisLesson(Lesson):
                 ),
                 lambda: self._set("counts"),
             ),
-            Idea(
+            Paragraph(
                 tr("Use a curve"),
                 tr(
                     "Give each species a bell curve with its own mean and deviation. The curve’s height takes "
@@ -111,7 +120,7 @@ class IrisLesson(Lesson):
                 ),
                 lambda: self._set("densities", (6.3, 2.9, 5.0, 1.65)),
             ),
-            Idea(
+            Paragraph(
                 tr("A deviation of zero"),
                 tr(
                     "All five setosa petals are 0.2 cm wide. Their curve would have no width, and its formula would "
@@ -119,7 +128,7 @@ class IrisLesson(Lesson):
                 ),
                 lambda: self._set("deviations"),
             ),
-            Idea(
+            Paragraph(
                 tr("Heights above 1"),
                 tr(
                     "A height is a density: probability per centimetre. Only the area under a curve must be 1, so a "

@@ -16,7 +16,7 @@ _TEXT_WIDTH = 252
 
 
 @dataclass(frozen=True)
-class Idea:
+class Paragraph:
     """A paragraph of a lesson, with the callback of its "Show me" button."""
 
     heading: str
@@ -53,16 +53,16 @@ class Lesson(QWidget):
         """Open the lesson's data in the main tabs."""
         raise NotImplementedError
 
-    def arrange(self, ideas: list[Idea], stage: QLayout) -> None:
+    def arrange(self, paragraphs: list[Paragraph], stage: QLayout) -> None:
         """Lay out the paragraphs beside the interactive `stage`, and refresh. In a small window both sides scroll."""
-        paragraphs: list[Item] = []
-        for idea in ideas:
-            show = button(tr("Show me"), idea.show)
-            show.setAccessibleName(tr("Show me: {heading}", heading=idea.heading))
+        items: list[Item] = []
+        for paragraph in paragraphs:
+            show = button(tr("Show me"), paragraph.show)
+            show.setAccessibleName(tr("Show me: {heading}", heading=paragraph.heading))
             show.setFixedHeight(show.fontMetrics().height() + 6)
-            heading = row((Label(idea.heading, "strong", wrap=True), 1), show)
-            paragraphs.append(column(heading, Label(idea.text, wrap=True), spacing=2))
-        text = scrolling(boxed(column(*paragraphs, None, margin=4, spacing=12)))
+            heading = row((Label(paragraph.heading, "strong", wrap=True), 1), show)
+            items.append(column(heading, Label(paragraph.text, wrap=True), spacing=2))
+        text = scrolling(boxed(column(*items, None, margin=4, spacing=12)))
         text.setFixedWidth(_TEXT_WIDTH)
         opener = button(tr("Open this data in the main tabs"), self.open_data)
         play = scrolling(boxed(stage))
@@ -70,7 +70,7 @@ class Lesson(QWidget):
         self.setLayout(row(column((text, 1), opener), (play, 1), spacing=12))
         self.refresh()
 
-    def deferred(self, act: Callable[[], object]) -> Callable[[], None]:
+    def debounced(self, act: Callable[[], object]) -> Callable[[], None]:
         """Return a function that runs `act` once on the event loop's next turn, however often it is called before."""
         timer = QTimer(self, singleShot=True)
         timer.timeout.connect(act)

@@ -16,7 +16,7 @@ from nbgui.ui.widgets.text import Label
 from nbgui.ui.widgets.text_table import Cell
 
 
-class Number(QDoubleSpinBox):
+class NumberBox(QDoubleSpinBox):
     """A named spin box that calls `changed`. A slider or a line on a plot may move it too."""
 
     def __init__(
@@ -33,7 +33,7 @@ class Number(QDoubleSpinBox):
         self.valueChanged.connect(lambda: changed())
 
     @property
-    def whole(self) -> int:
+    def int_value(self) -> int:
         return round(self.value())
 
     def labelled(self) -> QLayout:
@@ -52,10 +52,10 @@ class Number(QDoubleSpinBox):
         return row(Label(self.accessibleName()), (slider, 1), self)
 
 
-class Handle(pg.InfiniteLine):
+class DragLine(pg.InfiniteLine):
     """An upright line on a plot that is linked to a spin box. Dragging it, or clicking the plot, changes the value."""
 
-    def __init__(self, plot: Plot, number: Number) -> None:
+    def __init__(self, plot: Plot, number: NumberBox) -> None:
         super().__init__(number.value(), movable=True, bounds=(number.minimum(), number.maximum()))
         self.addMarker("<|>", 0.95, 11)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -103,10 +103,10 @@ def curve(plot: Plot, colour: QColor | None = None, *, filled: bool = False, **o
         options["pen"] = pen(colour, 2)
         if filled:
             options |= {"fillLevel": 0, "brush": faint(colour, 45)}
-    return added(plot, pg.PlotCurveItem(**options))
+    return add_item(plot, pg.PlotCurveItem(**options))
 
 
-def added(plot: Plot, item: Any) -> Any:
+def add_item(plot: Plot, item: Any) -> Any:
     """Add an item to the plot without affecting its range, and return the item."""
     plot.addItem(item, ignoreBounds=True)
     return item

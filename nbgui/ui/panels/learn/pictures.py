@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
-from nbgui.core.explain.figures import figure
-from nbgui.core.lessons.pictures import SAMPLE, SETTINGS, SMALLEST_LOG, Multiplication, PixelLesson
-from nbgui.ui.panels.learn.lesson import Idea, Lesson
-from nbgui.ui.panels.learn.parts import Handle, Number, added, chart, curve, pen
+from nbgui.core.explain.figures import format_number
+from nbgui.core.lessons.pictures import SAMPLE, SETTINGS, SMALLEST_LOG, PixelLesson, RunningProduct
+from nbgui.ui.panels.learn.lesson import Lesson, Paragraph
+from nbgui.ui.panels.learn.parts import DragLine, NumberBox, add_item, chart, curve, pen
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.controls import button
@@ -71,31 +71,33 @@ class PictureLesson(Lesson):
     def build(self) -> Iterator[None]:
         self._lesson: PixelLesson | None = None
         self._number = _FIRST
-        self.product: Multiplication | None = None
+        self.product: RunningProduct | None = None
         self.picture = PictureView(tr("The picture"), 144, pointable=True)
-        self.picture.pointed.connect(self._point)
+        self.picture.pointed.connect(self._go_to_pixel)
         self.caption = Label(tr("Learning from the bundled pictures…"), "strong")
-        self.count = Number(tr("Pixels used"), (1, _PIXELS), 100, self._show_count)
+        self.count = NumberBox(tr("Pixels used"), (1, _PIXELS), 100, self._show_count)
         self._row = NumberRow()
         self.plot = chart(tr("Logarithm of each class’s product"), tr("pixels used"), tr("sum of logs"))
         self.plot.setXRange(0, _PIXELS, padding=0.01)
         self._sums: list[pg.PlotCurveItem] = []
-        self._abyss = added(self.plot, pg.LinearRegionItem((-1e6, SMALLEST_LOG), "horizontal", movable=False))
-        self._warning = added(self.plot, pg.TextItem(tr("below here, a product is stored as 0"), anchor=(1, 0)))
+        self._underflow_region = add_item(
+            self.plot, pg.LinearRegionItem((-1e6, SMALLEST_LOG), "horizontal", movable=False)
+        )
+        self._warning = add_item(self.plot, pg.TextItem(tr("below here, a product is stored as 0"), anchor=(1, 0)))
         self._warning.setPos(_PIXELS, SMALLEST_LOG)
-        self.handle = Handle(self.plot, self.count)
+        self.handle = DragLine(self.plot, self.count)
         self.table = TextTable(tr("Products and sums"))
         self.verdict = Label(wrap=True)
 
         heading = row(self.caption, None, button(tr("Another picture"), self._next))
         top = row(self.picture, (column(heading, None, self._row, None, self.count.with_slider()), 1), spacing=12)
         yield
-        self.arrange(self._ideas(), column(top, (self.plot, 1), self.table, self.verdict, spacing=8))
+        self.arrange(self._paragraphs(), column(top, (self.plot, 1), self.table, self.verdict, spacing=8))
         self.session.jobs.start("picture lesson", PixelLesson.load, self._loaded)
 
     def refresh(self) -> None:
-        self._abyss.setBrush(tone("bad", 22))
-        for line in self._abyss.lines:
+        self._underflow_region.setBrush(tone("bad", 22))
+        for line in self._underflow_region.lines:
             line.setPen(pen("bad", dashed=True))
         self._warning.setColor(tone("bad"))
         if self._lesson is None:
@@ -104,15 +106,15 @@ class PictureLesson(Lesson):
         self.caption.setText(tr("True class: {label}", label=self._lesson.classes[self.product.truth]))
         for item, sums in zip(self._sums, self.product.sums, strict=True):
             item.setData(sums)
-        self.plot.setYRange(self.product.depth, 0, padding=0.03)
+        self.plot.setYRange(self.product.plot_bottom, 0, padding=0.03)
         self._show_count()
 
     def open_data(self) -> None:
         self.session.open(SAMPLE, settings=SETTINGS)
 
-    def _ideas(self) -> list[Idea]:
+    def _paragraphs(self) -> list[Paragraph]:
         return [
-            Idea(
+            Paragraph(
                 tr("A row of numbers"),
                 tr(
                     "A flower was 4 numbers. This picture is 784, one brightness for each pixel, read like lines of "
@@ -120,7 +122,7 @@ class PictureLesson(Lesson):
                 ),
                 lambda: self.count.setValue(406),
             ),
-            Idea(
+            Paragraph(
                 tr("Multiply as before"),
                 tr(
                     "Each class has a bell curve for each pixel. Multiply the prior by their heights, pixel after "
@@ -128,7 +130,7 @@ class PictureLesson(Lesson):
                 ),
                 lambda: self.count.setValue(4),
             ),
-            Idea(
+            Paragraph(
                 tr("Run out of room"),
                 tr(
                     "The smallest number that a computer normally holds is about 5e−324. Below it the product becomes "
@@ -136,7 +138,7 @@ class PictureLesson(Lesson):
                 ),
                 lambda: self.count.setValue(self.product.all_zero_from if self.product else _PIXELS),
             ),
-            Idea(
+            Paragraph(
                 tr("Add logarithms"),
                 tr(
                     "log(a × b) = log a + log b. The sums stay ordinary numbers, and the largest still wins. So every "
@@ -155,24 +157,25 @@ class PictureLesson(Lesson):
         self._number += 1
         self.refresh()
 
-    def _point(self, line: int, place: int) -> None:
+    def _go_to_pixel(self, line: int, place: int) -> None:
         if self.product is not None:
             self.count.setValue(self.product.count_to(line, place))
 
     def _show_count(self) -> None:
         if self._lesson is None or self.product is None:
             return
-        product, count, classes = self.product, self.count.whole, self._lesson.classes
-        self.picture.show_picture(product.pixels, product.veil(count))
+        product, count, classes = self.product, self.count.int_value, self._lesson.classes
+        self.picture.show_picture(product.pixels, product.unused_pixel_overlay(count))
         self.picture.mark((*product.place(count), 1, 1))
         self._row.show_values(product.values, count - 1)
         ranking, probabilities = product.ranking(count), product.probabilities(count)
         lines = [
             [
                 Cell(classes[label], swatch=class_colour(label)),
-                Cell(figure(product.density(label, count), 3)),
+                Cell(format_number(product.density(label, count), 3)),
                 Cell(
-                    figure(product.products[label, count], 3), tone="ink" if product.products[label, count] else "bad"
+                    format_number(product.products[label, count], 3),
+                    tone="ink" if product.products[label, count] else "bad",
                 ),
                 Cell(wording.number(product.sums[label, count], ".1f")),
                 Cell(wording.probability(probabilities[label])),

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QHeaderView
 from nbgui.core.base.language import tr, tr_in
 from nbgui.core.data.table import Table
 from nbgui.core.lessons.samples import load_sample, sample_words
-from nbgui.core.lessons.tennis import Count, Forecast, weather_values
-from nbgui.ui.panels.learn.lesson import Idea, Lesson
+from nbgui.core.lessons.tennis import CountedDays, Forecast, weather_values
+from nbgui.ui.panels.learn.lesson import Lesson, Paragraph
 from nbgui.ui.panels.learn.parts import class_colours
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
@@ -43,7 +43,7 @@ class TennisLesson(Lesson):
         self.working.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.working.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.working.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.working.selectionModel().currentChanged.connect(self._point)
+        self.working.selectionModel().currentChanged.connect(self._explain_cell)
         self.sentence = Label(wrap=True)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.bars = ProbabilityBars()
@@ -60,7 +60,8 @@ class TennisLesson(Lesson):
         right = column(Label(tr("Today: click any figure"), "heading"), self.working, (self.sentence, 1), self.bars)
         yield
         self.arrange(
-            self._ideas(), column(controls, row(left, (right, 1), spacing=10), None, self._rule(), None, spacing=12)
+            self._paragraphs(),
+            column(controls, row(left, (right, 1), spacing=10), None, self._rule(), None, spacing=12),
         )
 
     def refresh(self) -> None:
@@ -68,7 +69,7 @@ class TennisLesson(Lesson):
         self._forecast = Forecast(self._dataset, weather, self.smoothing.value)
         classes = self._dataset.classes
         self.working.show_working(self._forecast.working, classes, class_colours(classes))
-        self.working.setMinimumWidth(_show_whole(self.working))
+        self.working.setMinimumWidth(_fit_to_contents(self.working))
         for place in range(1, len(classes) + 1):
             self.working.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
         self.working.setCurrentIndex(self.working.cells.index(self._line, self._label + 1))
@@ -77,9 +78,9 @@ class TennisLesson(Lesson):
     def open_data(self) -> None:
         self.session.open("tennis", settings=self._forecast.settings)
 
-    def _ideas(self) -> list[Idea]:
+    def _paragraphs(self) -> list[Paragraph]:
         return [
-            Idea(
+            Paragraph(
                 tr("Count"),
                 tr(
                     "P(Sunny | No) means: look only at the No days, and see how many were sunny. Click a fraction to "
@@ -87,7 +88,7 @@ class TennisLesson(Lesson):
                 ),
                 lambda: self._set(("Sunny", "", "", ""), _OUTLOOK_LINE),
             ),
-            Idea(
+            Paragraph(
                 tr("Turn it round"),
                 tr(
                     "We want P(No | weather), the posterior. Bayes’ rule builds it from the prior, how common "
@@ -97,7 +98,7 @@ class TennisLesson(Lesson):
                 ),
                 lambda: self._set(_TODAY, _LIKELIHOOD_LINE),
             ),
-            Idea(
+            Paragraph(
                 tr("Divide, or don’t"),
                 tr(
                     "The evidence is the sum of the two products. It makes them add up to 1, and cannot change "
@@ -105,7 +106,7 @@ class TennisLesson(Lesson):
                 ),
                 lambda: self._set(_TODAY, _EVIDENCE_LINE),
             ),
-            Idea(
+            Paragraph(
                 tr("Beware of zero"),
                 tr(
                     "No overcast day was a No, and that one zero silences the other columns. Smoothing adds 1 to every "
@@ -134,7 +135,7 @@ class TennisLesson(Lesson):
         self._line, self._label = line, 0
         self.refresh()
 
-    def _point(self, index: QModelIndex) -> None:
+    def _explain_cell(self, index: QModelIndex) -> None:
         """Show the days and the terms of Bayes' rule behind the current cell of the working."""
         if not index.isValid():
             return
@@ -153,7 +154,7 @@ class TennisLesson(Lesson):
             symbol.setText(form)
             value.setText(text)
 
-    def _show_days(self, count: Count) -> None:
+    def _show_days(self, count: CountedDays) -> None:
         table, labels = self._dataset.train.source, self._dataset.train.labels
         assert isinstance(table, Table)
         names = list(self.weather)
@@ -169,10 +170,10 @@ class TennisLesson(Lesson):
         short = {sample_words()["Temperature"]: tr_in("play tennis", "Temp.")}
         headers = [Cell(short.get(name, name), name) for name in (*names, tr_in("play tennis", "Play"))]
         self.days.show_cells(headers, len(table), cell, stretch=None)
-        self.days.setFixedWidth(_show_whole(self.days))
+        self.days.setFixedWidth(_fit_to_contents(self.days))
 
 
-def _show_whole(table: TextTable) -> int:
+def _fit_to_contents(table: TextTable) -> int:
     """Fit the table's height and columns to its cells, and return the width that it needs."""
     header = table.horizontalHeader()
     widths = [max(table.sizeHintForColumn(place), header.sectionSizeHint(place)) for place in range(header.count())]
