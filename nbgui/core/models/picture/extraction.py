@@ -1,4 +1,4 @@
-"""Running a kind of features over many pictures: on every core, through the cache, a chunk at a time."""
+"""Feature extraction for many pictures: on every core, through the cache, a chunk at a time."""
 
 import hashlib
 import math
@@ -25,18 +25,18 @@ _CHUNK_VALUES = 2**22
 
 
 def chunk_size(width: int) -> int:
-    """How many pictures' values to hold at a time."""
+    """Return how many rows of `width` features to hold in memory at a time."""
     return max(1, min(_CHUNK_PICTURES, _CHUNK_VALUES // width))
 
 
 def pictures_at_once(features: Features) -> int:
-    """The same, where the pictures themselves may be held too."""
+    """Return the chunk size for work that may hold the pictures' pixels as well as their features."""
     return chunk_size(max(features.width, math.prod(features.frame.shape)))
 
 
 @dataclass(frozen=True, eq=False)
 class PixelRows:
-    """Pictures as the rows of a matrix that is read only when it is indexed."""
+    """A lazy matrix with one row of pixels for each picture, which is read only when it is indexed."""
 
     preprocessor: Preprocessor
     pictures: Pictures
@@ -53,12 +53,13 @@ class PixelRows:
 
 
 Values = NDArray | PixelRows
-"""One row of features for each picture."""
+"""A feature matrix with one row for each picture, in memory or lazy."""
 
 
 def extract_all(
     features: Features, preprocessor: Preprocessor, pictures: Pictures, text: str, progress: Progress
 ) -> NDArray:
+    """Return the features of all the pictures as one N × D matrix. `text` is the progress message."""
     matrix = np.empty(0)
     for rows, values in extract(features, preprocessor, pictures, text, progress):
         if not len(matrix):
@@ -70,23 +71,23 @@ def extract_all(
 def extract(
     features: Features, preprocessor: Preprocessor, pictures: Pictures, text: str, progress: Progress
 ) -> Iterator[tuple[Rows, NDArray]]:
-    """Consecutive rows with their values. Work that is cancelled resumes from the cache."""
+    """Yield chunks of consecutive rows with their features. Work that is cancelled resumes from the cache."""
     everything, size = np.arange(len(pictures)), pictures_at_once(features)
     if isinstance(features, RawPixels):
         for part in progress.batches(text, len(pictures), size):
             yield everything[part], PixelRows(preprocessor, pictures, progress)[everything[part]]
         return
 
-    recipe = _recipe(features, preprocessor)
+    prefix = _key_prefix(features, preprocessor)
 
     def compute(rows: Rows) -> tuple[NDArray, list[int]]:
         """Return the values, and the rows to cache: not those whose files have changed since their keys were made."""
         computed = features.transform(preprocessor.read(pictures, rows, progress))
-        return computed, [row for row in rows if recipe and _key(recipe, pictures, row) == keys[row]]
+        return computed, [row for row in rows if prefix and _key(prefix, pictures, row) == keys[row]]
 
     batch = int(np.clip(_BATCH_SECONDS / features.seconds(features.frame), 1, _BATCH_PICTURES))
     with FeatureCache() as cache:
-        keys, total = _keys(recipe, pictures, cache, progress)
+        keys, total = _keys(prefix, pictures, cache, progress)
         done = 0
         for start in range(0, len(pictures), size):
             progress.step(text, done, total)
@@ -104,25 +105,25 @@ def extract(
             yield chunk, np.stack([values[row] for row in chunk])
 
 
-def _recipe(features: Features, preprocessor: Preprocessor) -> bytes | None:
+def _key_prefix(features: Features, preprocessor: Preprocessor) -> bytes | None:
     """Return the part of the cache key that all pictures share, or None if these features are not cached."""
     if (key := features.cache_key) is None:
         return None
     return key + repr((*preprocessor.frame.shape, preprocessor.frame.fit, preprocessor.light_on_dark)).encode()
 
 
-def _key(recipe: bytes, pictures: Pictures, row: int) -> bytes:
-    return hashlib.sha256(recipe + pictures.digest(row) + pictures.decoding_key(row)).digest()
+def _key(prefix: bytes, pictures: Pictures, row: int) -> bytes:
+    return hashlib.sha256(prefix + pictures.digest(row) + pictures.decoding_key(row)).digest()
 
 
-def _keys(recipe: bytes | None, pictures: Pictures, cache: FeatureCache, progress: Progress) -> tuple[list[bytes], int]:
-    """Each picture's key, if these features are cached, and how many pictures are left to compute."""
-    if recipe is None:
+def _keys(prefix: bytes | None, pictures: Pictures, cache: FeatureCache, progress: Progress) -> tuple[list[bytes], int]:
+    """Return each picture's cache key, if these features are cached, and how many pictures are left to compute."""
+    if prefix is None:
         return [], len(pictures)
     keys, missing = [], 0
     for row in range(len(pictures)):
         progress.step(tr("Looking for saved features"), row, len(pictures))
-        keys.append(_key(recipe, pictures, row))
+        keys.append(_key(prefix, pictures, row))
         missing += not cache.holds(keys[-1])
     return keys, missing
 

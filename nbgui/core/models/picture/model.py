@@ -1,4 +1,4 @@
-"""A trained classifier of pictures."""
+"""The trained picture model, and the feature spaces through which it can be inspected."""
 
 import math
 from dataclasses import asdict, dataclass, replace
@@ -28,17 +28,17 @@ from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.preprocessing import Preprocessed, Preprocessor
 from nbgui.core.models.predictions import Predictions
 
-_DESCRIBING_CURVES = 2_000_000
+_MAX_DESCRIPTIVE_CURVES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The values that one stage makes, with each class's curves over them."""
+    """The feature space that one stage produces, with each class's densities over it."""
 
     stage: Stage
-    kept: Likelihood
+    stored_curves: Likelihood
     used: bool
-    """The model multiplies these curves; those of the other spaces only describe its inputs."""
+    """Whether the model classifies with these densities. Those of the other spaces only describe its inputs."""
 
     @property
     def name(self) -> str:
@@ -49,12 +49,13 @@ class Space:
         return tr(self.stage.title)
 
     @property
-    def kept_width(self) -> int:
+    def stored_width(self) -> int:
         return self.stage.width
 
     @cached_property
     def curves(self) -> Likelihood:
-        return self.kept
+        """The densities of every feature of the stage, even where `stored_curves` covers only some."""
+        return self.stored_curves
 
     def describe(self, index: int) -> str:
         return self.stage.describe(index)
@@ -67,47 +68,52 @@ class Space:
 
 
 class InputPixels(Space):
-    """The pixels of a model of other features. Where not every pixel's curves are kept, it has a neighbour's."""
+    """The pixel space of a model that uses other features. A pixel with no stored density takes a neighbour's."""
 
     stage: Features
 
     @property
-    def kept_width(self) -> int:
+    def stored_width(self) -> int:
         return int(self._sources.max()) + 1
 
     @cached_property
     def curves(self) -> Likelihood:
-        if self.kept_width == self.stage.width:
-            return self.kept
-        mean, var = (each.astype(np.float32)[:, self._sources] for each in (self.kept.mean, self.kept.bells.var))
-        return Curves(mean, var, var, self.kept.active[self._sources], self.kept.separation[self._sources])  # type: ignore[arg-type]
+        stored = self.stored_curves
+        if self.stored_width == self.stage.width:
+            return stored
+        mean, var = (each.astype(np.float32)[:, self._sources] for each in (stored.mean, stored.bells.var))
+        return Curves(mean, var, var, stored.active[self._sources], stored.separation[self._sources])  # type: ignore[arg-type]
 
     @cached_property
     def _sources(self) -> np.ndarray:
+        """For each value of a flattened picture, the index of the stored density that stands for it."""
         frame = self.stage.frame
-        stride = pixel_stride(frame, len(self.kept.mean))
+        stride = pixel_stride(frame, len(self.stored_curves.mean))
         y, x, channel = np.indices(frame.shape).reshape(3, -1)
         return (y // stride * math.ceil(frame.width / stride) + x // stride) * frame.channels + channel
 
 
 def pixel_stride(frame: Frame, classes: int) -> int:
-    """With many classes and large pictures, curves that only describe would be most of the model: keep every nth."""
-    return math.ceil(math.sqrt(classes * math.prod(frame.shape) / _DESCRIBING_CURVES))
+    """Return the step, across and down, between the pixels whose descriptive densities a model stores.
+
+    With many classes and large pictures, those of every pixel would be most of the model.
+    """
+    return math.ceil(math.sqrt(classes * math.prod(frame.shape) / _MAX_DESCRIPTIVE_CURVES))
 
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """What each stage of a model made of one picture."""
+    """One picture's predictions, with its values at each stage of the model."""
 
     predictions: Predictions
     values: dict[str, NDArray]
-    """By the name of the space."""
+    """The picture's feature vector in each space, by the space's name."""
     trace: Trace
 
 
 @dataclass(frozen=True, eq=False)
 class PictureModel(Model):
-    """Picture → features → (LDA) → naive Bayes."""
+    """A trained picture classifier: features, then optionally LDA, then naive Bayes."""
 
     kind = "pictures"
     features: Features
@@ -117,7 +123,7 @@ class PictureModel(Model):
     reference: Floats
     """The training pictures' mean features, against which evidence is measured."""
     described: dict[str, Curves]
-    """The curves of the spaces that are not used, by name."""
+    """The densities of the spaces that are only shown and not used to classify, by name."""
 
     @property
     def frame(self) -> Frame:
@@ -141,7 +147,7 @@ class PictureModel(Model):
 
     @cached_property
     def spaces(self) -> tuple[Space, ...]:
-        """The pixels first, and the space in use last."""
+        """The model's feature spaces, with the pixels first and the one that it classifies in last."""
         *inputs, last = self.stages
         spaces = [Space(stage, self.described[stage.name], used=False) for stage in inputs]
         if not isinstance(self.features, RawPixels):
@@ -149,7 +155,7 @@ class PictureModel(Model):
         return *spaces, Space(last, self.classifier.curves, used=True)
 
     def see(self, pictures: Pictures, row: int, *, fit: Fit | None = None, invert: bool | None = None) -> Preprocessed:
-        """One picture as `predict` would read it, unless `fit` or `invert` says otherwise."""
+        """Return one picture preprocessed as for `predict`, unless `fit` or `invert` says otherwise."""
         rows = np.array([row])
         pixels = pictures.read(rows, replace(self.frame, fit=fit or self.frame.fit))
         inverted = bool(self.preprocessor.inverts(pictures, rows, pixels)[0]) if invert is None else invert
@@ -162,6 +168,20 @@ class PictureModel(Model):
         return source
 
     def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
+        """Classify pictures.
+
+        Parameters
+        ----------
+        source : Pictures
+            N pictures of any size, such as a split's `source`. A table is refused with `NbguiError`.
+        progress : Progress, default SILENT
+            Receives progress reports, and can cancel the work.
+
+        Returns
+        -------
+        Predictions
+            With `labels` (N indexes into `classes`), `probabilities` (N × K) and `unfamiliar` (N booleans).
+        """
         source = self.require_pictures(source)
         log_likelihood, novelty = np.empty((len(source), len(self.classes))), np.empty(len(source))
         for rows, values in extract(self.features, self.preprocessor, source, tr("Classifying"), progress):
@@ -173,13 +193,14 @@ class PictureModel(Model):
         return self.classifier.predictions(log_likelihood, novelty)
 
     def inspect(self, pixels: Pixels) -> Inspection:
+        """Classify one preprocessed picture, H × W × C, and keep its values at every stage."""
         trace = self.features.trace(pixels)
         values = {RawPixels.name: pixels.ravel(), self.features.name: trace.values}
         if lda := self.classifier.lda:
             values[lda.name] = lda.transform(trace.values)
-        return Inspection(self._answer(pixels[None], trace.values[None]), values, trace)
+        return Inspection(self._predict_features(pixels[None], trace.values[None]), values, trace)
 
-    def _answer(self, batch: Pixels, values: NDArray) -> Predictions:
+    def _predict_features(self, batch: Pixels, values: NDArray) -> Predictions:
         novelty = self.novelty_detector.novelty(self.features.novelty_features(values, lambda: batch))
         return self.classifier.predictions(self.classifier.log_likelihood(values), novelty)
 
@@ -220,10 +241,10 @@ class PictureModel(Model):
         classes, width, lda = len(self.classes), self.features.width, self.classifier.lda
         if lda and not (lda.axes.ndim == 2 and lda.mean.shape == lda.axes.shape[:1] == (width,)):
             raise ValueError("LDA does not fit the features")
-        if any(space.kept.mean.shape != (classes, space.kept_width) for space in self.spaces):
+        if any(space.stored_curves.mean.shape != (classes, space.stored_width) for space in self.spaces):
             raise ValueError("the curves do not fit the classes and the features")
         if self.reference.shape != (width,) or self.classifier.log_prior.shape != (classes,):
             raise ValueError("the priors or the reference do not fit")
-        trial = self._answer(np.zeros((1, *self.frame.shape), np.uint8), self.reference[None])
+        trial = self._predict_features(np.zeros((1, *self.frame.shape), np.uint8), self.reference[None])
         if not np.isfinite(trial.probabilities).all():
             raise ValueError("the model gives no probabilities")

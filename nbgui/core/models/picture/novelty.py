@@ -1,4 +1,4 @@
-"""Whether a picture looks like any class at all: its Mahalanobis distance to the nearest one."""
+"""Novelty detection: how far a picture is from the nearest class, by Mahalanobis distance."""
 
 import math
 from dataclasses import dataclass, replace
@@ -12,12 +12,15 @@ from nbgui.core.base.threads import single_threaded_blas
 from nbgui.core.base.types import Floats, Floats32, Rows, State
 from nbgui.core.data.split import FOLDS, folds
 
-_FALSE_ALARMS = 0.025
+_FALSE_ALARM_RATE = 0.025
 
 
 @dataclass(frozen=True, eq=False)
 class NoveltyDetector:
-    """`centres` are the class means after `whitening`. A distance of over `limit` from all of them is flagged."""
+    """Flags the pictures whose Mahalanobis distance from every class mean is over `limit`.
+
+    `centres`, K × D, are the class means after multiplying by `whitening`, D × D.
+    """
 
     whitening: Floats32
     centres: Floats32
@@ -28,7 +31,7 @@ class NoveltyDetector:
     def fit(
         cls, novelty_features: Floats32, labels: Rows, seed: int, progress: Progress, groups: Rows | None = None
     ) -> Self:
-        """The limit is set on distances of pictures that were held out with their groups."""
+        """Fit to N × D features, and set the limit from the distances of pictures held out with their groups."""
         fold = folds(labels, FOLDS, seed, groups)
         if not np.ptp(fold):  # They are all one group.
             fold = folds(labels, FOLDS, seed)
@@ -36,11 +39,12 @@ class NoveltyDetector:
         for number in np.unique(fold):
             progress.step(tr("Learning what is familiar"), number, FOLDS)
             held = fold == number
-            distances.append(cls._around(novelty_features[~held], labels[~held]).novelty(novelty_features[held]))
-        return replace(cls._around(novelty_features, labels), limit=_limit(np.concatenate(distances)))
+            distances.append(cls._fit_gaussians(novelty_features[~held], labels[~held]).novelty(novelty_features[held]))
+        return replace(cls._fit_gaussians(novelty_features, labels), limit=_limit(np.concatenate(distances)))
 
     @classmethod
-    def _around(cls, novelty_features: Floats32, labels: Rows) -> Self:
+    def _fit_gaussians(cls, novelty_features: Floats32, labels: Rows) -> Self:
+        """Fit the class means and their shared covariance, with a limit of 1."""
         _, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
         members = (np.arange(len(counts))[:, None] == inverse).astype(np.float32)
         centres = members @ novelty_features / counts[:, None].astype(np.float32)
@@ -56,7 +60,7 @@ class NoveltyDetector:
         return cls(whitening, centres @ whitening, 1.0)
 
     def novelty(self, novelty_features: Floats32) -> Floats:
-        """Above 1 a picture is flagged."""
+        """Return each picture's distance to the nearest class, divided by the limit. Above 1 it is flagged."""
         points = (novelty_features @ self.whitening).astype(np.float64)
         centres = self.centres.astype(np.float64)
         nearest = ((centres**2).sum(axis=1) - 2 * points @ centres.T).min(axis=1) + (points**2).sum(axis=1)
@@ -73,10 +77,10 @@ class NoveltyDetector:
 
 
 def _limit(distances: Floats) -> float:
-    """The conformal quantile; with too few distances for that, an estimate of where the largest would lie."""
+    """Return the conformal quantile of the distances or, with too few for that, extrapolate beyond the largest."""
     count = len(distances)
-    rank = math.ceil((count + 1) * (1 - _FALSE_ALARMS))
+    rank = math.ceil((count + 1) * (1 - _FALSE_ALARM_RATE))
     ordered = np.sort(distances)
     spread = max(distances.std(), distances.mean() / count**2 * 4)
-    limit = ordered[rank - 1] if rank <= count else ordered[-1] - spread * math.log(_FALSE_ALARMS * (count + 1))
+    limit = ordered[rank - 1] if rank <= count else ordered[-1] - spread * math.log(_FALSE_ALARM_RATE * (count + 1))
     return max(float(limit), 1e-3)

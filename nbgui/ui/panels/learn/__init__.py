@@ -22,8 +22,8 @@ _LESSONS = (
 __all__ = ["LearnPanel"]
 
 
-class _Pill(QPushButton):
-    """A plain pressed button hardly differs from its neighbours in the dark scheme."""
+class _PillButton(QPushButton):
+    """A checkable, rounded button. A plain pressed one hardly differs from its neighbours in the dark scheme."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -44,6 +44,8 @@ class _Pill(QPushButton):
 
 
 class LearnPanel(QWidget):
+    """A row of buttons above a stack of lessons, each of which is imported and built when it is first shown."""
+
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName(tr("Learn"))
@@ -52,14 +54,14 @@ class LearnPanel(QWidget):
         self._pages = QStackedWidget()
         self.buttons = QButtonGroup(self)
         for number, (title, _) in enumerate(_LESSONS):
-            self.buttons.addButton(_Pill(f"{number + 1}   {tr(title)}"), number)
+            self.buttons.addButton(_PillButton(f"{number + 1}   {tr(title)}"), number)
         self.buttons.button(0).setChecked(True)
         self.buttons.idClicked.connect(self._show)
         self.setLayout(column(row(*self.buttons.buttons(), spacing=4), (self._pages, 1), margin=8, spacing=8))
 
     @property
     def lesson(self) -> Lesson:
-        """The one on show."""
+        """The lesson on show."""
         return self._built[self.buttons.checkedId()]
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,4 +1,4 @@
-"""What the lessons share: a few sentences beside something to play with."""
+"""The base class of the lessons, which lays out a few paragraphs beside something to play with."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ _TEXT_WIDTH = 252
 
 
 @dataclass(frozen=True)
-class Idea:
-    """A paragraph, and what sets the lesson up to show it."""
+class Paragraph:
+    """A paragraph of a lesson, with the callback of its "Show me" button."""
 
     heading: str
     text: str
@@ -25,6 +25,8 @@ class Idea:
 
 
 class Lesson(QWidget):
+    """A lesson's page. It is built in steps from a timer, so that the window stays responsive."""
+
     def __init__(self, session: Session, title: str) -> None:
         super().__init__()
         self.session = session
@@ -36,6 +38,7 @@ class Lesson(QWidget):
 
     @property
     def ready(self) -> bool:
+        """Whether `build` has laid the lesson out."""
         return self.layout() is not None
 
     def build(self) -> Iterator[None]:
@@ -43,23 +46,23 @@ class Lesson(QWidget):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        """Show what follows from the controls, in the present colours."""
+        """Redraw from the controls' values, in the current theme's colours."""
         raise NotImplementedError
 
     def open_data(self) -> None:
         """Open the lesson's data in the main tabs."""
         raise NotImplementedError
 
-    def arrange(self, ideas: list[Idea], stage: QLayout) -> None:
-        """Lay the lesson out. In a small window both sides scroll."""
-        paragraphs: list[Item] = []
-        for idea in ideas:
-            show = button(tr("Show me"), idea.show)
-            show.setAccessibleName(tr("Show me: {heading}", heading=idea.heading))
+    def arrange(self, paragraphs: list[Paragraph], stage: QLayout) -> None:
+        """Lay out the paragraphs beside the interactive `stage`, and refresh. In a small window both sides scroll."""
+        items: list[Item] = []
+        for paragraph in paragraphs:
+            show = button(tr("Show me"), paragraph.show)
+            show.setAccessibleName(tr("Show me: {heading}", heading=paragraph.heading))
             show.setFixedHeight(show.fontMetrics().height() + 6)
-            heading = row((Label(idea.heading, "strong", wrap=True), 1), show)
-            paragraphs.append(column(heading, Label(idea.text, wrap=True), spacing=2))
-        text = scrolling(boxed(column(*paragraphs, None, margin=4, spacing=12)))
+            heading = row((Label(paragraph.heading, "strong", wrap=True), 1), show)
+            items.append(column(heading, Label(paragraph.text, wrap=True), spacing=2))
+        text = scrolling(boxed(column(*items, None, margin=4, spacing=12)))
         text.setFixedWidth(_TEXT_WIDTH)
         opener = button(tr("Open this data in the main tabs"), self.open_data)
         play = scrolling(boxed(stage))
@@ -67,8 +70,8 @@ class Lesson(QWidget):
         self.setLayout(row(column((text, 1), opener), (play, 1), spacing=12))
         self.refresh()
 
-    def deferred(self, act: Callable[[], object]) -> Callable[[], None]:
-        """A call that acts once, on the loop's next turn, however many controls have changed."""
+    def debounced(self, act: Callable[[], object]) -> Callable[[], None]:
+        """Return a function that runs `act` once on the event loop's next turn, however often it is called before."""
         timer = QTimer(self, singleShot=True)
         timer.timeout.connect(act)
         return lambda: timer.start()

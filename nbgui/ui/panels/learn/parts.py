@@ -16,8 +16,8 @@ from nbgui.ui.widgets.text import Label
 from nbgui.ui.widgets.text_table import Cell
 
 
-class Number(QDoubleSpinBox):
-    """A number to type or step. A slider or a line on a plot may move it too."""
+class NumberBox(QDoubleSpinBox):
+    """A named spin box that calls `changed`. A slider or a line on a plot may move it too."""
 
     def __init__(
         self, name: str, span: tuple[float, float], value: float, changed: Callable[[], object], decimals: int = 0
@@ -33,13 +33,15 @@ class Number(QDoubleSpinBox):
         self.valueChanged.connect(lambda: changed())
 
     @property
-    def whole(self) -> int:
+    def int_value(self) -> int:
         return round(self.value())
 
     def labelled(self) -> QLayout:
+        """Return a row of the box's name and the box."""
         return row(Label(self.accessibleName()), self, spacing=4)
 
     def with_slider(self) -> QLayout:
+        """Return a row of the box's name, a slider that is linked to it, and the box."""
         scale = 10 ** self.decimals()
         slider = QSlider(Qt.Orientation.Horizontal)
         slider.setAccessibleName(self.accessibleName())
@@ -50,10 +52,10 @@ class Number(QDoubleSpinBox):
         return row(Label(self.accessibleName()), (slider, 1), self)
 
 
-class Handle(pg.InfiniteLine):
-    """A line across a plot that stands at a number, and changes it when dragged. So does a click on the plot."""
+class DragLine(pg.InfiniteLine):
+    """An upright line on a plot that is linked to a spin box. Dragging it, or clicking the plot, changes the value."""
 
-    def __init__(self, plot: Plot, number: Number) -> None:
+    def __init__(self, plot: Plot, number: NumberBox) -> None:
         super().__init__(number.value(), movable=True, bounds=(number.minimum(), number.maximum()))
         self.addMarker("<|>", 0.95, 11)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -71,7 +73,7 @@ class Handle(pg.InfiniteLine):
 
 
 class ClassCurves:
-    """Each class's curve of one column, on a plot."""
+    """The plot items that draw each class's density of one column."""
 
     def __init__(self, plot: Plot, classes: int) -> None:
         self._curves = [curve(plot, class_colour(label), filled=True) for label in range(classes)]
@@ -84,7 +86,7 @@ class ClassCurves:
 
 
 def chart(name: str, bottom: str = "", left: str = "") -> Plot:
-    """A plot that takes whatever room is left, and asks for none."""
+    """Return a plot that takes whatever room is left, and asks for none."""
     plot = Plot(name, bottom, left)
     plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     return plot
@@ -96,20 +98,23 @@ def pen(colour: Tone | QColor, width: float = 1, dashed: bool = False) -> QPen:
 
 
 def curve(plot: Plot, colour: QColor | None = None, *, filled: bool = False, **options: Any) -> pg.PlotCurveItem:
-    """An empty line on the plot. One without a colour gets its pen when it is drawn."""
+    """Add an empty line to the plot, and return it. One without a colour gets its pen when it is drawn."""
     if colour is not None:
         options["pen"] = pen(colour, 2)
         if filled:
             options |= {"fillLevel": 0, "brush": faint(colour, 45)}
-    return added(plot, pg.PlotCurveItem(**options))
+    return add_item(plot, pg.PlotCurveItem(**options))
 
 
-def added(plot: Plot, item: Any) -> Any:
+def add_item(plot: Plot, item: Any) -> Any:
+    """Add an item to the plot without affecting its range, and return the item."""
     plot.addItem(item, ignoreBounds=True)
     return item
 
 
 def on_click(plot: Plot, act: Callable[[float, float], object]) -> None:
+    """Call `act(x, y)`, in data coordinates, whenever the plot is left-clicked."""
+
     def clicked(event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             place = plot.getViewBox().mapSceneToView(event.scenePos())
