@@ -42,7 +42,7 @@ def pace() -> None:
     from nbgui.ui.panels.camera.preview import Preview
 
     arrived, painted, answered, inferences = {}, set(), [], []
-    paint, infer = Preview.paintEvent, answer.answer_frame
+    paint, infer = Preview.paintEvent, answer.predict_frame
 
     def timed(*arguments):
         started, result = time.perf_counter(), infer(*arguments)
@@ -50,7 +50,7 @@ def pace() -> None:
         return result
 
     Preview.paintEvent = lambda self, event: painted.add(self.image.cacheKey()) or paint(self, event)
-    answer.answer_frame = timed
+    answer.predict_frame = timed
     watch, seconds = playing(), 12
     view = watch.tabs.camera
     view.sources.arrived.connect(lambda image: arrived.setdefault(image.cacheKey(), time.perf_counter()))

@@ -18,7 +18,7 @@ from nbgui.core.explain.evidence import PictureEvidence, explain_picture
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.predictions import Predictions
 
-MOST_FRAMES = 300
+MAX_FRAMES = 300
 
 _CELLS = 24
 _CHANGED_LEVELS = 14
@@ -29,7 +29,7 @@ _SD_WEIGHTS, _HD_WEIGHTS = (0.299, 0.114), (0.2126, 0.0722)  # Of red and blue i
 
 
 @dataclass(frozen=True, eq=False)
-class LiveAnswer:
+class FramePrediction:
     """A model's prediction for one camera frame."""
 
     model: PictureModel
@@ -39,16 +39,16 @@ class LiveAnswer:
 
 
 @single_threaded_blas()
-def answer_frame(model: PictureModel, pixels: Pixels, with_evidence: bool) -> LiveAnswer:
+def predict_frame(model: PictureModel, pixels: Pixels, with_evidence: bool) -> FramePrediction:
     """Classify one frame, H × W × C. It is cropped, shrunk and inverted as a file of it would be."""
     seen = ArrayPictures(pixels[None], "frame").read(np.zeros(1, np.intp), model.frame)
     inspection = model.inspect(255 - seen[0] if model.preprocessor.needs_inverting(seen)[0] else seen[0])
     best, runner_up, *_ = inspection.predictions.ranking(0)
     evidence = explain_picture(model, inspection, best, runner_up) if with_evidence else None
-    return LiveAnswer(model, inspection.predictions, evidence)
+    return FramePrediction(model, inspection.predictions, evidence)
 
 
-def seen_share(frame: Frame, width: int, height: int) -> tuple[float, float]:
+def visible_fraction(frame: Frame, width: int, height: int) -> tuple[float, float]:
     """Return the width and height of the central region that a model sees, as fractions of the picture's own.
 
     A model that pads sees more than the picture, so one fraction is then above 1.
@@ -74,7 +74,7 @@ class Recording:
 
     @property
     def is_full(self) -> bool:
-        return len(self) >= MOST_FRAMES
+        return len(self) >= MAX_FRAMES
 
     def offer(self, pixels: Pixels) -> bool:
         """Keep the frame unless it is a near-duplicate or the recording is full, and return whether it was kept."""

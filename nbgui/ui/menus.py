@@ -24,7 +24,7 @@ from nbgui.ui.tabs import Tabs
 from nbgui.ui.theme import Appearance, apply_theme
 from nbgui.ui.widgets.controls import action
 from nbgui.ui.widgets.plot import Plot, ask_export
-from nbgui.ui.widgets.text import literal
+from nbgui.ui.widgets.text import escape_mnemonics
 
 _Key = QKeySequence.StandardKey
 _SAMPLE_PILE = f"{PILE}fashion"
@@ -47,7 +47,9 @@ class Menus:
             item(tr("Forget the missin&g pictures"), project.forget_missing),
         ]
         self._report = item(tr("&Report…"), lambda: exports.export_report(session, window), "Ctrl+E")
-        self._answers = item(tr("&Answers as CSV…"), lambda: exports.export_csv(session, window, session.answering.current))
+        self._answers = item(
+            tr("&Answers as CSV…"), lambda: exports.export_csv(session, window, session.answering.current)
+        )
         self._labels = item(tr("Your &labels as CSV…"), project.export_labels)
         self._pack = item(tr("Pac&k of the project and its pictures…"), project.export_pack)
         self._onnx = item(tr("Model as &ONNX…"), lambda: export_model_as_onnx(session, window))
@@ -197,7 +199,9 @@ class Menus:
     def _list_recent(self) -> None:
         self.recent.clear()
         for origin in self._session.preferences.recent:
-            self.recent.addAction(action(self.recent, literal(_title(origin)), partial(self._session.open, origin)))
+            self.recent.addAction(
+                action(self.recent, escape_mnemonics(_title(origin)), partial(self._session.open, origin))
+            )
         if self.recent.isEmpty():
             self.recent.addAction(tr("Nothing yet")).setEnabled(False)
 

@@ -19,7 +19,7 @@ _CONTROLS = {
 }
 
 
-def with_controls(message: str | Exception, in_sight: Collection[str] = ()) -> str:
+def with_remedies(message: str | Exception, in_sight: Collection[str] = ()) -> str:
     """Return the message, followed by where the window offers each of its remedies.
 
     Options in `in_sight` are left out, because their controls are already beside the message.

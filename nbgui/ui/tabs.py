@@ -12,11 +12,11 @@ from nbgui.ui.panels.pile import PilePanel
 from nbgui.ui.panels.pile.status import PileStatus
 from nbgui.ui.panels.results import ResultsPanel
 from nbgui.ui.panels.review import ReviewPanel
-from nbgui.ui.panels.sample.why import Why
+from nbgui.ui.panels.sample.why import EvidencePanel
 from nbgui.ui.panels.sample_grids import EvaluatedPanel, TrainingPanel
 from nbgui.ui.panels.working import WorkingPanel
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.controls import offer_tab
+from nbgui.ui.widgets.controls import set_tab_visible
 
 _LEAST_SIZE = 480, 280
 """Left to itself, a tab widget asks for the room of its largest page, even while that page is hidden."""
@@ -32,7 +32,7 @@ class Tabs(QTabWidget):
         self.distributions, self.results = DistributionsPanel(session), ResultsPanel(session)
         self.review, self.answers = ReviewPanel(session), AnswersPanel(session)
         self.learn, self.working = LearnPanel(session, self), WorkingPanel(session)
-        self.camera, self.pile = CameraPanel(session), PilePanel(session, Why(session))
+        self.camera, self.pile = CameraPanel(session), PilePanel(session, EvidencePanel(session))
         self.pile_status = PileStatus(session, self.pile.finish)
         self._named: dict[str, QWidget] = {}
         for name, panel, title in (
@@ -125,8 +125,8 @@ class Tabs(QTabWidget):
 
     def _offer(self, applies: dict[QWidget, bool], home: QWidget) -> None:
         """Show the tabs that apply. If the one in front does not, `home` takes its place."""
-        offer_tab(self, home, True)
+        set_tab_visible(self, home, True)
         if not applies.get(self.currentWidget(), True):
             self.setCurrentWidget(home)
         for panel, offered in applies.items():
-            offer_tab(self, panel, offered)
+            set_tab_visible(self, panel, offered)

@@ -58,7 +58,7 @@ def text_colour_on(background: QColor) -> QColor:
     return QColor("black" if qGray(background.rgb()) > _BLACK_TEXT_ABOVE_GREY else "white")
 
 
-def faint(colour: QColor, alpha: int) -> QColor:
+def with_alpha(colour: QColor, alpha: int) -> QColor:
     return QColor(*rgb(colour), alpha)
 
 

@@ -8,7 +8,6 @@ from PIL import Image
 
 from nbgui.core import NbguiError, ReadOptions, Settings, classify, load_dataset, train
 from nbgui.core.export import answers, classifying
-from nbgui.core.export.answer_formats import write_csv
 from tests.pictures import picture, write_mats, write_picture
 
 
@@ -113,9 +112,9 @@ def test_rows_too_many_to_hold_get_the_same_answers_in_little_memory(many_classe
     streamed = list(classify(*many_classes).records())
     assert [(each["row"], each["label"]) for each in streamed] == [(each["row"], each["label"]) for each in held]
     assert np.allclose(*([list(each["probabilities"].values()) for each in run] for run in (streamed, held)), 1e-9, 0)
-    write_csv(classify(*many_classes), tmp_path / "out.csv")
+    classify(*many_classes).write_csv(tmp_path / "out.csv")
     tracemalloc.start()
-    write_csv(classify(*many_classes), tmp_path / "out.csv")
+    classify(*many_classes).write_csv(tmp_path / "out.csv")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1500 * 200 * 8

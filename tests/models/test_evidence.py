@@ -29,7 +29,7 @@ def test_baseline_and_evidence_add_up_to_the_log_odds_of_predict(model, seed, co
     pictures, (label, versus, _) = ArrayPictures(pixels, "new"), classes
     log_probabilities = model.predict(pictures).log_probabilities[1]
 
-    why = explain_picture(model, model.inspect(model.see(pictures, 1).pixels), label, versus)
+    why = explain_picture(model, model.inspect(model.preprocess(pictures, 1).pixels), label, versus)
 
     assert why.evidence.shape == model.frame.shape[:2]
     assert why.log_odds == pytest.approx(log_probabilities[label] - log_probabilities[versus], rel=1e-4, abs=1e-4)
@@ -84,7 +84,7 @@ def test_most_evidence_lies_in_the_corner_that_decides_the_class(features, lda):
     assert run.metrics.accuracy == 1
     for row, label in enumerate(test.labels):
         evidence = explain_picture(
-            run.model, run.model.inspect(run.model.see(test.source, row).pixels), label, 1 - label
+            run.model, run.model.inspect(run.model.preprocess(test.source, row).pixels), label, 1 - label
         ).evidence
         assert evidence[:8, -8:].sum() > 0.6 * evidence.sum() > 0
         assert np.abs(evidence[:12, -12:]).sum() > 0.65 * np.abs(evidence).sum()

@@ -123,7 +123,7 @@ def test_naming_a_network_trains_it_and_its_model_is_saved_and_explained(base, t
     save_model(run.model, tmp_path / "m.nbmodel")
     model, test = load_model(tmp_path / "m.nbmodel", base), run.dataset.test.source
     np.testing.assert_allclose(model.predict(test).probabilities, run.predictions.probabilities)
-    trace = model.inspect(model.see(test, 0).pixels).trace
+    trace = model.inspect(model.preprocess(test, 0).pixels).trace
     shares = np.random.default_rng(0).normal(size=model.features.width)
     placed, unplaced = trace.hand_back(shares, model.reference)
     assert placed.sum() + sum(unplaced.values()) == pytest.approx(shares @ (trace.values - model.reference), abs=1e-4)

@@ -82,7 +82,7 @@ def test_a_saved_model_answers_and_describes_as_before(kind, tmp_path):
 
     names = ["pixels"] if kind.features == "pixels" else ["pixels", kind.features, "lda"]
     assert [(space.name, space.used) for space in model.spaces] == [(name, name == names[-1]) for name in names]
-    inspection = model.inspect(model.see(data.test.source, 0).pixels)
+    inspection = model.inspect(model.preprocess(data.test.source, 0).pixels)
     for space in model.spaces:
         width = len(inspection.values[space.name])
         assert space.curves.mean.shape == (2, width)
@@ -97,7 +97,7 @@ def test_a_saved_model_answers_and_describes_as_before(kind, tmp_path):
 
 def test_a_picture_is_nearest_to_itself_in_the_embedding(kind):
     run = fit_pictures(striped((4, 4)), kind)
-    point = embed(run.model, run.model.inspect(run.model.see(run.dataset.train.source, 5).pixels))
+    point = embed(run.model, run.model.inspect(run.model.preprocess(run.dataset.train.source, 5).pixels))
     distances = np.linalg.norm(embedding(run) - point, axis=1)
     assert distances[5] < 1e-3 * np.delete(distances, 5).min()
 

@@ -25,11 +25,11 @@ def test_a_dark_on_light_file_is_inverted_for_a_light_on_dark_model(glowing, tmp
     dropped = files(tmp_path, [255 - pixels[0], pixels[1]])
 
     assert model.light_on_dark
-    assert [model.see(dropped, row).inverted for row in (0, 1)] == [True, False]
-    np.testing.assert_array_equal(model.see(dropped, 0).pixels, pixels[0])
-    np.testing.assert_array_equal(model.see(dropped, 0, invert=False).pixels, 255 - pixels[0])
+    assert [model.preprocess(dropped, row).inverted for row in (0, 1)] == [True, False]
+    np.testing.assert_array_equal(model.preprocess(dropped, 0).pixels, pixels[0])
+    np.testing.assert_array_equal(model.preprocess(dropped, 0, invert=False).pixels, 255 - pixels[0])
     np.testing.assert_allclose(model.predict(dropped).joint, model.predict(ArrayPictures(pixels[:2], "own")).joint)
-    assert not model.see(ArrayPictures(255 - pixels, "array"), 0).inverted
+    assert not model.preprocess(ArrayPictures(255 - pixels, "array"), 0).inverted
 
 
 def test_files_added_to_an_array_are_inverted_for_training_too(glowing, tmp_path):
@@ -62,5 +62,5 @@ def test_one_picture_can_be_padded_for_a_model_that_crops(tmp_path):
     wide = np.full((16, 64, 1), 100, np.uint8)
     wide[4:12, 4:16] = 255
     dropped = files(tmp_path, [wide])
-    assert model.see(dropped, 0).pixels.max() == 100
-    assert model.see(dropped, 0, fit="pad").pixels.max() > 200
+    assert model.preprocess(dropped, 0).pixels.max() == 100
+    assert model.preprocess(dropped, 0, fit="pad").pixels.max() > 200

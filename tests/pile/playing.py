@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from nbgui.core import Settings, load_dataset
+from nbgui.core import Project, Settings, load_dataset
 from nbgui.core.data.array_pictures import ArrayPictures
+from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex
@@ -32,6 +33,12 @@ def label(index, truth, rows, earlier=None):
     labels = np.full(len(truth), UNLABELLED) if earlier is None else earlier.labels.copy()
     labels[rows] = truth[rows]
     return guess(index, labels, truth.max() + 1)
+
+
+def project_of(guesses, names):
+    """A project of the pile's pictures, with those classes and the user's labels."""
+    pictures = guesses.index.features.pictures
+    return Project.of(Dataset("pile", names, Samples(pictures, guesses.labels), None, "none"))
 
 
 def follow_suggestions(guesses, truth, count, at_once=10):

@@ -9,7 +9,7 @@ from nbgui.core.pile.pile_run import pile_run
 from nbgui.core.pile.predictions import guess
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from tests.pictures import picture
-from tests.pile.playing import colour_pile, fashion_pile, follow_suggestions, index_of, label, share_right
+from tests.pile.playing import colour_pile, fashion_pile, follow_suggestions, index_of, label, project_of, share_right
 
 NAMES = tuple("abcdefghij")
 
@@ -50,7 +50,7 @@ def test_a_label_that_the_model_disputes_still_wins_and_no_guess_becomes_a_label
 def test_the_saved_model_gives_the_guesses_and_its_evidence_adds_up(tmp_path, likelihood):
     index, truth = fashion_pile(300, likelihood=likelihood)
     guesses, pictures = label(index, truth, np.arange(80)), index.features.pictures
-    save_model(pile_run(guesses, NAMES).model, tmp_path / "pile.nbmodel")
+    save_model(pile_run(project_of(guesses, NAMES), guesses).model, tmp_path / "pile.nbmodel")
     model = load_model(tmp_path / "pile.nbmodel")
     np.testing.assert_allclose(model.predict(pictures).probabilities, guesses.probabilities, atol=2e-3)
     if likelihood == "gaussian":
@@ -70,7 +70,7 @@ def test_with_one_class_the_guess_is_modest_and_there_is_no_model():
     guesses = label(index, truth, [0, 1])
     assert (guesses.answers == 0).all() and guesses.confidence[guesses.by_model].tolist() == [0.75] * 18
     with pytest.raises(NbguiError, match="two classes"):
-        pile_run(guesses, NAMES[:2])
+        pile_run(project_of(guesses, NAMES[:2]), guesses)
 
 
 @pytest.mark.parametrize("count", [1, 3, 50])

@@ -10,6 +10,7 @@ from nbgui.core.project.opening import PILE, open_project
 from nbgui.core.project.overlay import EditedLabels, sample_key
 from nbgui.core.project.persistent_map import ABSENT, PersistentMap
 from nbgui.core.project.picture_files import prepare_addition
+from nbgui.core.project.runs import Trained, renamed, with_run
 from tests.pictures import write_folders, write_mats, write_picture, write_pictures
 from tests.projects.looking import labels, names, training_counts
 
@@ -56,7 +57,11 @@ def test_an_edit_never_lands_on_another_array_of_the_same_name(mats):
 def test_an_earlier_model_never_has_two_classes_of_one_name(mats):
     before = open_project(mats)
     after = before.edited(before.edits.merging(["red"], None).renamed("green", "red"))
-    assert after.rename(train(before.dataset), before).model.classes == ("red (before)", "red", "blue")
+    assert renamed(Trained(train(before.dataset), before, before.settings), after).model.classes == (
+        "red (before)",
+        "red",
+        "blue",
+    )
 
 
 def test_adding_a_picture_that_is_there_already_finds_it(photos, tmp_path):
@@ -89,7 +94,7 @@ def test_labels_given_one_by_one_are_those_worked_out_afresh_and_those_read_back
 
 def test_removing_a_class_of_a_pile_returns_its_pictures_to_the_pile(pile):
     project = with_classes(open_project(pile), "a", "b").labelled([0], 0).labelled([1], 1).labelled([2], NONE_OF_THESE)
-    project = project.edited(project.edits.merging(project.keys_of(0), None))
+    project = project.edited(project.edits.merging(project.samples.edited.keys_of(0, project.edits), None))
     assert project.labels[:4].tolist() == [UNLABELLED, 0, NONE_OF_THESE, UNLABELLED]
 
 
@@ -97,16 +102,8 @@ def test_the_spot_check_is_kept_until_more_pictures_come(pile):
     project = with_classes(open_project(pile), "a", "b").labelled([0], 0).with_check([5, 2]).labelled([5, 1], 0)
     project.with_check([7]).labelled([3], 1).labelled([5], 1).save()
     project = open_project(pile)
-    assert project.check_rows.tolist() == [5, 2, 7] and project.samples.drawn_before.tolist() == [
-        0,
-        2,
-        0,
-        3,
-        0,
-        2,
-        0,
-        0,
-    ]
+    assert project.check_rows.tolist() == [5, 2, 7]
+    assert project.samples.drawn_before.tolist() == [0, 2, 0, 3, 0, 2, 0, 0]
     write_picture(pile / "more.png", "green")
     project = open_project(pile)
     assert not len(project.check_rows) and not project.samples.drawn_before.any() and len(labels(project)) == 4
@@ -174,7 +171,7 @@ def people(tmp_path):
 
 def test_a_renamed_class_does_not_rename_another_columns(people):
     project = open_project(people)
-    project.edited(project.edits.renamed("no", "healthy")).with_run(train(project.dataset)).save()
+    with_run(project.edited(project.edits.renamed("no", "healthy")), train(project.dataset)).save()
     same, other = (open_project(people, ReadOptions(class_column=name)) for name in ("ill", "smokes"))
     assert (same.classes, len(same.runs)) == (("healthy", "yes"), 1)
     assert (other.classes, other.runs) == (("no", "yes"), ())

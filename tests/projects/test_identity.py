@@ -21,8 +21,9 @@ from nbgui.core import (
 )
 from nbgui.core.base.locations import cache_folder
 from nbgui.core.project import packs
-from nbgui.core.project.catalogue import ChangedPictures
+from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.opening import open_project
+from nbgui.core.project.picture_files import with_hashed
 from nbgui.core.project.relinking import relink_project
 from tests.pictures import write_folders, write_picture, write_pile
 from tests.projects.looking import labels
@@ -148,7 +149,7 @@ def test_labels_on_test_pictures_wait_while_the_test_set_is_switched_off(tmp_pat
 def test_opening_a_backup_of_an_unplugged_folder_leaves_the_original_its_labels(photos, tmp_path, link, by_relinking):
     open_project(photos).labelled([0], 2).save()
     given = labels(project := open_project(photos))
-    project.verified(project.pictures.ids).save()
+    with_hashed(project, with_digests(project.record.files)).save()
     backup = shutil.copytree(photos, tmp_path / "backup", copy_function=os.link if link else shutil.copy2)
     away = photos.rename(tmp_path / "away")
     origin = relink_project(str(photos), backup) if by_relinking else backup

@@ -109,7 +109,7 @@ class Collection(RuleBasedStateMachine):
         # EditedLabels the picture that overwrote another answers the question about the old label.
         files = project.record.files
         for key, file in files.items():
-            if getattr(file, "successor", "") and labels.keys() & catalogue.successors(files, key):
+            if file.successor and labels.keys() & catalogue.successors(files, key):
                 self.given.discard(project.samples.edited.class_name(project.edits.placed.get(key)))
         self.given |= set(labels.values())
 
@@ -204,8 +204,7 @@ class Collection(RuleBasedStateMachine):
                 found.add(project.classes[label])
         missing = {project.classes[label] for label in project.samples.absences.missing.values() if label >= 0}
         changed = {
-            project.samples.edited.class_name(project.edits.placed[key])
-            for key in getattr(project, "withheld_labels", ())
+            project.samples.edited.class_name(project.edits.placed[key]) for key in project.samples.absences.withheld
         }
         assert self.given <= found | missing | changed
         assert len(project.pictures) == len(self.files())

@@ -19,9 +19,9 @@ from nbgui.core.project.api import export_pack, label_pictures, load_project, ne
 from nbgui.core.project.edits_file import edits_path
 from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.opening import TAUGHT, open_project
-from nbgui.core.project.record import Record
-from nbgui.core.project.runs import RUN_BLOB, Trained, load_run, save_run
-from nbgui.core.project.saving import refreshed, save_as
+from nbgui.core.project.record import Changes, Record
+from nbgui.core.project.runs import RUN_BLOB, Trained, load_run, save_run, with_run
+from nbgui.core.project.saving import refreshed, save_as, with_work_of
 from tests.pictures import write_folders, write_picture
 from tests.projects.looking import labels, names
 
@@ -62,7 +62,7 @@ def test_every_acknowledged_label_outlives_a_kill(photos):
 def test_two_writers_keep_each_others_changes_and_learn_of_them(photos):
     one, other = open_project(photos), open_project(photos)
     one = one.labelled([0], 1).save()
-    other = other.labelled([1], 2).with_run(train(other.dataset)).save()
+    other = with_run(other.labelled([1], 2), train(other.dataset)).save()
     one, outdated = refreshed(one.labelled([2], 1))
     assert one.labels[:4].tolist() == [1, 2, 1, 0] and len(one.runs) == 1 and not outdated
     one.save()
@@ -77,13 +77,14 @@ def test_a_class_that_two_writers_add_is_one_class(pile):
     for row, project in enumerate((one, other)):
         project.edited(project.edits.with_class("cat")[0]).labelled([row], 0).save()
     project = load_project("p.nbproject")
-    assert project.counts() == {"cat": 2} and len(project.keys_of(0)) == 2
+    assert project.counts() == {"cat": 2} and len(project.samples.edited.keys_of(0, project.edits)) == 2
 
 
 def test_the_record_comes_back_as_it_was_saved(photos):
     project = new_project("p.nbproject", photos, settings=Settings("hog", size=32))
-    project = project.edited(project.edits.renamed("red", "'); DROP TABLE entries; \udce9")).with_view("tab", [1])
-    project = project.with_run(train(project.dataset)).with_check([3]).labelled([3], 1).save()
+    project = project.edited(project.edits.renamed("red", "'); DROP TABLE entries; \udce9"))
+    project = project.changed(Changes(view={"tab": [1]}))
+    project = with_run(project, train(project.dataset)).with_check([3]).labelled([3], 1).save()
     assert Record().changed(project.file.read()[0]) == project.record
 
 
@@ -180,7 +181,9 @@ def test_the_saved_run_comes_back_until_the_samples_change(request, data):
     assert back.model.classes == ("first", *run.model.classes[1:]) == back.dataset.classes
     assert (back.predictions.probabilities == run.predictions.probabilities).all()
     assert (back.metrics.accuracy, back.metrics.interval) == (run.metrics.accuracy, run.metrics.interval)
-    assert load_run(project.edited(project.edits.merging(project.keys_of(2), None))) is None
+    assert (
+        load_run(project.edited(project.edits.merging(project.samples.edited.keys_of(2, project.edits), None))) is None
+    )
     project.file.write_blob(RUN_BLOB, project.file.read_blob(RUN_BLOB)[:-50])
     assert load_run(project) is None
 
@@ -241,7 +244,7 @@ def test_unsaved_labels_stay_on_their_content_when_the_project_is_read_again(pil
     first = first.edited(with_labels(first, {"p0.png": "cold", "p4.png": "warm"}))
     (pile / "p0.png").rename(pile / "moved.png")
     (pile / "p4.png").rename(pile / "p0.png")
-    again = open_project(pile, unsaved=[first]).with_work_of(first)
+    again = with_work_of(open_project(pile, unsaved=[first]), first)
     assert labels(again) == {"moved.png": "cold", "p0.png": "warm"}
 
 

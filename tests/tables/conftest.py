@@ -8,7 +8,7 @@ import pytest
 
 from nbgui.core.base.locations import bundled
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.tables.datasets import read_parts, read_source
+from nbgui.core.io.tables.datasets import read_source, read_splits
 
 
 def _xlsx(sheets):
@@ -74,7 +74,7 @@ def save(tmp_path):
 def load(save):
     """Return a function that saves content to a file and reads it as a training set."""
     return lambda content, name="table.csv", **options: (
-        read_parts(save(content, name), ReadOptions(**options))[0].dataset
+        read_splits(save(content, name), ReadOptions(**options))[0].dataset
     )
 
 

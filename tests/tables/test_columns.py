@@ -66,7 +66,7 @@ def test_a_stray_word_is_missing_and_reported(load, stray):
 
 def test_codes_with_a_word_among_them_are_categories(load):
     dataset = load(one_column(["0", "1", "2", "3+"] * 3))
-    assert dataset.train.source.columns[0].coded[0] == ("0", "1", "2", "3+")
+    assert dataset.train.source.columns[0].factorized[0] == ("0", "1", "2", "3+")
     assert "read as categories" in dataset.notes[0]
 
 
@@ -82,7 +82,7 @@ def test_codes_with_a_word_among_them_are_categories(load):
     ],
 )
 def test_categories(cells, categories, codes):
-    found, indexes = Column.of("x", cells).coded
+    found, indexes = Column.of("x", cells).factorized
     assert (found, indexes.tolist()) == (categories, codes)
 
 
@@ -174,7 +174,7 @@ def test_a_last_column_that_is_no_class(load, sample_rows):
 
 def test_a_matrix_can_hold_categories():
     table = with_kinds(Table.from_numbers(np.array([[2.0], [10.0], [NAN], [2.0]])), {"column 1": "category"})
-    categories, codes = table.columns[0].coded
+    categories, codes = table.columns[0].factorized
     assert (table.columns[0].kind, categories, codes.tolist()) == ("category", ("2", "10"), [0, 1, -1, 0])
 
 

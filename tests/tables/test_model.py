@@ -99,7 +99,7 @@ def test_separation_means_the_same_for_both_kinds():
     ],
 )
 def test_queries(tennis, query, text):
-    table = tennis.aligned(query(text))
+    table = tennis.align_columns(query(text))
     assert tennis.predict(table).probabilities[0, 0] == pytest.approx(P_NO, abs=5e-7)
     assert tennis.remarks(table) == ()
 
@@ -110,7 +110,7 @@ def test_queries(tennis, query, text):
 )
 def test_queries_that_do_not_fit(tennis, query, text, cause):
     with pytest.raises(NbguiError, match=cause):
-        tennis.aligned(query(text))
+        tennis.align_columns(query(text))
 
 
 @pytest.mark.parametrize(

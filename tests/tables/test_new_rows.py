@@ -16,7 +16,7 @@ def read(load, query):
     def read(trained, content):
         rows = "".join(f"{cell}\t{label}\n" for cell, label in zip(trained, "aabb", strict=True))
         model = fit_table(load(f"x\tclass\n{rows}"), Settings()).model
-        table = model.aligned(query(content))
+        table = model.align_columns(query(content))
         values = [model.columns[0].values(model.row(table, row))[0] for row in range(len(table))]
         assert values == model.columns[0].values(table).tolist()
         return values, " ".join(model.remarks(table))

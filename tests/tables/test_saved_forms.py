@@ -66,7 +66,7 @@ FORMS = {
 
 def answer(dataset, table):
     model = fit_table(dataset, Settings()).model
-    return model.predict(model.aligned(table)).joint
+    return model.predict(model.align_columns(table)).joint
 
 
 @pytest.mark.parametrize("name", QUERIES)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from nbgui.core.base.settings import Settings
 from nbgui.core.camera import Recording
 from nbgui.core.project.opening import TAUGHT
+from nbgui.core.project.picture_files import picture_folder
 from nbgui.ui.panels.camera import answer, recorder
 from nbgui.ui.qimage import frame_pixels, to_qimage
 from tests.camera.videos import scene, write_colour_video
@@ -96,13 +97,13 @@ def test_an_unreadable_video_gets_a_message(app, tmp_path, monkeypatch, content)
 
 
 def test_frames_that_arrive_during_work_are_dropped(app, hardware, monkeypatch):
-    go, seen, real = threading.Event(), [], answer.answer_frame
+    go, seen, real = threading.Event(), [], answer.predict_frame
 
     def slow(model, pixels, with_evidence):
         seen.append(pixels.tolist())
         return go.wait() and real(model, pixels, with_evidence)
 
-    monkeypatch.setattr(answer, "answer_frame", slow)
+    monkeypatch.setattr(answer, "predict_frame", slow)
     app.press("Start camera")
     frames = [scene("red", step) for step in range(5)] + [scene("blue", 0)]
     for frame in frames:
@@ -214,7 +215,7 @@ def test_holding_a_button_or_a_number_records_one_group(teaching, hardware):
     train = app.session.dataset.train
     assert train.labels.tolist() == [0, 0, 0, 1, 1] and app.view.isVisible()
     assert len(set(train.groups[:3])) == len(set(train.groups[3:])) == 1 and train.groups[0] != train.groups[3]
-    assert app.session.project.picture_folder in train.source.path(0).parents
+    assert picture_folder(app.session.project) in train.source.path(0).parents
     app.session.train()
     feed_frames(app, hardware, [scene("blue", 1)])
     assert app.view.answer.prediction.text() == "pen" and "100" not in app.accuracy

@@ -1,10 +1,10 @@
 import csv
 import threading
+from dataclasses import replace
 
 import pytest
 
-from nbgui.core.io.file_pictures import FilePictures
-from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core import classify
 from nbgui.ui import exports
 from tests.pictures import write_folders, write_picture, write_pictures
 from tests.ui.driver import files
@@ -107,11 +107,14 @@ def test_copies_are_not_sorted_into_the_open_data_set(start, inbox, tmp_path, an
 
 
 def test_a_pile_is_exported_as_it_is_once_the_file_is_named(start, mats, inbox, tmp_path, answer_dialogs):
-    app, pictures = start(mats), FilePictures(sorted(inbox.iterdir()))
-    shown = FinalLabels.from_model(app.session.classes, app.session.model.predict(pictures))
-    final = shown.with_user_labels([None, "", "=new", None, None])
+    app = start(mats)
+    answers = classify(app.session.model, inbox)
+    shown, (batch,) = answers.labels, answers.batches
+    answers = replace(
+        answers, batches=(replace(batch, user_labels=[None, "", "=new", None, None]),), names_sources=True
+    )
     answer_dialogs(tmp_path / "out.csv")
-    exports.export_final_labels(app.session, app.window, lambda: lambda _: (pictures, final))
+    exports.export_csv(app.session, app.window, lambda: lambda _: answers)
     app.settle()
     lines = columns(tmp_path / "out.csv", "input", "label", "source")
     assert lines[:3] == [
@@ -120,9 +123,8 @@ def test_a_pile_is_exported_as_it_is_once_the_file_is_named(start, mats, inbox, 
         (str(inbox / "red50.png"), "'=new", "user"),
     ]
     answer_dialogs(tmp_path / "sorted")
-    app.press(
-        "Choose a folder…", exports.ask_to_sort(app.session, app.window, shown, lambda: lambda _: (pictures, final))
-    )
+    exports.ask_to_sort(app.session, app.window, shown, lambda: lambda _: answers)
+    app.press("Choose a folder…", app.dialog)
     expected = {"blue": ["blue50"], "None of these": ["blue51"], "=new": ["red50"], "red": ["red51", "red52"]}
     assert sorted_names(tmp_path / "sorted") == expected and "5 pictures" in app.message
 

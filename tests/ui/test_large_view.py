@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QDesktopServices, QImage, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from nbgui.ui.browser.tiles import model_guess, paint_captions, user_label
+from nbgui.ui.browser.tiles import label_caption, paint_captions, prediction_caption
 from nbgui.ui.jobs import Jobs
 from tests.pictures import COLOURS, write_picture
 from tests.ui.driver import LEFT, PLAIN
@@ -78,7 +78,12 @@ def test_a_label_and_a_guess_do_not_look_alike(qapp):
             paint_captions(painter, image.rect(), [caption])
         return sum(image.pixelColor(x, y) == QColor("red") for x in range(96) for y in range(16)) / (96 * 16)
 
-    assert coloured(user_label("glass", QColor("red"))) > 0.5 > 0.05 > coloured(model_guess("glass", QColor("red")))
+    assert (
+        coloured(label_caption("glass", QColor("red")))
+        > 0.5
+        > 0.05
+        > coloured(prediction_caption("glass", QColor("red")))
+    )
 
 
 def test_a_latest_job_lets_the_running_one_finish_and_replaces_those_that_wait(qtbot):

@@ -107,7 +107,7 @@ def is_value(cell: str) -> bool:
     return is_date(cell) or not math.isnan(_parse_number(cell, "")[0])
 
 
-def open_mark(cell: str) -> str:
+def ambiguous_mark(cell: str) -> str:
     """Return the mark in a number such as 1,234, which may be a decimal mark or a thousands separator; else ""."""
     found = ("," in cell or "." in cell) and _NUMBER.fullmatch(cell)
     return found["digits"][-4] if found and not found["power"] and _AMBIGUOUS.fullmatch(found["digits"]) else ""

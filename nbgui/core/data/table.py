@@ -46,7 +46,7 @@ class Column:
         spelling = spelling_of(text)
         spelling = replace(spelling, decimal=spelling.decimal or decimal)
         column = cls(name, "number", cells.read_numbers(text, spelling), np.array(text, object), spelling)
-        return replace(column, kind="category") if column.strays else column
+        return replace(column, kind="category") if column.non_numeric else column
 
     def cell(self, row: int) -> str:
         """Return the cell as it is shown; empty where it is missing."""
@@ -59,12 +59,12 @@ class Column:
         return [self.cell(row) for row in range(len(self.numbers))] if self.text is None else self.text.tolist()
 
     @property
-    def strays(self) -> list[str]:
+    def non_numeric(self) -> list[str]:
         """The cells that are neither numbers nor blank."""
         return [] if self.text is None else [c for c in self.text[np.isnan(self.numbers)] if not cells.is_blank(c)]
 
     @cached_property
-    def coded(self) -> tuple[tuple[str, ...], Rows]:
+    def factorized(self) -> tuple[tuple[str, ...], Rows]:
         """The categories in natural order, each as most often spelled, and each row's code; −1 where missing."""
         text = self.cells
         counts = Counter(text)
@@ -75,13 +75,13 @@ class Column:
         codes = cells.map_cells(text, lambda cell: index.get(keys[cell], -1))
         return tuple(cells.category_title(spelled[key]) for key in order), codes.astype(np.intp)
 
-    def open_row(self) -> int | None:
+    def first_ambiguous_row(self) -> int | None:
         """Return the first row with a number such as 1,234, or None if there is none or the decimal mark is known."""
         if self.spelling.decimal or self.text is None:
             return None
-        return next((row for row, cell in enumerate(self.text) if cells.open_mark(cell)), None)
+        return next((row for row, cell in enumerate(self.text) if cells.ambiguous_mark(cell)), None)
 
-    def noting(self, row: int) -> "Column":
+    def with_note_on(self, row: int) -> "Column":
         """Return a copy with a note on how that row's cell is read."""
         note = tr(
             "In “{name}”, {cell} is read as {number:g}; check that it is.",

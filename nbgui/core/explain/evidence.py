@@ -68,7 +68,7 @@ def explain_picture(model: PictureModel, inspection: Inspection, label: int, ver
 
 
 @dataclass(frozen=True)
-class Step:
+class WaterfallStep:
     """One bar of a waterfall chart, in log-odds. Its ends are finite, even where `value` is not."""
 
     title: str
@@ -90,10 +90,10 @@ class RowEvidence:
     log_odds: float
     baseline: float
     evidence: dict[str, float]
-    steps: tuple[Step, ...]
+    steps: tuple[WaterfallStep, ...]
     """The waterfall's bars: the prior, each column, and the posterior, which is drawn from 0."""
 
-    def largest_steps(self, most: int) -> tuple[Step, ...]:
+    def largest_steps(self, most: int) -> tuple[WaterfallStep, ...]:
         """Return the waterfall with at most `most` bars for columns: the smallest are added into one."""
         prior, *moves, _ = self.steps
         if len(moves) <= most:
@@ -122,7 +122,7 @@ def explain_row(model: TableModel, table: Table, row: int, label: int, versus: i
     return RowEvidence(label, versus, log_odds, moves[0][1], evidence, _waterfall(moves, log_odds))
 
 
-def _waterfall(moves: list[tuple[str, float]], log_odds: float) -> tuple[Step, ...]:
+def _waterfall(moves: list[tuple[str, float]], log_odds: float) -> tuple[WaterfallStep, ...]:
     """Return the moves as bars laid end to end, followed by a bar for their total.
 
     An infinite move is drawn longer than all the finite ones together, so that nothing appears to undo it.
@@ -131,6 +131,6 @@ def _waterfall(moves: list[tuple[str, float]], log_odds: float) -> tuple[Step, .
     steps, position = [], 0.0
     for title, value in moves:
         length = 0.0 if math.isnan(value) else max(-endless, min(value, endless))
-        steps.append(Step(title, position, position + length, value))
+        steps.append(WaterfallStep(title, position, position + length, value))
         position += length
-    return (*steps, Step(tr("Answer"), 0.0, 0.0 if math.isnan(log_odds) else position, log_odds))
+    return (*steps, WaterfallStep(tr("Answer"), 0.0, 0.0 if math.isnan(log_odds) else position, log_odds))

@@ -17,7 +17,7 @@ from nbgui.core.data.dataset import Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.data.table import Table
 from nbgui.core.explain import heatmap
-from nbgui.core.explain.evidence import PictureEvidence, RowEvidence, Step, explain_picture, explain_row
+from nbgui.core.explain.evidence import PictureEvidence, RowEvidence, WaterfallStep, explain_picture, explain_row
 from nbgui.core.explain.working import Working, working
 from nbgui.core.models.model import Model
 from nbgui.core.models.picture.model import Inspection, PictureModel, Preprocessed
@@ -87,7 +87,7 @@ class Explanation(ABC):
         """Return the picture, and the same under its heat map in the two classes' colours. A row has none."""
         return []
 
-    def steps(self, most: int) -> tuple[Step, ...]:
+    def steps(self, most: int) -> tuple[WaterfallStep, ...]:
         """Return the bars of a waterfall chart, with at most `most` for columns. A picture has none."""
         return ()
 
@@ -130,7 +130,7 @@ class RowExplanation(Explanation):
     def evidence_values(self) -> dict[str, float]:
         return self.evidence.evidence
 
-    def steps(self, most: int) -> tuple[Step, ...]:
+    def steps(self, most: int) -> tuple[WaterfallStep, ...]:
         return self.evidence.largest_steps(most)
 
 
@@ -151,7 +151,7 @@ def _explain_row(model: TableModel, query: Query) -> RowExplanation:
 @explain.register
 def _explain_picture(model: PictureModel, query: Query) -> PictureExplanation:
     pictures = model.require_pictures(query.source)
-    seen = model.see(pictures, query.row, fit=query.fit, invert=query.invert)
+    seen = model.preprocess(pictures, query.row, fit=query.fit, invert=query.invert)
     inspection = model.inspect(seen.pixels)
     evidence = explain_picture(model, inspection, *_classes_to_compare(model, inspection.predictions, query))
     given, backdrop = pictures.view(query.row, _SHOWN_SIDE), _backdrop(model, pictures, query, seen)

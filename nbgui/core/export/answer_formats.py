@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped
-from nbgui.core.io.spreadsheet import csv_file, inert
+from nbgui.core.io.spreadsheet import csv_file, escape_formula
 from nbgui.core.models.final_labels import FinalLabels
 
 _MILLION = 10**6
@@ -76,7 +76,7 @@ def write_csv(chunks: Iterable[Chunk | Skipped], classes: Sequence[str], columns
         writer.writeheader()
         for chunk in chunks:
             if isinstance(chunk, Skipped):
-                writer.writerow({"input": inert(legible(chunk.input)), "error": inert(chunk.reason)})
+                writer.writerow({"input": escape_formula(legible(chunk.input)), "error": escape_formula(chunk.reason)})
             else:
                 file.write("".join(_lines(chunk, columns)))
 
@@ -89,8 +89,8 @@ def _lines(chunk: Chunk, columns: Sequence[str]) -> Iterator[str]:
     probabilities = repeat("") if chunk.probabilities is None else _six_places(chunk.probabilities)
     for answer, shares in zip(chunk.fields(), probabilities, strict=False):
         cells = answer | {
-            "input": inert(answer["input"]),
-            "label": inert(answer["label"] or ""),
+            "input": escape_formula(answer["input"]),
+            "label": escape_formula(answer["label"] or ""),
             "confidence": f"{answer['confidence']:.6f}",
             "unfamiliar": "yes" if answer["unfamiliar"] else "no",
         }

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 from nbgui.core.base import wording
 from nbgui.core.base.atomic import replacing
 from nbgui.core.base.colours import Colour, class_colour, evidence_colours
-from nbgui.core.explain.evidence import Step
+from nbgui.core.explain.evidence import WaterfallStep
 from nbgui.core.explain.explanation import Explanation
 
 if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw
-if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont, ImageFont
 
     Font = FreeTypeFont | ImageFont
@@ -76,7 +75,9 @@ def write_evidence_png(explanation: Explanation, path: Path) -> list[str]:
     return []
 
 
-def _waterfall(draw: "ImageDraw", write: _Write, steps: tuple[Step, ...], colours: tuple[Colour, Colour]) -> None:
+def _waterfall(
+    draw: "ImageDraw", write: _Write, steps: tuple[WaterfallStep, ...], colours: tuple[Colour, Colour]
+) -> None:
     ends = [end for step in steps for end in (step.start, step.end)]
     low, scale = min(ends), _SIDE / (max(ends) - min(ends) or 1)
     for index, step in enumerate(steps):

@@ -14,7 +14,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.transfer import Transfer, connection_failure
 from nbgui.core.base.wording import joined
 from nbgui.core.io.arrays import cifar
-from nbgui.core.io.arrays.variables import reading
+from nbgui.core.io.arrays.variables import guarded_reader
 
 _CHUNK_BYTES = 2**15
 _CIFAR_ARCHIVE = "cifar-10-binary.tar.gz"
@@ -185,7 +185,7 @@ def _write_cifar5(archive: Path, folder: Path, progress: Progress) -> None:
     """Write CIFAR-10's classes 1 to 5 as MAT-files, grouped by class, from batches 1 and 2 and the test batch."""
     from scipy.io import savemat
 
-    with reading(archive.name, progress) as reader:
+    with guarded_reader(archive.name, progress) as reader:
         files = cifar.read_archive(archive, reader)
     splits = {"train_data.mat": ["data_batch_1.bin", "data_batch_2.bin"], "test_data.mat": ["test_batch.bin"]}
     for file, batches in splits.items():

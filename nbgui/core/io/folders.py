@@ -8,7 +8,7 @@ from pathlib import Path
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.io.naming import natural
+from nbgui.core.io.naming import natural_key
 from nbgui.core.io.picture_types import is_picture, is_unsupported
 
 __all__ = ["contents", "find_pictures", "has_pictures", "is_picture", "picture_folders", "walk_files", "walk_pictures"]
@@ -26,7 +26,7 @@ def contents(folder: Path) -> tuple[list[Path], list[Path]]:
             tr("Cannot open the folder {folder}: {reason}.", folder=folder, reason=error.strerror)
         ) from error
     files, subfolders = [], []
-    for entry in sorted(entries, key=lambda entry: natural(entry.name)):
+    for entry in sorted(entries, key=lambda entry: natural_key(entry.name)):
         path = folder / entry.name
         try:
             if entry.is_dir():

@@ -16,7 +16,7 @@ from nbgui.core.io.arrays.hdf5 import read_hdf5
 from nbgui.core.io.arrays.idx import read_idx
 from nbgui.core.io.arrays.mat import read_mat
 from nbgui.core.io.arrays.npy import read_numpy
-from nbgui.core.io.arrays.variables import ArrayReader, Variables, reading
+from nbgui.core.io.arrays.variables import ArrayReader, Variables, guarded_reader
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.tables.arff import read_arff
 from nbgui.core.io.tables.grid import Grid, TableFile
@@ -120,7 +120,7 @@ def is_data_file(path: Path) -> bool:
 def read_variables(path: Path, progress: Progress) -> Variables:
     """Return the arrays in a file, by name. One that has no name takes the file's."""
     stem, key = split_name(path.name)
-    with reading(path.name, progress) as reader:
+    with guarded_reader(path.name, progress) as reader:
         return {name or stem: value for name, value in ARRAYS[str(key)].read(path, reader).items()}
 
 

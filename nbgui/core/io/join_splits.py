@@ -16,7 +16,7 @@ from nbgui.core.data.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class LoadedSplit:
     """One split as a reader returns it, with all its samples in `dataset.train`.
 
     `values` are the classes' labels in the file, where those are numbers.
@@ -26,7 +26,7 @@ class Part:
     values: tuple[str, ...] | None = None
 
 
-Parts = tuple[Part, Part | None]
+LoadedSplits = tuple[LoadedSplit, LoadedSplit | None]
 """A training set, and the test set that came with it."""
 
 
@@ -44,7 +44,7 @@ def check_classes(count: int, where: str, *remedies: Remedy) -> None:
         )
 
 
-def join(train: Part, test: Part) -> Dataset:
+def join(train: LoadedSplit, test: LoadedSplit) -> Dataset:
     """Return one data set of both splits. Classes match by name or value; those only in the test set come last."""
     ours, theirs = train.dataset, test.dataset
     source = _matching(ours.train.source, theirs.train.source)
@@ -74,7 +74,7 @@ def join(train: Part, test: Part) -> Dataset:
     )
 
 
-def _match_classes(train: Part, test: Part) -> dict[int, int]:
+def _match_classes(train: LoadedSplit, test: LoadedSplit) -> dict[int, int]:
     """Return the index of the training class for each test class that has one."""
     ours, theirs = train.dataset.classes, test.dataset.classes
     by_value = _match(train.values or ours, test.values or theirs)

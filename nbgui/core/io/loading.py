@@ -20,7 +20,7 @@ from nbgui.core.io.arrays import datasets as arrays
 from nbgui.core.io.arrays.family import Family
 from nbgui.core.io.file_pictures import NOTHING_KNOWN, Known
 from nbgui.core.io.formats import DATA_SUFFIXES, is_cifar_archive, is_data_file, is_zip, split_name
-from nbgui.core.io.join_splits import Part, Parts, join
+from nbgui.core.io.join_splits import LoadedSplit, LoadedSplits, join
 from nbgui.core.io.locating import Location, locate, picture_root
 from nbgui.core.io.naming import title
 from nbgui.core.io.options import NoClassesError, ReadOptions
@@ -201,22 +201,22 @@ def _key(location: Location) -> str:
     return str(location.zip_file or location.path)
 
 
-def _read(location: Location, named: Path, options: ReadOptions, progress: Progress, known: Known) -> Parts:
+def _read(location: Location, named: Path, options: ReadOptions, progress: Progress, known: Known) -> LoadedSplits:
     if location.kind == "pictures":
-        return picture_folders.read_parts(location.path, options, progress, known)
+        return picture_folders.read_splits(location.path, options, progress, known)
     if location.kind == "table":
-        return tables.read_parts(location.path, options, progress)
+        return tables.read_splits(location.path, options, progress)
     family, opener = _open_arrays(location, progress)
     if options.test not in (None, "none"):
         family = family.only(named.name)
     elif options.test is None:
         family.check_complete()
-    return arrays.read_parts(family, opener, options, progress)
+    return arrays.read_splits(family, opener, options, progress)
 
 
 def _read_test(
     location: Location, named: Path, training: Dataset, options: ReadOptions, progress: Progress, known: Known
-) -> Part:
+) -> LoadedSplit:
     if location.kind == "pictures":
         known = replace(known, conventions=training.conventions)
         return picture_folders.read_test(location.path, options, progress, known)

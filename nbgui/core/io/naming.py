@@ -53,7 +53,7 @@ class Name:
         return cls(split, _content(words), tuple(words), subject)
 
 
-def natural(text: str) -> tuple[list[str | int], str]:
+def natural_key(text: str) -> tuple[list[str | int], str]:
     """Return a key for natural sorting, which puts "cat 2" before "Cat 10"."""
     pieces = re.split(r"(\d{1,18})", text.casefold())
     return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], text

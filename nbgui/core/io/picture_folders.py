@@ -13,17 +13,17 @@ from nbgui.core.base.wording import joined
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures, open_with_shared_levels
 from nbgui.core.io.folders import walk_files, walk_pictures
-from nbgui.core.io.join_splits import Part, Parts, check_classes
+from nbgui.core.io.join_splits import LoadedSplit, LoadedSplits, check_classes
 from nbgui.core.io.labelling.choosing import SourceLabels, infer_labels
 from nbgui.core.io.labelling.from_tables import possible_tables
-from nbgui.core.io.naming import natural
+from nbgui.core.io.naming import natural_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.io.picture_types import is_picture
 
 _Labels = dict[Path, str]
 
 
-def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Parts:
+def read_splits(root: Path, options: ReadOptions, progress: Progress, known: Known) -> LoadedSplits:
     """Return the training set, with any unlabelled pictures, and its test set unless `options.test` is given."""
     paths, labelling, splits = _survey(root, options, progress)
     training = splits.pop(next(iter(splits)))
@@ -54,12 +54,12 @@ def read_parts(root: Path, options: ReadOptions, progress: Progress, known: Know
         unlabelled=unlabelled if len(unlabelled) else None,
     )
     if not testing or options.test is not None:
-        return Part(dataset), None
+        return LoadedSplit(dataset), None
     pictures, skipped = open_pictures(list(testing), progress, root, replace(known, conventions=dataset.conventions))
-    return Part(dataset), Part(_labelled(pictures, testing, root, skipped))
+    return LoadedSplit(dataset), LoadedSplit(_labelled(pictures, testing, root, skipped))
 
 
-def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Part:
+def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known) -> LoadedSplit:
     """Return the folder's test set or, where it has none, its training pictures, to test another data set on.
 
     Ids are absolute, so that none equals a training picture's.
@@ -67,7 +67,7 @@ def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known
     _, labelling, splits = _survey(root, replace(options, labels_from=None), progress)
     labels = splits.get("test") or splits.get("val") or next(iter(splits.values()))
     pictures, skipped = open_pictures(list(labels), progress, None, known)
-    return Part(replace(_labelled(pictures, labels, root, skipped), inputs=tuple(labelling.tables)))
+    return LoadedSplit(replace(_labelled(pictures, labels, root, skipped), inputs=tuple(labelling.tables)))
 
 
 def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Dataset:
@@ -123,7 +123,7 @@ def no_classes(root: Path) -> NoClassesError:
 
 
 def _labelled(pictures: FilePictures, labels: _Labels, root: Path, skipped: tuple[Skipped, ...]) -> Dataset:
-    classes = {name: place for place, name in enumerate(sorted(set(labels.values()), key=natural))}
+    classes = {name: place for place, name in enumerate(sorted(set(labels.values()), key=natural_key))}
     check_classes(len(classes), root.name, Remedy("labels_from", ("none",)))
     pictures = pictures.only(labels.__contains__)
     if not len(pictures):

@@ -23,7 +23,7 @@ def class_question(dataset: Dataset, options: ReadOptions) -> AmbiguousError | N
     values = {dataset.class_column: dataset.classes}
     for name in alternatives:
         column = dataset.train.table.find(name) if dataset.is_table else None
-        values[name] = column.coded[0] if column else ()
+        values[name] = column.factorized[0] if column else ()
     readings = (class_reading(name, classes, options) for name, classes in values.items())
     return AmbiguousError(tr("Which column is the class, the thing to predict?"), tuple(readings))
 

@@ -13,13 +13,13 @@ from nbgui.core.base.atomic import replacing
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋－＠]|\s*-(?!\d+(\.\d+)?\Z)")
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Return the text, after an apostrophe if a spreadsheet would take it for a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def unescape_formula(text: str) -> str:
-    """Return the text without the apostrophe that `inert` put before it."""
+    """Return the text without the apostrophe that `escape_formula` put before it."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
@@ -31,6 +31,6 @@ def csv_file(path: Path) -> Iterator[TextIO]:
 
 
 def write_rows(path: Path, rows: Iterable[Iterable[str]]) -> None:
-    """Write a CSV file, header first, with every cell passed through `inert`."""
+    """Write a CSV file, header first, with every cell passed through `escape_formula`."""
     with csv_file(path) as file:
-        csv.writer(file).writerows(map(inert, row) for row in rows)
+        csv.writer(file).writerows(map(escape_formula, row) for row in rows)

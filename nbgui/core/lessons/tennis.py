@@ -127,7 +127,7 @@ class Forecast:
 def weather_values(days: Dataset) -> dict[str, Sequence[str]]:
     """Return the categories of each weather column, by its name."""
     assert isinstance(days.train.source, Table)
-    return {column.name: column.coded[0] for column in days.train.source.columns if column.kind != "off"}
+    return {column.name: column.factorized[0] for column in days.train.source.columns if column.kind != "off"}
 
 
 def _posterior_sentence(name: str, same_weather: Mask, in_class: Mask) -> str:

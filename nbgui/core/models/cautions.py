@@ -21,7 +21,7 @@ def cautions(run: Run) -> tuple[str, ...]:
     return *_about_edits(run), *_about_classes(run), *_about_copies(run.findings.leakage)
 
 
-def is_grave(run: Run) -> bool:
+def has_serious_cautions(run: Run) -> bool:
     """Return whether there is any warning other than that under 1% of the tested pictures have copies in training."""
     leakage, metrics = run.findings.leakage, run.metrics
     negligible = leakage is not None and metrics is not None and 0 < leakage.count < _NEGLIGIBLE_LEAKAGE * metrics.total

@@ -19,7 +19,7 @@ from nbgui.core.models.picture.extraction import pictures_at_once
 from nbgui.core.models.picture.learner import Learner
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.picture.novelty import NoveltyDetector
-from nbgui.core.models.picture.preprocessing import spread_sample
+from nbgui.core.models.picture.preprocessing import stratified_sample
 from nbgui.core.models.picture.training import describe_spaces
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.predictions import Guesses
@@ -37,7 +37,7 @@ def pile_run(project: Project, guesses: Guesses, progress: Progress = SILENT) ->
     features, components, lda = index.features, index.components, learnt.classifier.lda
     assert lda is not None
     places = np.flatnonzero(learnt.taught >= 0)
-    places = places[spread_sample(learnt.taught[places], _DESCRIBED, features.settings.seed)]
+    places = places[stratified_sample(learnt.taught[places], _DESCRIBED, features.settings.seed)]
     labels = np.searchsorted(learnt.classes, learnt.taught[places])
     pictures, values = features.pictures.take(index.rows[places]), features.values[index.rows[places]]
     names = tuple(project.classes[label] for label in learnt.classes)

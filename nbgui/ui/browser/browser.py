@@ -17,7 +17,7 @@ from nbgui.ui.session import Session
 from nbgui.ui.theme import swatch
 from nbgui.ui.widgets.controls import Choice, action, number_box
 from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.text import ElidedLabel, Label, literal, named
+from nbgui.ui.widgets.text import ElidedLabel, Label, escape_mnemonics, named
 
 _VERDICTS: dict[Verdict, str] = {
     "all": translatable("Show all"),
@@ -86,10 +86,10 @@ class Browser(QWidget):
         return Filter(self.verdict.value or "all", self.true.value, self.predicted.value, self.order.value or "number")
 
     def set_filter(self, wanted: Filter) -> None:
-        self.verdict.pick(wanted.verdict)
-        self.true.pick(wanted.true)
-        self.predicted.pick(wanted.predicted)
-        self.order.pick(wanted.order if wanted.sorts_by_answers else self._default_order)
+        self.verdict.set_value(wanted.verdict)
+        self.true.set_value(wanted.true)
+        self.predicted.set_value(wanted.predicted)
+        self.order.set_value(wanted.order if wanted.sorts_by_answers else self._default_order)
         self._refilter()
 
     def reset_filter(self) -> None:
@@ -105,7 +105,7 @@ class Browser(QWidget):
         if listing is not None:
             self._update_filter_options(listing, before.classes if before else ())
             if before is None:
-                self.order.pick(self._default_order)
+                self.order.set_value(self._default_order)
         scrolled, selected = self.grid.verticalScrollBar().value(), self.grid.selected() if keep_rows else []
         self._kept_rows = keep_rows and before is not None
         self._fill()
@@ -121,16 +121,16 @@ class Browser(QWidget):
     def _update_filter_options(self, listing: Listing, classes_before: Sequence[str]) -> None:
         unsuited = ["right", "wrong", "worst mistake", "mixed"] * (not self._own) + ["predicted"] * self._own
         unsuited += ["unfamiliar"] * (listing.predictions is None or listing.predictions.novelty is None)
-        self.verdict.offer((tr(words), value) for value, words in _VERDICTS.items() if value not in unsuited)
-        self.order.offer((tr(words), value) for value, words in _ORDERS.items() if value not in unsuited)
+        self.verdict.set_options((tr(words), value) for value, words in _VERDICTS.items() if value not in unsuited)
+        self.order.set_options((tr(words), value) for value, words in _ORDERS.items() if value not in unsuited)
         for choice, any_class, one_class in (
             (self.true, tr("True: any"), translatable("True: {name}")),
             (self.predicted, tr("Predicted: any"), translatable("Predicted: {name}")),
         ):
             options = ((tr(one_class, name=name), label) for label, name in enumerate(listing.classes))
-            choice.offer([(any_class, None), *options], [None, *listing.colours])
+            choice.set_options([(any_class, None), *options], [None, *listing.colours])
             if len(classes_before) != len(listing.classes):
-                choice.pick(None)
+                choice.set_value(None)
         self.number.setMaximum(int(listing.source.numbers.max(initial=0)))
 
     def _fill(self) -> None:
@@ -214,7 +214,7 @@ class Browser(QWidget):
         teach = partial(session.teaching.teach, dragged.pictures, dragged.rows, self._own)
         classes = menu.addMenu(tr("Train as"))
         for label, (name, colour) in enumerate(zip(session.classes, session.colours(session.classes), strict=True)):
-            classes.addAction(item := action(menu, literal(name), partial(teach, label)))
+            classes.addAction(item := action(menu, escape_mnemonics(name), partial(teach, label)))
             item.setIcon(swatch(colour))
         classes.addAction(action(menu, tr("A new class"), partial(teach, None)))
         if self._own:

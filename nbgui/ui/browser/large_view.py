@@ -13,8 +13,8 @@ from nbgui.ui.session.thumbnails import Thumbnails
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import button, show_in_folder
 from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.picture_view import draw_picture, fitted
-from nbgui.ui.widgets.text import ElidedLabel, Label, tip
+from nbgui.ui.widgets.picture_view import draw_picture, fit_rect
+from nbgui.ui.widgets.text import ElidedLabel, Label, tooltip_html
 from nbgui.ui.widgets.text_table import Cell
 
 _ZOOM_STEP = 1.5
@@ -36,7 +36,7 @@ class ZoomView(QWidget):
     def target(self) -> QRectF:
         """Where the picture is drawn, which may reach beyond the widget."""
         area = QRectF(self.rect())
-        size = fitted(self.image.size(), area).size() * self.zoom if self.image else area.size()
+        size = fit_rect(self.image.size(), area).size() * self.zoom if self.image else area.size()
         spare_x, spare_y = max(size.width() - area.width(), 0) / 2, max(size.height() - area.height(), 0) / 2
         shift = QPointF(min(max(self._offset.x(), -spare_x), spare_x), min(max(self._offset.y(), -spare_y), spare_y))
         target = QRectF(QPointF(), size)
@@ -175,7 +175,7 @@ def _tool(sign: str, name: str) -> QToolButton:
     made = QToolButton()
     made.setText(sign)
     made.setAccessibleName(name)
-    made.setToolTip(tip(name))
+    made.setToolTip(tooltip_html(name))
     made.setMinimumWidth(28)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return made

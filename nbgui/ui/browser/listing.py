@@ -13,7 +13,7 @@ from nbgui.core.data.dataset import Source
 from nbgui.core.data.table import Table
 from nbgui.core.explain.explanation import Query
 from nbgui.core.models.predictions import Predictions
-from nbgui.ui.widgets.text_table import Cell, figure
+from nbgui.ui.widgets.text_table import Cell, number_cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +60,14 @@ class Listing:
         """Return the cell of that row which goes under `headers(table)[column_index]`."""
         leading = [Cell(str(table.origins[row]), tone="muted", align=Qt.AlignmentFlag.AlignRight)]
         if self.predictions is not None:
-            leading += [self._predicted(row), figure(wording.probability(self.predictions.confidence[row]))]
+            leading += [self._predicted(row), number_cell(wording.probability(self.predictions.confidence[row]))]
         if self.truth is not None:
             leading.append(self._true(row))
         if column_index < len(leading):
             return leading[column_index]
         column = table.columns[column_index - len(leading)]
         if column.kind == "number":
-            return figure(column.cell(row))
+            return number_cell(column.cell(row))
         return Cell(column.cell(row), tone="muted" if column.kind == "off" else None)
 
     def _true(self, row: int, muted: bool = False) -> Cell:

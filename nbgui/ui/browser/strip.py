@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nbgui.core.data.dataset import Dataset
+from nbgui.core.models.model import Run
 from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.picture_view import paint_thumbnail
@@ -68,21 +68,21 @@ class TrainingStrip(PictureStrip):
     def __init__(self, session: Session, name: str, slots: int, side: int) -> None:
         super().__init__(name, slots, side)
         self._session = session
-        self._dataset: Dataset | None = None
+        self._run: Run | None = None
         self.rows: Sequence[int] = ()
         self.picked.connect(self._select)
         session.thumbnails.ready.connect(self._fetch)
         session.opened.connect(self.show_rows)
 
-    def show_rows(self, dataset: Dataset | None = None, rows: Sequence[int] = ()) -> None:
-        self._dataset, self.rows = dataset, rows
+    def show_rows(self, run: Run | None = None, rows: Sequence[int] = ()) -> None:
+        """Show those rows of `run.fitted`."""
+        self._run, self.rows = run, rows
         self._fetch()
 
     def _fetch(self) -> None:
-        pictures = self._dataset.pictures if self._dataset else None
         get = self._session.thumbnails.get
-        self.show_images([get(pictures, row) for row in self.rows] if pictures else [])
+        self.show_images([get(self._run.fitted.pictures, row) for row in self.rows] if self._run else [])
 
     def _select(self, slot: int) -> None:
-        if self._dataset is not None:
-            self._session.selection.ask_sample(self._dataset, self._dataset.train, self.rows[slot])
+        if self._run is not None:
+            self._session.selection.ask_fitted(self._run, self.rows[slot])

@@ -38,12 +38,12 @@ class _ClassCaption(Cell):
     source: Literal["user", "model"] = "user"
 
 
-def user_label(name: str, colour: QColor) -> Cell:
+def label_caption(name: str, colour: QColor) -> Cell:
     """Return a caption for a label that the user gave: bold, on a solid band of the class's colour."""
     return _ClassCaption(name, tr("Labelled by you: {name}", name=name), colour, source="user")
 
 
-def model_guess(name: str, colour: QColor, confidence: float | None = None) -> Cell:
+def prediction_caption(name: str, colour: QColor, confidence: float | None = None) -> Cell:
     """Return a caption for the model's prediction: in italics, after a hollow ring and before a question mark."""
     if confidence is None:
         hint = tr("The model's guess: {name}", name=name)

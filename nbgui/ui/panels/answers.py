@@ -13,7 +13,7 @@ from nbgui.core.project.opening import PILE
 from nbgui.ui import exports
 from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
-from nbgui.ui.browser.tiles import model_guess, user_label
+from nbgui.ui.browser.tiles import label_caption, prediction_caption
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import column, row
@@ -32,11 +32,11 @@ class _AnswerListing(Listing):
         assert self.predictions is not None
         answer, remark, name = super().captions(row)
         if (label := self.predictions.labels[row]) >= 0:
-            answer = model_guess(self.classes[label], self.colours[label], self.predictions.confidence[row])
+            answer = prediction_caption(self.classes[label], self.colours[label], self.predictions.confidence[row])
         if self.user_labels and (given := self.user_labels[row]) is not None:
             agrees = label < 0 or self.classes[label] == given
             remark = Cell(tr("your label"), tone="muted") if agrees else answer
-            answer = user_label(given or tr("None of these"), self.user_colours[given])
+            answer = label_caption(given or tr("None of these"), self.user_colours[given])
         return [answer, remark, name]
 
 
@@ -62,7 +62,7 @@ class AnswersPanel(QWidget):
 
     def _refresh(self) -> None:
         batches = self._session.answering.answers.batches if self._session.answering.answers else ()
-        self._file.offer((batch.title, index) for index, batch in enumerate(batches))
+        self._file.set_options((batch.title, index) for index, batch in enumerate(batches))
         self._file.setVisible(len(batches) > 1)
         self._show_batch()
 
@@ -87,7 +87,7 @@ class AnswersPanel(QWidget):
             ),
             keep_rows=before is not None and before.source is batch.source,
         )
-        self._remarks.say(" ".join(batch.remarks))
+        self._remarks.set_text_or_hide(" ".join(batch.remarks))
         self.sort_button.setVisible(isinstance(batch.source, Pictures))
         self.pile_button.setVisible(isinstance(batch.source, Pictures) and self._session.answering.folder is not None)
         for dialog in self.findChildren(exports.SortDialog):

@@ -18,7 +18,7 @@ from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import row
-from nbgui.ui.widgets.text import Label, literal, named
+from nbgui.ui.widgets.text import Label, escape_mnemonics, named
 
 _GOOD_NEWS_MS = 8000
 
@@ -45,7 +45,7 @@ class Banner(QWidget):
     def show_notice(self, notice: Notice | None) -> None:
         self.notice = notice
         self.label.setText(notice.text if notice else "")
-        self.button.setText(literal(notice.button or tr("Show which")) if notice else "")
+        self.button.setText(escape_mnemonics(notice.button or tr("Show which")) if notice else "")
         self.button.setVisible(bool(notice and (notice.act or notice.details)))
         self.setVisible(notice is not None)
         self.update()

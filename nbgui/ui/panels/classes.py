@@ -12,7 +12,7 @@ from nbgui.ui import dialogs
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
 from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.text import Label, literal, named
+from nbgui.ui.widgets.text import Label, escape_mnemonics, named
 from nbgui.ui.widgets.text_table import Cell, TextTable
 
 _ROWS_SHOWN = 10
@@ -114,7 +114,7 @@ class ClassesPanel(QWidget):
         self.menu.addMenu(merge)
         for label, name in enumerate(self._session.classes):
             if [label] != self._selected:
-                merge.addAction(action(merge, literal(name), partial(self._merge, label)))
+                merge.addAction(action(merge, escape_mnemonics(name), partial(self._merge, label)))
         merge.setEnabled(not merge.isEmpty())
         self.menu.addAction(self._remove)
 

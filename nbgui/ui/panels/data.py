@@ -13,12 +13,12 @@ from nbgui.core.io.questions import class_question, may_be_pictures, offered_val
 from nbgui.core.models import summaries
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.project import Project
-from nbgui.ui.remedies import with_controls
+from nbgui.ui.remedies import with_remedies
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
 from nbgui.ui.widgets.picture_view import PictureView
-from nbgui.ui.widgets.text import ElidedLabel, Label, literal, tip
+from nbgui.ui.widgets.text import ElidedLabel, Label, escape_mnemonics, tooltip_html
 
 _COLUMNS_LISTED = 400
 _SOURCES = {
@@ -63,7 +63,7 @@ class RereadingDialog(QDialog):
         try:
             options = self.chosen(self._project.options)
         except NbguiError as error:
-            self.refusal.say(str(error))
+            self.refusal.set_text_or_hide(str(error))
             return
         super().accept()
         if options != self._project.options:
@@ -83,7 +83,7 @@ class ColumnsDialog(RereadingDialog):
         if names:
             form.addRow(Label(tr("Predict"), "strong", hint=tr("The class column")), self.class_column)
         for name, choice in self.kinds.items():
-            choice.pick(self._before[name])
+            choice.set_value(self._before[name])
             label = ElidedLabel(name)
             label.setMaximumWidth(220)
             form.addRow(label, choice)
@@ -133,7 +133,7 @@ class LabelsDialog(RereadingDialog):
             if values := _values(project, option):
                 offered = [(tr("As nbgui infers"), None), *((value, value) for value in values)]
                 self.named[option] = Choice(tr(title), offered, lambda _: None, 18)
-                self.named[option].pick(getattr(project.options, option))
+                self.named[option].set_value(getattr(project.options, option))
                 form.addRow(Label(tr(title)), self.named[option])
         self.lay_out(*parts, form, None)
 
@@ -177,7 +177,7 @@ class PicturesDialog(RereadingDialog):
     def _arranging_parts(self) -> list[Item]:
         choices: list[Item] = []
         for index, arrangement in enumerate(self._offered):
-            choice = QRadioButton(literal(arrangement.title))
+            choice = QRadioButton(escape_mnemonics(arrangement.title))
             choice.setChecked(index == 0)
             self.shapes.addButton(choice, index)
             views = [PictureView(tr("Preview"), _SMALL) for _ in arrangement.previews[:4]]
@@ -251,10 +251,12 @@ class DataPanel(QWidget):
     def _refresh(self) -> None:
         session, project, dataset = self._session, self._session.project, self._session.dataset
         self._title.setText(session.title or tr("Nothing open"))
-        self._title.setToolTip(tip(project.origin if project else ""))
-        self._summary.say(_summary(project) if project else tr("A saved model") if session.model else "")
+        self._title.setToolTip(tooltip_html(project.origin if project else ""))
+        self._summary.set_text_or_hide(_summary(project) if project else tr("A saved model") if session.model else "")
         noted = session.run.dataset if session.run and session.data_is_trained else dataset
-        self.notes.say(" ".join(with_controls(note, _OFFERED_HERE) for note in noted.notes) if noted else "")
+        self.notes.set_text_or_hide(
+            " ".join(with_remedies(note, _OFFERED_HERE) for note in noted.notes) if noted else ""
+        )
         read = project if project and project.origin and project.record.sources else None
         self.columns_button.setVisible(bool(read and read.dataset.is_table))
         self.labels_button.setVisible(bool(read and has_label_choices(read)))

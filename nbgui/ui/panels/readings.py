@@ -8,7 +8,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
 from nbgui.ui.widgets.picture_view import PictureView
-from nbgui.ui.widgets.text import ElidedLabel, Label, literal
+from nbgui.ui.widgets.text import ElidedLabel, Label, escape_mnemonics
 
 _PREVIEW_PICTURES = 6
 _PREVIEW_LINES = 5
@@ -23,7 +23,7 @@ class ReadingsDialog(QDialog):
         self.group = QButtonGroup(self)
         items: list[Item] = []
         for index, reading in enumerate(error.readings):
-            choice = QRadioButton(literal(reading.title))
+            choice = QRadioButton(escape_mnemonics(reading.title))
             choice.setChecked(index == 0)
             self.group.addButton(choice, index)
             items += [row(choice, None), _preview(reading)]

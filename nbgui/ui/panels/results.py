@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr, translatable
 from nbgui.core.models import summaries
-from nbgui.core.models.cautions import cautions, is_grave
+from nbgui.core.models.cautions import cautions, has_serious_cautions
 from nbgui.core.models.metrics import Leakage, Metrics, Reliability
 from nbgui.core.project.record import RunSummary
 from nbgui.core.review.ordering import Filter
@@ -21,7 +21,7 @@ from nbgui.ui.theme import Tone, tone
 from nbgui.ui.widgets.layouts import LazyPanel, boxed, column, row, scrolling
 from nbgui.ui.widgets.plot import Plot, show_export_menu
 from nbgui.ui.widgets.text import Label, Placeholder, named, styled
-from nbgui.ui.widgets.text_table import Cell, Index, TextTable, figure
+from nbgui.ui.widgets.text_table import Cell, Index, TextTable, number_cell
 
 _MAX_VISIBLE_CLASSES = 12
 _CENTRE = Qt.AlignmentFlag.AlignHCenter
@@ -128,13 +128,13 @@ class RunsTable(TextTable):
         self._runs = session.project.runs if session.project else ()
         headers = [
             Cell(tr("Settings")),
-            figure(tr("Rows") if session.is_table else tr("Pictures"), tr("How many the model was trained on")),
-            figure(tr("Accuracy")),
-            figure(tr("95% interval")),
-            figure(
+            number_cell(tr("Rows") if session.is_table else tr("Pictures"), tr("How many the model was trained on")),
+            number_cell(tr("Accuracy")),
+            number_cell(tr("95% interval")),
+            number_cell(
                 tr("Cal. error"), tr("The expected calibration error: the mean gap between confidence and accuracy")
             ),
-            figure(tr("Time")),
+            number_cell(tr("Time")),
         ]
         shown = session.run and RunSummary.of(session.run)
         self.show_rows(headers, [_run_cells(run, run == shown) for run in self._runs])
@@ -154,15 +154,15 @@ def _run_cells(run: RunSummary, current: bool) -> list[Cell]:
         f"{run.calibration_error:.3f}",
         wording.duration(run.seconds),
     )
-    return [Cell(settings, settings, bold=current), *(figure(text, bold=current) for text in texts)]
+    return [Cell(settings, settings, bold=current), *(number_cell(text, bold=current) for text in texts)]
 
 
 def _class_headers() -> list[Cell]:
     return [
         Cell(tr("Class")),
-        figure(tr("Tested")),
-        figure(tr("Precision"), tr("Of the samples given this answer, the share that really are in the class")),
-        figure(tr("Recall"), tr("Of the samples really in the class, the share given this answer")),
+        number_cell(tr("Tested")),
+        number_cell(tr("Precision"), tr("Of the samples given this answer, the share that really are in the class")),
+        number_cell(tr("Recall"), tr("Of the samples really in the class, the share given this answer")),
     ]
 
 
@@ -217,8 +217,8 @@ class ResultsPanel(LazyPanel):
         metrics, classes, calibrated = run.metrics, run.model.classes, bool(run.model.settings.calibrate)
         self.headline.setText(summaries.accuracy_summary(run))
         self.context.setText(summaries.accuracy_context(metrics))
-        grave = is_grave(run)
-        self.cautions.say("\n".join(f"⚠ {caution}" if grave else caution for caution in cautions(run)))
+        grave = has_serious_cautions(run)
+        self.cautions.set_text_or_hide("\n".join(f"⚠ {caution}" if grave else caution for caution in cautions(run)))
         self.cautions.set_tone("warning" if grave else "muted")
         self.matrix.show_metrics(classes, metrics)
         self.mistake.setText(
@@ -235,7 +235,7 @@ class ResultsPanel(LazyPanel):
         def cell(label: int, col: int) -> Cell:
             if col == 0:
                 return Cell(classes[label], swatch=colours[label])
-            return figure(f"{metrics.support[label]:,}" if col == 1 else wording.percent(scores[col - 2][label]))
+            return number_cell(f"{metrics.support[label]:,}" if col == 1 else wording.percent(scores[col - 2][label]))
 
         self.classes.show_cells(_class_headers(), len(classes), cell)
         self.classes.fit_height(10)
@@ -243,7 +243,7 @@ class ResultsPanel(LazyPanel):
     def _update_placeholder(self) -> None:
         run = self._session.run
         reasons = "\n".join(cautions(run)) if run else ""
-        self._placeholder.explain("" if run and run.metrics else reasons or self._session.why_no_results())
+        self._placeholder.set_message("" if run and run.metrics else reasons or self._session.why_no_results())
 
     def _follow_leakage(self) -> None:
         """Refresh once the search for leakage (copies of training samples) ends, which is after the result is shown."""

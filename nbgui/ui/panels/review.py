@@ -60,7 +60,7 @@ class ReviewPanel(LazyPanel):
         if ready and not self._started:
             self._check()
         waiting = tr("Train the model on the pictures as they are now.") if session.run else session.why_no_results()
-        self._placeholder.explain("" if self._started else waiting)
+        self._placeholder.set_message("" if self._started else waiting)
 
     @property
     def _list(self) -> Checklist | None:

@@ -39,7 +39,7 @@ class EvaluatedPanel(QWidget):
         self._explain()
 
     def _explain(self) -> None:
-        self._placeholder.explain("" if self.browser.listing else self._session.why_no_results())
+        self._placeholder.set_message("" if self.browser.listing else self._session.why_no_results())
 
 
 class TrainingPanel(LazyPanel):
@@ -95,6 +95,6 @@ class TrainingPanel(LazyPanel):
         empty = tr(
             "Drop a folder of pictures here for each class.\n\nOr press “Add class”, and drag pictures onto its name."
         )
-        self._placeholder.explain(
+        self._placeholder.set_message(
             "" if self.browser.listing else empty if session.dataset else session.why_no_results()
         )

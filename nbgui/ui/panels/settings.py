@@ -22,7 +22,7 @@ from nbgui.core.pile.features import pile_settings
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button, number_box
 from nbgui.ui.widgets.layouts import boxed, column, row
-from nbgui.ui.widgets.text import Label, named, tip
+from nbgui.ui.widgets.text import Label, named, tooltip_html
 
 _LARGER_NETWORK = "pretrained/base"
 """The entry in the list of features that stands for pretrained features with the base network."""
@@ -39,7 +39,7 @@ class SettingsPanel(QWidget):
         options = [(title, entry) for entry, (title, _) in self._entries.items()]
         self.features = named(Choice(tr("Features"), options, self._choose, 10), "featuresChoice", tr("Features"))
         for index, (_, about) in enumerate(self._entries.values()):
-            self.features.setItemData(index, tip(about), Qt.ItemDataRole.ToolTipRole)
+            self.features.setItemData(index, tooltip_html(about), Qt.ItemDataRole.ToolTipRole)
         self._features_row = boxed(row(Label(tr("Features")), (self.features, 1)))
         self.about = Label(style="small", wrap=True)
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -122,9 +122,9 @@ class SettingsPanel(QWidget):
     def _refresh(self) -> None:
         session, settings, dataset = self._session, self._session.settings, self._session.dataset
         table = session.is_table
-        self.features.pick(_entry(settings))
+        self.features.set_value(_entry(settings))
         for name, choice in self.choices.items():
-            choice.pick(getattr(settings, name))
+            choice.set_value(getattr(settings, name))
         for box, value in (
             (self.floor, settings.min_std),
             (self.alpha, settings.alpha),
@@ -147,7 +147,7 @@ class SettingsPanel(QWidget):
         wanted = replace(settings, features="pretrained") if session.is_pile else settings
         self._awaited: Settings | None = wanted if needs_download(wanted) else None
         self.about.setText(self._describe())
-        self.about.setToolTip(tip(self.about.text()))
+        self.about.setToolTip(tooltip_html(self.about.text()))
 
     def _describe(self) -> str:
         session = self._session

@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.core.models import summaries
-from nbgui.core.models.cautions import cautions, is_grave
+from nbgui.core.models.cautions import cautions, has_serious_cautions
 from nbgui.core.models.leakage import find_leakage
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import boxed, row
-from nbgui.ui.widgets.text import ElidedLabel, Label, named, tip
+from nbgui.ui.widgets.text import ElidedLabel, Label, named, tooltip_html
 
 _STEPS = 1000
 _COPIES_JOB = "copies in the test"
@@ -68,11 +68,11 @@ class StatusPanel(QStatusBar):
         self.accuracy.set_tone("muted" if stale else "ink")
         metrics, warnings = run and run.metrics, cautions(run) if run else ()
         self.context.setText(summaries.short_context(metrics) if metrics else "")
-        self.context.setToolTip(tip(summaries.accuracy_context(metrics)) if metrics else "")
-        grave = run is not None and is_grave(run)
+        self.context.setToolTip(tooltip_html(summaries.accuracy_context(metrics)) if metrics else "")
+        grave = run is not None and has_serious_cautions(run)
         self.caution.setText(" ".join(("⚠",) * grave + warnings))
         self.caution.set_tone("warning" if grave else "muted")
-        self.caution.setToolTip(tip("\n\n".join(warnings)))
+        self.caution.setToolTip(tooltip_html("\n\n".join(warnings)))
 
     def _show_progress(self) -> None:
         status = self._session.jobs.status

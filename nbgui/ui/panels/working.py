@@ -16,7 +16,7 @@ class WorkingPanel(QWidget):
         self._session = session
         self._title = ElidedLabel(style="small")
         self.table = named(WorkingTable(), "rowWorkingTable", tr("Working"))
-        self.table.shrink()
+        self.table.use_small_font()
         self.remark = Label(wrap=True)
         self.remark.set_tone("warning")
         self.setLayout(
@@ -36,4 +36,4 @@ class WorkingPanel(QWidget):
         else:
             self.table.cells.clear()
         self._title.setText(explanation.query.title if explanation else "")
-        self.remark.say(explanation.working.remark if explanation else "")
+        self.remark.set_text_or_hide(explanation.working.remark if explanation else "")

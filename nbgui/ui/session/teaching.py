@@ -111,10 +111,8 @@ class Teaching(QObject):
     def forget_absent(self) -> None:
         """Remove the missing pictures, and drop the labels that are held back."""
         project = self._project
-        self._change(
-            _removing(sum(map(len, project.samples.absences))),
-            forgetting_absent(project),
-        )
+        missing, withheld = project.samples.absences
+        self._change(_removing(len(missing) + len(withheld)), forgetting_absent(project))
 
     def keep_withheld_labels(self) -> None:
         """Give the labels of overwritten pictures to what their files hold now."""

@@ -19,7 +19,7 @@ from nbgui.core.project.project import Project
 from nbgui.core.project.record import Changes
 from nbgui.ui.jobs import Jobs
 from nbgui.ui.preferences import Preferences
-from nbgui.ui.remedies import with_controls
+from nbgui.ui.remedies import with_remedies
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.theme import class_colour
 
@@ -114,7 +114,7 @@ class Workspace(QObject):
 
     def report(self, error: Exception) -> None:
         if isinstance(error, NbguiError):
-            self.told.emit(Notice(with_controls(error), "bad"))
+            self.told.emit(Notice(with_remedies(error), "bad"))
             if isinstance(error, ChangedPictures):
                 self.outdated.emit()
         elif isinstance(error, MemoryError):

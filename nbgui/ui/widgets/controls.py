@@ -9,19 +9,19 @@ from PySide6.QtGui import QAction, QColor, QDesktopServices, QKeySequence, QWhee
 from PySide6.QtWidgets import QComboBox, QPushButton, QSpinBox, QTabWidget, QWidget
 
 from nbgui.ui.theme import swatch
-from nbgui.ui.widgets.text import tip
+from nbgui.ui.widgets.text import tooltip_html
 
 
 def button(text: str, on_click: Callable[[], object], hint: str = "") -> QPushButton:
     """Return a push button that calls `on_click`, with `hint` as its tooltip. It is never a dialog's default."""
     widget = QPushButton(text)
-    widget.setToolTip(tip(hint))
+    widget.setToolTip(tooltip_html(hint))
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: on_click())
     return widget
 
 
-def offer_tab(tabs: QTabWidget, page: QWidget, visible: bool) -> None:
+def set_tab_visible(tabs: QTabWidget, page: QWidget, visible: bool) -> None:
     """Show or hide the tab of `page`, unless it is so already.
 
     A `setTabVisible` that changes nothing makes Qt forget the layout that an earlier one asked for.
@@ -70,7 +70,7 @@ def number_box(name: str, minimum: int, maximum: int, suffix: str = "") -> QSpin
 class Choice(QComboBox):
     """A combo box whose options are pairs of a text and a value.
 
-    `on_change` is called with the new value when the choice changes, unless `offer` or `pick` changed it.
+    `on_change` is called with the new value when the choice changes, unless `set_options` or `set_value` changed it.
     """
 
     def __init__(
@@ -84,14 +84,14 @@ class Choice(QComboBox):
         self.setMinimumContentsLength(min_chars)
         policy = QComboBox.SizeAdjustPolicy
         self.setSizeAdjustPolicy(policy.AdjustToMinimumContentsLengthWithIcon if min_chars else policy.AdjustToContents)
-        self.offer(options)
+        self.set_options(options)
         self.currentIndexChanged.connect(lambda: on_change(self.value))
 
     @property
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
 
-    def offer(self, options: Iterable[tuple[str, Any]], colours: Sequence[QColor | None] = ()) -> None:
+    def set_options(self, options: Iterable[tuple[str, Any]], colours: Sequence[QColor | None] = ()) -> None:
         """Replace the options, keeping the choice where it is still among them."""
         before, pairs = self.value, list(options)
         self.blockSignals(True)
@@ -102,9 +102,9 @@ class Choice(QComboBox):
             if colour is not None:
                 self.setItemIcon(index, swatch(colour))
         self.blockSignals(False)
-        self.pick(before)
+        self.set_value(before)
 
-    def pick(self, value: Any) -> None:
+    def set_value(self, value: Any) -> None:
         """Select the option with that value, or else the first, without calling `on_change`."""
         self.blockSignals(True)
         self.setCurrentIndex(self._values.index(value) if value in self._values else 0)

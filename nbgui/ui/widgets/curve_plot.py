@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent
 
 from nbgui.core.base.language import tr
 from nbgui.core.explain.distributions import CategoryChart, DensityChart
-from nbgui.ui.theme import faint, tone
+from nbgui.ui.theme import tone, with_alpha
 from nbgui.ui.widgets.plot import Plot
 
 _AXIS_CHARS = 72
@@ -29,7 +29,7 @@ class CurvePlot(Plot):
         self.value: float | None = None
         self.focus: int | None = None
         """The class whose histogram lies under the curves; None gives each class a row of its own."""
-        self.compares = False
+        self.shows_other_curves = False
         """Whether the other kind of curve is drawn, dashed, over each histogram."""
         self._classes: Sequence[str] = ()
         self._colours: Sequence[QColor] = ()
@@ -70,7 +70,7 @@ class CurvePlot(Plot):
 
     def _draw_curves(self, chart: DensityChart) -> None:
         span = chart.span(self.value)
-        other = chart.other if self.compares and chart.has_other else None
+        other = chart.other if self.shows_other_curves and chart.has_other else None
         stacked = self.focus is None and not self._compact
         self.name_axes(self._caption, "" if stacked or self._compact else tr("Density"))
         top = len(self.labels) if stacked else chart.top(self.labels, self.focus, other)
@@ -80,7 +80,7 @@ class CurvePlot(Plot):
             colour, detailed = self._colours[label], stacked or label == self.focus
             lines = [(chart.curve(label, *span), {"pen": pg.mkPen(colour, width=3 if label == self.focus else 2)})]
             if detailed:
-                lines.insert(0, (chart.steps(label, *span), {"pen": pg.mkPen(None), "brush": faint(colour, 85)}))
+                lines.insert(0, (chart.steps(label, *span), {"pen": pg.mkPen(None), "brush": with_alpha(colour, 85)}))
             if detailed and other:
                 dashes = pg.mkPen(tone("ink"), width=1.5, style=Qt.PenStyle.DashLine)
                 lines.append((other.curve(label, *span), {"pen": dashes}))

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
-from nbgui.ui.theme import faint, swatch
-from nbgui.ui.widgets.text import styled, tip
+from nbgui.ui.theme import swatch, with_alpha
+from nbgui.ui.widgets.text import styled, tooltip_html
 
 _ICON = 16
 _WIDEST_NAME = 200
@@ -68,7 +68,7 @@ class EvidenceScale(QWidget):
         self._ends = [(tr("for {name}", name=name), colour) for name, colour in zip(names, colours, strict=True)]
         self.setAccessibleName(tr("Legend: {names}", names=wording.joined(words for words, _ in self._ends)))
         self.setToolTip(
-            tip(tr("The full colour stands for {amount:.2g} or more of log-odds in one pixel", amount=full))
+            tooltip_html(tr("The full colour stands for {amount:.2g} or more of log-odds in one pixel", amount=full))
         )
         self.update()
 
@@ -77,7 +77,7 @@ class EvidenceScale(QWidget):
             return
         (top, first), (bottom, second) = self._ends
         gradient = QLinearGradient(0, 0, 0, self.height())
-        gradient.setStops([(0, first), (0.5, faint(first, 0)), (0.501, faint(second, 0)), (1, second)])
+        gradient.setStops([(0, first), (0.5, with_alpha(first, 0)), (0.501, with_alpha(second, 0)), (1, second)])
         words, align = self.rect().adjusted(_ICON + 2, 0, 0, 0), Qt.AlignmentFlag
         with QPainter(self) as painter:
             painter.fillRect(0, 0, _ICON - 4, self.height(), gradient)

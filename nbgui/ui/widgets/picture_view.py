@@ -13,7 +13,7 @@ _SHARP_FROM_SCALE = 2
 _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
-def fitted(size: QSize, area: QRectF) -> QRectF:
+def fit_rect(size: QSize, area: QRectF) -> QRectF:
     """Return the largest rectangle with the aspect ratio of `size` that fits in `area`, centred there."""
     target = QRectF(area.topLeft(), QSizeF(size).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
     target.moveCenter(area.center())
@@ -29,7 +29,7 @@ def draw_picture(painter: QPainter, image: QImage, target: QRectF) -> None:
 def paint_thumbnail(painter: QPainter, frame: QRect, image: QImage | None) -> None:
     """Draw the image fitted into `frame`. None (still loading) gives a blank tile, and a null image "missing"."""
     if image is not None and not image.isNull():
-        draw_picture(painter, image, fitted(image.size(), QRectF(frame)))
+        draw_picture(painter, image, fit_rect(image.size(), QRectF(frame)))
         return
     painter.fillRect(frame, tone("track"))
     if image is not None:
@@ -73,7 +73,7 @@ class PictureView(QWidget):
     @property
     def target(self) -> QRectF:
         """The rectangle of the widget in which the picture is drawn."""
-        return fitted(self._image.size(), QRectF(self.rect().adjusted(2, 2, -2, -2)))
+        return fit_rect(self._image.size(), QRectF(self.rect().adjusted(2, 2, -2, -2)))
 
     def show_picture(self, pixels: Pixels | None, layer: Pixels | None = None) -> None:
         self._image, self._layer = (QImage() if part is None else to_qimage(part) for part in (pixels, layer))

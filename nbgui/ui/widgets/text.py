@@ -16,12 +16,12 @@ _Widget = TypeVar("_Widget", bound=QWidget)
 _SCALES: dict[Style, float] = {"small": 0.9, "heading": 0.85, "title": 1.35}
 
 
-def tip(text: str) -> str:
+def tooltip_html(text: str) -> str:
     """Return the text escaped for a tooltip, which would render anything that looks like HTML."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
-def literal(text: str) -> str:
+def escape_mnemonics(text: str) -> str:
     """Return the text escaped for a button or a menu, where an ampersand would mark a shortcut."""
     return text.replace("&", "&&")
 
@@ -53,7 +53,7 @@ class Label(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)
         self.setWordWrap(wrap)
-        self.setToolTip(tip(hint))
+        self.setToolTip(tooltip_html(hint))
         self.setFont(styled(self.font(), style))
         self.set_tone(self._tone)
         if wrap:
@@ -67,7 +67,7 @@ class Label(QLabel):
             palette.setColor(QPalette.ColorRole.WindowText, tone(name))
             self.setPalette(palette)
 
-    def say(self, text: str) -> None:
+    def set_text_or_hide(self, text: str) -> None:
         """Set the text, and hide the label if it is empty."""
         self.setText(text)
         self.setHidden(not text)
@@ -102,7 +102,7 @@ class Placeholder(QStackedLayout):
         self.addWidget(self.label)
         self.addWidget(boxed(contents))
 
-    def explain(self, reason: str) -> None:
+    def set_message(self, reason: str) -> None:
         """Show the message `reason` or, where it is empty, the contents."""
         self.label.setText(reason)
         self.setCurrentIndex(0 if reason else 1)

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QFont, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
 from nbgui.core.base.language import tr
-from nbgui.core.io.spreadsheet import inert
+from nbgui.core.io.spreadsheet import escape_formula
 from nbgui.ui.theme import Tone, swatch, tone
 from nbgui.ui.widgets.controls import action
-from nbgui.ui.widgets.text import styled, tip
+from nbgui.ui.widgets.text import styled, tooltip_html
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -47,7 +47,7 @@ def _bold() -> QFont:
 
 _ROLE_GETTERS: dict[int, Callable[[Cell], Any]] = {
     Role.DisplayRole: lambda cell: cell.text,
-    Role.ToolTipRole: lambda cell: tip(cell.hint or cell.text),
+    Role.ToolTipRole: lambda cell: tooltip_html(cell.hint or cell.text),
     Role.DecorationRole: lambda cell: None if cell.swatch is None else swatch(cell.swatch),
     Role.BackgroundRole: lambda cell: cell.fill,
     Role.ForegroundRole: lambda cell: cell.tone and tone(cell.tone),
@@ -56,7 +56,7 @@ _ROLE_GETTERS: dict[int, Callable[[Cell], Any]] = {
 }
 
 
-def figure(text: str, hint: str = "", bold: bool = False) -> Cell:
+def number_cell(text: str, hint: str = "", bold: bool = False) -> Cell:
     """Return a right-aligned cell, for a number."""
     return Cell(text, hint, bold=bold, align=Qt.AlignmentFlag.AlignRight)
 
@@ -144,13 +144,13 @@ class TextTable(QTableView):
                 cells = [headers[column], *(cell(row, column) for row in range(0, count, count // 24 + 1))]
                 header.resizeSection(column, max(map(self._width, cells)))
 
-    def shrink(self) -> None:
+    def use_small_font(self) -> None:
         self.setFont(styled(self.font(), "small"))
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
 
     def make_plain(self) -> None:
         """Remove the header, frame and selection, so that the table looks like small print on the panel."""
-        self.shrink()
+        self.use_small_font()
         self.horizontalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 1)
         self.setFrameShape(QTableView.Shape.NoFrame)
@@ -175,4 +175,4 @@ class TextTable(QTableView):
     def _copy(self) -> None:
         rows = sorted({index.row() for index in self.selectedIndexes()})
         lines = ([self.text(row, column) for column in range(self.cells.columnCount())] for row in rows)
-        QApplication.clipboard().setText("\n".join("\t".join(map(inert, line)) for line in lines))
+        QApplication.clipboard().setText("\n".join("\t".join(map(escape_formula, line)) for line in lines))

@@ -29,9 +29,9 @@ from nbgui.core.io.arrays.implied_labels import split_off_labels
 from nbgui.core.io.arrays.label_arrays import encode_labels
 from nbgui.core.io.arrays.layouts import normalise_axes, sample_axis
 from nbgui.core.io.arrays.sources import convert_split, with_training_layout
-from nbgui.core.io.arrays.variables import reading
+from nbgui.core.io.arrays.variables import guarded_reader
 from nbgui.core.io.formats import CIFAR_ARCHIVE, read_variables
-from nbgui.core.io.join_splits import Part, Parts
+from nbgui.core.io.join_splits import LoadedSplit, LoadedSplits
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 
 
@@ -42,7 +42,7 @@ def open_folder(folder: Path, progress: Progress) -> Opener:
 
 def open_archive(path: Path, progress: Progress) -> tuple[Family, Opener]:
     """Read a CIFAR-10 archive into memory, and return its family of files and a function that gives their variables."""
-    with reading(path.name, progress) as reader:
+    with guarded_reader(path.name, progress) as reader:
         files = CIFAR_ARCHIVE.read(path, reader)
     found = [family for family in families(list(files)) if family.test]
     if not found:
@@ -52,7 +52,7 @@ def open_archive(path: Path, progress: Progress) -> tuple[Family, Opener]:
     return found[0], files.__getitem__
 
 
-def read_parts(family: Family, opener: Opener, options: ReadOptions, progress: Progress) -> Parts:
+def read_splits(family: Family, opener: Opener, options: ReadOptions, progress: Progress) -> LoadedSplits:
     """Return the training set, and any test set in the same file or family unless `options.test` is set."""
     whole = labelled_variables(family.train, opener, options)
     train_variables, test_variables = whole.splits(options)
@@ -75,7 +75,9 @@ def read_parts(family: Family, opener: Opener, options: ReadOptions, progress: P
     return replace(train, dataset=replace(train.dataset, notes=notes)), test[0] if test else None
 
 
-def read_test(family: Family, opener: Opener, trained: Conventions, options: ReadOptions, progress: Progress) -> Part:
+def read_test(
+    family: Family, opener: Opener, trained: Conventions, options: ReadOptions, progress: Progress
+) -> LoadedSplit:
     """Return the family's test set or, if it has none, all its samples. `trained` is how the training set was read."""
     return _parts({"other": find_test(family, opener, options)}, family.train, opener, trained, options, progress)[0]
 
@@ -115,8 +117,8 @@ def _parts(
     trained: Conventions | None,
     options: ReadOptions,
     progress: Progress,
-) -> list[Part]:
-    """Return a `Part` for each split. They share class names and a layout, and each key prefixes its samples' ids."""
+) -> list[LoadedSplit]:
+    """Return a `LoadedSplit` for each split. They share class names and a layout, and each key prefixes its samples' ids."""
     found = list(splits.values())
     encoded = [encode_labels(each.labels, each.contents.file) for each in found if each.labels is not None]
     values = list(dict.fromkeys(value for _, each in encoded for value in each))
@@ -144,5 +146,5 @@ def _parts(
             )
         classes = tuple(names.get(value, value) for value in own)
         dataset = Dataset("", classes, samples, None, "none", notes=notes, conventions=converted.conventions)
-        parts.append(Part(dataset, own if numeric else None))
+        parts.append(LoadedSplit(dataset, own if numeric else None))
     return parts

@@ -11,7 +11,7 @@ from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.io.join_splits import check_classes
-from nbgui.core.io.naming import natural
+from nbgui.core.io.naming import natural_key
 
 
 def label_vector(array: NDArray, index_base: int) -> NDArray | None:
@@ -64,7 +64,7 @@ def encode_labels(vector: NDArray, where: str) -> tuple[Rows, tuple[str, ...]]:
     distinct, inverse = np.unique(vector[present], return_inverse=True)
     check_classes(len(distinct), where)
     values = [_as_text(value) for value in distinct]
-    order = sorted(range(len(values)), key=lambda index: natural(values[index])) if is_text else range(len(values))
+    order = sorted(range(len(values)), key=lambda index: natural_key(values[index])) if is_text else range(len(values))
     labels = np.full(len(vector), -1, np.intp)
     labels[present] = np.argsort(order)[inverse]
     return labels, tuple(values[index] for index in order)

@@ -91,7 +91,7 @@ class ArrayReader:
 
 
 @contextmanager
-def reading(name: str, progress: Progress) -> Iterator[ArrayReader]:
+def guarded_reader(name: str, progress: Progress) -> Iterator[ArrayReader]:
     """Yield an `ArrayReader`, and turn any error in the block, but not cancelling, into a `NbguiError` on the file."""
     reader = ArrayReader(name, progress)
     reader.step()

@@ -20,7 +20,13 @@ from nbgui.core.io.labelling.from_paths import means_unlabelled
 from nbgui.core.io.labelling.picture_index import PictureIndex
 from nbgui.core.io.naming import Name, Split
 from nbgui.core.io.options import AmbiguousError, ReadOptions
-from nbgui.core.io.tables.classes import candidates, could_be_class, is_named_as_class, names_splits, row_splits
+from nbgui.core.io.tables.classes import (
+    class_candidates,
+    could_be_class,
+    is_named_as_class,
+    is_split_column,
+    row_splits,
+)
 
 _MOST_TABLES, _MOST_IN_A_FOLDER, _DEEPEST = 24, 12, 4
 _MOST_COLUMNS_SEARCHED = 30
@@ -152,7 +158,7 @@ def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, 
     names = [*path.parts[len(root.parts) : -1], path.stem]
     whole = next((split for name in reversed(names) if (split := Name.of(name).split)), None)
     splits = [whole] * len(table)
-    if column := next((each for each in table.columns if names_splits(each) and not is_named_as_class(each)), None):
+    if column := next((each for each in table.columns if is_split_column(each) and not is_named_as_class(each)), None):
         table, splits = table.without(column), row_splits(column)
     pictures = index.find_all(verbatim(place), path.parent, splits)
     rows = [row for row, picture in enumerate(pictures) if picture is not None]
@@ -182,13 +188,13 @@ def _class_column(table: Table, known: Collection[str], earlier: str | None, opt
     """
     chosen = table.find(options.class_column or earlier or "")
     if chosen and (table.named or options.class_column):
-        placeholder = len(known) > 1 and len(chosen.coded[0]) == 1 and len(table) >= 20
+        placeholder = len(known) > 1 and len(chosen.factorized[0]) == 1 and len(table) >= 20
         return None if placeholder else chosen
     one_hot = _one_hot(table)
     if known:
         columns = [*([one_hot] if one_hot else []), *table.columns[:_MOST_COLUMNS_SEARCHED]]
-        shared = {each: sum(category_key(name) in known for name in each.coded[0]) for each in columns}
-        return next((each for each in columns if 2 * shared[each] > len(each.coded[0])), None)
+        shared = {each: sum(category_key(name) in known for name in each.factorized[0]) for each in columns}
+        return next((each for each in columns if 2 * shared[each] > len(each.factorized[0])), None)
     if options.class_column:
         return None
     possible = _possible(table)
@@ -198,9 +204,11 @@ def _class_column(table: Table, known: Collection[str], earlier: str | None, opt
 
 def _possible(table: Table) -> list[Column]:
     """Return the columns that could be the class: those so named first, and words before numbers."""
-    likely = candidates(table) + [each for each in table.columns[:2] if could_be_class(each)]
+    likely = class_candidates(table) + [each for each in table.columns[:2] if could_be_class(each)]
     likely += [
-        each for each in table.columns if is_named_as_class(each) or (_is_like_a_class(each) and len(each.coded[0]) > 1)
+        each
+        for each in table.columns
+        if is_named_as_class(each) or (_is_like_a_class(each) and len(each.factorized[0]) > 1)
     ]
     columns = [each for each in dict.fromkeys(likely) if not _GEOMETRY.fullmatch(each.name)]
     return sorted(
@@ -229,9 +237,9 @@ def _marks(column: Column) -> np.ndarray | None:
     """Return a column of 0 and 1, or of true and false, as booleans, and None for any other."""
     if column.kind == "number":
         return column.numbers == 1 if np.isin(column.numbers, (0, 1)).all() else None
-    words = [word.casefold() for word in column.coded[0]]
+    words = [word.casefold() for word in column.factorized[0]]
     is_flag = set(words) <= {"true", "false"}
-    return np.array([word == "true" for word in [*words, ""]])[column.coded[1]] if is_flag else None
+    return np.array([word == "true" for word in [*words, ""]])[column.factorized[1]] if is_flag else None
 
 
 def _alternatives_note(table: Table, chosen: Column) -> list[str]:
@@ -248,7 +256,7 @@ def _alternatives_note(table: Table, chosen: Column) -> list[str]:
 
 def _add_labels(listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels) -> None:
     """Add to `found` the labels of pictures that have none yet. One that the table gives two labels gets neither."""
-    categories, codes = column.coded
+    categories, codes = column.factorized
     names = [spelled.setdefault(category_key(name), name) for name in categories]
     given: dict[int, set[str]] = {}
     for picture, split, code in zip(listing.pictures, listing.splits, codes, strict=True):

@@ -28,11 +28,11 @@ def class_column(table: Table, options: ReadOptions) -> Column:
     """
     if options.class_column is not None:
         column = table.require(options.class_column)
-        if not 0 < len(column.coded[0]) <= limits.CLASSES:
+        if not 0 < len(column.factorized[0]) <= limits.CLASSES:
             text = tr(
                 "“{name}” has {count} classes; 2 to {limit} are allowed.",
                 name=column.name,
-                count=len(column.coded[0]),
+                count=len(column.factorized[0]),
                 limit=limits.CLASSES,
             )
             raise NbguiError(text)
@@ -41,11 +41,13 @@ def class_column(table: Table, options: ReadOptions) -> Column:
     reason = _why_not_class(last)
     if not reason:
         return last
-    fitting = candidates(table) or [column for column in table.columns[:200] if could_be_class(column)][:_MOST_CHOICES]
+    fitting = (
+        class_candidates(table) or [column for column in table.columns[:200] if could_be_class(column)][:_MOST_CHOICES]
+    )
     leads = not table.named and fitting[:1] == [table.columns[0]]
     if len(fitting) == 1 and (fitting[0].kind == "category" or is_named_as_class(fitting[0]) or leads):
         return fitting[0]
-    readings = tuple(class_reading(column.name, column.coded[0], options) for column in fitting or [last])
+    readings = tuple(class_reading(column.name, column.factorized[0], options) for column in fitting or [last])
     raise AmbiguousError(reason, readings, Remedy("class_column", tuple(column.name for column in fitting[:3])))
 
 
@@ -54,7 +56,7 @@ def class_note(table: Table, chosen: Column) -> tuple[str, ...]:
     if chosen is not table.columns[-1]:
         text = tr("The class is taken from “{name}”, because the last column cannot be one.", name=chosen.name)
         return (Note(text, Remedy("class_column")),)
-    rivals = () if is_named_as_class(chosen) else [each.name for each in candidates(table) if each is not chosen]
+    rivals = () if is_named_as_class(chosen) else [each.name for each in class_candidates(table) if each is not chosen]
     if not rivals:
         return ()
     text = tr(
@@ -65,7 +67,7 @@ def class_note(table: Table, chosen: Column) -> tuple[str, ...]:
     return (Note(text, Remedy("class_column", tuple(rivals))),)
 
 
-def candidates(table: Table) -> list[Column]:
+def class_candidates(table: Table) -> list[Column]:
     """Return the first few columns that could hold the classes, starting with those named like a class."""
     columns = sorted(table.columns, key=lambda column: not is_named_as_class(column))[:200]
     coded = (
@@ -86,9 +88,9 @@ def is_named_as_class(column: Column) -> bool:
     return bool(_NAMED_AS_CLASS.fullmatch(column.name))
 
 
-def names_splits(column: Column) -> bool:
+def is_split_column(column: Column) -> bool:
     """Return whether the column assigns nearly every row to training, validation or test, and some to training."""
-    if column.kind != "category" or len(column.coded[0]) > 8:
+    if column.kind != "category" or len(column.factorized[0]) > 8:
         return False
     splits = row_splits(column)
     return "train" in splits and splits.count(None) <= len(splits) / 10
@@ -96,13 +98,13 @@ def names_splits(column: Column) -> bool:
 
 def row_splits(column: Column) -> list[Split | None]:
     """Return the split that each cell names, or None for a cell that names none."""
-    splits = [*(Name.of(word).split for word in column.coded[0]), None]
-    return [splits[code] for code in column.coded[1]]
+    splits = [*(Name.of(word).split for word in column.factorized[0]), None]
+    return [splits[code] for code in column.factorized[1]]
 
 
 def _why_not_class(column: Column) -> str:
     """Return why the column is unlikely to hold classes, worded as if it were the last; "" if it may hold them."""
-    (categories, codes), name = column.coded, column.name
+    (categories, codes), name = column.factorized, column.name
     filled = int(np.sum(codes >= 0))
     if 3 * filled <= len(codes):
         return tr("The last column, “{name}”, is mostly empty: name the class's column.", name=name)
@@ -121,6 +123,6 @@ def _why_not_class(column: Column) -> str:
         )
     if np.any(np.nan_to_num(column.numbers) % 0.5):
         return tr("The last column, “{name}”, holds measurements: name the class's column.", name=name)
-    if names_splits(column) and not is_named_as_class(column):
+    if is_split_column(column) and not is_named_as_class(column):
         return tr("The last column, “{name}”, tells training from test: name the class's column.", name=name)
     return ""

@@ -19,7 +19,7 @@ from nbgui.core.io.arrays import datasets as arrays
 from nbgui.core.io.arrays.family import Family
 from nbgui.core.io.arrays.variables import Variables
 from nbgui.core.io.formats import read_grid
-from nbgui.core.io.join_splits import Part, Parts
+from nbgui.core.io.join_splits import LoadedSplit, LoadedSplits
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.tables.classes import class_column, class_note
 from nbgui.core.io.tables.kinds import constant_note, infer_kind, non_numeric_note
@@ -27,25 +27,25 @@ from nbgui.core.io.tables.layout import TableLayout, find_layout
 from nbgui.core.io.tables.pixels import find_pixels, shape_note
 
 
-def read_parts(path: Path, options: ReadOptions, progress: Progress = SILENT) -> Parts:
+def read_splits(path: Path, options: ReadOptions, progress: Progress = SILENT) -> LoadedSplits:
     """Return the labelled rows as a training set. Rows of pixels become pictures, and may include a test set."""
     layout = read_layout(path, options, progress)
     pictures = find_pixels(layout, options, progress, expected=False)
     if pictures is None:
         if options.read_as == "pictures" or options.shape:
             raise _no_pictures(path)
-        return Part(_training_set(layout, options, progress)), None
+        return LoadedSplit(_training_set(layout, options, progress)), None
     variables, column, notes = pictures.labelled(options, progress)
-    train, test = arrays.read_parts(Family.of_one(path.name), lambda _: variables, _for_pixels(options), progress)
+    train, test = arrays.read_splits(Family.of_one(path.name), lambda _: variables, _for_pixels(options), progress)
     notes = (*layout.notes, *notes, *train.dataset.notes)
-    return Part(replace(train.dataset, class_column=column, notes=notes)), test
+    return LoadedSplit(replace(train.dataset, class_column=column, notes=notes)), test
 
 
-def read_test(path: Path, training: Dataset, options: ReadOptions, progress: Progress = SILENT) -> Part:
+def read_test(path: Path, training: Dataset, options: ReadOptions, progress: Progress = SILENT) -> LoadedSplit:
     """Return the labelled rows as a test set, read in the same way as `training`."""
     layout = read_layout(path, options, progress)
     if training.is_table:
-        return Part(_test_set(layout, training, options, progress))
+        return LoadedSplit(_test_set(layout, training, options, progress))
     pictures = find_pixels(layout, options, progress, expected=True)
     if pictures is None:
         raise NbguiError(
@@ -104,7 +104,7 @@ def _training_set(layout: TableLayout, options: ReadOptions, progress: Progress)
     notes += class_note(whole, target) if options.class_column is None else ()
     table, labels, left_out = _labelled(whole, target)
     table, kind_notes = _choose_kinds(table, layout.categories, options, target, progress)
-    classes = target.coded[0]
+    classes = target.factorized[0]
     notes += [*left_out, *kind_notes, constant_note(table), _singleton_classes_note(classes, labels)]
     notes += () if options.read_as else shape_note(layout, target.name)
     return Dataset(
@@ -155,7 +155,7 @@ def _test_set(layout: TableLayout, training: Dataset, options: ReadOptions, prog
         )
     columns = (replace(each, kind=(like.find(each.name) or each).kind) for each in table.columns)
     samples = Samples(replace(table, columns=tuple(columns)), labels)
-    return Dataset(Path(name).stem, target.coded[0], samples, None, "none", notes=layout.notes + left_out)
+    return Dataset(Path(name).stem, target.factorized[0], samples, None, "none", notes=layout.notes + left_out)
 
 
 def _singleton_classes_note(classes: tuple[str, ...], labels: Rows) -> str:
@@ -173,16 +173,16 @@ def _singleton_classes_note(classes: tuple[str, ...], labels: Rows) -> str:
 
 def _with_usual_decimal_mark(column: Column, separator: str) -> Column:
     """Return the column with an ambiguous number, such as 1,234, read as is usual with that separator, and a note."""
-    row = column.open_row()
-    if row is None or (cells.open_mark(column.cell(row)) == "." and separator != ";"):
+    row = column.first_ambiguous_row()
+    if row is None or (cells.ambiguous_mark(column.cell(row)) == "." and separator != ";"):
         return column
-    comma = separator == ";" and cells.open_mark(column.cell(row)) == ","
-    return column.read_like(cells.Spelling("," if comma else ".")).noting(row)
+    comma = separator == ";" and cells.ambiguous_mark(column.cell(row)) == ","
+    return column.read_like(cells.Spelling("," if comma else ".")).with_note_on(row)
 
 
 def _labelled(whole: Table, target: Column) -> tuple[Table, Rows, tuple[str, ...]]:
     """Return the labelled rows without the class column, their labels, and a note on the rows left out."""
-    labels = target.coded[1]
+    labels = target.factorized[1]
     table = replace(whole.without(target), class_place=whole.columns.index(target))
     unlabelled = table.origins[labels < 0]
     if not len(unlabelled):

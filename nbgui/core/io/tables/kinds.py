@@ -30,15 +30,15 @@ def infer_kind(column: Column, table: Table) -> tuple[Column, str]:
 
 def non_numeric_note(column: Column) -> str:
     """Return a note on the cells of a numeric column that are not numbers, or "" if there are none."""
-    strays = column.strays
-    if not strays:
+    non_numeric = column.non_numeric
+    if not non_numeric:
         return ""
     return tr_count(
         "“{name}” is read as numbers, so {count:,} cell is taken as missing: {cells}.",
         "“{name}” is read as numbers, so {count:,} cells are taken as missing: {cells}.",
-        len(strays),
+        len(non_numeric),
         name=column.name,
-        cells=_distinct(strays),
+        cells=_distinct(non_numeric),
     )
 
 
@@ -57,7 +57,7 @@ def constant_note(table: Table) -> str:
 
 def _is_constant(column: Column) -> bool:
     if column.kind == "category":
-        return len(column.coded[0]) == 1
+        return len(column.factorized[0]) == 1
     return bool(np.fmin.reduce(column.numbers) == np.fmax.reduce(column.numbers))
 
 
@@ -68,31 +68,31 @@ def _is_measurement(column: Column) -> bool:
 
 
 def _kind(column: Column, table: Table) -> tuple[ColumnKind, str]:
-    strays, name = column.strays, column.name
+    non_numeric, name = column.non_numeric, column.name
     numbers = column.numbers[~np.isnan(column.numbers)]
-    if not strays and not len(numbers) and len(column.coded[0]) < 2:
+    if not non_numeric and not len(numbers) and len(column.factorized[0]) < 2:
         return "off", tr("“{name}” is empty, and is left out.", name=name)
-    if len(numbers) > len(strays):
+    if len(numbers) > len(non_numeric):
         if _DATED.search(column.name) and any(((low < numbers) & (numbers < high)).all() for low, high in _DAY_NUMBERS):
             return "off", tr(_DATES, name=name)
         if _is_row_identifier(column, numbers, table):
             return "off", tr(_IDENTIFIES, name=name)
-        if len(set(strays)) > max(_FEW, len(numbers) // 5):
+        if len(set(non_numeric)) > max(_FEW, len(numbers) // 5):
             return "off", tr(
                 "“{name}” mixes numbers with texts such as {text}, like a code, and is left out.",
                 name=name,
-                text=listed(strays[:1]),
+                text=listed(non_numeric[:1]),
             )
-        if len(strays) <= max(1, len(numbers) // 50) or _is_measurement(column):
+        if len(non_numeric) <= max(1, len(numbers) // 50) or _is_measurement(column):
             return "number", non_numeric_note(column)
         return "category", tr(
             "“{name}” is read as categories, because beside numbers it holds {texts}.",
             name=name,
-            texts=_distinct(strays),
+            texts=_distinct(non_numeric),
         )
-    if 2 * sum(map(cells.is_date, strays[:1000])) > len(strays[:1000]):
+    if 2 * sum(map(cells.is_date, non_numeric[:1000])) > len(non_numeric[:1000]):
         return "off", tr(_DATES, name=name)
-    categories, codes = column.coded
+    categories, codes = column.factorized
     filled = int(np.sum(codes >= 0))
     if len(categories) == filled >= 4 or len(categories) > max(0.9 * filled, _FEW):
         return "off", tr(_IDENTIFIES, name=name)
@@ -113,5 +113,5 @@ def _is_row_identifier(column: Column, numbers: Floats, table: Table) -> bool:
     return bool(counts_rows and (distinct > _FEW or (first and (np.diff(numbers) == 1).all())))
 
 
-def _distinct(strays: list[str]) -> str:
-    return listed(list(dict.fromkeys(strays)), 3)
+def _distinct(non_numeric: list[str]) -> str:
+    return listed(list(dict.fromkeys(non_numeric)), 3)

@@ -7,7 +7,7 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import listed
 from nbgui.core.data.cells import tidy
-from nbgui.core.io.arrays.variables import reading
+from nbgui.core.io.arrays.variables import guarded_reader
 from nbgui.core.io.tables.grid import Grid, TableFile, cell_text, check_cells
 
 _BATCH_CELLS = 50_000
@@ -21,7 +21,7 @@ def read_parquet(file: TableFile) -> Grid:
         text = tr("{name} is a Parquet file, which needs the extra nbgui[parquet]: pip install pyarrow", name=file.name)
         raise NbguiError(text) from error
 
-    with reading(file.name, file.progress) as reader:
+    with guarded_reader(file.name, file.progress) as reader:
         source = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(file.content), page_checksum_verification=True)
         groups = [source.metadata.row_group(index) for index in range(source.metadata.num_row_groups)]
         reader.check_size(sum(group.total_byte_size for group in groups))

@@ -17,9 +17,9 @@ from nbgui.core.data.table import spelling_of
 from nbgui.core.io.arrays import picture_heuristics
 from nbgui.core.io.arrays.label_arrays import label_column
 from nbgui.core.io.arrays.variables import Variables
-from nbgui.core.io.naming import natural
+from nbgui.core.io.naming import natural_key
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.tables.classes import class_column, class_note, could_be_class, names_splits, row_splits
+from nbgui.core.io.tables.classes import class_column, class_note, could_be_class, is_split_column, row_splits
 from nbgui.core.io.tables.layout import TableLayout
 
 _FEWEST_PIXELS = 64
@@ -41,12 +41,12 @@ class PixelTable:
         if not self.others:
             raise NbguiError(tr("{name} holds pictures, but no column of labels.", name=self.layout.file))
         table = self.layout.table(progress, self.others)
-        split = next(filter(names_splits, table.columns), None)
+        split = next(filter(is_split_column, table.columns), None)
         table = table.without(split) if split and len(table.columns) > 1 else table
         fitting = table.columns if len(table.columns) == 1 else tuple(filter(could_be_class, table.columns))
         alone = len(fitting) == 1 and options.class_column is None
         target = fitting[0] if alone else class_column(table, options)
-        labels = np.array([*target.coded[0], ""])[target.coded[1]]
+        labels = np.array([*target.factorized[0], ""])[target.factorized[1]]
         notes: list[str] = [
             Note(tr("Each row is read as a picture, of the class in “{name}”.", name=target.name), Remedy("read_as"))
         ]
@@ -102,7 +102,9 @@ def _numbered_columns(layout: TableLayout) -> tuple[str, list[int]]:
     patterns = [re.sub(r"\d+", "#", name) for name in layout.names]
     pattern = Counter(patterns).most_common(1)[0][0]
     block = [index for index, each in enumerate(patterns) if each == pattern]
-    return pattern, sorted(block, key=lambda index: natural(layout.names[index])) if pattern.count("#") == 1 else block
+    return pattern, sorted(block, key=lambda index: natural_key(layout.names[index])) if pattern.count(
+        "#"
+    ) == 1 else block
 
 
 def _is_picture_length(length: int, options: ReadOptions) -> bool:

@@ -154,7 +154,9 @@ class PictureModel(Model):
             spaces.insert(0, InputPixels(RawPixels(self.frame), self.described[RawPixels.name], used=False))
         return *spaces, Space(last, self.classifier.curves, used=True)
 
-    def see(self, pictures: Pictures, row: int, *, fit: Fit | None = None, invert: bool | None = None) -> Preprocessed:
+    def preprocess(
+        self, pictures: Pictures, row: int, *, fit: Fit | None = None, invert: bool | None = None
+    ) -> Preprocessed:
         """Return one picture preprocessed as for `predict`, unless `fit` or `invert` says otherwise."""
         rows = np.array([row])
         pixels = pictures.read(rows, replace(self.frame, fit=fit or self.frame.fit))

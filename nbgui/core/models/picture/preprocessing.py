@@ -71,7 +71,7 @@ class Survey:
 
     @classmethod
     def of(cls, pictures: Pictures, labels: Rows, progress: Progress) -> Self:
-        rows = spread_sample(labels, _SURVEYED, seed=0)
+        rows = stratified_sample(labels, _SURVEYED, seed=0)
         native = pictures.native
         if native is not None and not (files := _is_file(pictures, rows)).all():
             rows = rows[~files]
@@ -89,7 +89,7 @@ class Survey:
         return cls(_thumbnail_shape(pictures, rows, channels, progress), channels, light_on_dark)
 
 
-def spread_sample(labels: Rows, count: int, seed: int) -> Rows:
+def stratified_sample(labels: Rows, count: int, seed: int) -> Rows:
     """Return about `count` sorted rows, from each class in proportion, and at least one from each."""
     chosen = folds(labels, -(-len(labels) // count), seed) == 0
     present, first = np.unique(labels, return_index=True)

@@ -46,7 +46,7 @@ def predict_training(run: Run, progress: Progress = SILENT) -> Predictions:
     Each is left out with its copies: one group at a time under LDA, else in five folds.
     """
     model, pictures = _model_and_pictures(run)
-    train, values = run.dataset.train, run.train_values.get(model.features.name)
+    train, values = run.fitted, run.train_values.get(model.features.name)
     learner = Learner(model.features, len(model.classes), replace(model.settings, calibrate=True), progress)
     fitted = learner.fit(
         training_values(model.features, model.preprocessor, pictures, model.settings, progress)
@@ -79,4 +79,4 @@ def _origin(model: PictureModel) -> Floats32:
 
 def _model_and_pictures(run: Run) -> tuple[PictureModel, Pictures]:
     assert isinstance(run.model, PictureModel)
-    return run.model, run.dataset.pictures
+    return run.model, run.fitted.pictures

@@ -28,7 +28,7 @@ from nbgui.core.models.picture.learner import Learner
 from nbgui.core.models.picture.model import PictureModel, pixel_stride
 from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.plan import Plan
-from nbgui.core.models.picture.preprocessing import Preprocessor, spread_sample
+from nbgui.core.models.picture.preprocessing import Preprocessor, stratified_sample
 from nbgui.core.models.predictions import Predictions
 
 _HELD_OUT = 2500
@@ -95,7 +95,7 @@ def training_values(
 
 
 def _held_out_rows(labels: Rows, settings: Settings) -> Rows:
-    return spread_sample(labels, max(_HELD_OUT, 5 * labels.max()), settings.seed)
+    return stratified_sample(labels, max(_HELD_OUT, 5 * labels.max()), settings.seed)
 
 
 def _sample(preprocessor: Preprocessor, pictures: Pictures, progress: Progress, count: int) -> Pixels:
@@ -133,7 +133,7 @@ def describe_spaces(
     if not isinstance(features, RawPixels):
         count = _DESCRIBED_FILES if pictures.native is None else _DESCRIBED_BYTES // math.prod(preprocessor.frame.shape)
         rows, stride = (
-            spread_sample(labels, count, learner.settings.seed),
+            stratified_sample(labels, count, learner.settings.seed),
             pixel_stride(preprocessor.frame, learner.classes),
         )
         parts = progress.batches(tr("Describing the pixels"), len(rows), pictures_at_once(features))

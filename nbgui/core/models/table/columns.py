@@ -87,7 +87,7 @@ class CategoryModel:
 
     @classmethod
     def fit(cls, column: Column, labels: Rows, classes: int, settings: Settings) -> "CategoryModel":
-        categories, codes = column.coded
+        categories, codes = column.factorized
         filled = codes >= 0
         counts = np.bincount(labels[filled] * len(categories) + codes[filled], minlength=classes * len(categories))
         return cls(column.name, categories, counts.reshape(classes, len(categories)), settings.alpha)

@@ -66,7 +66,7 @@ class TableModel(Model):
         return Predictions(np.broadcast_to(self.log_prior, total.shape), total, self.temperature)
 
     def accept(self, source: Source) -> tuple[Source, tuple[str, ...]]:
-        table = self.aligned(self.require_table(source))
+        table = self.align_columns(self.require_table(source))
         return table, self.remarks(table)
 
     @staticmethod
@@ -77,7 +77,7 @@ class TableModel(Model):
             )
         return source
 
-    def aligned(self, table: Table) -> Table:
+    def align_columns(self, table: Table) -> Table:
         """Return a file's table as `read_as_in_training` does, but refuse one of which the model can use no cell.
 
         A row of words cannot always be told from a header. If the supposed header holds the model's categories and not
@@ -229,16 +229,16 @@ def _with_decimal_mark(column: Column, fitted: NumberModel) -> Column:
 
     A point is a decimal mark unless training had commas.
     """
-    row = column.open_row()
+    row = column.first_ambiguous_row()
     if row is None:
         return column
     point, comma = (column.read_like(cells.Spelling(mark)) for mark in ".,")
     nearest = min(point, comma, key=lambda reading: _log_scale_gap(reading.numbers, fitted))
-    if cells.open_mark(column.cell(row)) != ".":
-        return nearest.noting(row)
+    if cells.ambiguous_mark(column.cell(row)) != ".":
+        return nearest.with_note_on(row)
     if nearest is point:
         return point
-    return (comma if fitted.spelling.decimal == "," else point).noting(row)
+    return (comma if fitted.spelling.decimal == "," else point).with_note_on(row)
 
 
 def _with_percent_signs(column: Column, fitted: NumberModel) -> Column:

@@ -11,7 +11,7 @@ from nbgui.ui.panels.camera.recorder import Recorder
 from nbgui.ui.panels.camera.sources import SourceBar
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.layouts import boxed, column, row, scrolling
-from nbgui.ui.widgets.text import named, tip
+from nbgui.ui.widgets.text import named, tooltip_html
 
 _SIDE_WIDTH = 290
 
@@ -28,7 +28,7 @@ class CameraPanel(QWidget):
         self.record_buttons = RecordButtons(session, self.recorder)
         self.mirror_box = QCheckBox(tr("Mirror"))
         self.mirror_box.setToolTip(
-            tip(tr("Only the view is mirrored. The model and the recordings get the true picture"))
+            tooltip_html(tr("Only the view is mirrored. The model and the recordings get the true picture"))
         )
         side = scrolling(boxed(column(self.record_buttons, self.answer, None, spacing=16)))
         side.setFixedWidth(_SIDE_WIDTH)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nbgui.core.base.language import tr
-from nbgui.core.camera import LiveAnswer, answer_frame
+from nbgui.core.camera import FramePrediction, predict_frame
 from nbgui.core.explain import heatmap
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.ui.qimage import frame_pixels
@@ -59,7 +59,7 @@ class LiveAnswerPanel(QWidget):
         if isinstance(model, PictureModel) and not image.isNull() and self.isVisible():
             self._session.jobs.start(
                 _CHANNEL,
-                lambda _: answer_frame(model, frame_pixels(image), with_evidence),
+                lambda _: predict_frame(model, frame_pixels(image), with_evidence),
                 lambda answer: self._show(answer, image),
                 failed=self._fail,
                 latest=True,
@@ -94,7 +94,7 @@ class LiveAnswerPanel(QWidget):
             return
         self.remark.set_tone("muted")
 
-    def _show(self, answer: LiveAnswer, image: QImage) -> None:
+    def _show(self, answer: FramePrediction, image: QImage) -> None:
         predictions, classes = answer.predictions, answer.model.classes
         self.prediction.setText(classes[predictions.labels[0]])
         self.remark.setText(tr("⚠ Unfamiliar: like none of the classes") if predictions.unfamiliar[0] else "")
@@ -105,7 +105,7 @@ class LiveAnswerPanel(QWidget):
         self._show_evidence(answer if self.evidence_box.isChecked() else None)
         self.answered.emit(image)
 
-    def _show_evidence(self, answer: LiveAnswer | None) -> None:
+    def _show_evidence(self, answer: FramePrediction | None) -> None:
         if answer is None or (found := answer.evidence) is None:
             self.legend.show_entries([], [])
             self.evidence_changed.emit(None)

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
-from nbgui.core.camera import seen_share
+from nbgui.core.camera import visible_fraction
 from nbgui.core.data.pictures import Frame
 from nbgui.ui.qimage import frame_pixels, to_qimage
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.layouts import column
-from nbgui.ui.widgets.picture_view import draw_picture, fitted
+from nbgui.ui.widgets.picture_view import draw_picture, fit_rect
 from nbgui.ui.widgets.text import Label
 
 _UNSEEN = QColor(0, 0, 0, 120)
@@ -37,13 +37,13 @@ class Preview(QWidget):
 
     def show_frame(self, image: QImage) -> None:
         self.image = image
-        self.message.say("")
+        self.message.set_text_or_hide("")
         self.update()
 
     def show_message(self, text: str) -> None:
         """Show the text in place of the picture."""
         self.image = QImage()
-        self.message.say(text)
+        self.message.set_text_or_hide(text)
         self.update()
 
     def show_evidence(self, layer: Pixels | None) -> None:
@@ -71,7 +71,7 @@ class Preview(QWidget):
             if self._mirrored:
                 painter.translate(self.width(), 0)
                 painter.scale(-1, 1)
-            target = fitted(self.image.size(), QRectF(self.rect()))
+            target = fit_rect(self.image.size(), QRectF(self.rect()))
             painter.setClipRect(target)
             self._paint_picture(painter, target)
             if self._frame is not None:
@@ -89,7 +89,7 @@ class Preview(QWidget):
             painter.fillRect(target, _WASH)
 
     def _paint_seen(self, painter: QPainter, target: QRectF, frame: Frame) -> None:
-        across, down = seen_share(frame, self.image.width(), self.image.height())
+        across, down = visible_fraction(frame, self.image.width(), self.image.height())
         seen = QRectF(0, 0, target.width() * across, target.height() * down)
         seen.moveCenter(target.center())
         unseen = QPainterPath()

@@ -12,7 +12,7 @@ from nbgui.ui.session import Session
 from nbgui.ui.theme import swatch
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.layouts import boxed, column, row
-from nbgui.ui.widgets.text import Label, literal, tip
+from nbgui.ui.widgets.text import Label, escape_mnemonics, tooltip_html
 
 _DIGITS = "1234567890"
 _NAME_WIDTH = 84
@@ -87,12 +87,14 @@ class RecordButtons(QWidget):
             if label < len(names):
                 name, digit = names[label], _DIGITS[label]
                 short = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
-                each.setText(literal(f"{digit}  {short}"))
+                each.setText(escape_mnemonics(f"{digit}  {short}"))
                 each.setIcon(swatch(colours[label]))
                 each.setToolTip(
-                    tip(tr("Hold this button, or the key {digit}, to record {name}", digit=digit, name=name))
+                    tooltip_html(tr("Hold this button, or the key {digit}, to record {name}", digit=digit, name=name))
                 )
-        self.others.offer([(name, label) for label, name in enumerate(names)][len(_DIGITS) :], colours[len(_DIGITS) :])
+        self.others.set_options(
+            [(name, label) for label, name in enumerate(names)][len(_DIGITS) :], colours[len(_DIGITS) :]
+        )
         self._more.setVisible(len(names) > len(_DIGITS))
         if had_classes != bool(names):
             self._advise()

@@ -7,6 +7,7 @@ from PySide6.QtGui import QImage
 
 from nbgui.core.base.language import tr
 from nbgui.core.camera import Recording
+from nbgui.core.project.picture_files import picture_folder
 from nbgui.ui.qimage import frame_pixels
 from nbgui.ui.session import Notice, Session
 
@@ -61,7 +62,7 @@ class Recorder(QObject):
         """End the recording, if any, and in the background save its frames and add them to the class."""
         recording, name, self.recording = self.recording, self.class_name, None
         if recording is not None and self._session.project is not None:
-            folder = self._session.project.picture_folder
+            folder = picture_folder(self._session.project)
             self._session.jobs.start(
                 _CHANNEL,
                 lambda _: recording.save(folder),

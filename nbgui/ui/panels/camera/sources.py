@@ -108,7 +108,7 @@ class SourceBar(QWidget):
     def _list_cameras(self) -> None:
         assert self._feed is not None
         before = self.cameras.count()
-        self.cameras.offer((name, camera_id) for camera_id, name in self._feed.cameras.items())
+        self.cameras.set_options((name, camera_id) for camera_id, name in self._feed.cameras.items())
         self._show_controls()
         if self.source is None and self.cameras.count() > before:
             self.stopped.emit(self._idle_text())

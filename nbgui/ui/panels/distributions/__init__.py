@@ -36,4 +36,4 @@ class DistributionsPanel(LazyPanel):
             self.columns.show_model(model)
 
     def _explain(self) -> None:
-        self._placeholder.explain("" if self._session.model else self._session.why_no_results())
+        self._placeholder.set_message("" if self._session.model else self._session.why_no_results())

@@ -17,7 +17,7 @@ from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.picture_view import PictureView, paint_thumbnail
 from nbgui.ui.widgets.text import Label, named, styled
-from nbgui.ui.widgets.text_table import Cell, TextTable, figure
+from nbgui.ui.widgets.text_table import Cell, TextTable, number_cell
 
 _LARGEST_TILE = 56
 
@@ -43,7 +43,7 @@ class PixelChooser(QWidget):
     def show_pixel(self, charts: PictureCharts, picture: Pixels, index: int) -> None:
         y, x, channel = charts.pixel_place(index)
         self._charts, self._place = charts, (y, x)
-        self.channel.pick(channel)
+        self.channel.set_value(channel)
         self.channel.setVisible(charts.model.frame.channels > 1)
         for view, pixels in ((self.picture, picture), (self.map, charts.separation_map(channel))):
             view.show_picture(pixels)
@@ -67,7 +67,7 @@ class FeatureList(QWidget):
         self.drawing, self.place = PictureView(tr("The feature"), 92), PictureView(tr("Where it is measured"), 92)
         self._views = boxed(row(self.drawing, self.place, None))
         self.table = named(TextTable(tr("Features")), "featureList", tr("Features"))
-        self.table.shrink()
+        self.table.use_small_font()
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setLayout(column(self._views, self.table))
         self.table.selectionModel().selectionChanged.connect(self._pick)
@@ -80,11 +80,13 @@ class FeatureList(QWidget):
 
             def cell(rank: int, place: int) -> Cell:
                 return (
-                    figure(wording.percent(separation[order[rank]], 0)) if place else Cell(space.describe(order[rank]))
+                    number_cell(wording.percent(separation[order[rank]], 0))
+                    if place
+                    else Cell(space.describe(order[rank]))
                 )
 
             self.table.show_cells(
-                [Cell(tr("Best first")), figure(tr("Sep."), tr(wording.SEPARATION))], len(order), cell
+                [Cell(tr("Best first")), number_cell(tr("Sep."), tr(wording.SEPARATION))], len(order), cell
             )
         self.table.selectRow(self._order.index(index))
         self._showing = False

@@ -15,7 +15,7 @@ from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.curve_plot import CurvePlot
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import Legend
-from nbgui.ui.widgets.text import ElidedLabel, Label, tip
+from nbgui.ui.widgets.text import ElidedLabel, Label, tooltip_html
 
 _SIDE_BY_SIDE = 4
 
@@ -52,7 +52,7 @@ class ColumnsView(QWidget):
         if model is not self._model:
             self._model, self._order = model, ranked([each.separation for each in model.columns]).tolist()
             names = [model.columns[index].name for index in self._order]
-            self.choice.offer((f"{rank}. {name}", name) for rank, name in enumerate(names, 1))
+            self.choice.set_options((f"{rank}. {name}", name) for rank, name in enumerate(names, 1))
         self._draw()
 
     @property
@@ -88,7 +88,7 @@ class ColumnsView(QWidget):
                 each, enlarged = model.columns[self._order[rank]], rank == self.choice.currentIndex()
                 chart, value = column_chart(each, model.settings, training, found.row if found else None)
                 card.title.setText(f"{rank + 1}. {each.name}")
-                card.title.setToolTip(tip(each.name))
+                card.title.setToolTip(tooltip_html(each.name))
                 card.title.set_tone("accent" if enlarged else "ink")
                 card.separation.setText(tr("separates {share}", share=wording.percent(each.separation, 0)))
                 card.plot.show_chart(chart, labels, colours, value, "")

@@ -11,7 +11,7 @@ from nbgui.core.models.predictions import Predictions
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.curve_plot import CurvePlot
 from nbgui.ui.widgets.layouts import boxed, column, row
-from nbgui.ui.widgets.text import Label, named, tip
+from nbgui.ui.widgets.text import Label, named, tooltip_html
 
 _LIKELIEST, _EVERY = -1, -2
 
@@ -43,7 +43,7 @@ class CurveView(QWidget):
         self._options.setVisible(isinstance(chart, DensityChart))
         if isinstance(chart, DensityChart):
             general = [(tr("the likeliest class"), _LIKELIEST), (tr("each class apart"), _EVERY)]
-            self.histogram.offer(
+            self.histogram.set_options(
                 [*general, *((classes[label], label) for label in labels)],
                 [None, None, *(colours[label] for label in labels)],
             )
@@ -58,11 +58,11 @@ class CurveView(QWidget):
             text, hint = tr("Compare with a kernel"), tr("Dashed: the smoothed histogram, or kernel density")
         self.compare.setText(text)
         self.compare.setEnabled(chart.has_other)
-        self.compare.setToolTip(tip(hint if chart.has_other else tr("This needs the model’s training data.")))
+        self.compare.setToolTip(tooltip_html(hint if chart.has_other else tr("This needs the model’s training data.")))
 
     def _apply(self, *, draw: bool = True) -> None:
         chosen = self.histogram.value
         self.plot.focus = {_LIKELIEST: self._likeliest, _EVERY: None}.get(chosen, chosen)
-        self.plot.compares = self.compare.isChecked()
+        self.plot.shows_other_curves = self.compare.isChecked()
         if draw:
             self.plot.draw()

@@ -15,7 +15,7 @@ from nbgui.ui.browser.strip import TrainingStrip
 from nbgui.ui.panels.distributions.choosers import ClassPictures, FeatureList, PixelChooser
 from nbgui.ui.panels.distributions.curve_view import CurveView
 from nbgui.ui.session import Session
-from nbgui.ui.theme import faint, tone
+from nbgui.ui.theme import tone, with_alpha
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import Legend
@@ -47,7 +47,7 @@ class Scatter(QWidget):
         self, charts: PictureCharts, space: Space, across: int, explanation: PictureExplanation | None
     ) -> None:
         self._shown = charts, space, across, explanation
-        self.up.offer(
+        self.up.set_options(
             (space.describe(axis), axis) for axis in ranked(space.curves.separation).tolist() if axis != across
         )
         self._draw()
@@ -63,7 +63,7 @@ class Scatter(QWidget):
         if self._drawn != (space, across, up):
             self._drawn = space, across, up
             rows, x, y, labels = charts.scatter(space, across, up)
-            brushes = [pg.mkBrush(faint(colour, 170)) for colour in self._session.colours(charts.model.classes)]
+            brushes = [pg.mkBrush(with_alpha(colour, 170)) for colour in self._session.colours(charts.model.classes)]
             self._rows = rows.tolist()
             self.points.setData(x, y, brush=[brushes[label] for label in labels])
             self.plot.name_axes(space.describe(across), space.describe(up))
@@ -122,7 +122,7 @@ class PicturesView(QWidget):
     def open_feature(self, name: str, index: int) -> None:
         if isinstance(model := self._session.model, PictureModel):
             self._adopt(model)
-            self.space.pick(name)
+            self.space.set_value(name)
             self._chosen[_key(self._space)] = index
             self.show_model(model)
 
@@ -138,7 +138,7 @@ class PicturesView(QWidget):
 
     def _start_afresh(self) -> None:
         self._chosen.clear()
-        self.space.offer([])
+        self.space.set_options([])
 
     def _drop_stale(self) -> None:
         if self._charts is not None and (
@@ -153,7 +153,7 @@ class PicturesView(QWidget):
         self._drop_stale()
         if self._charts is None:
             self._charts = PictureCharts(model, self._session.run)
-            self.space.offer((space.title, space.name) for space in model.spaces)
+            self.space.set_options((space.title, space.name) for space in model.spaces)
 
     def _choose(self, index: int) -> None:
         self._chosen[_key(self._space)] = index

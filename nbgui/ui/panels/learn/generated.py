@@ -187,7 +187,7 @@ class GeneratedLesson(Lesson):
     def _set(self, spec: SyntheticSpec) -> None:
         numbers = self.classes, self.dimensions, self.count, self.distance, self.correlation, self.seed, self.humps
         *values, likelihood = astuple(spec)
-        self.likelihood.pick(likelihood)
+        self.likelihood.set_value(likelihood)
         for number, value in zip(numbers, values, strict=True):
             number.setValue(value)
         self.refresh()

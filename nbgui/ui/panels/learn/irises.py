@@ -139,7 +139,7 @@ class IrisLesson(Lesson):
         ]
 
     def _set(self, view: View, flower: Sequence[float] = NEW_FLOWER) -> None:
-        self.view.pick(view)
+        self.view.set_value(view)
         for measurement, value in zip(self.measurements, flower, strict=True):
             measurement.number.setValue(value)
         self.floor.setValue(_FLOOR)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QDoubleSpinBox, QLayout, QSizePolicy, QSlider
 
 from nbgui.core.models.table.columns import NumberModel
-from nbgui.ui.theme import Tone, class_colour, faint, tone
+from nbgui.ui.theme import Tone, class_colour, tone, with_alpha
 from nbgui.ui.widgets.layouts import row
 from nbgui.ui.widgets.plot import Plot
 from nbgui.ui.widgets.text import Label
@@ -102,7 +102,7 @@ def curve(plot: Plot, colour: QColor | None = None, *, filled: bool = False, **o
     if colour is not None:
         options["pen"] = pen(colour, 2)
         if filled:
-            options |= {"fillLevel": 0, "brush": faint(colour, 45)}
+            options |= {"fillLevel": 0, "brush": with_alpha(colour, 45)}
     return add_item(plot, pg.PlotCurveItem(**options))
 
 

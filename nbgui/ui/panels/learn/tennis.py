@@ -15,7 +15,7 @@ from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.bars import ProbabilityBars
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.text import Label, tip
+from nbgui.ui.widgets.text import Label, tooltip_html
 from nbgui.ui.widgets.text_table import Cell, TextTable
 from nbgui.ui.widgets.working_table import WorkingTable
 
@@ -32,11 +32,11 @@ class TennisLesson(Lesson):
             for name, values in weather_values(self._dataset).items()
         }
         for choice, value in zip(self.weather.values(), _TODAY, strict=True):
-            choice.pick(sample_words().get(value, value))
+            choice.set_value(sample_words().get(value, value))
         self.smoothing = Choice(
             tr("Smoothing"), [(tr_in("smoothing", "none"), 0.0), (tr("add 1"), 1.0)], lambda alpha: self.refresh()
         )
-        self.smoothing.setToolTip(tip(tr("Laplace smoothing: add 1 to every count")))
+        self.smoothing.setToolTip(tooltip_html(tr("Laplace smoothing: add 1 to every count")))
         self.days = TextTable(tr("The fourteen days"))
         self.days.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.working = WorkingTable()
@@ -130,8 +130,8 @@ class TennisLesson(Lesson):
 
     def _set(self, weather: tuple[str, ...], line: int) -> None:
         for choice, value in zip(self.weather.values(), weather, strict=True):
-            choice.pick(sample_words().get(value, value))
-        self.smoothing.pick(0.0)
+            choice.set_value(sample_words().get(value, value))
+        self.smoothing.set_value(0.0)
         self._line, self._label = line, 0
         self.refresh()
 

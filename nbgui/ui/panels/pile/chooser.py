@@ -15,7 +15,7 @@ from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.layouts import column
 from nbgui.ui.widgets.text import named
-from nbgui.ui.widgets.text_table import Cell, Index, TextTable, figure
+from nbgui.ui.widgets.text_table import Cell, Index, TextTable, number_cell
 
 NUMBERED = 9
 """So many classes have a key of their own."""
@@ -104,7 +104,7 @@ class ClassChooser(QWidget):
             return Cell(key_of(label), tone="muted", align=Qt.AlignmentFlag.AlignHCenter)
         if place == 1:
             return Cell(label_name(self._session, label), swatch=label_colour(label), bold=label == self._guess)
-        return figure(wording.probability(self.shares[label]) if 0 <= label < len(self.shares) else "")
+        return number_cell(wording.probability(self.shares[label]) if 0 <= label < len(self.shares) else "")
 
     def _choose(self, line: int) -> None:
         label, typed = self.choices[line], self.field.text().strip()

@@ -58,13 +58,13 @@ class FinishDialog(QDialog):
     def _refresh(self) -> None:
         pile, outlook, features = self._pile, self._pile.outlook, self._pile.measuring.features
         self.summary.setText(status_text.status_line(pile.labels, outlook.estimate if outlook else None))
-        self.advice.say("\n".join(outlook.advice) if outlook else "")
+        self.advice.set_text_or_hide("\n".join(outlook.advice) if outlook else "")
         ready = outlook is not None and outlook.guesses.index.features.finished
         left = len(pile.labels if features is None else features.waiting)
         text = tr_count(
             "{count:,} picture is still to be measured.", "{count:,} pictures are still to be measured.", left
         )
-        self.waiting.say(text if left else "")
+        self.waiting.set_text_or_hide(text if left else "")
         self._copy_button.setEnabled(ready)
         self._csv_button.setEnabled(ready)
         self._model_button.setEnabled(ready and outlook is not None and outlook.guesses.has_model)

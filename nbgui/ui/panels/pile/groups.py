@@ -11,7 +11,7 @@ from nbgui.core.pile import worklist
 from nbgui.core.pile.index import PileIndex, find_groups
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.ui.browser.grid import SampleGrid
-from nbgui.ui.browser.tiles import Tiles, user_label
+from nbgui.ui.browser.tiles import Tiles, label_caption
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour, label_name
 from nbgui.ui.panels.pile.views import PileView
 from nbgui.ui.session import Session
@@ -117,7 +117,7 @@ class GroupsView(PileView):
     def _caption(self, number: int) -> list[Cell]:
         group = self.groups[number]
         if (label := worklist.commonest_label(self.pile.labels, group)) != UNLABELLED:
-            return [user_label(label_name(self.session, label), label_colour(label))]
+            return [label_caption(label_name(self.session, label), label_colour(label))]
         return [Cell(tr_count("{count:,} picture", "{count:,} pictures", len(group)), tone="muted")]
 
     def _open(self, number: int) -> None:

@@ -9,7 +9,7 @@ from nbgui.core.pile import status_text
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import row
-from nbgui.ui.widgets.text import ElidedLabel, named, tip
+from nbgui.ui.widgets.text import ElidedLabel, named, tooltip_html
 
 
 class PileStatus(QWidget):
@@ -29,4 +29,4 @@ class PileStatus(QWidget):
         self.resume_button.setVisible(pile.measuring.paused)
         estimate = outlook.estimate if outlook else None
         self.estimate.setText("" if pile.pictures is None else status_text.status_line(pile.labels, estimate))
-        self.estimate.setToolTip(tip("\n".join(outlook.advice) if outlook else ""))
+        self.estimate.setToolTip(tooltip_html("\n".join(outlook.advice) if outlook else ""))

@@ -10,7 +10,7 @@ from nbgui.core.pile import worklist
 from nbgui.core.pile.predictions import Guesses
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.ui.browser.grid import SampleGrid
-from nbgui.ui.browser.tiles import Tiles, model_guess, user_label
+from nbgui.ui.browser.tiles import Tiles, label_caption, prediction_caption
 from nbgui.ui.session import Session
 from nbgui.ui.theme import class_colour, tone
 from nbgui.ui.widgets.text_table import Cell
@@ -90,13 +90,13 @@ class PileGrid(SampleGrid):
         if label == REMOVED:
             return [Cell(tr("removed"), tone="muted")]
         if label != UNLABELLED:
-            return [user_label(label_name(self._session, label), label_colour(label))]
+            return [label_caption(label_name(self._session, label), label_colour(label))]
         if features is not None and row in features.broken:
             return [Cell(tr("⚠ unreadable"), features.broken[row], tone="warning")]
         if (guesses := self.guesses_for(row)) is None:
             return []
         answer, sure = int(guesses.answers[row]), float(guesses.confidence[row])
-        caption = model_guess(label_name(self._session, answer), label_colour(answer), sure)
+        caption = prediction_caption(label_name(self._session, answer), label_colour(answer), sure)
         return [caption, Cell(wording.percent(min(sure, 0.99), 0), caption.hint, tone="muted")]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -132,12 +132,12 @@ class ByClassView(PileView):
         options = [(label_name(self.session, label), label) for label in labels]
         others = [(tr("No answer yet"), UNLABELLED), (tr("All pictures"), None)]
         before = self.choice.currentIndex()
-        self.choice.offer([*options, *others], [label_colour(label) for label in labels])
+        self.choice.set_options([*options, *others], [label_colour(label) for label in labels])
         if before < 0:
-            self.choice.pick(0 if self.session.classes else None)
+            self.choice.set_value(0 if self.session.classes else None)
 
     def forget(self) -> None:
-        self.choice.offer([])
+        self.choice.set_options([])
 
     def turn_page(self, step: int) -> None:
         self.choice.setCurrentIndex((self.choice.currentIndex() + step) % self.choice.count())
@@ -200,6 +200,6 @@ class CheckView(PileView):
         self.draw_button.setEnabled(not left)
         self.draw_button.setText(tr_count("Check {count:,} picture", "Check {count:,} pictures", CHECK_SIZE))
         # The advice comes and goes with each label, which would shift the tiles.
-        self.advice.say(
+        self.advice.set_text_or_hide(
             "" if left or pile.outlook is None or not pile.outlook.estimate else "\n".join(pile.outlook.advice)
         )

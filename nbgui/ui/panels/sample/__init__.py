@@ -17,15 +17,15 @@ from nbgui.core.review.similar import Neighbours
 from nbgui.ui.browser.strip import TrainingStrip
 from nbgui.ui.drops import DraggedPictures, start_drag
 from nbgui.ui.panels.sample.form import RowForm
-from nbgui.ui.panels.sample.why import Why
+from nbgui.ui.panels.sample.why import EvidencePanel
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.bars import ProbabilityBars
-from nbgui.ui.widgets.controls import Choice, button, offer_tab
+from nbgui.ui.widgets.controls import Choice, button, set_tab_visible
 from nbgui.ui.widgets.layouts import boxed, column, row, scrolling
 from nbgui.ui.widgets.legend import Legend
 from nbgui.ui.widgets.picture_view import PictureView
-from nbgui.ui.widgets.text import ElidedLabel, Label, named, tip
-from nbgui.ui.widgets.text_table import Cell, TextTable, figure
+from nbgui.ui.widgets.text import ElidedLabel, Label, named, tooltip_html
+from nbgui.ui.widgets.text_table import Cell, TextTable, number_cell
 
 _SIDE = 104
 _COUNT = 4
@@ -43,7 +43,9 @@ class GivenAndSeen(QWidget):
         )
         self._seen_caption = Label(style="small")
         self.invert = named(QCheckBox(tr("Inverted")), "invertSwitch", tr("Inverted"))
-        self.invert.setToolTip(tip(tr("The training pictures are light on dark, so dark on light is turned round")))
+        self.invert.setToolTip(
+            tooltip_html(tr("The training pictures are light on dark, so dark on light is turned round"))
+        )
         fits = [(tr("Crop to fit"), "crop"), (tr("Pad to fit"), "pad")]
         self.fit = Choice(tr("Fit"), fits, lambda fit: session.selection.adjust(fit=fit))
         self._switches = boxed(row(self.fit, None, self.invert))
@@ -54,7 +56,7 @@ class GivenAndSeen(QWidget):
         for pair in pairs:
             pair.itemAt(1).setAlignment(Qt.AlignmentFlag.AlignHCenter)  # type: ignore[union-attr]
         self.setLayout(column(row(None, pairs[0], None, pairs[1], None), self._switches, spacing=2))
-        self.given.setToolTip(tip(tr("Drag it onto a class to teach the model")))
+        self.given.setToolTip(tooltip_html(tr("Drag it onto a class to teach the model")))
         self.given.dragged.connect(self._drag)
         self.invert.clicked.connect(lambda on: session.selection.adjust(invert=on))
         session.selection.changed.connect(self._refresh)
@@ -68,7 +70,7 @@ class GivenAndSeen(QWidget):
         self.seen.show_picture(explanation.seen.pixels)
         self._seen_caption.setText(tr("seen, {width}×{height}", width=frame.width, height=frame.height))
         self._switches.setVisible(query.truth is None or explanation.seen.inverted)
-        self.fit.pick(query.fit or frame.fit)
+        self.fit.set_value(query.fit or frame.fit)
         self.invert.setVisible(explanation.model.light_on_dark)
         self.invert.setChecked(explanation.seen.inverted)
 
@@ -82,9 +84,9 @@ class GivenAndSeen(QWidget):
 def _headers() -> list[Cell]:
     return [
         Cell(tr("Class")),
-        figure(tr("Log\nprior"), tr("The logarithm of the class's probability before the picture is seen")),
-        figure(tr("Log-\nlikelihood"), tr("The logarithms of the class's densities, added up over the features")),
-        figure(tr("Posterior"), tr("The class's probability once the picture is seen")),
+        number_cell(tr("Log\nprior"), tr("The logarithm of the class's probability before the picture is seen")),
+        number_cell(tr("Log-\nlikelihood"), tr("The logarithms of the class's densities, added up over the features")),
+        number_cell(tr("Posterior"), tr("The class's probability once the picture is seen")),
     ]
 
 
@@ -93,7 +95,7 @@ class ScoresTable(QWidget):
         super().__init__()
         self._session = session
         self.table = named(TextTable(tr("Working")), "workingTable", tr("Working"))
-        self.table.shrink()
+        self.table.use_small_font()
         self._rule = Label(style="small", wrap=True)
         layout = column((self.table, 1), self._rule)
         layout.setContentsMargins(0, 6, 0, 0)
@@ -113,8 +115,8 @@ class ScoresTable(QWidget):
                 return Cell(classes[label], bold=best)
             if place == 3:
                 share = answer.probabilities[0, label]
-                return figure(wording.probability(share), f"{share:.6g}", best)
-            return figure(wording.number((answer.log_prior, answer.log_likelihood)[place - 1][0, label]))
+                return number_cell(wording.probability(share), f"{share:.6g}", best)
+            return number_cell(wording.number((answer.log_prior, answer.log_likelihood)[place - 1][0, label]))
 
         self.table.show_cells(_headers(), len(classes), cell)
         plain = tr("Add the two logarithms, take the exponential, and scale to a total of 1.")
@@ -184,7 +186,7 @@ class SamplePanel(QWidget):
         self.verdict = ElidedLabel()
         self.caution = Label(style="small", wrap=True)
         self.bars = ProbabilityBars()
-        self.why, self.similar, self.scores = Why(session), Similar(session), ScoresTable(session)
+        self.why, self.similar, self.scores = EvidencePanel(session), Similar(session), ScoresTable(session)
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         pages = {tr("Why"): self.why, tr("Similar"): self.similar, tr("Working"): self.scores}
@@ -210,13 +212,13 @@ class SamplePanel(QWidget):
         self._title.setText(query.title if query else "")
         self._hint.setText(tr("Type a row, or choose a file") if table else tr("Drop or paste a picture"))
         self._found.setVisible(explanation is not None)
-        self._waiting.say("" if explanation else self._why_no_answer())
+        self._waiting.set_text_or_hide("" if explanation else self._why_no_answer())
         self.alone.setVisible(session.selection.unanswered is not None)
         self.alone.show_picture(session.selection.unanswered)
         self.pictures.setVisible(session.selection.picture is not None)
         self.form.setVisible(session.selection.row is not None)
-        offer_tab(self.tabs, self.similar, not table and session.run is not None)
-        offer_tab(self.tabs, self.scores, not table)
+        set_tab_visible(self.tabs, self.similar, not table and session.run is not None)
+        set_tab_visible(self.tabs, self.scores, not table)
         self.tabs.tabBar().setVisible(not table)
         # The Tab key would stick at a tab widget whose bar is hidden.
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus if table else Qt.FocusPolicy.TabFocus)
@@ -240,19 +242,19 @@ class SamplePanel(QWidget):
         answer = classes[label] if label >= 0 else tr("No answer")
         self.prediction.setText(answer)
         self.prediction.setToolTip(
-            tip(tr("{name}, {sure} sure", name=answer, sure=wording.probability(predictions.confidence[0])))
+            tooltip_html(tr("{name}, {sure} sure", name=answer, sure=wording.probability(predictions.confidence[0])))
         )
         run, query = self._session.run, explanation.query
         story = seen_in_training(run, query.source, query.row) if run and run.model is explanation.model else None
         if story is not None:
-            self.verdict.say(story.verdict)
+            self.verdict.set_text_or_hide(story.verdict)
             self.verdict.set_tone("muted")
         else:
-            self.verdict.say(
+            self.verdict.set_text_or_hide(
                 "" if truth is None else tr("✓ right") if truth == answer else tr("✗ truly {name}", name=truth)
             )
             self.verdict.set_tone("good" if truth == answer else "bad")
-        self.caution.say(_caution(predictions, story))
+        self.caution.set_text_or_hide(_caution(predictions, story))
         self.caution.set_tone("muted" if story is not None and story.sentence and not story.doubted else "warning")
         shown = predictions.ranking(0)[:_BARS]
         names = [classes[index] for index in shown]

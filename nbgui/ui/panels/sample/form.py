@@ -79,7 +79,7 @@ class RowForm(QWidget):
         for earlier, later in pairwise([self._area, *boxes]):
             QWidget.setTabOrder(earlier, later)
         self._area.setFixedHeight(form.sizeHint().height() * min(len(self.fields), _FIELDS_IN_VIEW) // len(self.fields))
-        self._more.say(
+        self._more.set_text_or_hide(
             tr("The first {count} columns can be typed over.", count=_MAX_FIELDS) if len(columns) > _MAX_FIELDS else ""
         )
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.explain import heatmap
-from nbgui.core.explain.evidence import Step
+from nbgui.core.explain.evidence import WaterfallStep
 from nbgui.ui.session import Session
 from nbgui.ui.theme import evidence_colours, rgb, tone
 from nbgui.ui.widgets.controls import Choice
@@ -18,8 +18,8 @@ from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import EvidenceScale
 from nbgui.ui.widgets.picture_view import PictureView
 from nbgui.ui.widgets.plot import show_export_menu
-from nbgui.ui.widgets.text import ElidedLabel, Label, named, styled, tip
-from nbgui.ui.widgets.text_table import Cell, TextTable, figure
+from nbgui.ui.widgets.text import ElidedLabel, Label, named, styled, tooltip_html
+from nbgui.ui.widgets.text_table import Cell, TextTable, number_cell
 
 _BAR_HEIGHT = 8
 _MAX_STEPS = 12
@@ -33,10 +33,10 @@ class Waterfall(QWidget):
         super().__init__()
         self.setAccessibleName(tr("Waterfall"))
         self.setFont(styled(self.font(), "small"))
-        self.steps: Sequence[Step] = ()
+        self.steps: Sequence[WaterfallStep] = ()
         self._colours: Sequence[QColor] = ()
 
-    def show_steps(self, steps: Sequence[Step], in_favour: QColor, against: QColor) -> None:
+    def show_steps(self, steps: Sequence[WaterfallStep], in_favour: QColor, against: QColor) -> None:
         self.steps, self._colours = steps, (in_favour, against)
         self.setAccessibleDescription(wording.joined(f"{step.title}: {wording.signed(step.value)}" for step in steps))
         self.setFixedHeight(len(steps) * self._row_height)
@@ -75,7 +75,7 @@ class Waterfall(QWidget):
                 painter.drawLine(QLineF(x(0), words.bottom() - 1, x(0), words.bottom() + _BAR_HEIGHT + 1))
 
 
-class Why(QWidget):
+class EvidencePanel(QWidget):
     """A panel that shows the selected sample's evidence for one chosen class (`label`) against another (`versus`)."""
 
     def __init__(self, session: Session) -> None:
@@ -95,7 +95,7 @@ class Why(QWidget):
         self.sums.make_plain()
         self._for_picture = boxed(column(row(self.map, (side, 1)), self.sums, spacing=4))
         self.waterfall = Waterfall()
-        self.waterfall.setToolTip(tip(tr("Log-odds: each bar starts where the last one ended")))
+        self.waterfall.setToolTip(tooltip_html(tr("Log-odds: each bar starts where the last one ended")))
         pair = row((self.label, 1), Label(tr("against"), "small"), (self.versus, 1))
         layout = column(pair, self._for_picture, self.waterfall, None)
         layout.setContentsMargins(0, 6, 0, 0)
@@ -110,7 +110,7 @@ class Why(QWidget):
     def _offer_classes(self) -> None:
         classes = self._session.model.classes if self._session.model else ()
         for choice in (self.label, self.versus):
-            choice.offer(((name, name) for name in classes), self._session.colours(classes))
+            choice.set_options(((name, name) for name in classes), self._session.colours(classes))
 
     def _compare(self, label: str | None, versus: str | None) -> None:
         """Change one side of the comparison. Choosing the class that is on the other side swaps the two."""
@@ -133,8 +133,8 @@ class Why(QWidget):
             explanation.model.classes[index] for index in (explanation.evidence.label, explanation.evidence.versus)
         ]
         colours = evidence_colours(*self._session.colours(names))
-        self.label.pick(names[0])
-        self.versus.pick(names[1])
+        self.label.set_value(names[0])
+        self.versus.set_value(names[1])
         if picture is None:
             self.waterfall.show_steps(steps, *colours)
             return
@@ -145,7 +145,7 @@ class Why(QWidget):
         self.map.mark(None)
         self.scale.show_scale(names, colours, heatmap.evidence_scale(found.evidence))
         lines = [
-            [Cell(title, hint, tone="muted"), figure(wording.signed(value), hint)]
+            [Cell(title, hint, tone="muted"), number_cell(wording.signed(value), hint)]
             for (title, value), hint in zip(picture.terms(), chain(_term_tooltips(*names), repeat("")), strict=False)
         ]
         hint = tr(
@@ -153,7 +153,7 @@ class Why(QWidget):
             label=names[0],
             versus=names[1],
         )
-        lines.append([Cell(tr("Log-odds"), hint, bold=True), figure(wording.signed(found.log_odds), hint, True)])
+        lines.append([Cell(tr("Log-odds"), hint, bold=True), number_cell(wording.signed(found.log_odds), hint, True)])
         self.sums.show_rows([Cell(""), Cell("")], lines)
         self.sums.fit_height(len(lines))
 
