@@ -25,8 +25,7 @@ from nbgui.core import Settings
 from nbgui.core.base.progress import SILENT
 from nbgui.core.base.threads import THREADS, in_threads
 from nbgui.core.data.pictures import Frame
-from nbgui.core.features.dinov2 import encoder_graph
-from nbgui.core.features.encoder import Encoder
+from nbgui.core.features.encoder import Encoder, build_graph
 from nbgui.core.features.pretrained import Pretrained
 from nbgui.core.features.weights import download_weights, weights_file
 from nbgui.core.io.file_pictures import FilePictures
@@ -83,11 +82,13 @@ def torch_tokens(weights: Path) -> Callable[[int, NDArray], NDArray]:
 
 def contestants(weights: Path) -> dict[str, Contestant]:
     features = Pretrained.fit(FRAME, decode, Settings(weights=str(weights.parent)), SILENT)
-    threaded = Encoder(encoder_graph(features.variant, weights).SerializeToString(), THREADS)
+    threaded = Encoder(features.variant, build_graph(features.variant, weights), THREADS)
     released, pytorch = dinov2_oracle.Network(load_file(weights)), torch_tokens(weights)
     return {
         "nbgui: a photo to each core": partial(product, features),
-        "the same graph, all cores on one photo": partial(all_cores, lambda pixels: threaded(pixels[0])[-1][:1], 1),
+        "the same graph, all cores on one photo": partial(
+            all_cores, lambda pixels: threaded(pixels[0]).pooled[None], 1
+        ),
         "NumPy, as released": partial(one_a_core, lambda pixels: released(pixels)[:, 0]),
         "PyTorch, a photo to each core": partial(one_a_core, partial(pytorch, 1)),
         f"PyTorch, all cores on {TORCH_BATCH} photos": partial(all_cores, partial(pytorch, THREADS), TORCH_BATCH),

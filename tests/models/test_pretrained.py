@@ -12,7 +12,7 @@ from nbgui.core import load_dataset, load_model, save_model, train
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.pictures import Frame
-from nbgui.core.features import dinov2, encoder
+from nbgui.core.features import encoder
 from nbgui.core.features.encoder import load_encoder
 from nbgui.core.features.networks import BASE, NETWORKS, SMALL, Variant
 from nbgui.core.features.pretrained import Pretrained
@@ -22,10 +22,15 @@ from tests.models import dinov2_oracle
 from tests.models.making import drawing, striped
 
 
+def float_tokens(weights, picture):
+    """The last layer's tokens of DINOv2-small, class token first."""
+    tokens = load_encoder(Variant(SMALL, "float32"), weights)(picture)
+    return np.vstack([tokens.pooled, tokens.patches[-1]])
+
+
 @pytest.mark.parametrize(("height", "width"), [(112, 112), (224, 224), (56, 98)])
 def test_the_forward_pass_matches_the_reference_implementation(weights, height, width):
-    picture = drawing(height, width)
-    tokens = load_encoder(Variant(SMALL, "float32"), weights)(picture)[-1]
+    tokens = float_tokens(weights, drawing(height, width))
     with np.load(Path(__file__).with_name("dinov2_reference.npz")) as reference:
         expected = reference[f"{height}x{width}"]
     assert expected.std() > 2
@@ -65,11 +70,11 @@ def test_a_folder_with_no_weights_or_the_wrong_ones_is_refused(tmp_path):
 def test_the_float_graph_matches_the_numpy_pass_on_every_token(weights):
     picture = drawing(42, 70)
     expected = dinov2_oracle.Network(load_file(weights_file(weights)))(picture[None])[0]
-    np.testing.assert_allclose(load_encoder(Variant(SMALL, "float32"), weights)(picture)[-1], expected, atol=0.005)
+    np.testing.assert_allclose(float_tokens(weights, picture), expected, atol=0.005)
 
 
 def cosines_of_eight_bits(network, folder):
-    """Of each part of the features, to what float32 gives."""
+    """Return the cosine between int8 and float32 for each of the last layer's three parts of the features."""
     sample = load_dataset("fashion").test.source.read(np.arange(2), frame := Frame(112, 112, 1))
     exact, rounded = (
         Pretrained(frame, Variant(network, precision, layers), folder).transform(sample)[:, : 3 * network.width]
@@ -130,12 +135,12 @@ def test_naming_a_network_trains_it_and_its_model_is_saved_and_explained(base, t
 
 
 def test_the_graph_is_built_once_and_again_if_it_is_damaged(base, home, monkeypatch):
-    built, build = [], dinov2.encoder_graph
-    monkeypatch.setattr(dinov2, "encoder_graph", lambda *arguments: built.append(1) or build(*arguments))
+    built, build = [], encoder.build_graph
+    monkeypatch.setattr(encoder, "build_graph", lambda *arguments: built.append(1) or build(*arguments))
 
     def tokens_in_a_new_program():
         encoder._load.cache_clear()
-        return load_encoder(Variant(NETWORKS["base"], "int8"), base)(drawing(28, 28))[0]
+        return load_encoder(Variant(NETWORKS["base"], "int8"), base)(drawing(28, 28)).patches[0]
 
     expected = tokens_in_a_new_program()
     np.testing.assert_array_equal(tokens_in_a_new_program(), expected)

@@ -14,10 +14,7 @@ from nbgui.core.bayes.curves import Curves
 from nbgui.core.bayes.kernels import Kernels
 from nbgui.core.bayes.likelihood import Likelihood
 from nbgui.core.data.pictures import Frame
-from nbgui.core.features.dinov2 import Dinov2
-from nbgui.core.features.encoder import resampling
-from nbgui.core.features.graph import Graph, declare, integers
-from nbgui.core.features.networks import PATCH
+from nbgui.core.features.graph import Graph, Operand, declare, integers
 from nbgui.core.features.pretrained import Pretrained
 from nbgui.core.features.weights import check_weights, find_weights
 from nbgui.core.models.picture.model import PictureModel
@@ -66,17 +63,18 @@ def _light_on_dark(graph: Graph, pixels: str, frame: Frame) -> str:
 
 
 def _pretrained(graph: Graph, pixels: str, features: Pretrained) -> str:
-    """The features, 1 × width. The network's operators are those that nbgui runs, so eight bits round alike."""
-    frame, network = features.frame, features.variant.network
-    weights = find_weights(features.folder, network)
-    check_weights(weights, network)
-    rows, columns = frame.height // PATCH, frame.width // PATCH
-    colours = graph.reshape(graph.add("Expand", pixels, integers(1, 1, 3)), rows, PATCH, columns, PATCH * 3)
+    """Add the features, 1 × width. The network's operators are those that nbgui runs, so eight bits round alike."""
+    variant, family, side = features.variant, features.family, features.family.patch_size
+    weights = find_weights(features.folder, variant.network)
+    check_weights(weights, variant.network)
+    rows, columns = features.frame.height // side, features.frame.width // side
+    colours = graph.reshape(graph.add("Expand", pixels, integers(1, 1, 3)), rows, side, columns, side * 3)
     patches = graph.reshape(graph.add("Transpose", colours, perm=[0, 2, 1, 3]), rows * columns, -1)
-    tokens = Dinov2(graph, features.variant, weights).tokens(patches, resampling(rows), resampling(columns))
-    layers = [graph.cast(layer, np.float64) for layer in tokens]
-    means = [graph.add("MatMul", np.append(0, window)[None], layers[place]) for place, window in features.means]
-    return graph.add("Concat", graph.add("Gather", layers[-1], integers(0)), *means, axis=1)
+    inputs: dict[str, Operand] = {"patches": patches, **family.position_inputs(rows, columns)}
+    names = family.add_encoder(graph, inputs, weights, variant.precision, variant.layers)
+    outputs, prefix = [graph.cast(name, np.float64) for name in names], np.zeros(family.prefix_tokens)
+    means = [graph.add("MatMul", np.append(prefix, window)[None], outputs[layer]) for layer, window in features.means]
+    return graph.add("Concat", graph.add("Gather", outputs[-1], integers(0)), *means, axis=1)
 
 
 @singledispatch

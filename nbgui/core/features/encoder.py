@@ -2,8 +2,9 @@
 
 import threading
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +13,25 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.locations import cache_folder
 from nbgui.core.base.types import Floats32, Pixels
 from nbgui.core.features.cache import checksum, verified
-from nbgui.core.features.networks import PATCH, POSITIONS, Variant
+from nbgui.core.features.networks import Variant
 from nbgui.core.features.weights import check_weights, find_weights
 
 _loading = threading.Lock()
 
 
+class Tokens(NamedTuple):
+    """An encoder's output for one picture."""
+
+    pooled: Floats32
+    """The token for the whole picture, of shape (width,)."""
+    patches: list[Floats32]
+    """For each of the variant's layers, the patches' tokens row by row, of shape (n_patches, width)."""
+
+
 class Encoder:
     """Turns one picture into tokens. Several threads may call it at once, which is quicker than `threads` above 1."""
 
-    def __init__(self, graph: bytes, threads: int = 1) -> None:
+    def __init__(self, variant: Variant, graph: bytes, threads: int = 1) -> None:
         import onnxruntime
 
         # For a program that imported it before nbgui could set ORT_DISABLE_TELEMETRY: this session goes unreported.
@@ -29,50 +39,56 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._variant = variant
 
-    def __call__(self, pixels: Pixels) -> list[Floats32]:
-        """For each of the variant's layers, (1 + patches) × width: the class token, then the patches row by row."""
-        rows, columns = pixels.shape[0] // PATCH, pixels.shape[1] // PATCH
+    def __call__(self, pixels: Pixels) -> Tokens:
+        family = self._variant.network.family
+        side = family.patch_size
+        rows, columns = pixels.shape[0] // side, pixels.shape[1] // side
         colours = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
-        patches = colours.reshape(rows, PATCH, columns, PATCH * 3).swapaxes(1, 2).reshape(rows * columns, -1)
-        return self._session.run(None, {"patches": patches, "rows": resampling(rows), "columns": resampling(columns)})
+        patches = colours.reshape(rows, side, columns, side * 3).swapaxes(1, 2).reshape(rows * columns, -1)
+        outputs = self._session.run(None, {"patches": patches, **family.position_inputs(rows, columns)})
+        return Tokens(outputs[-1][0], [layer[family.prefix_tokens :] for layer in outputs[: len(self._variant.layers)]])
 
 
 def load_encoder(variant: Variant, folder: str | None) -> Encoder:
-    """With the weights in that folder or else the downloaded ones. It never downloads them."""
+    """Return the encoder, with the weights in `folder` or else the downloaded ones. It never downloads them."""
     path = find_weights(folder, variant.network)
     with _loading:
         return _load(variant, path, path.stat().st_mtime_ns)
 
 
-@cache
-def resampling(patches: int) -> Floats32:
-    """The matrix that resamples a line of position embeddings to so many patches, bicubically and with antialiasing.
+def build_graph(variant: Variant, weights: Path) -> bytes:
+    """Return the serialised ONNX model that `Encoder` runs. It serves every size of picture that the family accepts."""
+    from nbgui.core.features.graph import Graph, declare
 
-    The embeddings vary sharply from patch to patch. Without antialiasing, as Hugging Face's model resamples them,
-    they turn to noise on a small grid, which costs about seven points of accuracy at 112 pixels.
-    """
-    from PIL import Image
-
-    identity = Image.fromarray(np.eye(POSITIONS, dtype=np.float32))
-    return np.asarray(identity.resize((POSITIONS, patches), Image.Resampling.BICUBIC))
+    family, graph = variant.network.family, Graph("encoder")
+    widths = {name: matrix.shape[1] for name, matrix in family.position_inputs(1, 1).items()}
+    inputs = [declare("patches", np.uint8, ["patches", 3 * family.patch_size**2])]
+    inputs += [declare(name, np.float32, [name, width]) for name, width in widths.items()]
+    names = family.add_encoder(
+        graph, {each.name: each.name for each in inputs}, weights, variant.precision, variant.layers
+    )
+    outputs = [
+        declare(name, np.float32, ["tokens" if number < len(variant.layers) else 1, variant.network.width])
+        for number, name in enumerate(names)
+    ]
+    return graph.model(inputs, outputs).SerializeToString()
 
 
 @lru_cache(maxsize=2)
 def _load(variant: Variant, weights: Path, _modified: int) -> Encoder:
     check_weights(weights, variant.network)
-    return Encoder(_graph(variant, weights))
+    return Encoder(variant, _cached_graph(variant, weights))
 
 
-def _graph(variant: Variant, weights: Path) -> bytes:
-    """From the cache or, if it is absent or damaged there, built again. A cache that cannot be written is no error."""
+def _cached_graph(variant: Variant, weights: Path) -> bytes:
+    """Return the graph from the cache, or build it if it is absent or damaged. An unwritable cache is no error."""
     path, key = cache_folder() / "graphs" / f"{variant.name}.graph", variant.key
     with suppress(OSError):
         if graph := verified(key, path.read_bytes()):
             return graph
-    from nbgui.core.features.dinov2 import encoder_graph
-
-    graph = encoder_graph(variant, weights).SerializeToString()
+    graph = build_graph(variant, weights)
     with suppress(NbguiError), replacing(path) as file:
         file.writelines([checksum(key, graph), graph])
     return graph

@@ -1,4 +1,4 @@
-"""What a pretrained vision transformer, DINOv2, sees in a picture."""
+"""Features pooled from the tokens of a pretrained vision transformer, of any `EncoderFamily`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,36 +14,38 @@ from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Floats, Floats32, Pixels, State
 from nbgui.core.data.pictures import Frame
-from nbgui.core.features.encoder import Encoder, load_encoder
-from nbgui.core.features.networks import LAYERS, NETWORKS, PATCH, Precision, Variant, chosen_network
-from nbgui.core.features.stage import Features, Trace, longest, sized
+from nbgui.core.features.encoder import Encoder, Tokens, load_encoder
+from nbgui.core.features.family import EncoderFamily, Precision
+from nbgui.core.features.networks import NETWORKS, Variant, chosen_network
+from nbgui.core.features.stage import Features, Trace
 from nbgui.core.features.weights import download_weights, weights_file, weights_ready
 
 PRECISION: Precision = "int8"
-"""Of new models. A saved model keeps its own."""
-_SMALL_PICTURE = 112
-_PHOTO_SIDE = 224
+"""The arithmetic of new models. A saved model keeps its own."""
 
 
 @dataclass(frozen=True, eq=False)
 class _TokenTrace(Trace):
+    """Evidence goes to each patch by its share of the means. That of the pooled token has no place in the picture."""
+
     patches: Floats32
-    """Means × rows × columns × token width: the tokens that each mean is taken over."""
+    """The tokens that each mean is taken over: means × rows × columns × token width."""
     windows: Floats
-    """Means × rows × columns."""
+    """The weight of each patch in each mean: means × rows × columns."""
+    patch_size: int
 
     def hand_back(self, weights: Floats, reference: Floats) -> tuple[Floats, dict[str, float]]:
-        width = self.patches.shape[-1]
+        width, side = self.patches.shape[-1], self.patch_size
         unplaced = float(weights[:width] @ (self.values - reference)[:width])
         patches = self._shares(weights, reference).sum(axis=(0, 3))
-        return np.kron(patches, np.full((PATCH, PATCH), PATCH**-2.0)), {tr("The picture as a whole"): unplaced}
+        return np.kron(patches, np.full((side, side), side**-2.0)), {tr("The picture as a whole"): unplaced}
 
     def at(self, weights: Floats, reference: Floats, y: int, x: int) -> Floats:
-        class_token = np.full(self.patches.shape[-1], np.nan)
-        return np.append(class_token, self._shares(weights, reference)[:, y // PATCH, x // PATCH])
+        pooled, side = np.full(self.patches.shape[-1], np.nan), self.patch_size
+        return np.append(pooled, self._shares(weights, reference)[:, y // side, x // side])
 
     def _shares(self, weights: Floats, reference: Floats) -> Floats:
-        """In the shape of `patches`."""
+        """Return the evidence of each number of each token, in the shape of `patches`."""
         width = self.patches.shape[-1]
         weights, reference = (each[width:].reshape(-1, 1, 1, width) for each in (weights, reference))
         return self.windows[..., None] * weights * (self.patches - reference)
@@ -51,19 +53,18 @@ class _TokenTrace(Trace):
 
 @dataclass(frozen=True, eq=False)
 class Pretrained(Features):
-    """The last layer's class token, and then the `means` of patch tokens. Each is `token_width` numbers."""
+    """A network's pooled token, and then the `means` of its patch tokens. Each is `token_width` numbers."""
 
     name = "pretrained"
     title = translatable("Pretrained network")
     cost = translatable("Far more accurate on photos than the kinds above, and slower.")
     variant: Variant
     folder: str | None
+    """Where to look for the weights before the downloads."""
 
     @classmethod
     def choose_frame(cls, natural: Frame | None, channels: int, settings: Settings) -> Frame:
-        small = natural is not None and longest(natural) <= _SMALL_PICTURE
-        side = chosen_network(settings).small_side if small else _PHOTO_SIDE
-        return sized(natural, channels, settings, side, step=PATCH)
+        return chosen_network(settings).family.choose_frame(natural, channels, settings)
 
     @classmethod
     def seconds(cls, frame: Frame) -> float:
@@ -71,7 +72,8 @@ class Pretrained(Features):
 
     @classmethod
     def seconds_with(cls, frame: Frame, settings: Settings) -> float:
-        return chosen_network(settings).seconds_a_patch * frame.height * frame.width / PATCH**2
+        network = chosen_network(settings)
+        return network.seconds_per_patch * frame.height * frame.width / network.family.patch_size**2
 
     @classmethod
     def fit(cls, frame: Frame, sample: Callable[[int], Pixels], settings: Settings, progress: Progress) -> Self:
@@ -100,14 +102,18 @@ class Pretrained(Features):
 
     @classmethod
     def from_state(cls, frame: Frame, settings: Settings, state: State) -> Self:
-        """Version 1 of the model file names no precision or layers: it had floats, and the last layer alone."""
+        """Restore the features. Version 1 of the model file had float32 and no earlier layers, and names neither."""
         network = {each.sha256: each for each in NETWORKS.values()}[state["sha256"]]
         precision, layers = state.get("precision", "float32"), tuple(map(int, state.get("earlier_layers", ())))
-        if frame.height % PATCH or frame.width % PATCH or precision not in get_args(Precision):
+        if not network.family.accepts(frame) or precision not in get_args(Precision):
             raise ValueError("the frame or the precision is impossible")
-        if list(layers) != [number for number in range(1, LAYERS) if number in layers]:
+        if list(layers) != [number for number in range(1, network.family.depth) if number in layers]:
             raise ValueError("the network has no such layers")
         return cls(frame, Variant(network, precision, layers), settings.weights)
+
+    @property
+    def family(self) -> EncoderFamily:
+        return self.variant.network.family
 
     @property
     def token_width(self) -> int:
@@ -119,14 +125,15 @@ class Pretrained(Features):
 
     @cached_property
     def means(self) -> tuple[tuple[int, Floats], ...]:
-        """For each mean of patch tokens, its layer's place in `variant.layers` and its weights, rows × columns.
+        """The weighted means of patch tokens: for each, an index into `variant.layers` and its weights, rows × columns.
 
         The last layer has an even mean and one weighted toward the middle; each earlier layer has an even one.
         """
-        sides, last = (self.frame.height // PATCH, self.frame.width // PATCH), len(self.variant.earlier_layers)
+        sides = self.frame.height // self.family.patch_size, self.frame.width // self.family.patch_size
+        last = len(self.variant.earlier_layers)
         bell = np.outer(*(np.sin(np.pi * (np.arange(side) + 0.5) / side) ** 3 for side in sides))
         even = np.full(sides, 1 / bell.size)
-        return (last, even), (last, bell / bell.sum()), *((place, even) for place in range(last))
+        return (last, even), (last, bell / bell.sum()), *((layer, even) for layer in range(last))
 
     @property
     def cache_key(self) -> bytes:
@@ -138,22 +145,23 @@ class Pretrained(Features):
         return np.array([self._pool(self._encoder(pixels)) for pixels in batch], np.float32).reshape(-1, self.width)
 
     def trace(self, pixels: Pixels) -> Trace:
-        layers = self._encoder(pixels)
-        patches = np.stack([layers[place][1:].reshape(*window.shape, -1) for place, window in self.means])
-        return _TokenTrace(self._pool(layers), patches, np.stack([window for _, window in self.means]))
+        tokens = self._encoder(pixels)
+        patches = np.stack([tokens.patches[layer].reshape(*window.shape, -1) for layer, window in self.means])
+        windows = np.stack([window for _, window in self.means])
+        return _TokenTrace(self._pool(tokens), patches, windows, self.family.patch_size)
 
     def novelty_features(self, values: NDArray, pixels: Callable[[], Pixels]) -> Floats32:
         return self.embed(values)
 
     def embed(self, values: NDArray) -> Floats32:
-        """The direction of the class token."""
+        """Return each picture's pooled token, scaled to unit length."""
         token = values[:, : self.token_width].astype(np.float32)
         return token / np.linalg.norm(token, axis=1, keepdims=True)
 
     def describe(self, index: int) -> str:
         part, number = divmod(index, self.token_width)
         if part == 0:
-            return tr("Number {number} of the class token", number=number)
+            return tr(self.family.pooled_description, number=number)
         if part == 1:
             return tr("Number {number} of the mean patch", number=number)
         if part == 2:
@@ -165,6 +173,6 @@ class Pretrained(Features):
     def _encoder(self) -> Encoder:
         return load_encoder(self.variant, self.folder)
 
-    def _pool(self, layers: list[Floats32]) -> Floats32:
-        means = (np.einsum("p,pw->w", window.ravel(), layers[place][1:]) for place, window in self.means)
-        return np.concatenate([layers[-1][0], *means], dtype=np.float32)
+    def _pool(self, tokens: Tokens) -> Floats32:
+        means = (np.einsum("p,pw->w", window.ravel(), tokens.patches[layer]) for layer, window in self.means)
+        return np.concatenate([tokens.pooled, *means], dtype=np.float32)
