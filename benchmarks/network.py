@@ -40,13 +40,13 @@ FLOORS = {"NumPy": (1.7, 2.5), "PyTorch": (1.3, 1.6)}
 INSTRUCTIONS = ("AVX2", "FMA3", "AVX512F", "AVX512VNNI", "ASIMD", "ASIMDDP")
 
 Contestant = Callable[[list[Path]], NDArray]
-"""From files to the class token of each."""
-Tokens = Callable[[NDArray], NDArray]
-"""From N pictures to their N class tokens."""
+"""A function from files to the class token of each."""
+ClassTokens = Callable[[NDArray], NDArray]
+"""A function from N pictures to their N class tokens."""
 
 
-def product(features: Pretrained, paths: list[Path]) -> NDArray:
-    """As in training, with the hashing of the files and the filling of an empty cache."""
+def as_in_training(features: Pretrained, paths: list[Path]) -> NDArray:
+    """Return the class tokens as training computes them, hashing the files and filling an empty cache."""
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, NBGUI_HOME=home):
         values = extract_all(features, Preprocessor(FRAME, False), FilePictures(paths), "", SILENT)
     return values[:, : features.token_width]
@@ -56,12 +56,12 @@ def decode(paths: list[Path]) -> NDArray:
     return FilePictures(paths).read(np.arange(len(paths)), FRAME)
 
 
-def one_a_core(tokens: Tokens, paths: list[Path]) -> NDArray:
+def photo_per_core(tokens: ClassTokens, paths: list[Path]) -> NDArray:
     return np.concatenate([each for _, each in in_threads(lambda path: tokens(decode([path])), paths, SILENT, "")])
 
 
-def all_cores(tokens: Tokens, batch: int, paths: list[Path]) -> NDArray:
-    """Another thread decodes ahead."""
+def all_cores(tokens: ClassTokens, batch: int, paths: list[Path]) -> NDArray:
+    """Return the class tokens batch by batch, while another thread decodes ahead."""
     with ThreadPoolExecutor(1) as decoder:
         batches = decoder.map(decode, [paths[start : start + batch] for start in range(0, len(paths), batch)])
         return np.concatenate([tokens(pixels) for pixels in batches])
@@ -85,12 +85,12 @@ def contestants(weights: Path) -> dict[str, Contestant]:
     threaded = Encoder(features.variant, build_graph(features.variant, weights), THREADS)
     released, pytorch = dinov2_oracle.Network(load_file(weights)), torch_tokens(weights)
     return {
-        "nbgui: a photo to each core": partial(product, features),
+        "nbgui: a photo to each core": partial(as_in_training, features),
         "the same graph, all cores on one photo": partial(
             all_cores, lambda pixels: threaded(pixels[0]).pooled[None], 1
         ),
-        "NumPy, as released": partial(one_a_core, lambda pixels: released(pixels)[:, 0]),
-        "PyTorch, a photo to each core": partial(one_a_core, partial(pytorch, 1)),
+        "NumPy, as released": partial(photo_per_core, lambda pixels: released(pixels)[:, 0]),
+        "PyTorch, a photo to each core": partial(photo_per_core, partial(pytorch, 1)),
         f"PyTorch, all cores on {TORCH_BATCH} photos": partial(all_cores, partial(pytorch, THREADS), TORCH_BATCH),
     }
 

@@ -34,8 +34,8 @@ def cross_validated(dataset: Dataset, settings: Settings) -> float:
     return train(replace(dataset, test=None, evaluation="cross-validation"), settings).metrics.accuracy
 
 
-def few_a_class(dataset: Dataset, settings: Settings) -> float:
-    """The mean over several sets of a few pictures a class, each validated on all the other training pictures."""
+def few_shot_accuracy(dataset: Dataset, settings: Settings) -> float:
+    """Return the mean accuracy over several draws of a few pictures a class, each validated on all the others."""
     accuracies = []
     for draw in range(DRAWS):
         rows = first_of_each_class(dataset, draw * SHOTS, (draw + 1) * SHOTS)
@@ -51,7 +51,7 @@ def compare_sizes(network: str, sizes: list[int]) -> None:
     print("| CIFAR-5 | accuracy | ten a class |\n|---|---|---|")
     for size in sizes:
         settings = Settings(network=network, size=size)
-        many, few = cross_validated(dataset, settings), few_a_class(dataset, settings)
+        many, few = cross_validated(dataset, settings), few_shot_accuracy(dataset, settings)
         print(f"| `{network}`, {size} px | {many:.3f} | {few:.3f} |", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""The stages between a picture and naive Bayes, one file for each kind."""
+"""The feature extractors between a picture and naive Bayes, and `KINDS`, their registry."""
 
 from nbgui.core.features.hog import Hog
 from nbgui.core.features.patches import Patches
@@ -9,10 +9,10 @@ from nbgui.core.features.stage import Features
 Kind = type[Features]
 
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (RawPixels, Hog, Patches, Pretrained)}
-"""Weakest first."""
+"""Each `Features` subclass by its `name`, from the least accurate to the most. Add a class to offer a new kind."""
 
 
 def better_kind(name: str) -> str | None:
-    """The next stronger kind, if there is one."""
+    """Return the name of the next more accurate kind of features, or None after the last."""
     names = list(KINDS)
     return next(iter(names[names.index(name) + 1 :]), None)

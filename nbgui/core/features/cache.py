@@ -24,18 +24,18 @@ _CHECKSUM_BYTES = 4
 
 
 def checksum(key: bytes, value: bytes) -> bytes:
-    """To store in front of a cached value. It covers the key, so a whole value in the wrong place is noticed too."""
+    """Return the CRC to store before a cached value. It covers the key, so a misplaced value is noticed too."""
     return zlib.crc32(value, zlib.crc32(key)).to_bytes(_CHECKSUM_BYTES)
 
 
 def verified(key: bytes, stored: bytes) -> bytes | None:
-    """The value that follows its checksum, or None if either is damaged."""
+    """Return the value that follows the checksum in `stored`, or None if either is damaged."""
     value = stored[_CHECKSUM_BYTES:]
     return value if stored[:_CHECKSUM_BYTES] == checksum(key, value) else None
 
 
 class FeatureCache:
-    """The entries least recently used go once it passes `limits.CACHE_BYTES`. Several programs may share it.
+    """A least-recently-used cache in SQLite, of at most `limits.CACHE_BYTES`. Several programs may share it.
 
     It is only a saving, so it never raises: a full or read-only disk means misses, and so does a damaged value.
     A damaged file is replaced.
@@ -55,6 +55,7 @@ class FeatureCache:
         return bool(self._run("SELECT 1 FROM uses WHERE key = ?", key))
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """Return the values that are present and undamaged, by key, and mark the keys as used."""
         marks = ", ".join("?" * len(keys))
         self._run(f"UPDATE uses SET time = ? WHERE key IN ({marks})", time.time(), *keys)
         found = self._run(f"SELECT key, CAST(value AS BLOB) FROM features WHERE key IN ({marks})", *keys)

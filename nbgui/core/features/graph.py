@@ -1,4 +1,4 @@
-"""Writing an ONNX graph one operator at a time. Importing this loads the `onnx` package."""
+"""A builder that writes an ONNX graph one operator at a time. Importing this loads the `onnx` package."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +16,7 @@ Operand = str | NDArray
 
 
 class Graph:
-    """Operators and constants. The names that it makes up start with `prefix`, so that graphs can be nested."""
+    """An ONNX graph under construction. Its generated names start with `prefix`, so that graphs can be nested."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
@@ -42,9 +42,11 @@ class Graph:
         return self.add("Cast", value, output=output, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
     def finish(self, inputs: Sequence[ValueInfoProto], outputs: Sequence[ValueInfoProto]) -> GraphProto:
+        """Return the bare graph, as the body of an operator such as Scan."""
         return helper.make_graph(self._nodes, self._prefix, inputs, outputs, self._constants)
 
     def model(self, inputs: Sequence[ValueInfoProto], outputs: Sequence[ValueInfoProto]) -> ModelProto:
+        """Return the graph as a whole ONNX model."""
         return helper.make_model(
             self.finish(inputs, outputs),
             opset_imports=[helper.make_opsetid("", OPSET)],
@@ -63,7 +65,7 @@ class Graph:
 
 
 def declare(name: str, dtype: DTypeLike, shape: Sequence[int | str]) -> ValueInfoProto:
-    """An input or an output. A length given as a word may differ from run to run."""
+    """Return the declaration of an input or an output. A length given as a word may differ from run to run."""
     return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
 
 

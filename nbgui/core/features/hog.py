@@ -9,7 +9,7 @@ from nbgui.core.base.language import tr, translatable
 from nbgui.core.base.types import Floats32, Pixels, Rows
 from nbgui.core.data.pictures import Frame
 from nbgui.core.features.pooling import Layer, PooledFeatures, brightness, windows
-from nbgui.core.features.tones import OPPONENTS, opponent, slopes, tone_layers
+from nbgui.core.features.tones import OPPONENTS, gradients, opponent, tone_layers
 
 _ANGLES = 256
 _NEIGHBOURHOOD = 4
@@ -30,8 +30,8 @@ _LINE_NAMES = (
 _DRAWN = np.linspace(-1, 1, 15)
 
 
-def _surroundings(strength: Floats32) -> Floats32:
-    """The usual strength near each position, by which contrast is evened out."""
+def _local_contrast(strength: Floats32) -> Floats32:
+    """Return the mean strength near each position, plus `_FAINT`: the divisor that normalises contrast."""
     _, height, width = strength.shape
     rows, columns = (
         windows(side, coarse := -(-side // _NEIGHBOURHOOD)) @ windows(coarse, side) for side in (height, width)
@@ -40,26 +40,26 @@ def _surroundings(strength: Floats32) -> Floats32:
 
 
 def _across(angle: float) -> np.ndarray:
-    """For drawing: each point's distance along a direction, clockwise from the right."""
+    """Return for each point of a drawing its distance along a direction, clockwise from the right."""
     return (_DRAWN * np.cos(angle) + _DRAWN[:, None] * np.sin(angle))[..., None]
 
 
 @dataclass(frozen=True, eq=False)
 class Edges(Layer):
-    """Gradients by direction, clockwise from the right; then by direction with light and dark taken as alike."""
+    """Gradient orientations in `directions` signed bins, clockwise from the right, then half as many unsigned ones."""
 
     directions: int
     axis: int | None = None
-    """One of the `OPPONENTS`, in place of brightness."""
+    """The index of the colour axis in `OPPONENTS` to measure; None for brightness."""
 
     @property
     def depth(self) -> int:
         return self.directions * 3 // 2
 
     def measure(self, planes: Floats32) -> Floats32:
-        down, right = slopes(brightness(planes) if self.axis is None else opponent(planes, self.axis))
+        down, right = gradients(brightness(planes) if self.axis is None else opponent(planes, self.axis))
         strength = np.sqrt(down**2 + right**2)
-        strength /= _surroundings(strength)
+        strength /= _local_contrast(strength)
         turn = np.rint(np.arctan2(down, right) * (_ANGLES / 2 / np.pi))
         amounts = self._table.take(turn.astype(np.intp) & (_ANGLES - 1), axis=0)
         amounts *= strength[..., None]
@@ -101,7 +101,7 @@ class Edges(Layer):
 
 
 class Lines(Layer):
-    """Dark lines and then light ones, a pixel or two wide, in four directions."""
+    """A layer of ridge detectors: dark lines and then light ones, a pixel or two wide, in four directions."""
 
     @property
     def depth(self) -> int:
@@ -116,7 +116,7 @@ class Lines(Layer):
             return padded[:, 1 + down : 1 + down + height, 1 + right : 1 + right + width]
 
         bends = np.stack([shifted(y, x) + shifted(-y, -x) - 2 * plane for y, x in _LINE_STEPS])
-        bends /= _surroundings(np.abs(bends).mean(axis=0))
+        bends /= _local_contrast(np.abs(bends).mean(axis=0))
         return np.stack(list(np.maximum(np.concatenate([bends, -bends]) - _LINE_THRESHOLD, 0)), axis=3)
 
     def turned(self) -> tuple[Rows, Rows]:
@@ -132,6 +132,8 @@ class Lines(Layer):
 
 
 class Hog(PooledFeatures):
+    """Pooled edges and lines at two scales, then colour edges and tones. Nothing is learnt."""
+
     name = "hog"
     title = translatable("Edges and colours")
     cost = translatable("Quick, and far more accurate than pixels.")

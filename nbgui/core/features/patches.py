@@ -22,13 +22,13 @@ from nbgui.core.features.tones import tone_layers
 
 _SIDE = 5
 _GRID = 3
-_TURNS = 8
+_ORIENTATIONS = 8
 _THRESHOLD = 0.5
 _WHITENING_FLOOR = 0.1
 _SAMPLED_PICTURES = 128
 _SAMPLED_PATCHES = 30_000
 _ROUNDS = 10
-_USUAL_SIDE = 8
+_LAYOUT_SIDE = 8
 _THUMBNAIL_AREA = 40 * 40
 _VERSION = b"2"
 """Part of the cache's key. Raise it when the values, or the way that they are stored, change."""
@@ -39,11 +39,11 @@ _PATCH_NAMES = {
     (True, 1): translatable("Large grey patch {number}"),
     (True, 3): translatable("Large colour patch {number}"),
 }
-"""By whether the picture is shrunk first, and by the patch's channels."""
+"""The name of a dictionary's measures, by whether the picture is shrunk first and by the patch's channels."""
 
 
-def _turns(patches: NDArray) -> NDArray:
-    """K × side × side × channels, all eight ways up: K × 8 × side × side × channels."""
+def _orientations(patches: NDArray) -> NDArray:
+    """Return K × side × side × channels patches in all eight rotations and reflections, as a new second axis."""
     ways = [
         way[:, ::down, ::right] for way in (patches, patches.swapaxes(1, 2)) for down in (1, -1) for right in (1, -1)
     ]
@@ -51,7 +51,7 @@ def _turns(patches: NDArray) -> NDArray:
 
 
 def _patches(planes: Floats32, channels: int) -> Floats32:
-    """A view of the patch around each position: N × h × w × side × (side × channels)."""
+    """Return a view of the patch around each position: N × h × w × side × (side × channels)."""
     if channels == 1:
         planes = brightness(planes)[..., None]
     padded = np.pad(planes, ((0, 0), (_SIDE // 2,) * 2, (_SIDE // 2,) * 2, (0, 0)), "reflect")
@@ -60,7 +60,7 @@ def _patches(planes: Floats32, channels: int) -> Floats32:
 
 
 def _normalised(patches: Floats32, faint: float) -> Floats32:
-    """Rows with brightness taken out, and with contrast evened out wherever it is more than `faint`."""
+    """Return flat patches with their mean removed, and at unit variance wherever that is well above `faint`."""
     width = patches.shape[-1]
     centred = patches - (patches @ np.full(width, 1 / width, np.float32))[..., None]
     centred *= (np.vecdot(centred, centred)[..., None] / width + faint) ** -0.5
@@ -69,16 +69,18 @@ def _normalised(patches: Floats32, faint: float) -> Floats32:
 
 @dataclass(frozen=True, eq=False)
 class Dictionary(Layer):
-    """How well the patch at each position matches each learnt shape: all eight ways up, and then their negatives."""
+    """A layer of learnt filters: how well each patch matches each shape in all eight orientations, then negated."""
 
     shapes: Floats32
-    """K × side × side × channels, with the whitening folded in."""
+    """The dictionary's atoms, K × side × side × channels, with the whitening folded in."""
     faint: float
+    """What is added to a patch's variance before normalising, so that noise is not magnified."""
     layout: NDArray
+    """Each measure's mean over the sampled training pictures, on a coarse grid: rows × columns × depth."""
 
     @classmethod
     def learn(cls, pixels: Pixels, shrink: int, channels: int, count: int, seed: int, progress: Progress) -> Self:
-        """By spherical k-means, in which a patch may match a shape any way up and in either sign."""
+        """Learn `count` shapes by spherical k-means, in which a patch may match in any orientation and either sign."""
         random = np.random.default_rng(seed)
         everywhere = _patches(shrunk(pixels, shrink), channels)
         sampled = int(np.clip(math.prod(everywhere.shape[:3]), count, _SAMPLED_PATCHES))
@@ -87,7 +89,7 @@ class Dictionary(Layer):
         faint = float(np.median(patches.var(axis=1))) / 4 + 1
         patches = _normalised(patches, faint)
 
-        turns = _turns(np.arange(patches.shape[1]).reshape(1, _SIDE, _SIDE, channels)).reshape(_TURNS, -1)
+        turns = _orientations(np.arange(patches.shape[1]).reshape(1, _SIDE, _SIDE, channels)).reshape(_ORIENTATIONS, -1)
         scatter = patches.T @ patches / len(patches)
         spectrum, basis = np.linalg.eigh(np.mean([scatter[np.ix_(turn, turn)] for turn in turns], axis=0))
         whitening = (basis / np.sqrt(spectrum + _WHITENING_FLOOR)) @ basis.T
@@ -97,23 +99,23 @@ class Dictionary(Layer):
         for _ in range(_ROUNDS):
             progress.check()
             shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
-            shapes += _pull(patches, shapes, turns)
+            shapes += _cluster_sums(patches, shapes, turns)
         shapes = shapes / np.linalg.norm(shapes, axis=1, keepdims=True) @ whitening
         learnt = cls(shrink, _GRID, shapes.reshape(count, _SIDE, _SIDE, channels), faint, np.empty(0))
 
-        total = np.zeros((_USUAL_SIDE, _USUAL_SIDE, learnt.depth))
+        total = np.zeros((_LAYOUT_SIDE, _LAYOUT_SIDE, learnt.depth))
         for maps in learnt.maps(pixels):
             progress.check()
-            total += resample(maps, _USUAL_SIDE, _USUAL_SIDE).sum(axis=0)
+            total += resample(maps, _LAYOUT_SIDE, _LAYOUT_SIDE).sum(axis=0)
         return replace(learnt, layout=(total / len(pixels)).astype(np.float16))
 
     @cached_property
     def _filters(self) -> Floats32:
-        return _turns(self.shapes).reshape(self.depth // 2, -1).T.copy()
+        return _orientations(self.shapes).reshape(self.depth // 2, -1).T.copy()
 
     @property
     def depth(self) -> int:
-        return 2 * _TURNS * len(self.shapes)
+        return 2 * _ORIENTATIONS * len(self.shapes)
 
     def measure(self, planes: Floats32) -> Floats32:
         count, height, width, _ = planes.shape
@@ -125,8 +127,8 @@ class Dictionary(Layer):
         return np.maximum(amounts, np.zeros(self.depth // 2, np.float32), out=amounts).reshape(count, height, width, -1)
 
     def turned(self) -> tuple[Rows, Rows]:
-        ways = _turns(np.arange(4).reshape(1, 2, 2, 1))[0]
-        starts = np.arange(0, self.depth, _TURNS)[:, None]
+        ways = _orientations(np.arange(4).reshape(1, 2, 2, 1))[0]
+        starts = np.arange(0, self.depth, _ORIENTATIONS)[:, None]
         mirror, swap = (
             (starts + (turned[:, None] == ways).all(axis=(2, 3, 4)).argmax(axis=1)).ravel()
             for turned in (ways[:, :, ::-1], ways.swapaxes(1, 2))
@@ -146,15 +148,15 @@ class Dictionary(Layer):
         return (128 + 127 * patch / (np.abs(patch).max() + 1e-9)).astype(np.uint8)
 
 
-def _pull(patches: Floats32, shapes: Floats32, turns: Rows) -> Floats32:
-    """For each shape, the sum of the patches that match it best, turned its way up and weighted by the match."""
+def _cluster_sums(patches: Floats32, shapes: Floats32, turns: Rows) -> Floats32:
+    """Return for each shape the sum of the patches that match it best, turned its way up and weighted by the match."""
     filters = shapes[:, turns].reshape(-1, shapes.shape[1])
     sums = np.zeros_like(filters)
     for block in np.array_split(patches, 32):
         matches = block @ filters.T
         best = np.abs(matches).argmax(axis=1)[:, None]
         sums += np.where(np.arange(len(filters)) == best, matches, 0).T @ block
-    turned_back = np.take_along_axis(sums.reshape(len(shapes), _TURNS, -1), turns.argsort()[None], axis=2)
+    turned_back = np.take_along_axis(sums.reshape(len(shapes), _ORIENTATIONS, -1), turns.argsort()[None], axis=2)
     return turned_back.sum(axis=1)
 
 
@@ -176,10 +178,12 @@ class Patches(PooledFeatures):
     def fit(cls, frame: Frame, sample: Callable[[int], Pixels], settings: Settings, progress: Progress) -> Self:
         pixels = sample(_SAMPLED_PICTURES)
 
-        def learn(recipe: tuple[int, int, int]) -> Dictionary:
-            return Dictionary.learn(pixels, *recipe, settings.seed, progress)
+        def learn(sizes: tuple[int, int, int]) -> Dictionary:
+            return Dictionary.learn(pixels, *sizes, settings.seed, progress)
 
-        return cls(frame, tuple(learnt for _, learnt in in_threads(learn, _recipes(frame), progress, tr(_TASK))))
+        return cls(
+            frame, tuple(learnt for _, learnt in in_threads(learn, _dictionary_sizes(frame), progress, tr(_TASK)))
+        )
 
     def state(self) -> State:
         fields = ("shrink", "shapes", "faint", "layout")
@@ -208,8 +212,8 @@ class Patches(PooledFeatures):
         return hashlib.sha256(_VERSION + b"".join(parts)).digest()
 
 
-def _recipes(frame: Frame) -> list[tuple[int, int, int]]:
-    """Each dictionary's shrink, channels and number of shapes. Larger pictures have more positions, so fewer shapes."""
+def _dictionary_sizes(frame: Frame) -> list[tuple[int, int, int]]:
+    """Return each dictionary's shrink, channels and number of shapes. More positions leave room for fewer shapes."""
     small = frame.height * frame.width <= _THUMBNAIL_AREA
     if frame.channels == 1:
         return [(1, 1, 40), (2, 1, 24)] if small else [(1, 1, 20), (2, 1, 20)]

@@ -1,4 +1,4 @@
-"""The pixels themselves, from 0 to 255."""
+"""The simplest features: the pixels themselves, from 0 to 255."""
 
 import math
 from collections.abc import Callable
@@ -32,7 +32,7 @@ class _PixelTrace(Trace):
 
 
 class RawPixels(Features):
-    """A value's index is its flat index in height × width × channels."""
+    """Each pixel's channels as features. A feature's index is its flat index in height × width × channels."""
 
     name = "pixels"
     title = translatable("Pixels")

@@ -20,7 +20,7 @@ from nbgui.core.data.pictures import Frame
 from nbgui.core.features.stage import Features, Place, Trace, longest, sized
 
 _POWER = 0.4
-"""Averages are raised to this, which makes their spread within a class more like a bell."""
+"""The exponent that averages are raised to, which makes their spread within a class more Gaussian."""
 _PHOTO_SIDE = 64
 _LONGEST_MEASURED = 96
 _CACHED_VALUES = 2**19
@@ -28,14 +28,14 @@ _CACHED_VALUES = 2**19
 
 @cache
 def windows(count: int, length: int) -> Floats32:
-    """`count` overlapping triangles along a line of that length. Each row adds up to 1."""
+    """Return `count` × `length` weights: overlapping triangular windows along a line. Each row adds up to 1."""
     gaps = (2 * np.arange(length) + 1) * count - (2 * np.arange(count)[:, None] + 1) * length
     weights = np.maximum(2 * max(count, length) - np.abs(gaps), 0)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def resample(maps: NDArray, height: int, width: int) -> NDArray:
-    """N × h × w × F maps at another height and width, by triangular windows."""
+    """Return N × h × w × F maps at another height and width, by triangular windows."""
     count, old_height, old_width, depth = maps.shape
     if (old_height, old_width) == (height, width):
         return maps
@@ -44,21 +44,33 @@ def resample(maps: NDArray, height: int, width: int) -> NDArray:
 
 
 def shrunk(pixels: Pixels, factor: int) -> Floats32:
-    """As floats, `factor` times smaller, and smaller still if they are large."""
+    """Return the pictures as floats, `factor` times smaller, and smaller still if they are large."""
     _, height, width, _ = pixels.shape
     factor *= math.ceil(max(height, width) / _LONGEST_MEASURED)
     return resample(pixels.astype(np.float32), math.ceil(height / factor), math.ceil(width / factor))
 
 
 def brightness(planes: Floats32) -> Floats32:
-    """N × h × w, from N × h × w × channels."""
+    """Return the mean of the channels: N × h × w, from N × h × w × channels."""
     channels = planes.shape[3]
     return sum((planes[..., channel] for channel in range(1, channels)), planes[..., 0]) / channels
 
 
 @dataclass(frozen=True, eq=False)
 class Layer(ABC):
-    """`depth` measures, taken of the picture made `shrink` times smaller and averaged over `grid` × `grid` regions."""
+    """A set of local measures that `PooledFeatures` takes at every position and averages over a grid.
+
+    A subclass defines `depth`, `measure` and `describe`.
+
+    Attributes
+    ----------
+    shrink : int
+        How many times smaller the picture is made first.
+    grid : int
+        The number of regions along each side.
+    depth : int
+        The number of measures at each position.
+    """
 
     shrink: int
     grid: int
@@ -69,20 +81,33 @@ class Layer(ABC):
 
     @abstractmethod
     def measure(self, planes: Floats32) -> Floats32:
-        """N × h × w × `depth` amounts, none below 0, from N × h × w × channels."""
+        """Compute the feature maps of a batch of pictures.
+
+        Parameters
+        ----------
+        planes : float32 array of shape (n, h, w, channels)
+            The shrunk pictures, from 0 to 255.
+
+        Returns
+        -------
+        float32 array of shape (n, h, w, depth)
+            Each measure at each position. None is below 0.
+        """
 
     @abstractmethod
-    def describe(self, measure: int) -> str: ...
+    def describe(self, measure: int) -> str:
+        """Return the translated name of one measure."""
 
     def draw(self, measure: int) -> Pixels | None:
+        """Return a small picture of what one measure responds to, or None if it has none."""
         return None
 
     def turned(self) -> tuple[Rows, Rows]:
-        """Which measure each one becomes when the picture is mirrored, and when its rows and columns are swapped."""
+        """Return which measure each one becomes when the picture is mirrored, and when it is transposed."""
         return np.arange(self.depth), np.arange(self.depth)
 
     def usual(self) -> Floats32:
-        """Where in the training pictures each measure tends to be found: a coarse map, above 0 everywhere."""
+        """Return where each measure tends to be found in training: a coarse h × w × depth map, above 0 everywhere."""
         return np.ones((1, 1, self.depth), np.float32)
 
     @property
@@ -90,19 +115,19 @@ class Layer(ABC):
         return self.grid, self.grid, self.depth
 
     def maps(self, pixels: Pixels) -> Iterator[Floats32]:
-        """`measure`, for as few pictures at a time as stay in the processor's cache."""
+        """Shrink the pictures and yield their `measure`, for as few at a time as stay in the processor's cache."""
         planes = shrunk(pixels, self.shrink)
         step = max(1, _CACHED_VALUES // (math.prod(planes.shape[1:3]) * self.depth))
         return (self.measure(planes[start : start + step]) for start in range(0, len(planes), step))
 
 
 @dataclass(frozen=True, eq=False)
-class _Spread:
-    """One layer's share of an amount for each feature: it goes to the positions as `maps` went into the averages."""
+class _Attribution:
+    """An amount for each feature of one layer, shared among the positions as `maps` went into the averages."""
 
     maps: Floats32
     amounts: Floats
-    """Grid × grid × depth."""
+    """The amounts to share: grid × grid × depth."""
 
     @cached_property
     def _windows(self) -> tuple[Floats, Floats]:
@@ -115,12 +140,14 @@ class _Spread:
         return self.amounts / np.where(averages > 0, averages, np.inf)
 
     def over(self, frame: Frame) -> Floats:
+        """Return each pixel's share of all the amounts together."""
         height, width, depth = self.maps.shape
         by_region = (self.maps.reshape(-1, depth) @ self._rates.reshape(-1, depth).T).reshape(height, width, -1)
         weights = np.einsum("ay,bx->yxab", *self._windows).reshape(by_region.shape)
-        return _onto(height, frame.height).T @ (by_region * weights).sum(axis=2) @ _onto(width, frame.width)
+        return _upsampling(height, frame.height).T @ (by_region * weights).sum(axis=2) @ _upsampling(width, frame.width)
 
     def at(self, frame: Frame, y: int, x: int) -> Floats:
+        """Return in proportion one pixel's share of each amount; NaN where the region does not reach it."""
         height, width, _ = self.maps.shape
         row, column = y * height // frame.height, x * width // frame.width
         weights = np.outer(self._windows[0][:, row], self._windows[1][:, column])[..., None]
@@ -128,8 +155,8 @@ class _Spread:
 
 
 @cache
-def _onto(positions: int, pixels: int) -> Floats:
-    """Shares each position among the pixels that it was measured from."""
+def _upsampling(positions: int, pixels: int) -> Floats:
+    """Return the positions × pixels matrix that shares each position among the pixels that it was measured from."""
     weights = windows(positions, pixels).astype(np.float64)
     weights = np.array([np.convolve(np.pad(row, 1, "edge"), (1, 2, 1), "valid") for row in weights])
     return weights / weights.sum(axis=1, keepdims=True)
@@ -142,24 +169,38 @@ class _PooledTrace(Trace):
 
     def hand_back(self, weights: Floats, reference: Floats) -> tuple[Floats, dict[str, float]]:
         frame = self.features.frame
-        return np.sum([own.over(frame) - usual.over(frame) for own, usual in self._spreads(weights, reference)], 0), {}
+        return np.sum(
+            [own.over(frame) - usual.over(frame) for own, usual in self._attributions(weights, reference)], 0
+        ), {}
 
     def at(self, weights: Floats, reference: Floats, y: int, x: int) -> Floats:
         place = self.features.frame, y, x
         return np.concatenate(
-            [own.at(*place) - usual.at(*place) for own, usual in self._spreads(weights, reference)], None
+            [own.at(*place) - usual.at(*place) for own, usual in self._attributions(weights, reference)], None
         )
 
-    def _spreads(self, weights: Floats, reference: Floats) -> Iterator[tuple[_Spread, _Spread]]:
-        """For each layer: what this picture adds, and what is taken away for the reference."""
+    def _attributions(self, weights: Floats, reference: Floats) -> Iterator[tuple[_Attribution, _Attribution]]:
+        """Yield for each layer what this picture adds, and what is taken away for the reference."""
         own, usual = self.features.split(weights * self.values), self.features.split(weights * reference)
         for layer, maps, added, taken in zip(self.features.layers, self.maps, own, usual, strict=True):
-            yield _Spread(maps, added), _Spread(resample(layer.usual()[None], *maps.shape[:2])[0], taken)
+            yield _Attribution(maps, added), _Attribution(resample(layer.usual()[None], *maps.shape[:2])[0], taken)
 
 
 @dataclass(frozen=True, eq=False)
 class PooledFeatures(Features):
-    """Layer after layer, and within each by the region's row, its column, then the measure."""
+    """The base class of features that average local measures over a grid. It provides their `Trace`.
+
+    A subclass defines `name`, `title`, `cost`, `seconds` and `layers`.
+
+    Attributes
+    ----------
+    frame : Frame
+        The shape of the pictures that it reads.
+    layers : tuple of Layer
+        The features come layer after layer, and within each by the region's row, its column, then the measure.
+    dtype : type, default float32
+        The type of the values.
+    """
 
     dtype: ClassVar[type] = np.float32
 
@@ -180,7 +221,7 @@ class PooledFeatures(Features):
         return int(self._ends[-1])
 
     def split(self, values: NDArray) -> list[NDArray]:
-        """One row of features as a grid × grid × depth array for each layer."""
+        """Return one row of features as a grid × grid × depth array for each layer."""
         parts = np.split(values, self._ends[:-1])
         return [part.reshape(layer.shape) for part, layer in zip(parts, self.layers, strict=True)]
 
@@ -198,7 +239,7 @@ class PooledFeatures(Features):
 
     @cached_property
     def shared_weight_groups(self) -> tuple[Rows, ...]:
-        """Mirror images alike; and all eight ways of turning a picture over, for things seen from above."""
+        """Two ways to tie weights: mirror images, or all eight orientations, for things seen from above."""
         same = np.arange(self.width)
         grids = [(grid, *layer.turned()) for grid, layer in zip(self.split(same), self.layers, strict=True)]
         mirrored = np.concatenate([grid[:, ::-1, mirror] for grid, mirror, _ in grids], None)

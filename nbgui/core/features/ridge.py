@@ -1,4 +1,4 @@
-"""Ridge regression with exact left-out fits, in blocks, so that it can be cancelled and needs little memory."""
+"""Ridge regression with exact leave-one-out fits, in blocks, so that it can be cancelled and needs little memory."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,10 +23,11 @@ _ALL = slice(None)
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Stored values seen as a matrix with a centred, scaled column for the sum of each group that shares a weight."""
+    """A design matrix that is computed as it is read: a centred, scaled column for the sum of each weight group."""
 
     values: NDArray
     weight_groups: Rows
+    """The indexes of the features that share each weight: columns × members."""
     mean: Floats32
     scale: Floats32
 
@@ -50,7 +51,7 @@ class Design:
         return block
 
     def gram(self, of_rows: bool, progress: Progress) -> list[Floats32]:
-        """The products of every pair of rows, or of columns: strips of the matrix, each ending at the diagonal."""
+        """Return the Gram matrix of the rows or of the columns, as horizontal strips that each end at the diagonal."""
         size, depth = self.shape if of_rows else self.shape[::-1]
         stops = [*range(_BLOCK, size, _BLOCK), size]
         strips = [np.zeros((stop - number * _BLOCK, stop), np.float32) for number, stop in enumerate(stops)]
@@ -68,7 +69,7 @@ def _with_rows(strip: Floats32) -> tuple[Floats32, slice]:
 
 
 class _Cholesky:
-    """L, where L Lᵀ is a Gram matrix plus a ridge. It overwrites the strips, and keeps diagonal blocks inverted."""
+    """The factor L of a Gram matrix plus a ridge. It overwrites the strips, and keeps diagonal blocks inverted."""
 
     def __init__(self, strips: list[Floats32], ridge: float, progress: Progress) -> None:
         self._strips: list[tuple[Floats32, slice]] = []
@@ -81,7 +82,7 @@ class _Cholesky:
             self._strips.append((strip, rows))
 
     def whiten(self, x: NDArray) -> Floats32:
-        """L⁻¹ x."""
+        """Return L⁻¹ x."""
         x = x.astype(np.float32, order="C")
         for strip, rows in self._strips:
             self._progress.check()
@@ -98,7 +99,7 @@ class _Cholesky:
 
 
 class Ridge:
-    """The fit of centred targets, N × K, with a free intercept. It works over rows or columns, whichever are fewer."""
+    """A ridge fit of centred N × K targets, with a free intercept. It solves the smaller of primal and dual."""
 
     def __init__(self, design: Design, targets: Floats32, penalty: float, progress: Progress) -> None:
         self._design, self._targets, self._penalty, self._progress = design, targets, penalty, progress
@@ -108,7 +109,7 @@ class Ridge:
 
     @cached_property
     def weights(self) -> Floats32:
-        """Columns × K."""
+        """The coefficients, columns × K."""
         if self._over_rows:
             return self._transposed_times(self._cholesky.solve(self._targets))
         return self._cholesky.solve(self._transposed_times(self._targets))
@@ -119,7 +120,7 @@ class Ridge:
         return np.concatenate([self._design.read(part) @ self.weights for part in parts])
 
     def left_out(self, exact: Rows, groups: Rows | None = None) -> Floats:
-        """What each row would be given by the fit to all the rows outside its group.
+        """Return each row's leave-one-group-out prediction: that of the fit to all the rows outside its group.
 
         That needs the row's leverage, which is costly: lone rows other than `exact` are given the mean of theirs.
         """
@@ -141,20 +142,20 @@ class Ridge:
         return self._targets - errors
 
     def _whitened(self, rows: Rows) -> Floats32:
-        """A line for each row, whose products with each other give the hat matrix."""
+        """Return a vector for each of those rows, whose products with each other give the hat matrix."""
         columns = np.arange(len(self._targets))[:, None] == rows if self._over_rows else self._design.read(rows).T
         return self._cholesky.whiten(columns).T
 
     def _group_errors(self, block: Rows, residuals: Floats) -> Floats:
-        """(I − H)⁻¹ times the residuals of each group, where H is the group's part of the hat matrix."""
+        """Return (I − H)⁻¹ times the residuals of each group, where H is the group's part of the hat matrix."""
         count, size = len(self._targets), block.shape[1]
         lines = self._whitened(block.ravel()).reshape(*block.shape, -1).astype(np.float64)
         if self._over_rows:
-            return _errors(np.eye(size) + 1 / count - self._penalty * lines @ lines.mT, residuals)
+            return _left_out_errors(np.eye(size) + 1 / count - self._penalty * lines @ lines.mT, residuals)
         lines = np.pad(lines, ((0, 0), (0, 0), (0, 1)), constant_values=count**-0.5)
         if size <= lines.shape[2]:
-            return _errors(lines @ lines.mT, residuals)
-        return residuals + lines @ _errors(lines.mT @ lines, lines.mT @ residuals)  # Woodbury's identity.
+            return _left_out_errors(lines @ lines.mT, residuals)
+        return residuals + lines @ _left_out_errors(lines.mT @ lines, lines.mT @ residuals)  # Woodbury's identity.
 
     def _transposed_times(self, matrix: Floats32) -> Floats32:
         product = np.zeros((self._design.shape[1], matrix.shape[1]), np.float32)
@@ -164,7 +165,10 @@ class Ridge:
 
 
 def best_penalty(design: Design, targets: Floats32, groups: Rows, progress: Progress) -> tuple[float, float]:
-    """For a design of few rows: how well the best left-out fits agree with the targets, and their penalty."""
+    """Choose the penalty for a design of few rows, by leaving out each group in turn.
+
+    Return how well the best left-out fits agree with the targets, and then their penalty.
+    """
     count = len(targets)
     lower = [np.pad(strip, ((0, 0), (0, count - strip.shape[1]))) for strip in design.gram(True, progress)]
     spectrum, basis = np.linalg.eigh(np.concatenate(lower, dtype=np.float64))
@@ -176,13 +180,13 @@ def best_penalty(design: Design, targets: Floats32, groups: Rows, progress: Prog
         kept = spectrum / (spectrum + penalty)
         residuals, fits = targets - basis @ (kept[:, None] * projected), targets - tilt
         for block, lines in parts:
-            fits[block] -= _errors(1 / count + (lines * kept) @ lines.mT, residuals[block])
+            fits[block] -= _left_out_errors(1 / count + (lines * kept) @ lines.mT, residuals[block])
         results.append((float(np.vdot(fits, targets) / (np.linalg.norm(fits) + 1e-9)), float(penalty)))
     return max(results)
 
 
 def intercept_tilt(targets: Floats32, groups: Rows) -> Floats:
-    """For each row, the mean target of the rows outside its group, which is part of its left-out fit.
+    """Return for each row the mean target of the rows outside its group, which is part of its left-out fit.
 
     It leans away from the row's own class, and so gives that class away wherever the features say little.
     """
@@ -192,6 +196,6 @@ def intercept_tilt(targets: Floats32, groups: Rows) -> Floats:
     return tilt
 
 
-def _errors(hats: Floats, residuals: Floats) -> Floats:
-    """The errors of each group when it is left out, from its part of the hat matrix and its residuals when fitted."""
+def _left_out_errors(hats: Floats, residuals: Floats) -> Floats:
+    """Return each group's errors when it is left out, from its part of the hat matrix and its fitted residuals."""
     return np.linalg.solve((1 + _LEAST) * np.eye(hats.shape[-1]) - hats, residuals).astype(np.float64, copy=False)

@@ -1,4 +1,4 @@
-"""What every stage between a picture and naive Bayes must be able to do."""
+"""The interfaces of the stages between a picture and naive Bayes, and of the traces that explain them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -15,13 +15,13 @@ from nbgui.core.data.pictures import Frame
 from nbgui.core.features.texture import texture
 
 Place = tuple[int, int, int, int]
-"""Top, left, height and width in the frame."""
+"""A rectangle in the frame: top, left, height and width, in pixels."""
 
 _EMBEDDING_WIDTH = 512
 
 
 class Stage(ABC):
-    """Makes `width` numbers for each picture, and can say what each of them is."""
+    """A transformer that makes `width` numbers for each picture, and can say what each of them is."""
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -32,93 +32,176 @@ class Stage(ABC):
 
     @abstractmethod
     def transform(self, batch: NDArray) -> NDArray:
-        """N × `width` values, from N outputs of the stage before or from N pictures."""
+        """Return values of shape (n, width), from n pictures or from the n rows of the stage before."""
 
     @abstractmethod
-    def describe(self, index: int) -> str: ...
+    def describe(self, index: int) -> str:
+        """Return the translated name of one feature."""
 
     def draw(self, index: int) -> Pixels | None:
-        """A small picture of what the value responds to."""
+        """Return a small picture of what one feature responds to, or None if it has none."""
         return None
 
     def place(self, index: int) -> Place | None:
+        """Return the part of the frame where one feature is measured, or None if it has no place."""
         return None
 
     def state(self) -> State:
-        """What was learnt."""
+        """Return the fitted parameters, as saved in the model file."""
         return {}
 
 
 @dataclass(frozen=True, eq=False)
 class Trace(ABC):
-    """One picture's features, with where in the picture each came from.
+    """One picture's features, with what is needed to attribute their evidence to its pixels.
 
     Feature j's evidence is `weights[j] * (values[j] - reference[j])`.
+
+    Attributes
+    ----------
+    values : array of shape (n_features,)
+        The picture's row of `Features.transform`.
     """
 
     values: NDArray
 
     @abstractmethod
     def hand_back(self, weights: Floats, reference: Floats) -> tuple[Floats, dict[str, float]]:
-        """All the features' evidence: a map over the frame, and by name whatever has no place in it."""
+        """Attribute the evidence of all the features to the pixels.
+
+        Parameters
+        ----------
+        weights, reference : float arrays of shape (n_features,)
+            The log-odds that each feature adds for each unit, and the values at which it adds none.
+
+        Returns
+        -------
+        evidence : float array of shape (height, width)
+            Each pixel's share.
+        unplaced : dict of str to float
+            By translated title, any evidence that has no place. With the map, it adds up to all the evidence.
+        """
 
     @abstractmethod
     def at(self, weights: Floats, reference: Floats, y: int, x: int) -> Floats:
-        """In proportion to each feature's evidence at one pixel; NaN for a feature that is not measured there."""
+        """Return each feature's evidence at one pixel, up to a common factor.
+
+        Parameters
+        ----------
+        weights, reference : float arrays of shape (n_features,)
+            As for `hand_back`.
+        y, x : int
+            The pixel's row and column in the frame.
+
+        Returns
+        -------
+        float array of shape (n_features,)
+            NaN for a feature that is not measured there.
+        """
 
 
 @dataclass(frozen=True, eq=False)
 class Features(Stage):
-    """A first stage. It reads pictures in `frame` and never sees their classes."""
+    """The base class of feature extractors: the first stage, which reads pictures and never sees their classes.
+
+    A subclass defines `name`, `title`, `cost`, `choose_frame`, `seconds`, `width`, `transform`, `trace` and `describe`.
+
+    Attributes
+    ----------
+    name : str
+        The kind's key in `KINDS`, in `Settings.features` and in model files.
+    title, cost : str
+        Its name on screen, and a short sentence on its accuracy and speed. Both are English until passed to
+        `tr`.
+    frame : Frame
+        The shape of the pictures that it reads.
+    width : int
+        The number of features.
+    """
 
     cost: ClassVar[str]
-    """A short sentence on its accuracy and speed. Like `title`, it is English until it is passed to `tr`."""
     frame: Frame
 
     @classmethod
     @abstractmethod
     def choose_frame(cls, natural: Frame | None, channels: int, settings: Settings) -> Frame:
-        """`natural` is the shape that an array's pictures or a folder's thumbnails share, and None for photos."""
+        """Choose the shape that a new model brings its pictures to.
+
+        Parameters
+        ----------
+        natural : Frame or None
+            The shape that an array's pictures or a folder's thumbnails share; None for photos.
+        channels : {1, 3}
+            Grey or colour.
+        settings : Settings
+            Its `size` and `fit` are the user's wishes.
+
+        Returns
+        -------
+        Frame
+            Usually made by `sized`.
+        """
 
     @classmethod
     @abstractmethod
     def seconds(cls, frame: Frame) -> float:
-        """Roughly what one picture takes on one core."""
+        """Return the rough time that one picture takes on one core."""
 
     @classmethod
     def seconds_with(cls, frame: Frame, settings: Settings) -> float:
-        """As `seconds`, for a kind whose cost depends on the settings."""
+        """Return `seconds` under these settings. A kind whose cost depends on them overrides this."""
         return cls.seconds(frame)
 
     @classmethod
     def fit(cls, frame: Frame, sample: Callable[[int], Pixels], settings: Settings, progress: Progress) -> Self:
-        """`sample(n)` reads up to n training pictures."""
+        """Make the extractor, learning whatever it needs from unlabelled pictures.
+
+        Parameters
+        ----------
+        frame : Frame
+            The result of `choose_frame`.
+        sample : callable
+            `sample(n)` reads up to n training pictures, as uint8 of shape (n, height, width, channels).
+        settings : Settings
+            The training settings, with the `seed`.
+        progress : Progress
+            Takes reports, and raises if the user cancels.
+
+        Returns
+        -------
+        Features
+            The fitted extractor.
+        """
         return cls(frame)
 
     @classmethod
     def from_state(cls, frame: Frame, settings: Settings, state: State) -> Self:
+        """Rebuild a saved extractor from its frame, the model's settings and the result of `state`."""
         return cls(frame)
 
     @abstractmethod
     def trace(self, pixels: Pixels) -> Trace:
-        """`transform` for one picture, keeping what evidence needs."""
+        """Return the features of one picture, of shape (height, width, channels), as a `Trace`."""
 
     @property
     def cache_key(self) -> bytes | None:
-        """All that decides the values beyond the picture and the frame; None where they are not worth keeping."""
+        """Everything but the picture and the frame that decides the values; None if they are not worth caching."""
         return None
 
     @property
     def shared_weight_groups(self) -> tuple[Rows, ...]:
-        """Ways for LDA to give several features one weight, such as mirror images. Each is groups × members."""
+        """The ways in which LDA may tie features, such as mirror images, to one weight. Each is groups × members."""
         return ()
 
     def novelty_features(self, values: NDArray, pixels: Callable[[], Pixels]) -> Floats32:
-        """A few numbers for each of these pictures, in which unfamiliar ones lie far from every class."""
+        """Return a few numbers for each row of `values`, in which unfamiliar pictures lie far from every class.
+
+        `pixels()` gives the same pictures, for a kind that needs them.
+        """
         return texture(pixels())
 
     def embed(self, values: NDArray) -> Floats32:
-        """Shorter rows at nearly the same distances from each other: a count sketch, if any shortening is needed."""
+        """Return shorter rows at nearly the same distances from each other: a count sketch, if they are long."""
         if self.width <= _EMBEDDING_WIDTH:
             return values.astype(np.float32)
         signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), self.width)
@@ -127,11 +210,33 @@ class Features(Stage):
 
 
 def sized(natural: Frame | None, channels: int, settings: Settings, side: int, step: int = 1, least: int = 1) -> Frame:
-    """The natural proportions or else a square, `settings.size` or else `side` long, in whole `step`s."""
+    """Return a frame in the pictures' own proportions, for `Features.choose_frame`.
+
+    Parameters
+    ----------
+    natural : Frame or None
+        The shape that the pictures share. None gives a square.
+    channels : {1, 3}
+        Grey or colour.
+    settings : Settings
+        Gives the frame's `fit`. Its `size`, if set, takes the place of `side`.
+    side : int
+        The default length of the longer side, in pixels.
+    step : int, default 1
+        Both sides are rounded to a multiple of this, and are at least one step.
+    least : int, default 1
+        The shortest side allowed.
+
+    Returns
+    -------
+    Frame
+        The shape that pictures are brought to.
+    """
     shape = np.array(natural.shape[:2] if natural else (1, 1))
     height, width = np.maximum(np.rint(shape * (settings.size or side) / shape.max() / step) * step, max(step, least))
     return Frame(int(height), int(width), channels, settings.fit)
 
 
 def longest(natural: Frame) -> int:
+    """Return the length of the frame's longer side."""
     return max(natural.height, natural.width)

@@ -1,4 +1,4 @@
-"""How much detail a picture has at each scale and in each direction."""
+"""Texture statistics for novelty detection: how much detail a picture has at each scale and in each direction."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ _FAINTEST = 0.05
 
 
 def texture(pixels: Pixels) -> NDArray[np.float32]:
-    """Each channel's mean, then the log-energy of each band of the Haar wavelet transform of the brightness."""
+    """Return for each picture its channels' means, then the log-energy of each Haar wavelet band of its brightness."""
     count, _, _, channels = pixels.shape
     planes = [pixels[..., channel].astype(np.float32) for channel in range(channels)]
     columns = [plane.reshape(count, -1).mean(axis=1) / 32 for plane in planes]

@@ -15,25 +15,25 @@ _GREYS = np.linspace(0, 255, 12, dtype=np.float32)
 _TINTS = np.linspace(-3, 3, 9, dtype=np.float32)
 _TINT_UNIT = 8
 """Tints are binned by arcsinh(difference / this), because most are faint."""
-_LOG_SLOPES = np.linspace(-0.5, 4, 10, dtype=np.float32)
+_LOG_GRADIENTS = np.linspace(-0.5, 4, 10, dtype=np.float32)
 _STEPS = 16
 _SWATCH = 8
 
 
 def opponent(planes: Floats32, axis: int) -> Floats32:
-    """N × h × w: one of the `OPPONENTS`."""
+    """Return the N × h × w values along one of the opponent colour axes in `OPPONENTS`."""
     return planes @ _OPPONENT_MIX[axis]
 
 
-def slopes(plane: Floats32) -> tuple[Floats32, Floats32]:
-    """The change a pixel, downward and to the right."""
+def gradients(plane: Floats32) -> tuple[Floats32, Floats32]:
+    """Return the central differences of N × h × w values, downward and to the right."""
     padded = np.pad(plane, ((0, 0), (1, 1), (1, 1)), "edge")
     return (padded[:, 2:, 1:-1] - padded[:, :-2, 1:-1]) / 2, (padded[:, 1:-1, 2:] - padded[:, 1:-1, :-2]) / 2
 
 
 @cache
 def _bin_table(count: int) -> Floats32:
-    """What a value adds to each bin, for every `_STEPS`th of the way from one bin's centre to the next."""
+    """Return what a value adds to each bin, for every `_STEPS`th of the way from one bin's centre to the next."""
     gaps = np.arange(_STEPS * (count - 1) + 1)[:, None] / _STEPS - np.arange(count)
     return np.maximum(1 - np.abs(gaps) / 1.5, 0).astype(np.float32)
 
@@ -45,7 +45,7 @@ def _soft_bins(plane: Floats32, centres: Floats32) -> Floats32:
 
 @dataclass(frozen=True, eq=False)
 class Tones(Layer):
-    """Greys, and then for colour pictures the tints along each opponent axis."""
+    """A layer of soft histograms: of brightness, and then for colour pictures of the tint along each opponent axis."""
 
     channels: int
 
@@ -77,18 +77,18 @@ class Tones(Layer):
 
 
 class Contrasts(Layer):
-    """How steeply the brightness changes, whichever way."""
+    """A layer with a soft histogram of the logarithm of the brightness gradient's magnitude."""
 
     @property
     def depth(self) -> int:
-        return len(_LOG_SLOPES)
+        return len(_LOG_GRADIENTS)
 
     def measure(self, planes: Floats32) -> Floats32:
-        down, right = slopes(brightness(planes))
-        return _soft_bins(np.log(np.sqrt(down**2 + right**2) + 0.5), _LOG_SLOPES)
+        down, right = gradients(brightness(planes))
+        return _soft_bins(np.log(np.sqrt(down**2 + right**2) + 0.5), _LOG_GRADIENTS)
 
     def describe(self, measure: int) -> str:
-        levels = np.exp(_LOG_SLOPES[measure]) - 0.5
+        levels = np.exp(_LOG_GRADIENTS[measure]) - 0.5
         return tr("Contrast of about {levels:.2g} levels, at scale {scale}", levels=levels, scale=self.shrink)
 
 

@@ -20,26 +20,27 @@ WEIGHTS_FILE = "model.safetensors"
 
 
 def needs_download(settings: Settings) -> bool:
-    """Whether these settings ask for a network whose weights are neither in their folder nor downloaded."""
+    """Return whether the settings ask for a network whose weights are neither in their folder nor downloaded."""
     network = chosen_network(settings)
     pretrained = settings.features == "pretrained" or (settings.features == "auto" and settings.network is not None)
     return pretrained and not (weights_ready(settings.weights, network) or weights_ready(None, network))
 
 
 def weights_ready(folder: str | None = None, network: Network = SMALL) -> bool:
-    """Whether the weights are in that folder or, given none, have been downloaded. Another network's do not count."""
+    """Return whether the weights are in `folder` or, given none, downloaded. Another network's do not count."""
     path, others = weights_file(folder, network), {each.file_size for each in NETWORKS.values() if each != network}
     return path.is_file() and path.stat().st_size not in others
 
 
 def weights_file(folder: str | None = None, network: Network = SMALL) -> Path:
+    """Return where the weights belong, in `folder` or else among the downloads. The file may not exist."""
     if folder:
         return Path(folder).expanduser() / WEIGHTS_FILE
     return _repository_folder(network) / "snapshots" / network.revision / WEIGHTS_FILE
 
 
 def find_weights(folder: str | None, network: Network) -> Path:
-    """The file in that folder or else the downloaded one. It is refused if absent, and never downloaded here."""
+    """Return the weights in `folder` or else the downloaded ones. If absent they are refused, not downloaded."""
     for place in (folder, None):
         if weights_ready(place, network):
             return weights_file(place, network)
@@ -108,7 +109,7 @@ def download_weights(progress: Progress = SILENT, network: Network = SMALL) -> N
 
 
 def _repository_folder(network: Network) -> Path:
-    """In the cache that all of the user's Hugging Face programs share, unless NBGUI_HOME keeps nbgui apart."""
+    """Return the network's folder in the user's shared Hugging Face cache, or in nbgui's own under NBGUI_HOME."""
     # The hub reads this once, on import. Its Xet transfers run outside Python, where Cancel cannot stop them.
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
     name = f"models--{network.repository.replace('/', '--')}"
