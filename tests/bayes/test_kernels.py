@@ -35,7 +35,7 @@ def sample(count=300, features=4, classes=3):
 @pytest.mark.parametrize(("features", "tolerance"), [(1, 0.01), (3072, 0.1)])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_densities_are_those_of_scipy(shape, features, tolerance):
-    """Within a share of the peak. Among thousands of features, each has fewer bins."""
+    """The tolerance is a share of the peak. Among thousands of features, each has fewer bins."""
     labels, values = np.arange(400) % 2, SHAPES[shape](np.random.default_rng(1), 400)
     kernels = fit(np.tile(values[:, None], features), labels)
     places = np.linspace(*kernels.extent(0), 200)

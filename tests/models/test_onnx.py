@@ -25,7 +25,7 @@ def exported(model, folder):
 
 
 def assert_same_answers(model, pictures, folder):
-    """To a share of each probability, since a wrong score would hardly show in one that is near 0 or 1."""
+    """Compare ONNX with nbgui by relative error, since a wrong score hardly shows in a probability near 0 or 1."""
     probabilities = exported(model, folder)(pictures.read(np.arange(len(pictures)), model.frame))
     np.testing.assert_allclose(probabilities, model.predict(pictures).probabilities, rtol=1e-3, atol=1e-30)
 

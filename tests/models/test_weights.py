@@ -49,7 +49,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def hub(monkeypatch):
-    """It sends half of the file, and the rest once `go_on` is set."""
+    """A local server that sends half of the file, and the rest once `go_on` is set."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.status, server.downloads, server.halfway, server.go_on = 200, 0, threading.Event(), threading.Event()
         server.asked = []

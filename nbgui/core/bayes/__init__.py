@@ -1,1 +1,1 @@
-"""Naive Bayes over a matrix of numbers, with bell curves or kernel densities."""
+"""Naive Bayes over a matrix of numbers, with Gaussian or kernel density likelihoods."""

@@ -1,4 +1,4 @@
-"""One Gaussian curve for each class and feature."""
+"""The Gaussian likelihood, with one curve for each class and feature, and the class priors."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -36,7 +36,7 @@ _FEWEST_ROWS = 64
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """A `Likelihood` of bell curves, for K classes and D features."""
+    """The Gaussian `Likelihood`, for K classes and D features. Its means and variances are K × D."""
 
     name: ClassVar[LikelihoodName] = "gaussian"
     title: ClassVar[str] = translatable("Bell curves")
@@ -47,17 +47,17 @@ class Curves:
     follows_samples: ClassVar[bool] = False
     mean: Floats
     var: Floats
-    """With the floor applied, so always above 0."""
+    """The variances with the floor applied, so always above 0. `raw_var` holds them without it."""
     raw_var: Floats
     active: NDArray[np.bool_]
-    """False for a feature that is constant over all classes, or has no values. It contributes nothing."""
+    """Whether each feature counts. One that is constant over all classes, or has no values, contributes nothing."""
     separation: Floats
     """The share of each feature's variance that lies between the classes, from 0 to 1."""
 
     @classmethod
     @np.errstate(over="ignore", invalid="ignore")
     def fit(cls, moments: Moments, variance: Variance, min_std: float | None) -> "Curves":
-        """A class with no value of a feature takes the curve of all classes together, which favours nobody."""
+        """Fit the Gaussians. A class with no value of a feature takes that of all classes, which favours nobody."""
         count, mean, m2 = moments.count, moments.mean, moments.m2
         seen = np.broadcast_to(count > 0, mean.shape)
         total = np.where(seen.any(axis=0), count.sum(axis=0), 1)
@@ -96,7 +96,7 @@ class Curves:
         return np.sqrt(self.var)
 
     def log_likelihood(self, X: NDArray, progress: Progress = SILENT) -> Floats:
-        """The log-density of each of N rows under each class, N × K, in float64. A NaN drops that one factor."""
+        """Return the log-density of N rows under each class, N × K, in float64. A NaN drops that one factor."""
         if self._is_small(X):
             return self._terms(X, slice(None)).sum(axis=2)
         result, text = np.empty((len(X), len(self.mean))), tr("Classifying")
@@ -105,10 +105,10 @@ class Curves:
         return result
 
     def classify(self, X: NDArray, log_prior: Floats) -> Rows:
-        """The best class by `log_prior + log_likelihood(X)`, in half the time; −1 where a value rules out all."""
+        """Return the argmax of `log_prior + log_likelihood(X)`, in half the time; −1 where a value rules out all."""
         if self._is_small(X):
             return _best(log_prior + self.log_likelihood(X))
-        labels, screen = np.empty(len(X), np.intp), self._products.clear_winners
+        labels, screen = np.empty(len(X), np.intp), self._products.argmax_float32
         for rows, winners in in_threads(lambda rows: screen(X[rows], log_prior), self._bands(X, 4), SILENT, ""):
             labels[rows] = winners
         close = np.flatnonzero(labels < 0)
@@ -117,11 +117,11 @@ class Curves:
         return labels
 
     def log_densities(self, x: NDArray) -> Floats:
-        """The terms of one row's log-likelihood, K × D; 0 where a value is missing or a feature is not active."""
+        """Return the K × D terms of one row's log-likelihood; 0 where a value is missing or a feature is not active."""
         return self._terms(x, slice(None))
 
     def slopes(self, start: Floats, end: Floats, labels: list[int]) -> Floats:
-        """Each term is quadratic, so its secant is its slope midway."""
+        """Return the secant slopes, which are the derivatives midway because each term is quadratic."""
         return np.where(self.active, (self.mean[labels] - (start + end) / 2) / self.var[labels], 0)
 
     def extent(self, feature: int) -> tuple[float, float]:
@@ -140,7 +140,7 @@ class Curves:
         return {"μ": (self.mean[at], self.mean[at]), "σ": (np.sqrt(self.raw_var[at]), np.sqrt(self.var[at]))}
 
     def _terms(self, values: NDArray, columns: Rows | slice) -> Floats:
-        """The textbook formula, for values of those features. It adds an axis of classes before the last."""
+        """Return the log-densities of those features' values by the textbook formula, with classes as a new axis -2."""
         values = values[..., None, :]
         with np.errstate(over="ignore", invalid="ignore"):
             terms = np.square(values - self.mean[:, columns])
@@ -152,7 +152,7 @@ class Curves:
         return terms
 
     def _sum(self, band: NDArray, progress: Progress) -> Floats:
-        """By matrix products, and term by term wherever those are undefined."""
+        """Return the rows' log-likelihoods by matrix products, and term by term wherever those are undefined."""
         sums, room = self._products.sums(band, progress), TILE_BYTES // 8 // len(self.mean)
         undefined = np.flatnonzero(~np.isfinite(sums).all(axis=1))
         for part in slices(len(undefined), room // band.shape[1]):
@@ -161,11 +161,11 @@ class Curves:
         return sums
 
     def _is_small(self, X: NDArray) -> bool:
-        """For so few terms the formula itself is quickest."""
+        """Return whether X has so few terms that the textbook formula is quickest."""
         return len(X) * self.mean.size <= _FEW_TERMS
 
     def _bands(self, X: NDArray, itemsize: int) -> list[slice]:
-        """The rows that one thread takes at a time."""
+        """Return the slices of rows that one thread takes at a time."""
         classes, features = self.mean.shape
         height = max(TILE_BYTES // itemsize // max(features, 1), _FEWEST_ROWS)
         if is_column_major(X):
@@ -183,7 +183,7 @@ class Curves:
 
     @cached_property
     def _products(self) -> Expansion:
-        """Old pickles hold another layout under the name `_expansion`, so that name must stay unused."""
+        """The matrix form of the terms. Old pickles hold another layout as `_expansion`, so that name stays unused."""
         return Expansion(self.mean, self._precision, self._peak)
 
     def state(self) -> dict[str, Any]:
@@ -191,7 +191,7 @@ class Curves:
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "Curves":
-        """The inverse of `state`. Parts that do not fit together raise `KeyError`, `TypeError` or `ValueError`."""
+        """Rebuild the curves from `state`. Inconsistent parts raise `KeyError`, `TypeError` or `ValueError`."""
         mean, var, raw_var, separation = (
             np.asarray(state[name], np.float64) for name in ("mean", "var", "raw_var", "separation")
         )
@@ -210,7 +210,7 @@ def _best(joint: Floats) -> Rows:
 
 
 def log_prior(counts: ArrayLike, priors: Priors | ArrayLike) -> Floats:
-    """From the number of samples in each class, where an empty one gets −∞, or from given probabilities."""
+    """Return each class's log-prior: from `counts`, where an empty class gets −∞, or from given probabilities."""
     sizes = np.asarray(counts, np.float64).ravel()
     if isinstance(priors, str):
         weights = sizes if priors == "empirical" else (sizes > 0).astype(np.float64)

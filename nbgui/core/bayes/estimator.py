@@ -22,9 +22,27 @@ from nbgui.core.bayes.posterior import log_normalise
 class GaussianNB:
     """Gaussian naive Bayes. NaN is a missing value, and a feature that never varies contributes nothing.
 
-    `variance` divides each class's sum of squares by n ("mle") or n − 1 ("unbiased"), or shrinks it toward the
-    pooled variance ("map"). `priors` is "empirical" (or None), "equal", or one probability for each of `classes_`.
-    `min_std` is the smallest deviation; without it, no variance is below 0.001 of its feature's overall variance.
+    Parameters
+    ----------
+    variance : {"mle", "unbiased", "map"}, default "mle"
+        Divide each class's sum of squares by n or by n − 1, or shrink it toward the pooled variance.
+    priors : {"empirical", "equal"}, None or array-like of shape (n_classes,), default "empirical"
+        The classes' shares of the data (also for None), equal shares, or a probability for each of `classes_`.
+    min_std : float, optional
+        The smallest deviation. Without it, no variance is below 0.001 of its feature's overall variance.
+
+    Attributes
+    ----------
+    classes_ : array of shape (n_classes,)
+        The labels, sorted.
+    class_count_, class_prior_ : float arrays of shape (n_classes,)
+        Each class's total weight of rows, and its prior probability.
+    theta_, var_ : float arrays of shape (n_classes, n_features)
+        The means, and the variances with the floor applied.
+    n_features_in_ : int
+        The number of columns.
+    feature_names_in_ : array of shape (n_features,)
+        The columns' names. Present only after fitting a data frame whose columns are all named in text.
     """
 
     classes_: NDArray
@@ -45,46 +63,137 @@ class GaussianNB:
         self.min_std = min_std
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from these rows alone. A row of weight 2 counts as two rows."""
-        return self._start(X, y, y, sample_weight)
+        """Fit the model to these rows alone, forgetting any earlier ones.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows. NaN is a missing value.
+        y : array-like of shape (n_samples,)
+            Their classes.
+        sample_weight : array-like of shape (n_samples,), optional
+            A row of weight 2 counts as two rows.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit_first_batch(X, y, y, sample_weight)
 
     def partial_fit(
         self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
-        """Learn from one more batch. Any batching gives the model of one `fit`. The first call names all classes."""
+        """Update the model with one more batch. Any batching gives the model of one `fit`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows. NaN is a missing value.
+        y : array-like of shape (n_samples,)
+            Their classes.
+        classes : array-like of shape (n_classes,), optional
+            Every class that will occur. The first call needs it.
+        sample_weight : array-like of shape (n_samples,), optional
+            A row of weight 2 counts as two rows.
+
+        Returns
+        -------
+        self
+        """
         if not self.__sklearn_is_fitted__():
             if classes is None:
                 raise InvalidInput("The first call of partial_fit needs `classes`, a list of every class.")
-            return self._start(X, y, classes, sample_weight)
+            return self._fit_first_batch(X, y, classes, sample_weight)
         if classes is not None and not np.array_equal(inputs.distinct(classes), self.classes_):
             raise InvalidInput("`classes` is not the same as on the first call of partial_fit.")
-        matrix = self._matrix(X)
-        moments, sizes = _measure(matrix, inputs.as_labels(y, len(matrix)), self.classes_, sample_weight)
-        self._adopt(self._moments.merged(moments), self.class_count_ + sizes)
+        matrix = self._validated(X)
+        moments, sizes = _batch_moments(matrix, inputs.as_labels(y, len(matrix)), self.classes_, sample_weight)
+        self._set_fitted(self._moments.merged(moments), self.class_count_ + sizes)
         return self
 
     def predict(self, X: ArrayLike) -> NDArray:
-        """The likeliest class of each row."""
-        matrix = self._matrix(X)
+        """Return the likeliest class of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows. NaN is a missing value.
+
+        Returns
+        -------
+        array of shape (n_samples,)
+            Values from `classes_`.
+        """
+        matrix = self._validated(X)
         labels = self._curves.classify(matrix, self._log_prior)
         _require_finite(labels >= 0)
         return self.classes_[labels]
 
     def predict_joint_log_proba(self, X: ArrayLike) -> Floats:
-        """log P(class) + log P(row | class), with a column for each of `classes_`."""
-        matrix = self._matrix(X)
+        """Return log P(class) + log P(row | class).
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows. NaN is a missing value.
+
+        Returns
+        -------
+        float array of shape (n_samples, n_classes)
+            A column for each of `classes_`.
+        """
+        matrix = self._validated(X)
         joint = self._curves.log_likelihood(matrix) + self._log_prior
         _require_finite(np.isfinite(joint.max(axis=1)))
         return joint
 
     def predict_log_proba(self, X: ArrayLike) -> Floats:
+        """Return the logarithm of the posterior, not calibrated.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows. NaN is a missing value.
+
+        Returns
+        -------
+        float array of shape (n_samples, n_classes)
+            A column for each of `classes_`.
+        """
         return log_normalise(self.predict_joint_log_proba(X))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return the posterior, not calibrated.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows. NaN is a missing value.
+
+        Returns
+        -------
+        float array of shape (n_samples, n_classes)
+            A column for each of `classes_`. Each row sums to 1.
+        """
         return np.exp(self.predict_log_proba(X))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The share of rows that are classified correctly."""
+        """Return the accuracy on these rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows. NaN is a missing value.
+        y : array-like of shape (n_samples,)
+            Their classes.
+        sample_weight : array-like of shape (n_samples,), optional
+            A row of weight 2 counts as two rows.
+
+        Returns
+        -------
+        float
+            The weighted share of rows that are classified correctly.
+        """
         predicted = self.predict(X)
         right = predicted == inputs.as_labels(y, len(predicted))
         return float(np.average(right, weights=inputs.as_weights(sample_weight, len(right))))
@@ -100,7 +209,7 @@ class GaussianNB:
         return self
 
     def get_metadata_routing(self) -> Any:
-        """Which methods want `sample_weight`, for scikit-learn's metadata routing."""
+        """Return which methods want `sample_weight`, for scikit-learn's metadata routing."""
         from sklearn.utils.metadata_routing import MetadataRequest
 
         if hasattr(self, "_metadata_request"):  # scikit-learn's `clone` copies an attribute of this name.
@@ -111,12 +220,45 @@ class GaussianNB:
         return request
 
     def set_fit_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether `fit` wants `sample_weight` under scikit-learn's metadata routing.
+
+        Parameters
+        ----------
+        sample_weight : bool, str or None
+            True passes it on, and False does not. A string is its alias, and None makes passing it an error.
+
+        Returns
+        -------
+        self
+        """
         return self._request_weights("fit", sample_weight)
 
     def set_partial_fit_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether `partial_fit` wants `sample_weight` under scikit-learn's metadata routing.
+
+        Parameters
+        ----------
+        sample_weight : bool, str or None
+            True passes it on, and False does not. A string is its alias, and None makes passing it an error.
+
+        Returns
+        -------
+        self
+        """
         return self._request_weights("partial_fit", sample_weight)
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether `score` wants `sample_weight` under scikit-learn's metadata routing.
+
+        Parameters
+        ----------
+        sample_weight : bool, str or None
+            True passes it on, and False does not. A string is its alias, and None makes passing it an error.
+
+        Returns
+        -------
+        self
+        """
         return self._request_weights("score", sample_weight)
 
     def __repr__(self) -> str:
@@ -141,19 +283,19 @@ class GaussianNB:
         self._metadata_request = request
         return self
 
-    def _start(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike, sample_weight: ArrayLike | None) -> Self:
+    def _fit_first_batch(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike, sample_weight: ArrayLike | None) -> Self:
         matrix = inputs.as_matrix(X)
         labels = inputs.as_labels(y, len(matrix))
         classes = inputs.distinct(classes)
-        self._adopt(*_measure(matrix, labels, classes, sample_weight))
+        self._set_fitted(*_batch_moments(matrix, labels, classes, sample_weight))
         self.classes_, self.n_features_in_ = classes, matrix.shape[1]
         vars(self).pop("feature_names_in_", None)
         if (names := inputs.column_names(X)) is not None:
             self.feature_names_in_ = names
         return self
 
-    def _adopt(self, moments: Moments, sizes: Floats) -> None:
-        """Whatever can be refused comes first, so that a refusal leaves the model as it was."""
+    def _set_fitted(self, moments: Moments, sizes: Floats) -> None:
+        """Set the fitted attributes. Whatever can be refused comes first, so a refusal leaves the model as it was."""
         self._check_parameters()
         priors = "empirical" if self.priors is None else self.priors
         self._log_prior, self._curves = log_prior(sizes, priors), Curves.fit(moments, self.variance, self.min_std)
@@ -169,8 +311,8 @@ class GaussianNB:
         if self.min_std is not None and not (isinstance(self.min_std, Real) and 0 < self.min_std < math.inf):
             raise InvalidInput(f"min_std must be above 0, or None, not {self.min_std!r}.")
 
-    def _matrix(self, X: ArrayLike) -> NDArray:
-        """X, once it is known to have the columns that were fitted."""
+    def _validated(self, X: ArrayLike) -> NDArray:
+        """Return X as a matrix, after checking that the model is fitted and that X has its columns."""
         if not self.__sklearn_is_fitted__():
             # Only a program that has imported scikit-learn can be waiting for its error.
             refusal = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", InvalidInput)
@@ -185,8 +327,8 @@ class GaussianNB:
         return matrix
 
 
-def _measure(X: NDArray, y: NDArray, classes: NDArray, sample_weight: ArrayLike | None) -> tuple[Moments, Floats]:
-    """One batch's moments, and the size of each class in it."""
+def _batch_moments(X: NDArray, y: NDArray, classes: NDArray, sample_weight: ArrayLike | None) -> tuple[Moments, Floats]:
+    """Return one batch's moments, and the size of each class in it."""
     labels, weights = inputs.class_indexes(y, classes), inputs.as_weights(sample_weight, len(X))
     sizes = np.bincount(labels, weights, minlength=len(classes)).astype(np.float64)
     return Moments.of(X, labels, len(classes), weights=weights), sizes

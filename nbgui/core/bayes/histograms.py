@@ -18,10 +18,10 @@ from nbgui.core.bayes.moments import Moments
 from nbgui.core.bayes.tiles import slices
 
 Counts = NDArray[np.int32]
-"""Features × bins × classes."""
+"""Histograms as an array of features × bins × classes."""
 
 MOST_CURVES = 500_000
-"""Classes × features. Each curve takes about 2 kB in training."""
+"""The limit on classes × features. Each curve takes about 2 kB in training."""
 
 _BINS = 64, 1024
 _BINS_A_CLASS = 2**18
@@ -43,7 +43,7 @@ class Grid:
 
     @classmethod
     def covering(cls, low: Floats, high: Floats, bins: int, finest: Floats | float = 2.0**-500) -> Self:
-        """The finest grid that has each range in its middle."""
+        """Return the finest grid that has each feature's range in its middle."""
         low, high = np.where(low <= high, [low, high], 0)
         precision = np.maximum(np.maximum(-low, high) * 2.0**-48, finest)
         step = 2 ** np.ceil(np.log2(np.maximum(high / bins - low / bins, precision)))
@@ -54,7 +54,7 @@ class Grid:
         return Grid(self.first[features], self.step[features], self.bins)
 
     def index(self, values: NDArray) -> Floats:
-        """The bin of each value, in an array whose last axis is the features."""
+        """Return the bin of each value, in an array whose last axis is the features."""
         return np.floor(values / self.step) - self.first
 
     def recount(self, counts: Counts, old: "Grid") -> Counts:
@@ -72,7 +72,7 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Histograms:
-    """For K classes and D features. The grid depends on the range alone, so any batching gives the same counts."""
+    """The `Statistics` of `Kernels`. The grid depends on the range alone, so any batching gives the same counts."""
 
     moments: Moments
     low: Floats
@@ -95,7 +95,7 @@ class Histograms:
 
     @classmethod
     def of(cls, X: NDArray, labels: Rows, classes: int, progress: Progress = SILENT) -> "Histograms":
-        """From N × D values, NaN where missing, and each row's class from 0."""
+        """Count N × D values, NaN where missing, given each row's class from 0."""
         cls.check_size(classes, X.shape[1])
         bins = _bins(classes, X.shape[1])
         low, high = _range(X)
@@ -117,14 +117,14 @@ class Histograms:
 
     @classmethod
     def matching(cls, moments: Moments, X: Floats, labels: Rows) -> "Histograms":
-        """Each class's rows are moved to that mean. A class that has none is counted as one row there."""
+        """Count the rows after moving each class to its mean in `moments`. A class with none gets one row there."""
         own = Moments.of(X, labels, len(moments.mean))
         absent = np.flatnonzero((own.count[:, 0] == 0) & (moments.count[:, 0] > 0))
         moved = np.concatenate([X + (moments.mean - own.mean)[labels], moments.mean[absent]])
         return replace(cls.of(moved, np.concatenate([labels, absent]), len(moments.mean)), moments=moments)
 
     def merged(self, other: "Histograms") -> "Histograms":
-        """The histograms of both sets of rows together."""
+        """Return the histograms of both sets of rows together."""
         if not self.moments.count.any():
             return other
         low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
@@ -134,7 +134,7 @@ class Histograms:
 
 
 def _bins(classes: int, features: int) -> int:
-    """A power of two. The more features there are, the less the detail of any one of them matters."""
+    """Return the number of bins, a power of two. The more features there are, the less the detail of each matters."""
     room = min(_BINS_A_CLASS, _BINS_IN_ALL // classes) / features
     return int(np.clip(2 ** np.floor(np.log2(room)), *_BINS))
 
@@ -149,7 +149,7 @@ def _range(X: NDArray) -> tuple[Floats, Floats]:
 
 
 def _count(X: NDArray, labels: Rows, classes: int, grid: Grid) -> NDArray:
-    """The counts of a few columns."""
+    """Return the histograms of a few columns, features × bins × classes."""
     features = X.shape[1]
     counts = np.zeros(features * grid.bins * classes, np.intp)
     offsets = np.arange(features) * grid.bins

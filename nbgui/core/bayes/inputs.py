@@ -13,11 +13,11 @@ from nbgui.core.base.types import Floats
 
 
 class InvalidInput(NbguiError, ValueError):
-    """A refusal that code written for scikit-learn also catches."""
+    """A refusal that is also a `ValueError`, so that code written for scikit-learn catches it."""
 
 
 def as_matrix(X: Any) -> NDArray:
-    """N × D real numbers, with no copy of an array that already is that."""
+    """Return X as N × D real numbers, with no copy of an array that already is that."""
     if hasattr(X, "toarray"):
         raise InvalidInput("X is a sparse matrix: pass X.toarray().")
     try:
@@ -39,13 +39,13 @@ def as_matrix(X: Any) -> NDArray:
 
 
 def column_names(X: Any) -> NDArray[np.object_] | None:
-    """A data frame's columns, if they are all named in text."""
+    """Return a data frame's column names if they are all text, and otherwise None."""
     names = list(getattr(X, "columns", ()))
     return np.array(names, object) if names and all(isinstance(name, str) for name in names) else None
 
 
 def as_labels(y: ArrayLike | None, rows: int) -> NDArray:
-    """One label for each row. A single column, as a MAT-file holds them, will do."""
+    """Return y as one label for each row. A single column, as a MAT-file holds them, will do."""
     if y is None:
         raise InvalidInput("GaussianNB requires y to be passed, but the target y is None.")
     labels = np.asarray(y)
@@ -59,7 +59,7 @@ def as_labels(y: ArrayLike | None, rows: int) -> NDArray:
 
 
 def distinct(labels: ArrayLike) -> NDArray:
-    """The classes among some labels, sorted."""
+    """Return the classes among some labels, sorted."""
     try:
         return np.unique(np.asarray(labels))
     except TypeError as error:

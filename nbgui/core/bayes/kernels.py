@@ -1,4 +1,4 @@
-"""One kernel density, a smoothed histogram, for each class and feature."""
+"""The kernel density likelihood: a smoothed histogram for each class and feature."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -19,7 +19,7 @@ from nbgui.core.bayes.tiles import TILE_BYTES, slices
 _KNOTS_AT_ONCE = 2**16
 _VALUES_AT_ONCE = 2**16
 _FEW_ROWS = 8
-_TAIL = 0.0007  # As much as a bell has beyond 3.2 deviations.
+_TAIL = 0.0007  # As much as a Gaussian has beyond 3.2 deviations.
 _NARROWEST_STRIPE = 8
 _TALLEST_BAND = 8192
 _BYTES = np.arange(256)
@@ -27,12 +27,12 @@ _ARRAYS = "bandwidth", "start", "step", "table"
 BACKGROUND = 1e-5
 """The share of every curve that is spread far and wide, the same in all classes, so that no density is 0."""
 
-_WIDTH = 1.5
+_BANDWIDTH_FACTOR = 1.5
 """The bandwidth is this × the deviation within the classes ÷ the cube root of the samples in a class.
 
 Chosen by fitting to 5, 30 or 480 samples a class and validating on other training samples, with Fashion-MNIST's pixels
 and scikit-learn's irises, wines, digits and breast cancer table. The mean accuracy was 85.1% at 0.5, 86.0% at 1, 86.2%
-at 1.5, 85.8% at 2 and 85.1% at 3; with bells it was 79.2%.
+at 1.5, 85.8% at 2 and 85.1% at 3; with Gaussians it was 79.2%.
 """
 
 _REACH = 5  # Bandwidths beyond the data that a table covers.
@@ -41,7 +41,7 @@ _TWO_VALUES_APART = 8  # Bandwidths. The kernel of one then adds nothing at the 
 
 @dataclass(frozen=True, eq=False)
 class Kernels:
-    """A `Likelihood` whose log-densities are known at evenly spaced knots, and run straight between them.
+    """The kernel density `Likelihood`, as log-densities at evenly spaced knots with linear interpolation.
 
     Beyond the knots every class's density falls with the square of the distance, so that no value has a density of 0.
     """
@@ -64,7 +64,10 @@ class Kernels:
 
     @classmethod
     def fit(cls, histograms: Histograms, variance: Variance, min_std: float | None) -> "Kernels":
-        """`min_std` is also the smallest bandwidth. A class with no value of a feature takes all the classes' curve."""
+        """Smooth the histograms, with a bandwidth of at least `min_std`.
+
+        A class with no value of a feature takes the curve of all the classes together.
+        """
         bells = Curves.fit(histograms.moments, variance, min_std)
         smoother = Smoother(histograms, bells, min_std)
         classes, features = bells.mean.shape
@@ -95,7 +98,7 @@ class Kernels:
         return self.bells.separation
 
     def log_likelihood(self, X: NDArray, progress: Progress = SILENT) -> Floats:
-        """The log-density of each of N rows under each class, N × K, in float64. A NaN drops that one factor."""
+        """Return the log-density of N rows under each class, N × K, in float64. A NaN drops that one factor."""
         result = np.zeros((len(X), len(self.mean)))
         if len(X) <= _FEW_ROWS:
             for row, x in enumerate(X):
@@ -113,13 +116,13 @@ class Kernels:
         return result
 
     def log_densities(self, x: NDArray) -> Floats:
-        """The terms of one row's log-likelihood, K × D; 0 where a value is missing or a feature is not active."""
+        """Return the K × D terms of one row's log-likelihood; 0 where a value is missing or a feature is not active."""
         knots, weights, tails = self._locate(x, slice(None))
         heights = self.table.reshape(-1, len(self.mean))[knots]
         return np.einsum("dj,djk->kd", weights, heights) + tails
 
     def slopes(self, start: Floats, end: Floats, labels: list[int]) -> Floats:
-        """Secants; 0 where a feature does not change."""
+        """Return the secant slopes; 0 where a feature does not change."""
         rise = self.log_densities(end)[labels] - self.log_densities(start)[labels]
         return rise / np.where(end == start, np.inf, end - start)
 
@@ -147,7 +150,7 @@ class Kernels:
         return {"h": (self.bandwidth[feature], self.bandwidth[feature])}
 
     def _locate(self, values: NDArray, features: slice) -> tuple[NDArray[np.int32], Floats, Floats | float]:
-        """The two knots around each value, their weights, and how far the density has fallen beyond the table.
+        """Return the two knots around each value, their weights, and the fall in log-density beyond the table.
 
         The last axis of `values` is the features. Knots are counted on through all of those features' tables.
         """
@@ -171,7 +174,7 @@ class Kernels:
         return knots, weights, tails
 
     def _sum(self, X: NDArray, features: slice) -> Floats:
-        """The log-likelihoods of those features alone."""
+        """Return the rows' log-likelihoods for those features alone, which are the columns of X."""
         table = self.table[features].reshape(-1, len(self.mean)).astype(np.float64)
         width = X.shape[1]
         if X.dtype == np.uint8 and len(X) > len(_BYTES):  # It pays to look up every byte's term once.
@@ -205,7 +208,7 @@ class Kernels:
 
 
 def _weighted_sums(table: Floats, lines: NDArray[np.int32], weights: Floats) -> Floats:
-    """For each row of `lines`, the weighted sum of those lines of the table. It is a sparse matrix product."""
+    """Return for each row of `lines` the weighted sum of those rows of the table, as a sparse matrix product."""
     from scipy.sparse import csr_array
 
     starts = np.arange(0, lines.size + 1, lines[0].size, dtype=np.int32)
@@ -213,7 +216,7 @@ def _weighted_sums(table: Floats, lines: NDArray[np.int32], weights: Floats) -> 
 
 
 class Smoother:
-    """Settles each feature's bandwidth, and the grid of its table, which has room for the kernels' tails."""
+    """Turns histograms into densities. It chooses each bandwidth, and a grid with room for the kernels' tails."""
 
     def __init__(self, histograms: Histograms, bells: Curves, min_std: float | None) -> None:
         self._histograms = histograms
@@ -229,13 +232,15 @@ class Smoother:
 
         spread = np.sqrt((count * bells.var).sum(axis=0) / total)
         samples = total / np.maximum(np.count_nonzero(count, axis=0), 1)
-        bandwidth = np.where(self._two_valued, (high - low) / _TWO_VALUES_APART, _WIDTH * spread / np.cbrt(samples))
+        bandwidth = np.where(
+            self._two_valued, (high - low) / _TWO_VALUES_APART, _BANDWIDTH_FACTOR * spread / np.cbrt(samples)
+        )
         self.bandwidth = np.maximum(bandwidth, np.maximum(histograms.grid.step, np.clip(min_std or 0, 0, 1e150)))
         margin = _REACH * self.bandwidth
         self.grid = Grid.covering(low - margin, high + margin, 2 * histograms.grid.bins, histograms.grid.step)
 
     def table(self, features: slice) -> tuple[Floats, Floats]:
-        """For those features: the value at which each table starts, and the log-densities, D × knots × K."""
+        """Return for those features the value at which each table starts, and the log-densities, D × knots × K."""
         grid, histograms = self.grid.take(features), self._histograms
         counts = grid.recount(histograms.counts[features], histograms.grid.take(features)).astype(np.float64)
         pooled = counts.sum(axis=2)
@@ -259,7 +264,7 @@ class Smoother:
 
 
 def _kernel_spectrum(variance: Floats, bins: int) -> Floats:
-    """The Fourier transform of a Gaussian of each variance, sampled at the bins and scaled to add up to 1."""
+    """Return the Fourier transform of a Gaussian of each variance, sampled at the bins and scaled to add up to 1."""
     distance = np.fft.fftfreq(bins, 1 / bins)
     kernel = np.exp(np.maximum(-0.5 * distance**2 / variance[:, None], -100))
     spectrum = np.fft.rfft(kernel).real

@@ -1,4 +1,4 @@
-"""The likelihood of naive Bayes: a curve for each class and feature. `Curves` and `Kernels` are its two kinds."""
+"""The interfaces of a likelihood and of its statistics. `Curves` and `Kernels` are the two kinds of likelihood."""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar, Protocol, Self
@@ -15,7 +15,7 @@ from nbgui.core.bayes.moments import Moments
 
 
 class Statistics(Protocol):
-    """All that a kind of likelihood keeps of its data. Those of two sets of rows merge into those of both."""
+    """The sufficient statistics that a likelihood is fitted from. Those of two sets of rows can be merged."""
 
     @staticmethod
     def check_size(classes: int, features: int) -> None:
@@ -23,15 +23,15 @@ class Statistics(Protocol):
 
     @classmethod
     def of(cls, X: NDArray, labels: Rows, classes: int, progress: Progress = SILENT) -> Self:
-        """From N × D values, NaN where missing, and each row's class from 0."""
+        """Compute the statistics of N × D values, NaN where missing, given each row's class from 0."""
 
     @classmethod
     def of_batches(cls, batches: Iterable[tuple[NDArray, Rows]], classes: int, width: int) -> Self:
-        """From any number of batches of values and labels, with no value missing."""
+        """Compute the statistics of any number of batches of values and labels, with no value missing."""
 
     @classmethod
     def matching(cls, moments: Moments, X: Floats, labels: Rows) -> Self:
-        """With those moments, and in all else like the rows."""
+        """Return statistics that have the given moments, and in all else are like those of the rows."""
 
     @property
     def moments(self) -> Moments: ...
@@ -40,7 +40,7 @@ class Statistics(Protocol):
 
 
 class Likelihood(Protocol):
-    """For K classes and D features. A missing value, and a feature that is not `active`, contribute nothing."""
+    """A density for each of K classes and D features. Missing values and inactive features contribute nothing."""
 
     name: ClassVar[LikelihoodName]
     title: ClassVar[str]
@@ -50,14 +50,14 @@ class Likelihood(Protocol):
     statistics: ClassVar[type[Any]]
     """The kind of `Statistics` that `fit` takes."""
     follows_samples: ClassVar[bool]
-    """One sample can raise the curve at its own value by much, so the curve says little of that sample."""
+    """Whether one sample can raise the curve at its own value by much, so that the curve says little of that sample."""
 
     @classmethod
     def fit(cls, statistics: Any, variance: Variance, min_std: float | None, /) -> Self: ...
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        """The inverse of `state`. Parts that do not fit together raise `KeyError`, `TypeError` or `ValueError`."""
+        """Rebuild the likelihood from `state`. Inconsistent parts raise `KeyError`, `TypeError` or `ValueError`."""
 
     @property
     def bells(self) -> Curves:
@@ -76,28 +76,28 @@ class Likelihood(Protocol):
     def separation(self) -> Floats: ...
 
     def log_likelihood(self, X: NDArray, progress: Progress = SILENT) -> Floats:
-        """The log-density of each of N rows under each class, N × K."""
+        """Return the log-density of each of N rows under each class, N × K."""
 
     def log_densities(self, x: NDArray) -> Floats:
-        """The terms of one row's log-likelihood, K × D."""
+        """Return the terms of one row's log-likelihood, K × D."""
 
     def slopes(self, start: Floats, end: Floats, labels: list[int]) -> Floats:
-        """For those classes, each term's change between two rows, divided by the change in its feature."""
+        """Return for those classes the secant slope of each log-density between two rows, len(labels) × D."""
 
     def extent(self, feature: int) -> tuple[float, float]:
-        """The range that holds nearly all of every class's curve."""
+        """Return the range of a feature that holds nearly all of every class's curve."""
 
     def outline(self, label: int, feature: int) -> Floats:
-        """Values of a feature, close enough together that the class's curve can be drawn through them."""
+        """Return values of a feature, close enough together that the class's curve can be drawn through them."""
 
     def density(self, label: int, feature: int, values: Floats) -> Floats:
-        """The height of one curve at those values."""
+        """Return one class's density for one feature, at those values."""
 
     def parameters(self, label: int, feature: int) -> dict[str, tuple[float, float]]:
-        """The numbers that shape one curve, by their usual symbols: each as measured, and as used."""
+        """Return the parameters of one curve, by their usual symbols: each as measured, and as used."""
 
     def take(self, features: slice) -> Self:
-        """The curves of those features alone."""
+        """Return the likelihood of those features alone."""
 
     def state(self) -> State: ...
 

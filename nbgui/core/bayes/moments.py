@@ -22,30 +22,30 @@ _FEW_CLASSES = 10  # With more, sorting the rows is quicker than a product for e
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """For K classes and D features. Where a class has no value of a feature, all three are 0."""
+    """The `Statistics` of `Curves`, for K classes and D features. All are 0 where a class has no value of a feature."""
 
     count: Floats
-    """K × 1 when nothing is missing, else K × D."""
+    """The number or total weight of the values: K × 1 when nothing is missing, else K × D."""
     mean: Floats
     m2: Floats
     """The sum of squared distances from the mean."""
 
     @staticmethod
     def check_size(classes: int, features: int) -> None:
-        """Three numbers a curve need no limit of their own."""
+        """Accept any size: three numbers a curve need no limit of their own."""
 
     @classmethod
     def of(
         cls, X: NDArray, labels: Rows, classes: int, progress: Progress = SILENT, weights: Floats | None = None
     ) -> "Moments":
-        """From N × D values, NaN where missing, and each row's class from 0. A row of weight 2 counts twice."""
+        """Measure N × D values, NaN where missing, given each row's class from 0. A row of weight 2 counts twice."""
         if X.dtype == np.uint8 and weights is None:
             return _of_bytes(X, labels, classes, progress)
         return _of_floats(X, labels, classes, weights, progress)
 
     @classmethod
     def of_batches(cls, batches: Iterable[tuple[NDArray, Rows]], classes: int, width: int) -> "Moments":
-        """From batches of values and labels, with no value missing. Each costs only as much as the classes in it."""
+        """Measure batches of values and labels, with no value missing. Each costs only as much as the classes in it."""
         count, (mean, m2) = np.zeros((classes, 1)), np.zeros((2, classes, width))
         for X, labels in batches:
             present, inverse = np.unique(labels, return_inverse=True)
@@ -60,7 +60,7 @@ class Moments:
 
     @classmethod
     def matching(cls, moments: "Moments", X: Floats, labels: Rows) -> "Moments":
-        """Bells need nothing of the rows but the moments."""
+        """Return `moments` unchanged: a Gaussian needs no histogram."""
         return moments
 
     @property
@@ -69,7 +69,7 @@ class Moments:
 
     @np.errstate(over="ignore", invalid="ignore")  # Curves.fit refuses what is not finite.
     def merged(self, other: "Moments") -> "Moments":
-        """The moments of both sets of rows together, by the pairwise rule of Chan, Golub and LeVeque."""
+        """Return the moments of both sets of rows together, by the pairwise rule of Chan, Golub and LeVeque."""
         count = self.count + other.count
         share = other.count / np.where(count > 0, count, 1)
         gap = other.mean - self.mean
@@ -90,7 +90,7 @@ def _of_bytes(X: NDArray[np.uint8], labels: Rows, classes: int, progress: Progre
 def _of_floats(X: NDArray, labels: Rows, classes: int, weights: Floats | None, progress: Progress) -> Moments:
     def measure(tile: Tile) -> Moments:
         block = gather(X, tile.rows, tile.columns).astype(np.float64, copy=False)
-        return _quickly(block) if weights is None else _carefully(block, weights[tile.rows])
+        return _from_raw_sums(block) if weights is None else _from_shifted_values(block, weights[tile.rows])
 
     count, mean, m2 = np.zeros((3, classes, X.shape[1]))
     tiles = class_tiles(X, labels, classes, TILE_BYTES // 8)
@@ -102,24 +102,24 @@ def _of_floats(X: NDArray, labels: Rows, classes: int, weights: Floats | None, p
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _quickly(block: Floats) -> Moments:
-    """From raw sums, but for columns that have gaps or lie far from 0 for their spread."""
+def _from_raw_sums(block: Floats) -> Moments:
+    """Return the columns' moments from raw sums, redoing those that have gaps or lie far from 0 for their spread."""
     ones = np.ones(len(block))
     sums, squares = ones @ block, np.einsum("ij,ij->j", block, block)
     count, mean = np.full(len(sums), float(len(block))), sums / len(block)
     m2 = squares - sums * mean
     unsafe = np.flatnonzero(~(m2 >= _SAFE_SHARE * squares))
     if len(unsafe) == len(sums):
-        return _carefully(block, ones)
+        return _from_shifted_values(block, ones)
     if len(unsafe):
-        redone = _carefully(block[:, unsafe], ones)
+        redone = _from_shifted_values(block[:, unsafe], ones)
         count[unsafe], mean[unsafe], m2[unsafe] = redone.count, redone.mean, redone.m2
     return Moments(count, mean, m2)
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _carefully(block: Floats, weights: Floats) -> Moments:
-    """Each column is measured from one of its own values, so that a constant's spread is exactly 0."""
+def _from_shifted_values(block: Floats, weights: Floats) -> Moments:
+    """Return the columns' moments, each measured from one of its own values, so a constant's spread is exactly 0."""
     if not weights.all():
         block = np.where(weights[:, None] > 0, block, np.nan)
     origin = block[weights.argmax()].copy()
@@ -137,7 +137,7 @@ def _carefully(block: Floats, weights: Floats) -> Moments:
 
 
 def byte_sums(X: NDArray[np.uint8], labels: Rows, classes: int, progress: Progress, text: str) -> Floats:
-    """2 × K × D: the sums, then the sums of squares."""
+    """Return each class's exact sums and then its sums of squares, 2 × K × D."""
     totals = np.zeros((2, classes, X.shape[1]))
     if is_column_major(X) or X.shape[1] < _SHORTEST_ROW:
         stripes = [stripe for rows in slices(len(X), _LONGEST_COLUMN) for stripe in _stripes(X[rows], labels[rows])]
@@ -152,7 +152,10 @@ def byte_sums(X: NDArray[np.uint8], labels: Rows, classes: int, progress: Progre
 
 
 def _add_rows(block: NDArray[np.uint8]) -> NDArray[np.int64]:
-    """In 16 bits, which is quickest. The squares' sums wrap round, and their high bytes' sums tell how often."""
+    """Return the columns' sums and sums of squares, added in 16 bits, which is quickest.
+
+    The squares' sums wrap round, and their high bytes' sums tell how often.
+    """
     runs = block.astype(np.uint16).reshape(-1, min(len(block), RUN), block.shape[1])
     sums, low, high = parts = np.empty((3, len(runs), block.shape[1]), np.uint16)
     np.add.reduce(runs, axis=1, out=sums)
@@ -193,7 +196,7 @@ def _stripes(X: NDArray[np.uint8], labels: Rows) -> list[_Stripe]:
 
 
 def _add_in_order(order: Rows | None, starts: Rows, columns: NDArray[np.uint8]) -> NDArray:
-    """`order` puts the rows in order of class, unless they are so already."""
+    """Return `byte_sums` for the classes that begin at `starts`. `order` sorts the rows by class, if they need it."""
     values = (columns if order is None else columns.take(order, axis=1)).astype(np.uint32)
     sums = np.add.reduceat(values, starts, axis=1, dtype=np.uint32)
     values *= values
@@ -201,7 +204,10 @@ def _add_in_order(order: Rows | None, starts: Rows, columns: NDArray[np.uint8]) 
 
 
 def _add_by_products(members: NDArray[np.bool_], columns: NDArray[np.uint8]) -> NDArray:
-    """`members` is runs × K × `RUN`. The squares of one run add up to under 2²⁴, so float32 is exact."""
+    """Return `byte_sums` by matrix products with `members`, the class indicators of runs × K × `RUN`.
+
+    The squares of one run add up to under 2²⁴, so float32 is exact.
+    """
     values, chosen = np.empty((len(columns), len(members) * RUN), np.float32), members.astype(np.float32)
     values[:, : columns.shape[1]], values[:, columns.shape[1] :] = columns, 0
     runs = values.reshape(len(columns), -1, RUN).transpose(1, 2, 0)

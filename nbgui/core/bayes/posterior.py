@@ -1,4 +1,4 @@
-"""From log-scores to the logarithms of probabilities."""
+"""The log-softmax, which turns joint log-probabilities into the log-posterior."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Log-likelihoods as two matrix products, by multiplying out each (x − mean)² / variance."""
+"""Gaussian log-likelihoods as two matrix products, by multiplying out each (x − mean)² / variance."""
 
 from functools import cached_property
 
@@ -41,7 +41,7 @@ class Expansion:
 
     @np.errstate(over="ignore", invalid="ignore")
     def sums(self, X: NDArray, progress: Progress) -> Floats:
-        """N × K, in float64. Not finite for a row with a missing or enormous value."""
+        """Return the N × K sums, in float64. They are not finite for a row with a missing or enormous value."""
         sums = np.zeros((len(self._constant), len(X)))
         for columns in slices(X.shape[1], _width(X, np.float64)):
             progress.check()
@@ -61,8 +61,8 @@ class Expansion:
         return sums.T + self._constant
 
     @np.errstate(over="ignore", invalid="ignore")
-    def clear_winners(self, X: NDArray, log_prior: Floats) -> Rows:
-        """Each row's best class by float32 products; −1 where their rounding could have decided it.
+    def argmax_float32(self, X: NDArray, log_prior: Floats) -> Rows:
+        """Return each row's best class by float32 products; −1 where their rounding could have decided it.
 
         A product of n terms, added in any order, is off by at most n roundings of the sum of their sizes, and forming
         a term takes five more. With `largest` above every |square|, the squared terms' sizes add up to at most
@@ -99,7 +99,7 @@ class Expansion:
         return square.astype(np.float32), linear.astype(np.float32), largest.astype(np.float32), reach
 
     def _centred(self, X: NDArray, columns: slice, dtype: type[np.floating]) -> NDArray:
-        """A fresh array, each value rounded to `dtype` once."""
+        """Return those columns less the centre, as a fresh array in which each value is rounded to `dtype` once."""
         if self._centre is None:
             return X[:, columns].astype(dtype)
         z = X[:, columns].astype(np.result_type(X, dtype))
@@ -108,7 +108,7 @@ class Expansion:
 
 
 def _product(coefficients: NDArray, z: NDArray) -> NDArray:
-    """coefficients @ z.T. With few classes, copying z would take several times as long as multiplying it."""
+    """Return coefficients @ z.T, in blocks: with few classes, copying z takes several times as long as multiplying."""
     whole = len(z) - len(z) % _BLOCK
     if not whole or is_column_major(z) or coefficients.size * _BLOCK > _SMALL:
         return coefficients @ z.T

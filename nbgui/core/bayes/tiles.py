@@ -12,7 +12,7 @@ TILE_BYTES = 3 * 2**20
 """A tile's size in the type that it is worked in. With much smaller ones the threads mostly wait for the GIL."""
 
 RUN = 256
-"""So many bytes add up within 16 bits."""
+"""The number of rows in a run: as many bytes as can be summed within 16 bits."""
 
 TALL = 16 * RUN
 """The most rows in a tile of a column-major matrix."""
@@ -20,16 +20,16 @@ TALL = 16 * RUN
 
 @dataclass(frozen=True)
 class Tile:
-    """Some columns of some rows of one class: up to `RUN` rows, or a multiple of that."""
+    """A block of a matrix whose rows are all of one class: up to `RUN` rows, or a multiple of that."""
 
     label: int
     rows: Rows | slice
-    """A slice where they lie together, which needs no gathering."""
+    """The rows' indexes, or a slice where they lie together, which needs no gathering."""
     columns: slice
 
 
 def class_tiles(X: NDArray, labels: Rows, classes: int, values: int) -> list[Tile]:
-    """Cover X in tiles of at most so many values."""
+    """Return tiles that cover X, each of one class and of at most so many `values`."""
     height = max(values // max(X.shape[1], 1) // RUN * RUN, TALL if is_column_major(X) else RUN)
     ends = np.cumsum(np.bincount(labels, minlength=classes))
     tiles = []
@@ -43,23 +43,23 @@ def class_tiles(X: NDArray, labels: Rows, classes: int, values: int) -> list[Til
 
 
 def by_class(labels: Rows, classes: int) -> Rows:
-    """The rows in order of class. NumPy sorts keys this small by radix, in linear time."""
+    """Return the rows' indexes in order of class. NumPy sorts keys this small by radix, in linear time."""
     return np.argsort(labels.astype(np.min_scalar_type(classes)), kind="stable")
 
 
 def is_column_major(X: NDArray) -> bool:
-    """Such a matrix, as MATLAB and pandas make, is read fastest in tall and narrow tiles."""
+    """Return whether X is stored by columns, as by MATLAB and pandas. It is then read fastest in tall, narrow tiles."""
     return abs(X.strides[0]) < abs(X.strides[1])
 
 
 def gather(X: NDArray, rows: Rows | slice, columns: slice) -> NDArray:
-    """X[rows, columns], read in the order in which it is stored."""
+    """Return X[rows, columns], read in the order in which it is stored."""
     if X.flags.f_contiguous and not isinstance(rows, slice):
         return X.T[columns].take(rows, axis=1).T
     return X[rows, columns]
 
 
 def slices(total: int, most: int) -> list[slice]:
-    """Cover `total` items in as few slices as possible, of about equal size and at most `most`, or else 1."""
+    """Cut `total` items into the fewest slices of about equal size that hold at most `most`, and at least one, each."""
     count = -(-total // max(most, 1))
     return [slice(total * part // count, total * (part + 1) // count) for part in range(count)]

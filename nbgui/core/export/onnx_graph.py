@@ -22,7 +22,7 @@ from nbgui.core.models.picture.preprocessing import LIGHT_GROUND, edges
 
 
 def model_graph(model: PictureModel) -> ModelProto:
-    """The whole file's content, for a model with pixel or pretrained features."""
+    """Return the whole ONNX model, for a picture model with pixel or pretrained features."""
     graph = Graph("batch")
     graph.add("Scan", "pictures", output="probabilities", body=_one_picture(model), num_scan_inputs=1)
     content = graph.model(
@@ -51,7 +51,7 @@ def _one_picture(model: PictureModel) -> GraphProto:
 
 
 def _light_on_dark(graph: Graph, pixels: str, frame: Frame) -> str:
-    """The picture, inverted where `Preprocessor.needs_inverting` would have it so."""
+    """Add operators that invert the picture where `Preprocessor.needs_inverting` would."""
     values = graph.cast(pixels, np.float64)
     brightness = graph.reshape(graph.add("ReduceMean", values, integers(2)), -1)
     places = edges(np.arange(frame.height * frame.width, dtype=np.int64).reshape(1, frame.height, frame.width))[0]
@@ -79,7 +79,7 @@ def _pretrained(graph: Graph, pixels: str, features: Pretrained) -> str:
 
 @singledispatch
 def _log_likelihood(curves: Likelihood, graph: Graph, values: str) -> str:
-    """Each class's log-likelihood of the values, but for any term that all classes share."""
+    """Add each class's log-likelihood of the values, but for any term that all classes share."""
     raise NotImplementedError(curves.name)
 
 
@@ -97,7 +97,7 @@ def _kernels(curves: Kernels, graph: Graph, values: str) -> str:
 
 
 @_log_likelihood.register
-def _bells(curves: Curves, graph: Graph, values: str) -> str:
+def _gaussians(curves: Curves, graph: Graph, values: str) -> str:
     deviations = graph.add("Mul", graph.add("Sub", values, curves.mean), curves.active / np.sqrt(2 * curves.var))
     peaks = (curves.active * -0.5 * np.log(2 * np.pi * curves.var)).sum(axis=1)
     return graph.add(

@@ -14,7 +14,7 @@ _KINDS = ("pixels", "pretrained")
 
 
 def require_exportable(model: Model) -> PictureModel:
-    """The model, if ONNX's standard operators can compute its features. Any other is refused."""
+    """Return the model if ONNX's standard operators can compute its features, and refuse any other."""
     if isinstance(model, PictureModel) and model.features.name in _KINDS:
         return model
     message = tr("Only a model of pictures with “pixels” or “pretrained” features can be exported as ONNX.")
@@ -22,7 +22,24 @@ def require_exportable(model: Model) -> PictureModel:
 
 
 def export_onnx(model: Model, path: str | Path) -> None:
-    """Write one file that turns `pictures`, at the model's size, into calibrated `probabilities`."""
+    """Write a model as one ONNX file, which runs without nbgui.
+
+    Its input `pictures` is uint8 of shape (n, height, width, channels), at the model's size. Its output
+    `probabilities` is float32 of shape (n, n_classes), calibrated.
+
+    Parameters
+    ----------
+    model : Model
+        A model of pictures, with `pixels` or `pretrained` features.
+    path : str or Path
+        The file to write or replace.
+
+    Raises
+    ------
+    NbguiError
+        For any other model, if the network's weights are absent, or if `path` is the model's own file or one
+        that it was trained from.
+    """
     from nbgui.core.export.onnx_graph import model_graph
 
     guard_export(path, inputs=[model.file, *model.inputs])
