@@ -168,16 +168,12 @@ class _PooledTrace(Trace):
     maps: tuple[Floats32, ...]
 
     def hand_back(self, weights: Floats, reference: Floats) -> tuple[Floats, dict[str, float]]:
-        frame = self.features.frame
-        return np.sum(
-            [own.over(frame) - usual.over(frame) for own, usual in self._attributions(weights, reference)], 0
-        ), {}
+        frame, layers = self.features.frame, self._attributions(weights, reference)
+        return np.sum([own.over(frame) - usual.over(frame) for own, usual in layers], 0), {}
 
     def at(self, weights: Floats, reference: Floats, y: int, x: int) -> Floats:
-        place = self.features.frame, y, x
-        return np.concatenate(
-            [own.at(*place) - usual.at(*place) for own, usual in self._attributions(weights, reference)], None
-        )
+        place, layers = (self.features.frame, y, x), self._attributions(weights, reference)
+        return np.concatenate([own.at(*place) - usual.at(*place) for own, usual in layers], None)
 
     def _attributions(self, weights: Floats, reference: Floats) -> Iterator[tuple[_Attribution, _Attribution]]:
         """Yield for each layer what this picture adds, and what is taken away for the reference."""
