@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.threads import single_threaded_blas
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.array_pictures import ArrayPictures
@@ -94,7 +94,7 @@ class Recording:
         """Write the frames as JPEG files to a new subfolder of `folder`, and return their paths."""
         paths = [folder / self.name / f"{self.name[-6:]}-{number:03}.jpg" for number in range(1, len(self) + 1)]
         for path, content in zip(paths, self._files, strict=True):
-            with replacing(path) as file:
+            with atomic_write(path) as file:
                 file.write(content)
         return paths
 

@@ -28,7 +28,7 @@ os.fsync = wait
 main(["train", "iris", "--report", str(folder / "out")])
 """
 WRITE = """
-with atomic.replacing(folder / "out") as file:
+with atomic.atomic_write(folder / "out") as file:
     file.write(b"new")
     wait()
 """
@@ -38,7 +38,7 @@ atomic.write_new(folder / "out", b"new")
 """
 RENAME = """
 Path.replace = wait
-with atomic.replacing(folder / "out") as file:
+with atomic.atomic_write(folder / "out") as file:
     file.write(b"new")
 """
 
@@ -57,7 +57,7 @@ def contents(folder):
 
 
 def export(path):
-    with atomic.replacing(path) as file:
+    with atomic.atomic_write(path) as file:
         file.write(b"other")
 
 

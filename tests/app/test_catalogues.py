@@ -95,7 +95,7 @@ def test_no_refusal_or_notice_is_written_straight_in_english():
 
     spoken = "NbguiError", "AmbiguousError", "Notice", "Note", "step", "batches"
     found = [place for place, name, text in calls() if name in spoken and is_english(text)]
-    assert [place for place in found if "memory_pictures.py" not in place] == []  # Only programs meet those.
+    assert [place for place in found if "io/inputs.py" not in place] == []  # Only programs meet those.
 
 
 def test_a_stored_text_is_english_and_brings_no_format_of_its_own():

@@ -83,7 +83,7 @@ def test_wildcards_are_expanded_where_the_shell_does_not(nbgui, model_file, tmp_
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), MemoryError(), KeyboardInterrupt()])
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, failure):
     (path := tmp_path / "kept").write_bytes(b"old")
-    with pytest.raises((NbguiError, type(failure))), atomic.replacing(path) as file:
+    with pytest.raises((NbguiError, type(failure))), atomic.atomic_write(path) as file:
         file.write(b"new")
         raise failure
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"old"
@@ -103,7 +103,7 @@ def test_windows_replaces_a_file_once_it_is_closed(tmp_path, monkeypatch, refusa
     monkeypatch.setattr(Path, "replace", replace_later)
     monkeypatch.setattr(atomic.time, "sleep", lambda _: None)
     try:
-        with atomic.replacing(path) as file:
+        with atomic.atomic_write(path) as file:
             file.write(b"new")
     except NbguiError as error:
         assert content == b"old" and "open in another program" in str(error)

@@ -5,7 +5,17 @@ import pytest
 from PIL import Image
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from nbgui.core import NbguiError, ReadOptions, Settings, classify, label_pictures, new_project, save_model, sort_pile
+from nbgui.core import (
+    NbguiError,
+    ReadOptions,
+    Settings,
+    classify,
+    label_pictures,
+    load_project,
+    new_project,
+    save_model,
+    sort_pile,
+)
 from nbgui.core.export.project_results import project_results
 from nbgui.core.features.lda import fit_lda_to_scatter
 from nbgui.core.project.catalogue import ChangedPictures
@@ -24,14 +34,15 @@ def project(tmp_path):
 
 @pytest.mark.parametrize("strategy", [Supervised(), SemiSupervised()], ids=lambda each: type(each).__name__)
 def test_results_hold_the_users_labels_the_models_answers_and_the_run(project, strategy, tmp_path):
-    project = project.labelled([0], NONE_OF_THESE).labelled([1], REMOVED)
+    Image.new("RGB", (16, 16), "white").save(tmp_path / "photos" / "white.png")
+    project = load_project(project.path).labelled([21], NONE_OF_THESE).labelled([1], REMOVED)
     results = project_results(project, strategy, PIXELS)
-    first, *others = results.records()
-    assert (first["label"], first["source"], first["unfamiliar"], len(others)) == (None, "user", True, 19)
+    *others, odd = results.records()
+    assert (odd["label"], odd["source"], odd["unfamiliar"], len(others)) == (None, "user", True, 20)
     by_model = [each for each in others if each["source"] == "model"]
     assert len(by_model) == 9 and all(each["label"] == colour_of(each["input"]) for each in by_model)
     assert results.outcome.run.model.classes == project.classes == strategy.train(project, PIXELS).run.model.classes
-    assert results.copy_to(tmp_path / "out") == {"None of these": 1, "blue": 5, "green": 7, "red": 7}
+    assert results.copy_to(tmp_path / "out") == {"None of these": 1, "blue": 6, "green": 7, "red": 7}
     with pytest.raises(NbguiError, match="input"):
         save_model(results.model, project.pictures.path(3))
 

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from nbgui.core import ReadOptions, load_dataset, train
 from nbgui.core.project import persistent_map
+from nbgui.core.project.classes import EditedLabels
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.opening import PILE, open_project
-from nbgui.core.project.overlay import EditedLabels, sample_key
+from nbgui.core.project.overlay import sample_key
 from nbgui.core.project.persistent_map import ABSENT, PersistentMap
 from nbgui.core.project.picture_files import prepare_addition
 from nbgui.core.project.runs import Trained, renamed, with_run

@@ -26,7 +26,7 @@ def test_histograms_never_overlap_and_the_other_curve_can_lie_over_them(start):
     app.key(view.compare, Qt.Key.Key_Space)
     _, solid, (dashed,) = drawn(plot)
     column = next(each for each in app.session.model.columns if each.name == plot.chart.title)
-    for item, curves in ((solid[2], column.curves), (dashed, column.curves.bells)):
+    for item, curves in ((solid[2], column.curves), (dashed, column.curves.gaussians)):
         np.testing.assert_allclose(item.yData, curves.density(2, 0, item.xData))
     assert view.compare.text() == "Compare with a bell"
 

@@ -27,7 +27,7 @@ _TRIES = 6
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Yield a file to write, which atomically replaces `path`, or its link's target, once complete and on the disk."""
     target = Path(os.path.realpath(path))
     try:

@@ -44,7 +44,7 @@ class Curves:
         "The likelihood, p({column} | class): the density of the class's Gaussian, of mean μ, deviation σ"
     )
     statistics: ClassVar[type[Moments]] = Moments
-    follows_samples: ClassVar[bool] = False
+    is_nonparametric: ClassVar[bool] = False
     mean: Floats
     var: Floats
     """The variances with the floor applied, so always above 0. `raw_var` holds them without it."""
@@ -88,7 +88,7 @@ class Curves:
         return Curves(*(getattr(self, field.name)[..., features] for field in fields(self)))
 
     @property
-    def bells(self) -> "Curves":
+    def gaussians(self) -> "Curves":
         return self
 
     @cached_property

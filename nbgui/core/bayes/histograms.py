@@ -116,7 +116,7 @@ class Histograms:
         return reduce(cls.merged, (cls.of(X, labels, classes) for X, labels in batches), nothing)
 
     @classmethod
-    def matching(cls, moments: Moments, X: Floats, labels: Rows) -> "Histograms":
+    def with_moments(cls, moments: Moments, X: Floats, labels: Rows) -> "Histograms":
         """Count the rows after moving each class to its mean in `moments`. A class with none gets one row there."""
         own = Moments.of(X, labels, len(moments.mean))
         absent = np.flatnonzero((own.count[:, 0] == 0) & (moments.count[:, 0] > 0))

@@ -52,8 +52,8 @@ class Kernels:
         "The likelihood, p({column} | class): the class's kernel density, of bandwidth h"
     )
     statistics: ClassVar[type[Histograms]] = Histograms
-    follows_samples: ClassVar[bool] = True
-    bells: Curves
+    is_nonparametric: ClassVar[bool] = True
+    gaussians: Curves
     bandwidth: Floats
     """The deviation of each feature's kernel, which all the classes share."""
     start: Floats
@@ -68,34 +68,34 @@ class Kernels:
 
         A class with no value of a feature takes the curve of all the classes together.
         """
-        bells = Curves.fit(histograms.moments, variance, min_std)
-        smoother = Smoother(histograms, bells, min_std)
-        classes, features = bells.mean.shape
+        gaussians = Curves.fit(histograms.moments, variance, min_std)
+        smoother = Smoother(histograms, gaussians, min_std)
+        classes, features = gaussians.mean.shape
         start, table = np.empty(features), np.empty((features, smoother.grid.bins, classes), np.float32)
         stripes = slices(features, _KNOTS_AT_ONCE // table[0].size)
         for stripe, part in in_threads(smoother.table, stripes, SILENT, "", threads_for(table.size)):
             start[stripe], table[stripe] = part
-        table[~bells.active] = 0
-        return cls(bells, smoother.bandwidth, start, smoother.grid.step, table)
+        table[~gaussians.active] = 0
+        return cls(gaussians, smoother.bandwidth, start, smoother.grid.step, table)
 
     def take(self, features: slice) -> "Kernels":
-        return Kernels(self.bells.take(features), *(getattr(self, name)[features] for name in _ARRAYS))
+        return Kernels(self.gaussians.take(features), *(getattr(self, name)[features] for name in _ARRAYS))
 
     @property
     def mean(self) -> Floats:
-        return self.bells.mean
+        return self.gaussians.mean
 
     @property
     def std(self) -> Floats:
-        return self.bells.std
+        return self.gaussians.std
 
     @property
     def active(self) -> NDArray[np.bool_]:
-        return self.bells.active
+        return self.gaussians.active
 
     @property
     def separation(self) -> Floats:
-        return self.bells.separation
+        return self.gaussians.separation
 
     def log_likelihood(self, X: NDArray, progress: Progress = SILENT) -> Floats:
         """Return the log-density of N rows under each class, N × K, in float64. A NaN drops that one factor."""
@@ -128,7 +128,7 @@ class Kernels:
 
     def extent(self, feature: int) -> tuple[float, float]:
         if not self.active[feature]:
-            return self.bells.extent(feature)
+            return self.gaussians.extent(feature)
         shares = np.cumsum(np.exp(self.table[feature], dtype=np.float64) * self.step[feature], axis=0)
         knots = np.flatnonzero(((shares > _TAIL) & (shares < shares[-1] - _TAIL)).any(axis=1))
         low, high = self.start[feature] + self.step[feature] * (knots[[0, -1]] + [-1, 1])
@@ -136,13 +136,13 @@ class Kernels:
 
     def outline(self, label: int, feature: int) -> Floats:
         if not self.active[feature]:
-            return self.bells.outline(label, feature)
+            return self.gaussians.outline(label, feature)
         every = max(int(self.bandwidth[feature] / self.step[feature] / 4), 1)
         return self.start[feature] + self.step[feature] * np.arange(0, self.table.shape[1], every)
 
     def density(self, label: int, feature: int, values: Floats) -> Floats:
         if not self.active[feature]:
-            return self.bells.density(label, feature, values)
+            return self.gaussians.density(label, feature, values)
         knots, weights, tails = self._locate(values[:, None], slice(feature, feature + 1))
         return np.exp((self.table[feature, knots, label] * weights).sum(axis=2) + tails)[:, 0]
 
@@ -191,20 +191,20 @@ class Kernels:
         return sums
 
     def state(self) -> State:
-        return {"bells": self.bells.state(), **{name: getattr(self, name) for name in _ARRAYS}}
+        return {"bells": self.gaussians.state(), **{name: getattr(self, name) for name in _ARRAYS}}
 
     @classmethod
     def from_state(cls, state: State) -> "Kernels":
-        bells, table = Curves.from_state(state["bells"]), np.asarray(state["table"], np.float32)
+        gaussians, table = Curves.from_state(state["bells"]), np.asarray(state["table"], np.float32)
         bandwidth, start, step = (np.asarray(state[name], np.float64) for name in ("bandwidth", "start", "step"))
-        if table.ndim != 3 or table.shape[::-2] != bells.mean.shape or table.shape[1] < 2:
+        if table.ndim != 3 or table.shape[::-2] != gaussians.mean.shape or table.shape[1] < 2:
             raise ValueError("the table of densities does not fit the classes and the features")
-        if not bandwidth.shape == start.shape == step.shape == bells.active.shape:
+        if not bandwidth.shape == start.shape == step.shape == gaussians.active.shape:
             raise ValueError("the kernels disagree on the number of features")
         finite = all(np.isfinite(each).all() for each in (bandwidth, start, step, table))
         if not (finite and (step > 0).all() and (bandwidth > 0).all()):
             raise ValueError("a kernel density is impossible")
-        return cls(bells, bandwidth, start, step, table)
+        return cls(gaussians, bandwidth, start, step, table)
 
 
 def _weighted_sums(table: Floats, lines: NDArray[np.int32], weights: Floats) -> Floats:
@@ -218,19 +218,19 @@ def _weighted_sums(table: Floats, lines: NDArray[np.int32], weights: Floats) -> 
 class Smoother:
     """Turns histograms into densities. It chooses each bandwidth, and a grid with room for the kernels' tails."""
 
-    def __init__(self, histograms: Histograms, bells: Curves, min_std: float | None) -> None:
+    def __init__(self, histograms: Histograms, gaussians: Curves, min_std: float | None) -> None:
         self._histograms = histograms
-        self._count = count = np.broadcast_to(histograms.moments.count, bells.mean.shape)
-        low, high = self._ends = np.where(bells.active, [histograms.low, histograms.high], bells.mean[0])
+        self._count = count = np.broadcast_to(histograms.moments.count, gaussians.mean.shape)
+        low, high = self._ends = np.where(gaussians.active, [histograms.low, histograms.high], gaussians.mean[0])
         total = np.maximum(count.sum(axis=0), 1)
         above = (count * (histograms.moments.mean - low)).sum(axis=0) / total
         self._mean = low + above
         # Only a feature that takes no value between its ends has this variance, the largest that its mean allows.
         squares = histograms.moments.m2 + count * np.where(count > 0, histograms.moments.mean - self._mean, 0) ** 2
         variance, largest = squares.sum(axis=0) / total, above * (high - self._mean)
-        self._two_valued = bells.active & np.isclose(variance, largest, rtol=1e-9, atol=0)
+        self._two_valued = gaussians.active & np.isclose(variance, largest, rtol=1e-9, atol=0)
 
-        spread = np.sqrt((count * bells.var).sum(axis=0) / total)
+        spread = np.sqrt((count * gaussians.var).sum(axis=0) / total)
         samples = total / np.maximum(np.count_nonzero(count, axis=0), 1)
         bandwidth = np.where(
             self._two_valued, (high - low) / _TWO_VALUES_APART, _BANDWIDTH_FACTOR * spread / np.cbrt(samples)

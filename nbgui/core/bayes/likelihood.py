@@ -30,7 +30,7 @@ class Statistics(Protocol):
         """Compute the statistics of any number of batches of values and labels, with no value missing."""
 
     @classmethod
-    def matching(cls, moments: Moments, X: Floats, labels: Rows) -> Self:
+    def with_moments(cls, moments: Moments, X: Floats, labels: Rows) -> Self:
         """Return statistics that have the given moments, and in all else are like those of the rows."""
 
     @property
@@ -49,7 +49,7 @@ class Likelihood(Protocol):
     """What a factor is, in terms of `parameters`, before translation. It has the field `{column}`."""
     statistics: ClassVar[type[Any]]
     """The kind of `Statistics` that `fit` takes."""
-    follows_samples: ClassVar[bool]
+    is_nonparametric: ClassVar[bool]
     """Whether one sample can raise the curve at its own value by much, so that the curve says little of that sample."""
 
     @classmethod
@@ -60,7 +60,7 @@ class Likelihood(Protocol):
         """Rebuild the likelihood from `state`. Inconsistent parts raise `KeyError`, `TypeError` or `ValueError`."""
 
     @property
-    def bells(self) -> Curves:
+    def gaussians(self) -> Curves:
         """The Gaussian curves of the same data, which hold each class's mean and deviation."""
 
     @property

@@ -59,7 +59,7 @@ class Moments:
         return cls(count, mean, m2)
 
     @classmethod
-    def matching(cls, moments: "Moments", X: Floats, labels: Rows) -> "Moments":
+    def with_moments(cls, moments: "Moments", X: Floats, labels: Rows) -> "Moments":
         """Return `moments` unchanged: a Gaussian needs no histogram."""
         return moments
 

@@ -90,7 +90,7 @@ class DensityChart:
 
     @property
     def other_kind(self) -> type[Likelihood]:
-        return Kernels if self.curves is self.curves.bells else Curves
+        return Kernels if self.curves is self.curves.gaussians else Curves
 
     @property
     def has_other(self) -> bool:
@@ -101,7 +101,7 @@ class DensityChart:
     def other(self) -> "DensityChart":
         """The same chart with the other kind of curves, if it `has_other`."""
         fit = self._fit_kernels if self.other_kind is Kernels else None
-        return replace(self, curves=fit() if fit else self.curves.bells)
+        return replace(self, curves=fit() if fit else self.curves.gaussians)
 
     def span(self, value: float | None) -> tuple[float, float]:
         """The range to show, widened to take in a marked value."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nbgui.core.base import wording
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.colours import Colour, class_colour, evidence_colours
 from nbgui.core.explain.evidence import WaterfallStep
 from nbgui.core.explain.explanation import Explanation
@@ -68,7 +68,7 @@ def write_evidence_png(explanation: Explanation, path: Path) -> list[str]:
     for x, label, colour in zip((220, 560), (found.label, found.versus), colours, strict=True):
         draw.rectangle((x, y + 2, x + 16, y + 18), colour)
         write(x + 24, y, f"for {explanation.model.classes[label]}")
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         image.save(file, "PNG")
     if with_boxes:
         return [f"No installed font can draw {wording.listed(with_boxes, 3)}. For Chinese, install Noto Sans CJK."]

@@ -18,7 +18,7 @@ from nbgui.core.features.graph import Graph, Operand, declare, integers
 from nbgui.core.features.pretrained import Pretrained
 from nbgui.core.features.weights import check_weights, find_weights
 from nbgui.core.models.picture.model import PictureModel
-from nbgui.core.models.picture.preprocessing import LIGHT_GROUND, edges
+from nbgui.core.models.picture.preprocessing import LIGHT_BACKGROUND, border_pixels
 
 
 def model_graph(model: PictureModel) -> ModelProto:
@@ -54,11 +54,13 @@ def _light_on_dark(graph: Graph, pixels: str, frame: Frame) -> str:
     """Add operators that invert the picture where `Preprocessor.needs_inverting` would."""
     values = graph.cast(pixels, np.float64)
     brightness = graph.reshape(graph.add("ReduceMean", values, integers(2)), -1)
-    places = edges(np.arange(frame.height * frame.width, dtype=np.int64).reshape(1, frame.height, frame.width))[0]
+    places = border_pixels(np.arange(frame.height * frame.width, dtype=np.int64).reshape(1, frame.height, frame.width))[
+        0
+    ]
     # An edge has an even length, so its median lies between the last two of its brighter half and one more.
     brighter, _ = graph.add_several("TopK", 2, graph.add("Gather", brightness, places), integers(len(places) // 2 + 1))
     ground = graph.add("ReduceMean", graph.add("Gather", brighter, integers(-2, -1)))
-    threshold = graph.add("Max", graph.add("ReduceMean", brightness), np.array(LIGHT_GROUND, np.float64))
+    threshold = graph.add("Max", graph.add("ReduceMean", brightness), np.array(LIGHT_BACKGROUND, np.float64))
     return graph.add("Where", graph.add("Greater", ground, threshold), graph.add("BitwiseNot", pixels), pixels)
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.language import tr
 from nbgui.core.models.model import Model
@@ -44,5 +44,5 @@ def export_onnx(model: Model, path: str | Path) -> None:
 
     guard_export(path, inputs=[model.file, *model.inputs])
     content = model_graph(require_exportable(model)).SerializeToString()
-    with replacing(Path(path)) as file:
+    with atomic_write(Path(path)) as file:
         file.write(content)

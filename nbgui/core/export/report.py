@@ -13,7 +13,7 @@ import numpy as np
 
 from nbgui import __version__
 from nbgui.core.base import wording
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.colours import Colour, class_colour
 from nbgui.core.base.language import tr, tr_count, tr_in
 from nbgui.core.base.locations import bundled
@@ -71,7 +71,7 @@ def write_report(run: Run, path: Path, colours: Sequence[Colour] = (), progress:
         wording=wording,
         version=__version__,
     )
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(text.encode("utf-8", "backslashreplace"))
 
 

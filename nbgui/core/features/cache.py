@@ -51,7 +51,7 @@ class FeatureCache:
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         self._close()
 
-    def holds(self, key: bytes) -> bool:
+    def contains(self, key: bytes) -> bool:
         return bool(self._run("SELECT 1 FROM uses WHERE key = ?", key))
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.locations import cache_folder
 from nbgui.core.base.types import Floats32, Pixels
@@ -89,6 +89,6 @@ def _cached_graph(variant: Variant, weights: Path) -> bytes:
         if graph := verified(key, path.read_bytes()):
             return graph
     graph = build_graph(variant, weights)
-    with suppress(NbguiError), replacing(path) as file:
+    with suppress(NbguiError), atomic_write(path) as file:
         file.writelines([checksum(key, graph), graph])
     return graph

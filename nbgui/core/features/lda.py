@@ -19,7 +19,7 @@ from nbgui.core.base.types import Floats, Floats32, Rows, State
 from nbgui.core.bayes.moments import Moments
 from nbgui.core.data.groups import count_by_class
 from nbgui.core.data.split import folds
-from nbgui.core.features.ridge import TASK, Design, Ridge, best_penalty, intercept_tilt
+from nbgui.core.features.ridge import TASK, Design, Ridge, best_penalty, intercept_bias
 from nbgui.core.features.stage import Stage
 
 _TRIAL_PICTURES = 1000
@@ -127,7 +127,7 @@ def fit_lda(
     axes = np.zeros((width, turn.shape[1]))
     for members in weight_groups.T:
         axes[members] += weights * design.scale[:, None]
-    left_out = (ridge.left_out(exact, groups) - intercept_tilt(targets, groups)) @ turn
+    left_out = (ridge.left_out(exact, groups) - intercept_bias(targets, groups)) @ turn
     seen, unseen = (Moments.of(points, labels, classes, progress) for points in (ridge.fitted @ turn, left_out))
     return LdaFit(Lda(mean, axes), left_out, _expected(seen, unseen, independent))
 

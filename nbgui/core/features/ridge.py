@@ -174,7 +174,7 @@ def best_penalty(design: Design, targets: Floats32, groups: Rows, progress: Prog
     spectrum, basis = np.linalg.eigh(np.concatenate(lower, dtype=np.float64))
     unit = spectrum.mean() or 1.0
     projected, parts = basis.T @ targets, [(block, basis[block]) for block in blocks(groups)]
-    tilt, results = intercept_tilt(targets, groups), []
+    tilt, results = intercept_bias(targets, groups), []
     for penalty in _PENALTIES * unit:
         progress.check()
         kept = spectrum / (spectrum + penalty)
@@ -185,7 +185,7 @@ def best_penalty(design: Design, targets: Floats32, groups: Rows, progress: Prog
     return max(results)
 
 
-def intercept_tilt(targets: Floats32, groups: Rows) -> Floats:
+def intercept_bias(targets: Floats32, groups: Rows) -> Floats:
     """Return for each row the mean target of the rows outside its group, which is part of its left-out fit.
 
     It leans away from the row's own class, and so gives that class away wherever the features say little.

@@ -15,7 +15,7 @@ import numpy as np
 
 from nbgui import __version__
 from nbgui.core.base import limits
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.settings import Fit, Priors, Settings, Variance
@@ -57,7 +57,7 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         "state": model.state(),
     }
     text = json.dumps(manifest, default=put_aside, indent=1)
-    with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+    with atomic_write(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, text)
         for name, array in arrays.items():
             with archive.open(name, "w", force_zip64=True) as member:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nbgui.core.base import limits
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.locations import cache_folder
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io.images import encode_png
@@ -37,6 +37,6 @@ def files_of(pictures: Pictures, rows: Sequence[int], folder: Path) -> list[Path
 def write(folder: Path, content: bytes) -> Path:
     """Write a file in `folder`, named after the hash of its content, and return its path."""
     path = folder / f"Pasted {hashlib.sha256(content).hexdigest()[:12]}.png"
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(content)
     return path

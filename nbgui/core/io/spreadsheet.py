@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO, cast
 
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋－＠]|\s*-(?!\d+(\.\d+)?\Z)")
 
@@ -26,7 +26,7 @@ def unescape_formula(text: str) -> str:
 @contextmanager
 def csv_file(path: Path) -> Iterator[TextIO]:
     """Yield a text file that atomically replaces `path`. Its byte-order mark tells Excel that it is UTF-8."""
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         yield cast(TextIO, codecs.getwriter("utf-8-sig")(file, "backslashreplace"))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from nbgui.core.base import limits
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
@@ -47,7 +47,7 @@ def write_pack(project: Project, path: Path, progress: Progress = SILENT) -> Non
         raise NbguiError(text)
     file = ProjectFile(root / f"{_safe(project.name) or 'project'}{PROJECT_SUFFIX}")
     run = project.file.read_blob(RUN_BLOB) if project.file and project.file.path.is_file() else None
-    with replacing(path) as output, zipfile.ZipFile(output, "w", strict_timestamps=False) as archive:
+    with atomic_write(path) as output, zipfile.ZipFile(output, "w", strict_timestamps=False) as archive:
         archive.writestr(file.path.name, file.content(record, {RUN_BLOB: run} if run else {}))
         for number, (target, source) in enumerate(members.items()):
             progress.step(tr("Packing"), number, len(members))

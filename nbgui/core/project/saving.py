@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
@@ -42,7 +42,7 @@ def save_as(project: Project, path: Path, progress: Progress = SILENT) -> Projec
     for number, (key, each) in enumerate(added.items()):
         progress.step(tr("Copying pictures"), number, len(added))
         if (source := Path(each.path)).is_relative_to(own) and stamp_of(each.path):
-            with replacing(target := picture_folder(moved) / source.relative_to(own)) as copy:
+            with atomic_write(target := picture_folder(moved) / source.relative_to(own)) as copy:
                 copy.write(source.read_bytes())
             # With no time in its stamp, the copy is recognised by its digest when the project is next opened.
             copies[key] = each._replace(

@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
@@ -139,7 +139,7 @@ class ProjectFile:
         """Write a whole new project, at revision 1, in place of any that is there; and return it with its identity."""
         created = replace(self, identity="" if self.is_automatic else uuid.uuid4().hex)
         content = created.content(record, blobs)
-        with replacing(self.path) as file:
+        with atomic_write(self.path) as file:
             file.write(content)
             file.flush()
             # SQLite would apply a crashed writer's journal to the new file. Opening the old file uses it up.
@@ -244,7 +244,7 @@ class ProjectFile:
         copy = next(
             each for each in map(self.path.with_name, names) if not each.exists() or each.read_bytes() == content
         )
-        with replacing(copy) as file:
+        with atomic_write(copy) as file:
             file.write(content)
         database.execute("REPLACE INTO blobs VALUES (?, ?)", (_IDENTITY, _identity(database).encode()))
         database.executemany("UPDATE entries SET value = ? WHERE kind = ? AND key = ?", changes)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QImage, QPaintDevice, QPainter, QPi
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QWidget
 
-from nbgui.core.base.atomic import replacing
+from nbgui.core.base.atomic import atomic_write
 from nbgui.core.base.language import tr
 from nbgui.ui import dialogs, exports
 from nbgui.ui.qimage import png_bytes
@@ -103,7 +103,7 @@ def _encode(chart: QWidget, suffix: str) -> bytes:
 
 
 def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(content)
 
 

@@ -96,7 +96,7 @@ class CurveFitter:
 
     def classifier_on_axes(self, fit: LdaFit, labels: Rows) -> Classifier:
         """Fit a classifier on LDA's axes, with the densities that new pictures are expected to follow."""
-        return self.classifier(self._kind.statistics.matching(fit.moments, fit.left_out, labels), fit.lda)
+        return self.classifier(self._kind.statistics.with_moments(fit.moments, fit.left_out, labels), fit.lda)
 
     def held_out_on_axes(self, fit: LdaFit, labels: Rows, rows: Rows, fold: Rows) -> Floats:
         """Return the log-likelihoods of the training pictures `rows`, each projected as if left out of LDA.
@@ -104,13 +104,13 @@ class CurveFitter:
         A density that follows single samples is also fitted without the picture's fold. `fold` has a number for every
         training picture.
         """
-        if not self._kind.follows_samples:
+        if not self._kind.is_nonparametric:
             return self.classifier_on_axes(fit, labels).curves.log_likelihood(fit.left_out[rows], self.progress)
         result = np.zeros((len(rows), self.classes))
         for number in np.unique(fold[rows]):
             rest, held = fold != number, fold[rows] == number
             curves = self._fit(
-                self._kind, self._kind.statistics.matching(fit.moments, fit.left_out[rest], labels[rest])
+                self._kind, self._kind.statistics.with_moments(fit.moments, fit.left_out[rest], labels[rest])
             )
             result[held] = curves.log_likelihood(fit.left_out[rows[held]], self.progress)
         return result

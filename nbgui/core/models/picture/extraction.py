@@ -124,7 +124,7 @@ def _keys(prefix: bytes | None, pictures: Pictures, cache: FeatureCache, progres
     for row in range(len(pictures)):
         progress.step(tr("Looking for saved features"), row, len(pictures))
         keys.append(_key(prefix, pictures, row))
-        missing += not cache.holds(keys[-1])
+        missing += not cache.contains(keys[-1])
     return keys, missing
 
 

@@ -81,7 +81,7 @@ class InputPixels(Space):
         stored = self.stored_curves
         if self.stored_width == self.stage.width:
             return stored
-        mean, var = (each.astype(np.float32)[:, self._sources] for each in (stored.mean, stored.bells.var))
+        mean, var = (each.astype(np.float32)[:, self._sources] for each in (stored.mean, stored.gaussians.var))
         return Curves(mean, var, var, stored.active[self._sources], stored.separation[self._sources])  # type: ignore[arg-type]
 
     @cached_property

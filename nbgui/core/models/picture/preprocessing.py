@@ -17,7 +17,7 @@ _SURVEYED = 200
 _MEASURED = 8
 _READ_AT_ONCE = 16
 _DARK_BACKGROUND = 48
-LIGHT_GROUND = 160
+LIGHT_BACKGROUND = 160
 """A picture whose edge is brighter than this, and than the picture as a whole, is dark on light."""
 
 
@@ -57,7 +57,7 @@ class Preprocessor:
     def needs_inverting(self, pixels: Pixels) -> NDArray[np.bool_]:
         """Return a mask of the pictures that would be inverted, were they files."""
         border, mean = _border_and_mean_brightness(pixels)
-        return self.light_on_dark & (border > LIGHT_GROUND) & (mean < border)
+        return self.light_on_dark & (border > LIGHT_BACKGROUND) & (mean < border)
 
 
 @dataclass(frozen=True)
@@ -112,11 +112,11 @@ def _is_file(pictures: Pictures, rows: Rows) -> NDArray[np.bool_]:
     return np.array([pictures.path(row) is not None for row in rows.tolist()], bool)
 
 
-def edges(pictures: NDArray) -> NDArray:
+def border_pixels(pictures: NDArray) -> NDArray:
     """Return each picture's top and bottom rows and its outer columns, end to end: N × (2H + 2W) × C."""
     return np.concatenate([pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]], axis=1)
 
 
 def _border_and_mean_brightness(pixels: Pixels) -> tuple[NDArray, NDArray]:
     """Return each picture's median brightness along its border, and its mean brightness."""
-    return np.median(edges(pixels).mean(axis=2), axis=1), pixels.reshape(len(pixels), -1).mean(axis=1)
+    return np.median(border_pixels(pixels).mean(axis=2), axis=1), pixels.reshape(len(pixels), -1).mean(axis=1)

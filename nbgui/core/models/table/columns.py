@@ -38,7 +38,7 @@ class NumberModel:
     @property
     def raw_std(self) -> Floats:
         """Each class's standard deviation before the variance floor is applied."""
-        return np.sqrt(self.curves.bells.raw_var[:, 0])
+        return np.sqrt(self.curves.gaussians.raw_var[:, 0])
 
     @property
     def peak(self) -> float:
