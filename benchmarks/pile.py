@@ -1,4 +1,4 @@
-"""Sorting a pile, with the user played from the true labels.
+"""Accuracy, interval coverage and speed of sorting a pile, with a user who is simulated from the true labels.
 
 python -m benchmarks.pile [accuracy] [coverage] [scale] [--piles NAME ...]
 """
@@ -24,9 +24,9 @@ from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex, find_groups
 from nbgui.core.pile.pile_map import PileMap
-from nbgui.core.pile.predictions import Guesses, guess
+from nbgui.core.pile.predictions import PilePredictions, predict
 from nbgui.core.pile.spot_check import draw_check, estimate_accuracy
-from nbgui.core.pile.status_text import setting_aside
+from nbgui.core.pile.status_text import forecast_rejection
 from nbgui.core.project.labels import UNLABELLED
 
 Result = TypeVar("Result")
@@ -35,7 +35,7 @@ SEEDS = range(5)
 BUDGETS = 30, 100, 200
 DRAWS = 100
 WIDTH = 2304
-"""That of the small network's features."""
+"""The number of features that the small network gives."""
 
 
 def rubbish() -> Samples:
@@ -47,7 +47,7 @@ def cifar() -> Samples:
 
 
 def uneven_cifar() -> Samples:
-    """Training pictures, in classes of 1200, 600, 200, 80 and 30."""
+    """Return training pictures in classes of 1200, 600, 200, 80 and 30."""
     samples = load_dataset(reference("cifar5")).train
     sizes = enumerate((200, 30, 1200, 80, 600))
     return samples.take(np.concatenate([np.flatnonzero(samples.labels == label)[:size] for label, size in sizes]))
@@ -74,44 +74,44 @@ def indexed(pile: str, seed: int) -> tuple[PileIndex, Rows]:
     return PileIndex.of(replace(features, settings=replace(features.settings, seed=seed))), truth
 
 
-def after_labelling(index: PileIndex, labels: Rows, rows: Rows, truth: Rows) -> Guesses:
+def after_labelling(index: PileIndex, labels: Rows, rows: Rows, truth: Rows) -> PilePredictions:
     labels = labels.copy()
     labels[rows] = truth[rows]
-    return guess(index, labels, truth.max() + 1)
+    return predict(index, labels, truth.max() + 1)
 
 
-def unlabelled(index: PileIndex, truth: Rows) -> Guesses:
-    return guess(index, np.full(len(truth), UNLABELLED), truth.max() + 1)
+def unlabelled(index: PileIndex, truth: Rows) -> PilePredictions:
+    return predict(index, np.full(len(truth), UNLABELLED), truth.max() + 1)
 
 
-def follow_suggestions(guesses: Guesses, truth: Rows, count: int, at_once: int = 10) -> Guesses:
+def follow_suggestions(predictions: PilePredictions, truth: Rows, count: int, at_once: int = 10) -> PilePredictions:
     for _ in range(count // at_once):
-        guesses = after_labelling(guesses.index, guesses.labels, suggest_rows(guesses, at_once), truth)
-    return guesses
+        predictions = after_labelling(predictions.index, predictions.labels, suggest_rows(predictions, at_once), truth)
+    return predictions
 
 
-def share_right(guesses: Guesses, truth: Rows, among: np.ndarray | slice = slice(None)) -> float:
-    return float(np.mean((guesses.answers == truth)[among]))
+def accuracy_of(predictions: PilePredictions, truth: Rows, among: np.ndarray | slice = slice(None)) -> float:
+    return float(np.mean((predictions.answers == truth)[among]))
 
 
 def play(pile: str, seed: int) -> Iterator[tuple[float, ...]]:
-    """For each budget, the figures of one line of `accuracy`."""
+    """Yield the figures of one line of `accuracy` for each budget of labels."""
     index, truth = indexed(pile, seed)
-    guesses = start = unlabelled(index, truth)
+    predictions = start = unlabelled(index, truth)
     shuffled = np.random.default_rng(seed).permutation(len(truth))
     for budget in BUDGETS:
-        guesses = follow_suggestions(guesses, truth, budget - guesses.by_user.sum())
+        predictions = follow_suggestions(predictions, truth, budget - predictions.by_user.sum())
         at_random = after_labelling(index, start.labels, shuffled[:budget], truth)
-        rest = share_right(guesses, truth, guesses.by_model)
-        aside = setting_aside(guesses, rest)
-        kept = guesses.by_model & (guesses.confidence >= (aside.confidence if aside else 0))
+        rest = accuracy_of(predictions, truth, predictions.by_model)
+        rejection = forecast_rejection(predictions, rest)
+        kept = predictions.by_model & (predictions.confidence >= (rejection.confidence if rejection else 0))
         yield (
-            share_right(guesses, truth),
-            share_right(at_random, truth),
+            accuracy_of(predictions, truth),
+            accuracy_of(at_random, truth),
             rest,
-            guesses.confidence[guesses.by_model].mean(),
-            aside.accuracy if aside else rest,
-            share_right(guesses, truth, kept),
+            predictions.confidence[predictions.by_model].mean(),
+            rejection.accuracy if rejection else rest,
+            accuracy_of(predictions, truth, kept),
         )
 
 
@@ -128,7 +128,7 @@ def accuracy(piles: list[str]) -> None:
 
 
 def coverage(piles: list[str]) -> None:
-    """Fifty pictures are checked after 30 to 110 labels; then 100 more suggested pictures are labelled."""
+    """Print how often the interval holds the truth: for 50 checked after 30 to 110 labels, and 100 labels later."""
     print("| pile | when | intervals that hold the truth | mean width | mean estimate | mean truth |")
     for pile in piles[:2]:
         results: dict[str, list[tuple[float, ...]]] = {"at once": [], "100 labels later": []}
@@ -138,17 +138,21 @@ def coverage(piles: list[str]) -> None:
             for draw in range(seed, DRAWS, len(SEEDS)):
                 drawn = draw_check(before.labels, index.rows[:0], seed=draw)
                 checked = after_labelling(index, before.labels, drawn, truth)
-                for when, guesses in zip(results, (checked, follow_suggestions(checked, truth, 100, 50)), strict=True):
-                    estimate = estimate_accuracy(guesses, drawn, len(drawn) * (guesses.by_user & ~before.by_user))
-                    right, (low, high) = share_right(guesses, truth, guesses.by_model), estimate.interval
+                for when, predictions in zip(
+                    results, (checked, follow_suggestions(checked, truth, 100, 50)), strict=True
+                ):
+                    estimate = estimate_accuracy(
+                        predictions, drawn, len(drawn) * (predictions.by_user & ~before.by_user)
+                    )
+                    right, (low, high) = accuracy_of(predictions, truth, predictions.by_model), estimate.interval
                     results[when].append((low <= right <= high, high - low, estimate.accuracy, right))
         for when, each in results.items():
             held, *means = np.mean(each, axis=0)
             print(f"| {pile} | {when} | {held * DRAWS:.0f} of {DRAWS} | {' | '.join(f'{m:.3f}' for m in means)} |")
 
 
-def made_up(count: int) -> tuple[PileFeatures, Rows]:
-    """Features as wide as the network's: ten overlapping classes of twenty clusters each."""
+def synthetic_features(count: int) -> tuple[PileFeatures, Rows]:
+    """Return features as wide as the network's, and their labels: ten overlapping classes of twenty clusters each."""
     random = np.random.default_rng(0)
     cluster = random.integers(200, size=count)
     centres = random.standard_normal((200, 64), np.float32) + np.tile(random.normal(size=(10, 64)), (20, 1))
@@ -172,18 +176,18 @@ def costs(count: int) -> str:
         seconds.append(f"{time.perf_counter() - started:.2f} s")
         return result
 
-    features, truth = made_up(count)
+    features, truth = synthetic_features(count)
     index = timed(lambda: PileIndex.of(features))
     timed(lambda: find_groups(index))
     timed(lambda: PileMap.of(index))
-    guesses = after_labelling(index, np.full(count, UNLABELLED), np.arange(100), truth)
-    timed(lambda: suggest_rows(after_labelling(index, guesses.labels, np.array([100]), truth)))
+    predictions = after_labelling(index, np.full(count, UNLABELLED), np.arange(100), truth)
+    timed(lambda: suggest_rows(after_labelling(index, predictions.labels, np.array([100]), truth)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return f"| {count:,} | {' | '.join(seconds)} | {peak / 2**30:.2f} GiB | {features.values.nbytes / 2**30:.2f} GiB |"
 
 
 def scale(_: list[str]) -> None:
-    """Each size has a process of its own, so that its peak memory can be read. Not on Windows."""
+    """Print time and memory by size. Each size has its own process, so that its peak can be read. Not on Windows."""
     print("| pictures | index | groups | map | a label to fresh suggestions | peak memory | of which features |")
     for count in (10_000, 100_000):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:

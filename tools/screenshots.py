@@ -40,7 +40,7 @@ def picture_the_results(window: MainWindow) -> None:
 
 
 def picture_a_pile(window: MainWindow) -> None:
-    """The sample's own labels play the user."""
+    """Save a screenshot of the Sort tab, with a user who is simulated from the sample's own labels."""
     session, panel, dataset = window.session, window.tabs.pile, window.session.dataset
     truth = {
         samples.source.digest(row): int(label)
@@ -54,7 +54,7 @@ def picture_a_pile(window: MainWindow) -> None:
 
     def label(view: str, count: int) -> None:
         panel.show_view(view)
-        panel.view.confirm()
+        panel.view.handle_enter()
         for _ in range(count):
             settle(window, 20)
             panel.labelling.give(truth[session.pile.pictures.digest(panel.grid.row)])

@@ -48,13 +48,13 @@ def _suggest(arguments: Namespace) -> int:
         options = {"check": arguments.check, "weights": arguments.weights, "progress": progress}
         found = suggest(arguments.project, arguments.count, **options)
     warn_about(found.project)
-    _warn_of_patches(found.project, found.guesses.index.features.settings.features if found.guesses else "")
+    _warn_of_patches(found.project, found.predictions.index.features.settings.features if found.predictions else "")
     if arguments.json:
         print_json_list(found.records())
         return 0
     for record in found.records():
-        guess = record["suggestion"] and f"\t{record['suggestion']}? ({percent(record['confidence'])})"
-        print(record["input"] + (guess or ""))
+        prediction = record["suggestion"] and f"\t{record['suggestion']}? ({percent(record['confidence'])})"
+        print(record["input"] + (prediction or ""))
     if not len(found.rows):
         warn(["Every picture has a label."])
     return 0
@@ -102,6 +102,7 @@ def _show_summary(project: Project, final: FinalLabels, outcome: Outcome) -> Non
 
 
 def _warn_of_patches(project: Project, features: str) -> None:
+    """Warn if `auto` fell back to learnt patches because the pretrained network is missing."""
     if project.settings.features == "auto" and features == "patches":
         advice = "A project made with --features pretrained downloads it."
         warn([f"The pretrained network is not on this computer, and photos sort far worse without it. {advice}"])

@@ -16,7 +16,7 @@ from nbgui.core.pile import status_text
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.pile_run import pile_run, unfamiliar_pictures
-from nbgui.core.pile.predictions import Guesses, guess
+from nbgui.core.pile.predictions import PilePredictions, predict
 from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.project import Project
@@ -28,15 +28,15 @@ class Outcome:
     """A strategy's answers for a project's unlabelled pictures."""
 
     run: Run | None
-    """None while fewer than two classes have a label."""
+    """The trained run; None while fewer than two classes have a label."""
     rows: Rows
     """The pictures that were answered for."""
     labels: FinalLabels
     """The answer for each of `rows`."""
     broken: Mapping[int, str] = field(default_factory=dict)
-    """By row, why a picture could not be read."""
+    """The reason why each unreadable picture could not be read, by row."""
     estimate: Estimate | None = None
-    """What the spot check says of these answers."""
+    """The spot check's estimate of these answers' accuracy."""
     advice: tuple[str, ...] = ()
     """Sentences on what to do next."""
     features: str = ""
@@ -56,7 +56,7 @@ class Strategy(ABC):
 
 
 class Supervised(Strategy):
-    """Learns from the labelled samples alone, and tests on some of them."""
+    """The strategy that learns from the labelled samples alone, and tests on some of them."""
 
     def train(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Trained:
         project = project.with_split(progress)
@@ -73,15 +73,16 @@ class Supervised(Strategy):
 
 @dataclass(frozen=True, eq=False)
 class SemiSupervised(Strategy):
-    """Propagates the labels over all the pictures, and learns from every one. A spot check takes the place of a test.
+    """The strategy that propagates the labels over all the pictures, and learns from every one.
 
-    A caller that has the pile's index, or its predictions for the same labels, gives them to save the work.
+    A spot check takes the place of a test. A caller that has the pile's index, or its predictions for the same labels,
+    gives them to save the work.
     """
 
     index: PileIndex | None = None
-    predictions: Guesses | None = None
+    predictions: PilePredictions | None = None
 
-    def pile_predictions(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Guesses:
+    def pile_predictions(self, project: Project, settings: Settings, progress: Progress = SILENT) -> PilePredictions:
         """Return an answer for every picture, without making a model that can be explained or saved."""
         known, index = self.predictions, self.index
         fits = known and known.index is index and known.probabilities.shape[1] == len(project.classes)
@@ -90,7 +91,7 @@ class SemiSupervised(Strategy):
         if index is None:
             features = PileFeatures.start(project.pictures, settings, progress).advanced(progress=progress)
             index = PileIndex.of(features, progress)
-        return guess(index, project.labels, len(project.classes), progress)
+        return predict(index, project.labels, len(project.classes), progress)
 
     def train(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Trained:
         predictions = self.pile_predictions(project, settings, progress)

@@ -1,4 +1,4 @@
-"""Piles with known classes, and a user who is played from them."""
+"""Piles with known classes, and a simulated user who labels from them."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex
-from nbgui.core.pile.predictions import guess
+from nbgui.core.pile.predictions import predict
 from nbgui.core.project.labels import UNLABELLED
 from tests.pictures import COLOURS, picture
 
@@ -23,30 +23,30 @@ def fashion_pile(count=1000, **settings):
 
 
 def colour_pile(*counts):
-    """So many red, green and blue pictures."""
+    """Return the index and the true labels of so many red, green and blue pictures."""
     pixels = [picture(colour, seed) for colour, count in zip(COLOURS, counts, strict=False) for seed in range(count)]
     return index_of(ArrayPictures(np.array(pixels), "pile")), np.repeat(range(len(counts)), counts)
 
 
 def label(index, truth, rows, earlier=None):
-    """The guesses once those rows have their true labels too."""
+    """Return the predictions once those rows have their true labels too."""
     labels = np.full(len(truth), UNLABELLED) if earlier is None else earlier.labels.copy()
     labels[rows] = truth[rows]
-    return guess(index, labels, truth.max() + 1)
+    return predict(index, labels, truth.max() + 1)
 
 
-def project_of(guesses, names):
-    """A project of the pile's pictures, with those classes and the user's labels."""
-    pictures = guesses.index.features.pictures
-    return Project.of(Dataset("pile", names, Samples(pictures, guesses.labels), None, "none"))
+def project_of(predictions, names):
+    """Return a project of the pile's pictures, with those classes and the user's labels."""
+    pictures = predictions.index.features.pictures
+    return Project.of(Dataset("pile", names, Samples(pictures, predictions.labels), None, "none"))
 
 
-def follow_suggestions(guesses, truth, count, at_once=10):
+def follow_suggestions(predictions, truth, count, at_once=10):
     for _ in range(count // at_once):
-        guesses = label(guesses.index, truth, suggest_rows(guesses, at_once), guesses)
-    return guesses
+        predictions = label(predictions.index, truth, suggest_rows(predictions, at_once), predictions)
+    return predictions
 
 
-def share_right(guesses, truth):
-    """Of the model's answers."""
-    return np.mean((guesses.answers == truth)[guesses.by_model])
+def accuracy_of(predictions, truth):
+    """Return the accuracy of the model's answers, leaving out the user's."""
+    return np.mean((predictions.answers == truth)[predictions.by_model])

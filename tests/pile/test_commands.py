@@ -42,7 +42,7 @@ def test_a_pile_is_sorted_without_a_window(command, pile):
     assert sum(load_project(P).counts().values()) == 20
 
 
-def test_a_spot_check_hides_the_guess_and_gives_the_estimate(command, pile):
+def test_a_spot_check_hides_the_prediction_and_gives_the_estimate(command, pile):
     answer(command("suggest", P, "--count", 20, "--json"))
     drawn = command("suggest", P, "--check", "--count", 15, "--json")
     assert {(each["suggestion"], each["confidence"]) for each in drawn} == {(None, None)}

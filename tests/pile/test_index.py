@@ -11,16 +11,16 @@ from tests.pictures import write_pile
 from tests.pile.playing import colour_pile
 
 
-def share_of_true_neighbours(count):
+def neighbour_recall(count):
     random = np.random.default_rng(0)
-    points = random.normal(size=(40, 16))[random.integers(40, size=count)] + random.normal(size=(count, 16)) / 2
-    points = (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
-    exact = NearestNeighbors(n_neighbors=5).fit(points).kneighbors(return_distance=False)
-    return np.mean(nearest_neighbours(points, 5, random)[0] == exact)
+    embeddings = random.normal(size=(40, 16))[random.integers(40, size=count)] + random.normal(size=(count, 16)) / 2
+    embeddings = (embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)).astype(np.float32)
+    exact = NearestNeighbors(n_neighbors=5).fit(embeddings).kneighbors(return_distance=False)
+    return np.mean(nearest_neighbours(embeddings, 5, random)[0] == exact)
 
 
 def test_neighbours_are_scikit_learns_in_a_small_pile_and_nearly_so_in_a_large_one():
-    assert share_of_true_neighbours(500) == 1 and share_of_true_neighbours(12_000) > 0.99
+    assert neighbour_recall(500) == 1 and neighbour_recall(12_000) > 0.99
 
 
 def test_groups_cover_the_pile_once_and_do_not_mix_what_differs():
@@ -33,9 +33,9 @@ def test_groups_cover_the_pile_once_and_do_not_mix_what_differs():
 def test_neighbours_on_the_map_share_a_class_and_the_lasso_takes_what_it_circles(fashion):
     index, truth = fashion
     pile_map = PileMap.of(index)
-    nearest = NearestNeighbors(n_neighbors=1).fit(pile_map.positions).kneighbors(return_distance=False)[:, 0]
+    nearest = NearestNeighbors(n_neighbors=1).fit(pile_map.coordinates).kneighbors(return_distance=False)[:, 0]
     assert np.mean(truth[nearest] == truth) > 0.6
-    x, y = pile_map.positions.T
+    x, y = pile_map.coordinates.T
     assert pile_map.inside([(-1, -1), (2.1, -1), (-1, 2.1)]).tolist() == np.flatnonzero(x + y < 1.1).tolist()
 
 

@@ -16,7 +16,7 @@ PIXELS = Settings(features="pixels", size=8)
 
 
 def table(path):
-    """File name → the columns that every export has."""
+    """Return the columns that every CSV export has, by file name."""
     lines = csv.DictReader(Path(path).read_text("utf-8-sig").splitlines())
     return {
         Path(each["input"]).name: [each[name] for name in ("label", "source", "confidence", "unfamiliar")]

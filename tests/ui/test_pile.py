@@ -65,7 +65,7 @@ class Sorter:
 
 @pytest.fixture
 def sorter(start, pile):
-    """By pixels, which are the quickest features."""
+    """A user at a pile whose features are pixels, which are the quickest."""
     new_project(path := pile.with_suffix(".nbproject"), pile, settings=Settings(features="pixels", size=8))
     return Sorter(start(path))
 
@@ -177,17 +177,17 @@ def test_tiles_stay_in_place_while_the_model_follows(sorter):
     sorter.name_the_classes()
     sorter.press(Key.Key_2, ALT)
     for position in range(14):
-        shown, guesses = sorter.grid.rows.tolist(), sorter.pile.guesses
+        shown, predictions = sorter.grid.rows.tolist(), sorter.pile.guesses
         assert sorter.grid.current == position and sorter.caption(position)[0].endswith("?")
         sorter.label_truly()
-        assert sorter.grid.rows[: len(shown)].tolist() == shown and sorter.pile.guesses is not guesses
+        assert sorter.grid.rows[: len(shown)].tolist() == shown and sorter.pile.guesses is not predictions
         assert sorter.caption(position) == [sorter.truth(shown[position])]
 
 
-def test_enter_accepts_the_guess_that_was_shown_even_if_the_model_has_moved_on(sorter):
+def test_enter_accepts_the_prediction_that_was_shown_even_if_the_model_has_moved_on(sorter):
     sorter.name_the_classes()
     sorter.press(Key.Key_2, ALT)
-    row, shown = sorter.grid.row, sorter.grid.guess_for(sorter.grid.row)
+    row, shown = sorter.grid.row, sorter.grid.predicted_label(sorter.grid.row)
     alike = [each for each in range(90) if each != row and sorter.truth(each) == sorter.truth(row)]
     other = sorter.app.session.teaching.add_class("other")
     sorter.app.session.teaching.label(alike, other)
@@ -240,13 +240,13 @@ def test_typing_finds_a_class_beyond_the_ninth(sorter):
     ]
 
 
-def test_a_drawn_picture_shows_no_guess_anywhere(sorter):
+def test_a_drawn_picture_shows_no_prediction_anywhere(sorter):
     sorter.name_the_classes()
     sorter.press(Key.Key_5, ALT)
     sorter.press(Key.Key_Return)
     drawn, before = set(sorter.grid.rows.tolist()), sorter.labelled
     sorter.press(Key.Key_Return)
-    assert sorter.labelled == before and not sorter.caption(0) and not sorter.panel.current.chooser.shares
+    assert sorter.labelled == before and not sorter.caption(0) and not sorter.panel.current.chooser.probabilities
     assert not sorter.panel.current.evidence_switch.isEnabled()
     for view in (Key.Key_2, Key.Key_3):
         sorter.press(view, ALT)
@@ -268,10 +268,10 @@ def test_the_lasso_selects_what_it_circles(sorter):
     sorter.press(Key.Key_4, ALT)
     canvas, qtbot = sorter.app.find("pileMap"), sorter.app.qtbot
     red = [row for row in range(90) if sorter.truth(row) == "red"]
-    spot = canvas.to_screen.map(QPointF(*canvas.map.positions[red[0]].tolist())).toPoint()
+    spot = canvas.to_screen.map(QPointF(*canvas.map.coordinates[red[0]].tolist())).toPoint()
     qtbot.mouseMove(canvas, spot)
     assert sorter.truth(canvas.hovered) == "red"
-    (left, top), (right, bottom) = canvas.map.positions[red].min(0) - 0.01, canvas.map.positions[red].max(0) + 0.01
+    (left, top), (right, bottom) = canvas.map.coordinates[red].min(0) - 0.01, canvas.map.coordinates[red].max(0) + 0.01
     corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
     points = [canvas.to_screen.map(QPointF(float(x), float(y))).toPoint() for x, y in corners]
     qtbot.mousePress(canvas, LEFT, PLAIN, points[0])
@@ -289,12 +289,12 @@ def test_the_pile_has_an_ordinary_model_with_exact_evidence(sorter):
     sorter.app.press("Show the evidence")
     selection = sorter.app.session.selection
     found = selection.picture.evidence
-    assert selection.query.row == sorter.grid.row and sorter.panel.current.why.isVisible()
+    assert selection.query.row == sorter.grid.row and sorter.panel.current.evidence_panel.isVisible()
     assert selection.explanation.model.classes[found.label] == sorter.truth(sorter.grid.row)
     assert found.baseline + found.evidence.sum() == pytest.approx(found.log_odds, rel=1e-4)
 
 
-def test_merging_classes_leaves_no_guess_under_an_old_number(sorter):
+def test_merging_classes_leaves_no_prediction_under_an_old_number(sorter):
     sorter.name_the_classes()
     sorter.press(Key.Key_2, ALT)
     sorter.app.session.teaching.merge([0], 2)

@@ -78,7 +78,7 @@ def sort_pile(project: Project | Name, *, weights: str | None = None, progress: 
 
 
 def load_pile(project: Project | Name, weights: str | None, progress: Progress) -> tuple[Project, Settings]:
-    """Return the project as it is now, and its settings with those weights. One without pictures is refused."""
+    """Return the current project and its settings with those weights. Raises `NbguiError` if it has no pictures."""
     project = load_project(project, progress)
     if project.is_table:
         raise NbguiError(tr("Only pictures can be sorted, and {name} is a table.", name=project.name))

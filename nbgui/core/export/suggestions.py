@@ -13,7 +13,7 @@ from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import legible
 from nbgui.core.export.project_results import load_pile
 from nbgui.core.pile.active_learning import suggest_rows
-from nbgui.core.pile.predictions import Guesses
+from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.pile.spot_check import draw_check
 from nbgui.core.project.api import Name
 from nbgui.core.project.labels import UNLABELLED
@@ -23,23 +23,32 @@ from nbgui.core.strategies import SemiSupervised
 
 @dataclass(frozen=True, eq=False)
 class Suggestions:
+    """The pictures that `suggest` chose, best first."""
+
     project: Project
-    """As it is now saved, with any pictures drawn for the spot check."""
+    """The project as it is now saved, with any pictures drawn for the spot check."""
     rows: Rows
-    """Of the project's pictures."""
-    guesses: Guesses | None = None
-    """None for a spot check, which a guess would sway."""
+    """The chosen rows of `project.pictures`."""
+    predictions: PilePredictions | None = None
+    """The model's predictions; None for a spot check, where seeing one would sway the user."""
 
     def records(self) -> Iterator[dict[str, Any]]:
-        """What `nbgui suggest --json` prints."""
-        guesses, drawn = self.guesses, set(self.project.check_rows.tolist())
+        """Yield a record for each picture, as `nbgui suggest --json` prints it.
+
+        Yields
+        ------
+        dict
+            The picture's `input`, the predicted class as `suggestion`, and its `confidence` from 0 to 1. The last two
+            are None where no class is predicted, and for a picture of the spot check.
+        """
+        predictions, drawn = self.predictions, set(self.project.check_rows.tolist())
         for row in self.rows.tolist():
             record = {"input": legible(self.project.input(row)), "suggestion": None, "confidence": None}
-            if guesses is None or guesses.answers[row] < 0 or row in drawn:
+            if predictions is None or predictions.answers[row] < 0 or row in drawn:
                 yield record
             else:
-                name = self.project.classes[guesses.answers[row]]
-                yield {**record, "suggestion": name, "confidence": float(guesses.confidence[row])}
+                name = self.project.classes[predictions.answers[row]]
+                yield {**record, "suggestion": name, "confidence": float(predictions.confidence[row])}
 
 
 def suggest(
@@ -75,13 +84,13 @@ def suggest(
     if count < 1:
         raise NbguiError(tr("The number of pictures must be 1 or more, not {count}.", count=count))
     project, settings = load_pile(project, weights, progress)
-    labels, drawn, guesses = project.labels, project.check_rows, None
+    labels, drawn, predictions = project.labels, project.check_rows, None
     if not (labels == UNLABELLED).any():
         return Suggestions(project, drawn[:0])
     if check:
         rows = draw_check(labels, drawn, count)
         project = project.with_check(rows).save()
     else:
-        guesses = SemiSupervised().pile_predictions(project, settings, progress)
-        rows = suggest_rows(guesses, count, drawn, progress)
-    return Suggestions(project, np.concatenate([rows, drawn[labels[drawn] == UNLABELLED]])[:count], guesses)
+        predictions = SemiSupervised().pile_predictions(project, settings, progress)
+        rows = suggest_rows(predictions, count, drawn, progress)
+    return Suggestions(project, np.concatenate([rows, drawn[labels[drawn] == UNLABELLED]])[:count], predictions)

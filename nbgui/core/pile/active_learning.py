@@ -1,4 +1,4 @@
-"""Which pictures to label next."""
+"""Active learning: choosing which pictures to label next, by margin sampling and diversity."""
 
 from collections.abc import Sequence
 
@@ -6,66 +6,73 @@ import numpy as np
 
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Floats32, Rows
-from nbgui.core.pile.clustering import clusters, most_alike
-from nbgui.core.pile.predictions import Guesses
+from nbgui.core.pile.clustering import clusters, most_similar
+from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.project.labels import UNLABELLED
 
 _CANDIDATES = 400
-_MOST_COMPARED = 4000
-_MOST_CHOSEN = 200
-"""Any further suggestions simply come in order of doubt."""
+_MAX_COMPARED = 4000
+_MAX_CHOSEN = 200
+"""The most suggestions that are chosen for diversity. Any further ones come by margin alone, smallest first."""
 
 
 def suggest_rows(
-    guesses: Guesses, count: int = 10, leave_out: Rows | Sequence[int] = (), progress: Progress = SILENT
+    predictions: PilePredictions, count: int = 10, leave_out: Rows | Sequence[int] = (), progress: Progress = SILENT
 ) -> Rows:
-    """The unlabelled rows that the model would learn most from, the best first, and none of `leave_out`.
+    """Return up to `count` unlabelled rows that the model would learn most from, best first, none in `leave_out`.
 
-    First comes the most typical picture of each region that has no label, and then doubtful pictures that stand for
-    many others. Copies come last.
+    First comes the most typical picture of each region that has no label, and then pictures with a small margin that
+    stand for many others. Duplicates come last.
     """
-    index, random = guesses.index, np.random.default_rng(guesses.index.features.settings.seed)
-    labelled = guesses.by_user[index.rows]
-    free = (guesses.labels[index.rows] == UNLABELLED) & ~np.isin(index.rows, leave_out)
+    index, random = predictions.index, np.random.default_rng(predictions.index.features.settings.seed)
+    labelled = predictions.by_user[index.rows]
+    eligible = (predictions.labels[index.rows] == UNLABELLED) & ~np.isin(index.rows, leave_out)
     regions = index.regions
     if not labelled.any() and count > len(regions):
-        regions = clusters(index.points, np.flatnonzero(free), min(count, _MOST_CHOSEN), random, progress)
-    typical = np.array([region[0] for region in regions if free[region[0]] and not labelled[region].any()], np.intp)
+        regions = clusters(index.embeddings, np.flatnonzero(eligible), min(count, _MAX_CHOSEN), random, progress)
+    typical = np.array([region[0] for region in regions if eligible[region[0]] and not labelled[region].any()], np.intp)
 
-    doubt, ranked = _doubt(guesses), random.permutation(np.flatnonzero(free))
-    ranked = ranked[np.argsort(-doubt[ranked], kind="stable")]
+    uncertainty, ranked = _margin_uncertainty(predictions), random.permutation(np.flatnonzero(eligible))
+    ranked = ranked[np.argsort(-uncertainty[ranked], kind="stable")]
     covered = np.concatenate([typical, random.permutation(np.flatnonzero(labelled))])
-    fresh = ranked[np.sort(np.unique(index.originals[ranked], return_index=True)[1])]
-    fresh = fresh[~np.isin(index.originals[fresh], index.originals[covered])]
-    candidates, wanted = fresh[:_CANDIDATES], min(count, _MOST_CHOSEN) - len(typical)
-    best = _covering(index.points[candidates], doubt[candidates], index.points[covered[:_MOST_COMPARED]], wanted)
-    order = np.concatenate([typical, candidates[best], fresh[:count], ranked[:count]])
+    distinct = ranked[np.sort(np.unique(index.duplicate_of[ranked], return_index=True)[1])]
+    distinct = distinct[~np.isin(index.duplicate_of[distinct], index.duplicate_of[covered])]
+    candidates, wanted = distinct[:_CANDIDATES], min(count, _MAX_CHOSEN) - len(typical)
+    best = _facility_location(
+        index.embeddings[candidates], uncertainty[candidates], index.embeddings[covered[:_MAX_COMPARED]], wanted
+    )
+    order = np.concatenate([typical, candidates[best], distinct[:count], ranked[:count]])
     return index.rows[list(dict.fromkeys(order.tolist()))[:count]]
 
 
-def _doubt(guesses: Guesses) -> Floats:
-    """By place, 1 less the lead of the likeliest class over the next; all 1 until two classes have a label.
+def _margin_uncertainty(predictions: PilePredictions) -> Floats:
+    """Return 1 − margin for each index position, or all 1 until two classes have a label.
 
-    The spread labels count as much as the model, which may be sure of a cluster that no label is near.
+    The margin is the lead of the likeliest class over the next. The soft labels count as much as the model, which may
+    be sure of a cluster that no label is near.
     """
-    index, learnt = guesses.index, guesses.learnt
-    if learnt is None or learnt.classifier is None:
+    index, fitted = predictions.index, predictions.fitted
+    if fitted is None or fitted.classifier is None:
         return np.ones(len(index))
-    shares = learnt.shares.astype(np.float64)
-    model = guesses.probabilities[np.ix_(index.rows, learnt.classes)] * (1 - shares[:, -1:])
-    shares[:, :-1] = (shares[:, :-1] + model) / 2
-    second, first = np.partition(shares, -2)[:, -2:].T
+    soft_labels = fitted.soft_labels.astype(np.float64)
+    model = predictions.probabilities[np.ix_(index.rows, fitted.classes)] * (1 - soft_labels[:, -1:])
+    soft_labels[:, :-1] = (soft_labels[:, :-1] + model) / 2
+    second, first = np.partition(soft_labels, -2)[:, -2:].T
     return 1 - first + second
 
 
-def _covering(points: Floats32, doubt: Floats, labelled: Floats32, count: int) -> Rows:
-    """Greedy facility location: each choice brings the most doubt nearer to a label than it was."""
-    likeness = np.square((points @ points.T).clip(0))
-    cover = np.square(most_alike(points, labelled, 1)[1][:, 0].clip(0)) if len(labelled) else np.zeros(len(points))
+def _facility_location(embeddings: Floats32, uncertainty: Floats, labelled: Floats32, count: int) -> Rows:
+    """Choose up to `count` rows of `embeddings` greedily, each bringing the most uncertainty nearer to a label."""
+    similarity = np.square((embeddings @ embeddings.T).clip(0))
+    cover = (
+        np.square(most_similar(embeddings, labelled, 1)[1][:, 0].clip(0))
+        if len(labelled)
+        else np.zeros(len(embeddings))
+    )
     chosen: list[int] = []
-    for _ in range(min(count, len(points))):
-        gain = (likeness - cover).clip(0) @ doubt * doubt
+    for _ in range(min(count, len(embeddings))):
+        gain = (similarity - cover).clip(0) @ uncertainty * uncertainty
         gain[chosen] = -1
         chosen.append(int(gain.argmax()))
-        cover = np.maximum(cover, likeness[chosen[-1]])
+        cover = np.maximum(cover, similarity[chosen[-1]])
     return np.array(chosen, np.intp)

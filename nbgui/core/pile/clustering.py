@@ -1,4 +1,4 @@
-"""k-means and nearest neighbours for points of unit length, where a larger product means more alike."""
+"""Spherical k-means and nearest neighbours. Embeddings have unit length, so their product is the cosine similarity."""
 
 from __future__ import annotations  # Naming `np.random.Generator` would import it, and slow the launch.
 
@@ -8,92 +8,108 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats32, Rows
 
-_ROUNDS = 12
-_POINTS_A_CENTRE = 100
-_CELL = 400
+_ITERATIONS = 12
+_SAMPLES_PER_CENTRE = 100
+_CELL_SIZE = 400
 _PROBES = 10
-_ASKERS = 4096
+_QUERY_BATCH = 4096
 _BLOCK = 2**21
-_SAME = 1e-5
+_DUPLICATE_DISTANCE = 1e-5
 
 
-def _unit(points: Floats32) -> Floats32:
-    """Each row at length 1. A row of zeros stays as it is."""
-    return points / np.maximum(np.sqrt(np.vecdot(points, points)), 1e-12)[:, None]
+def _normalise(embeddings: Floats32) -> Floats32:
+    """Scale each row to unit length. A row of zeros stays as it is."""
+    return embeddings / np.maximum(np.sqrt(np.vecdot(embeddings, embeddings)), 1e-12)[:, None]
 
 
-def clusters(points: Floats32, among: Rows, count: int, random: np.random.Generator, progress: Progress) -> list[Rows]:
-    """The rows `among` in up to `count` k-means clusters. The largest is first, and in each the most central."""
+def clusters(
+    embeddings: Floats32, among: Rows, count: int, random: np.random.Generator, progress: Progress
+) -> list[Rows]:
+    """Divide the rows `among` into up to `count` k-means clusters: the largest first, each led by its most central."""
     if not len(among):
         return []
-    centres = _k_means(points, among, count, random, progress)
-    cluster, likeness = (each[among, 0] for each in most_alike(points, centres, 1))
-    order = np.lexsort((-likeness, cluster))
+    centres = _k_means(embeddings, among, count, random, progress)
+    cluster, similarity = (each[among, 0] for each in most_similar(embeddings, centres, 1))
+    order = np.lexsort((-similarity, cluster))
     return sorted(np.split(among[order], np.flatnonzero(np.diff(cluster[order])) + 1), key=len, reverse=True)
 
 
-def _k_means(points: Floats32, among: Rows, count: int, random: np.random.Generator, progress: Progress) -> Floats32:
-    """Up to `count` centres of unit length; fewer where there are not so many different points."""
-    sample = points[random.permutation(among)[: _POINTS_A_CENTRE * count]]
-    centres = _spread_out(sample[: max(1000, 10 * count)], count, random)
-    for _ in range(_ROUNDS):
+def _k_means(
+    embeddings: Floats32, among: Rows, count: int, random: np.random.Generator, progress: Progress
+) -> Floats32:
+    """Return up to `count` centres of unit length; fewer where there are not so many different embeddings."""
+    sample = embeddings[random.permutation(among)[: _SAMPLES_PER_CENTRE * count]]
+    centres = _k_means_plus_plus(sample[: max(1000, 10 * count)], count, random)
+    for _ in range(_ITERATIONS):
         progress.check()
-        nearest = most_alike(sample, centres, 1)[0][:, 0]
+        nearest = most_similar(sample, centres, 1)[0][:, 0]
         order = np.argsort(nearest, kind="stable")
         starts = np.flatnonzero(np.diff(nearest[order], prepend=-1))
-        centres = _unit(np.stack([sample[members].sum(axis=0) for members in np.split(order, starts[1:])]))
+        centres = _normalise(np.stack([sample[members].sum(axis=0) for members in np.split(order, starts[1:])]))
     return centres
 
 
-def _spread_out(points: Floats32, count: int, random: np.random.Generator) -> Floats32:
-    """Greedy k-means++: of a few points drawn far from the centres so far, keep the one that serves most."""
-    chosen, distance = [0], (1 - points @ points[0]).clip(0)
-    while len(chosen) < count and (weights := np.where(distance > _SAME, distance, 0).astype(float)).any():
-        tried = random.choice(len(points), 4, p=weights / weights.sum())
-        after = np.minimum(distance, 1 - points[tried] @ points.T)
+def _k_means_plus_plus(embeddings: Floats32, count: int, random: np.random.Generator) -> Floats32:
+    """Choose initial centres greedily: of four drawn far from those so far, keep the one that cuts distances most."""
+    chosen, distance = [0], (1 - embeddings @ embeddings[0]).clip(0)
+    while (
+        len(chosen) < count and (weights := np.where(distance > _DUPLICATE_DISTANCE, distance, 0).astype(float)).any()
+    ):
+        tried = random.choice(len(embeddings), 4, p=weights / weights.sum())
+        after = np.minimum(distance, 1 - embeddings[tried] @ embeddings.T)
         best = after.sum(axis=1).argmin()
         chosen.append(tried[best])
         distance = after[best]
-    return points[chosen]
+    return embeddings[chosen]
 
 
-def most_alike(points: Floats32, others: Floats32, count: int) -> tuple[Rows, Floats32]:
-    """For each point, `count` rows of `others` in no order, and its products with them."""
+def most_similar(embeddings: Floats32, others: Floats32, count: int) -> tuple[Rows, Floats32]:
+    """Find the `count` rows of `others` that are most similar to each embedding, by exhaustive search.
+
+    Returns their row numbers, in no order, and the similarities. Both have shape (n_embeddings, min(count, n_others)).
+    """
     count = min(count, len(others))
-    rows, products = np.empty((len(points), count), np.intp), np.empty((len(points), count), np.float32)
+    rows, similarities = np.empty((len(embeddings), count), np.intp), np.empty((len(embeddings), count), np.float32)
     step = max(1, _BLOCK // len(others))
-    for start in range(0, len(points), step):
+    for start in range(0, len(embeddings), step):
         part = slice(start, start + step)
-        block = points[part] @ others.T
+        block = embeddings[part] @ others.T
         rows[part] = block.argmax(axis=1)[:, None] if count == 1 else np.argpartition(block, -count)[:, -count:]
-        products[part] = np.take_along_axis(block, rows[part], axis=1)
-    return rows, products
+        similarities[part] = np.take_along_axis(block, rows[part], axis=1)
+    return rows, similarities
 
 
 def nearest_neighbours(
-    points: Floats32, count: int, random: np.random.Generator, progress: Progress = SILENT
+    embeddings: Floats32, count: int, random: np.random.Generator, progress: Progress = SILENT
 ) -> tuple[Rows, Floats32]:
-    """Each point's `count` nearest others, nearest first, and its products with them; −∞ where one is lacking.
+    """Find each embedding's `count` nearest others, nearest first.
 
-    Exact up to 4000 points. Beyond that they are cut into k-means cells, and each point searches its ten nearest
-    cells, so that the time grows in step with their number.
+    Returns their row numbers and the similarities, both of shape (n_embeddings, count); a lacking neighbour has −∞.
+    The search is exact up to 4000 embeddings. Beyond that they are cut into k-means cells, and each searches its ten
+    nearest cells (an inverted file index), so that the time grows in step with their number.
     """
-    total = len(points)
-    large = total > _CELL * _PROBES
-    centres = _k_means(points, np.arange(total), total // _CELL, random, progress) if large else points[:1]
-    home, probed = most_alike(points, centres, 1)[0][:, 0], most_alike(points, centres, _PROBES)[0]
+    total = len(embeddings)
+    large = total > _CELL_SIZE * _PROBES
+    centres = _k_means(embeddings, np.arange(total), total // _CELL_SIZE, random, progress) if large else embeddings[:1]
+    home, probed = most_similar(embeddings, centres, 1)[0][:, 0], most_similar(embeddings, centres, _PROBES)[0]
     rows = np.repeat(np.arange(total)[:, None], count, axis=1)
-    products = np.full((total, count), -np.inf, np.float32)
+    similarities = np.full((total, count), -np.inf, np.float32)
     for cell in np.unique(home):
         progress.step(tr("Finding similar pictures"), cell, len(centres))
         # Only a heap of copies makes a cell this large, and a sample of those serves as well as all.
-        members = random.permutation(np.flatnonzero(home == cell))[: _CELL * _PROBES]
+        members = random.permutation(np.flatnonzero(home == cell))[: _CELL_SIZE * _PROBES]
         near = np.flatnonzero((probed == cell).any(axis=1) | (home == cell))
-        for askers in np.array_split(near, 1 + len(near) // _ASKERS):
+        for queries in np.array_split(near, 1 + len(near) // _QUERY_BATCH):
             progress.check()
-            found, alike = most_alike(points[askers], points[members], count + 1)
-            alike[members[found] == askers[:, None]] = -np.inf
-            found, alike = np.hstack([rows[askers], members[found]]), np.hstack([products[askers], alike])
-            best = np.argsort(-alike, axis=1, kind="stable")[:, :count]
-            rows[askers], products[askers] = np.take_along_axis(found, best, 1), np.take_along_axis(alike, best, 1)
-    return rows, products
+            found, similarity = most_similar(embeddings[queries], embeddings[members], count + 1)
+            similarity[members[found] == queries[:, None]] = -np.inf
+            found, similarity = (
+                np.hstack([rows[queries], members[found]]),
+                np.hstack([similarities[queries], similarity]),
+            )
+            best = np.argsort(-similarity, axis=1, kind="stable")[:, :count]
+            rows[queries], similarities[queries] = (
+                np.take_along_axis(found, best, 1),
+                np.take_along_axis(similarity, best, 1),
+            )
+    return rows, similarities

@@ -24,13 +24,16 @@ from nbgui.core.models.picture.extraction import extract_all
 from nbgui.core.models.picture.plan import Plan
 from nbgui.core.models.picture.preprocessing import Preprocessor
 
-_SURVEYED = 128
-_AT_ONCE = 32
+_SAMPLE_SIZE = 128
+_BATCH_SIZE = 32
 _TASK = translatable("Measuring the pictures")
 
 
 def pile_settings(settings: Settings) -> Settings:
-    """With `auto` settled: pretrained features if their weights are here or were asked for, else learnt patches."""
+    """Return the settings as a pile uses them: with LDA on, and a kind of features in place of `auto`.
+
+    That kind is pretrained features if their weights are here or were asked for, and else learnt patches.
+    """
     if settings.features == "auto":
         pretrained = settings.network or settings.weights or weights_ready()
         settings = replace(settings, features="pretrained" if pretrained else "patches")
@@ -39,18 +42,18 @@ def pile_settings(settings: Settings) -> Settings:
 
 @dataclass(frozen=True, eq=False)
 class PileFeatures:
-    """The features computed so far. They depend on the pictures and the settings, and never on labels."""
+    """A pile's features, as far as they are computed. They depend on the pictures and settings, never on labels."""
 
     pictures: Pictures
     settings: Settings
-    """With every choice filled in."""
+    """The settings, with every automatic choice filled in."""
     stage: Features
     preprocessor: Preprocessor
     values: NDArray
-    """A row for each picture, of which only the `ready` ones mean anything. Later steps fill in this same array."""
+    """The features, pictures × features. Only the `ready` rows mean anything; later steps fill in this same array."""
     ready: NDArray[np.bool_]
     broken: Mapping[int, str]
-    """By row, why a picture could not be read."""
+    """The reason why each unreadable picture could not be read, by row."""
     waiting: Rows
     """The rows still to do, shuffled, so that those done at any time are a fair sample of the pile."""
 
@@ -76,7 +79,7 @@ class PileFeatures:
     def advanced(
         self, seconds: float = math.inf, first: Rows | Sequence[int] = (), progress: Progress = SILENT
     ) -> Self:
-        """These features and about `seconds` of work more, beginning with the rows `first`.
+        """Return these features after about `seconds` more of extraction, which begins with the rows `first`.
 
         What an earlier or a cancelled step computed comes from the feature cache.
         """
@@ -85,7 +88,7 @@ class PileFeatures:
         ready, broken = self.ready.copy(), dict(self.broken)
         while len(waiting):
             progress.step(tr(_TASK), len(ready) - len(waiting), len(ready))
-            rows, waiting = waiting[:_AT_ONCE], waiting[_AT_ONCE:]
+            rows, waiting = waiting[:_BATCH_SIZE], waiting[_BATCH_SIZE:]
             broken |= self._compute(rows, _CancelOnly(progress))
             ready[rows] = [row not in broken for row in rows.tolist()]
             if time.monotonic() >= deadline and ready.any():
@@ -105,7 +108,7 @@ class PileFeatures:
 
 
 class _CancelOnly(Progress):
-    """Passes on a request to stop, but not the reports of one batch, which would restart the pile's progress bar."""
+    """A `Progress` that can be cancelled but drops a batch's reports, which would restart the pile's progress bar."""
 
     def __init__(self, outer: Progress) -> None:
         super().__init__()
@@ -116,22 +119,22 @@ class _CancelOnly(Progress):
 
 
 def _shuffled(pictures: Pictures) -> Rows:
-    """By a hash of the names: it reads no file, and stays the same when the folder moves."""
+    """Order the rows by a hash of their names, which reads no file and stays the same when the folder moves."""
     hashes = [hashlib.sha256(ascii(pictures.name(row)).encode()).digest() for row in range(len(pictures))]
     return np.array(sorted(range(len(hashes)), key=hashes.__getitem__), np.intp)
 
 
 def _readable(pictures: Pictures, order: Rows, progress: Progress) -> Rows:
-    """The first `_SURVEYED` rows of `order` that can be read."""
+    """Return the first `_SAMPLE_SIZE` rows of `order` that can be read. Raises `NbguiError` if there is none."""
     found: list[int] = []
     for row in order.tolist():
-        progress.step(tr("Looking at the pictures"), len(found), min(_SURVEYED, len(order)))
+        progress.step(tr("Looking at the pictures"), len(found), min(_SAMPLE_SIZE, len(order)))
         try:
             pictures.read(np.array([row]), Frame(8, 8, 1))
         except PictureError:
             continue
         found.append(row)
-        if len(found) == _SURVEYED:
+        if len(found) == _SAMPLE_SIZE:
             break
     if not found:
         raise NbguiError(tr("The pile has no picture that can be read."))

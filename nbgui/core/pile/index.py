@@ -1,4 +1,4 @@
-"""What can be known of a pile without labels: its principal components, neighbours, clusters and copies."""
+"""What is known of a pile without labels: its PCA embeddings, neighbour graph, clusters and duplicates."""
 
 from __future__ import annotations  # Naming `np.random.Generator` would import it, and slow the launch.
 
@@ -14,7 +14,7 @@ from nbgui.core.base.types import Floats, Floats32, Rows
 from nbgui.core.pile.clustering import clusters, nearest_neighbours
 from nbgui.core.pile.features import PileFeatures
 
-_KEPT = 512
+_MAX_COMPONENTS = 512
 _WHITENING = 0.1
 """Each component is divided by this power of its variance, so that the first few do not decide everything."""
 _SAMPLE = 4000
@@ -22,23 +22,23 @@ _SAMPLE_VALUES = 2**24
 _ROUNDING = 1e-9
 _NEIGHBOURS = 20
 _REGIONS = 20
-_AT_ONCE = 2048
+_BATCH_SIZE = 2048
 GROUPS = 30
-_FEWEST_IN_A_GROUP = 4
+_PICTURES_PER_GROUP = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Components:
-    """Where the pictures are all the same, there is one component and every score is 0."""
+class PrincipalComponents:
+    """A partly whitened PCA. Where the pictures are all the same, there is one component and every score is 0."""
 
     mean: Floats32
     axes: Floats32
-    """Features × components, the widest first."""
+    """The projection, features × components, with the component of largest variance first."""
 
     @classmethod
     def fit(cls, values: NDArray, rows: Rows, random: np.random.Generator, progress: Progress) -> Self:
-        """From a sample of those rows, by randomised subspace iteration (Halko, Martinsson and Tropp, 2011)."""
-        count = min(_SAMPLE, max(3 * _KEPT, _SAMPLE_VALUES // values.shape[1]))
+        """Fit to a sample of those rows, by randomised subspace iteration (Halko, Martinsson and Tropp, 2011)."""
+        count = min(_SAMPLE, max(3 * _MAX_COMPONENTS, _SAMPLE_VALUES // values.shape[1]))
         sample = values[np.sort(random.permutation(rows)[:count])].astype(np.float32)
         mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
         sample -= mean
@@ -48,15 +48,15 @@ class Components:
         scale = (variance + variance.mean()) ** -0.5
         scale /= np.sqrt(variance @ scale**2)
         sample *= scale
-        basis = random.standard_normal((len(mean), min(_KEPT + 16, *sample.shape)), np.float32)
+        basis = random.standard_normal((len(mean), min(_MAX_COMPONENTS + 16, *sample.shape)), np.float32)
         for _ in range(2):
             progress.step(tr("Finding similar pictures"))
             basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
         scores = sample @ basis
-        spread, turn = np.linalg.eigh((scores.T @ scores).astype(np.float64))
-        kept = min(_KEPT, np.count_nonzero(spread > 1e-6 * spread[-1]))
-        turn = turn[:, ::-1][:, :kept] * (spread[::-1][:kept] / spread[-1]) ** -_WHITENING
-        return cls(mean, scale[:, None] * (basis @ turn.astype(np.float32)))
+        eigenvalues, rotation = np.linalg.eigh((scores.T @ scores).astype(np.float64))
+        kept = min(_MAX_COMPONENTS, np.count_nonzero(eigenvalues > 1e-6 * eigenvalues[-1]))
+        rotation = rotation[:, ::-1][:, :kept] * (eigenvalues[::-1][:kept] / eigenvalues[-1]) ** -_WHITENING
+        return cls(mean, scale[:, None] * (basis @ rotation.astype(np.float32)))
 
     @property
     def width(self) -> int:
@@ -68,69 +68,77 @@ class Components:
 
 @dataclass(frozen=True, eq=False)
 class PileIndex:
-    """The pictures whose features are ready. A *row* numbers a picture in the pile, and a *place* in these arrays."""
+    """The embeddings and the neighbour graph of the pictures whose features are ready.
+
+    A *row* numbers a picture in the pile, and an *index position* numbers it in these arrays.
+    """
 
     features: PileFeatures
     rows: Rows
-    """In rising order."""
-    components: Components
-    points: Floats32
-    """The scores along the components, at length 1. The larger the product of two, the more alike the pictures."""
-    lengths: Floats32
-    """The scores' own lengths."""
+    """The row at each index position, in rising order."""
+    components: PrincipalComponents
+    embeddings: Floats32
+    """The PCA scores scaled to unit length, so that the product of two is their cosine similarity."""
+    norms: Floats32
+    """The lengths of the PCA scores before that scaling."""
     gram: Floats
-    """The mean product of each pair of scores."""
+    """The mean outer product of the PCA scores, components × components."""
     neighbours: Rows
-    """The places of each picture's nearest others, nearest first."""
+    """The index positions of each picture's nearest others, nearest first."""
     graph: Any
     """A sparse matrix that takes, for each picture, a weighted mean over itself and its neighbours."""
     regions: list[Rows]
-    """The places in about twenty clusters. The largest is first, and in each the most typical picture."""
-    originals: Rows
-    """For each place, the first one whose features are exactly the same."""
+    """About twenty k-means clusters of index positions: the largest first, each led by its most typical picture."""
+    duplicate_of: Rows
+    """For each picture, the first index position whose features are exactly the same, which may be its own."""
 
     @classmethod
     def of(cls, features: PileFeatures, progress: Progress = SILENT) -> Self:
-        """Needs one picture ready, or more."""
+        """Build the index of the pictures that are ready, of which there must be one or more."""
         rows, random = np.flatnonzero(features.ready), np.random.default_rng(features.settings.seed)
-        components = Components.fit(features.values, rows, random, progress)
-        points = np.empty((len(rows), components.width), np.float32)
+        components = PrincipalComponents.fit(features.values, rows, random, progress)
+        embeddings = np.empty((len(rows), components.width), np.float32)
         gram, hashes = np.zeros((components.width, components.width)), np.empty(len(rows), np.int64)
-        for part in progress.batches(tr("Finding similar pictures"), len(rows), _AT_ONCE):
+        for part in progress.batches(tr("Finding similar pictures"), len(rows), _BATCH_SIZE):
             values = features.values[rows[part]]
-            points[part] = scores = components.scores(values)
+            embeddings[part] = scores = components.scores(values)
             gram += scores.T @ scores / len(rows)
             hashes[part] = [hash(each.tobytes()) for each in values]
-        lengths = np.sqrt(np.vecdot(points, points))
-        points /= np.maximum(lengths, 1e-12)[:, None]
-        neighbours, likeness = nearest_neighbours(points, _NEIGHBOURS, random, progress)
-        regions = clusters(points, np.arange(len(rows)), _REGIONS, random, progress)
-        _, first, kind = np.unique(hashes, return_index=True, return_inverse=True)
-        graph = _graph(neighbours, np.isfinite(likeness))
-        return cls(features, rows, components, points, lengths, gram, neighbours, graph, regions, first[kind])
+        norms = np.sqrt(np.vecdot(embeddings, embeddings))
+        embeddings /= np.maximum(norms, 1e-12)[:, None]
+        neighbours, similarity = nearest_neighbours(embeddings, _NEIGHBOURS, random, progress)
+        regions = clusters(embeddings, np.arange(len(rows)), _REGIONS, random, progress)
+        _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+        graph = _graph(neighbours, np.isfinite(similarity))
+        return cls(features, rows, components, embeddings, norms, gram, neighbours, graph, regions, first[inverse])
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def places(self, rows: Rows) -> Rows:
-        """The places of those of `rows` that are in the index, in the order given."""
+    def positions_of(self, rows: Rows) -> Rows:
+        """Return the index positions of those of `rows` that are in the index, in the order given."""
         rows = np.asarray(rows, np.intp)
         return np.searchsorted(self.rows, rows[self.features.ready[rows]])
 
-    def scores(self, places: Rows) -> Floats32:
-        """Those pictures' features along the principal components."""
-        return self.points[places] * self.lengths[places, None]
+    def scores(self, positions: Rows) -> Floats32:
+        """Return those pictures' PCA scores, not scaled to unit length."""
+        return self.embeddings[positions] * self.norms[positions, None]
 
     def similar(self, row: int, count: int) -> Rows:
-        """The rows most like this one, nearest first; none while its features are not ready."""
+        """Return the `count` rows most similar to this one, nearest first; none while its features are not ready."""
         if not self.features.ready[row]:
             return self.rows[:0]
-        nearest = self.rows[np.argsort(-(self.points @ self.points[self.places(np.array([row]))[0]]), kind="stable")]
+        nearest = self.rows[
+            np.argsort(-(self.embeddings @ self.embeddings[self.positions_of(np.array([row]))[0]]), kind="stable")
+        ]
         return nearest[nearest != row][:count]
 
 
 def _graph(neighbours: Rows, found: NDArray[np.bool_]) -> Any:
-    """The n-th nearest neighbour weighs 1/n, so that other shots of the same object count for most."""
+    """Return the row-normalised neighbour graph.
+
+    The n-th nearest neighbour weighs 1/n, so that other shots of the same object count for most.
+    """
     from scipy import sparse
 
     count, width = neighbours.shape
@@ -144,8 +152,8 @@ def _graph(neighbours: Rows, found: NDArray[np.bool_]) -> Any:
 def find_groups(
     index: PileIndex, among: Rows | None = None, count: int = GROUPS, progress: Progress = SILENT
 ) -> list[Rows]:
-    """Up to `count` groups of the rows `among`, or of all. The largest is first, and in each the most typical."""
-    places = np.arange(len(index)) if among is None else index.places(among)
-    count = min(count, -(-len(places) // _FEWEST_IN_A_GROUP))
+    """Cluster the rows `among`, or all, into up to `count` groups: the largest first, each led by its most typical."""
+    positions = np.arange(len(index)) if among is None else index.positions_of(among)
+    count = min(count, -(-len(positions) // _PICTURES_PER_GROUP))
     random = np.random.default_rng(index.features.settings.seed)
-    return [index.rows[group] for group in clusters(index.points, places, count, random, progress)]
+    return [index.rows[group] for group in clusters(index.embeddings, positions, count, random, progress)]

@@ -1,4 +1,4 @@
-"""A map of the pile, on which similar pictures lie close together."""
+"""A two-dimensional map of the pile, on which similar pictures lie close together: its layout and its image."""
 
 from __future__ import annotations  # Naming `np.random.Generator` would import it, and slow the launch.
 
@@ -13,45 +13,47 @@ from nbgui.core.base.colours import Colour
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats32, Pixels, Rows
-from nbgui.core.pile.clustering import most_alike, nearest_neighbours
+from nbgui.core.pile.clustering import most_similar, nearest_neighbours
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 
 _LANDMARKS = 4000
 _NEIGHBOURS = 10
-_STRANGERS = 10
+_NEGATIVE_SAMPLES = 10
 _STEPS = 200
-_PUSH = 3.0
+_REPULSION = 3.0
 _INK = 9000
 """About how many of the map's pixels the model's dots cover together, so that they shrink as the pile grows."""
 
 
 @dataclass(frozen=True, eq=False)
 class PileMap:
+    """The point on the map of each indexed picture."""
+
     rows: Rows
-    positions: Floats32
+    coordinates: Floats32
     """An x and a y from 0 to 1 for each of `rows`."""
 
     @classmethod
     def of(cls, index: PileIndex, progress: Progress = SILENT) -> Self:
-        """Up to 4000 pictures are laid out by their neighbours, and each of the others is put beside its nearest."""
+        """Lay out up to 4000 pictures by their neighbours, and put each of the others beside its nearest."""
         random = np.random.default_rng(index.features.settings.seed)
         if len(index) <= _LANDMARKS:
-            spots = _laid_out(index.points, index.neighbours[:, :_NEIGHBOURS], random, progress)
+            layout = _force_layout(index.embeddings, index.neighbours[:, :_NEIGHBOURS], random, progress)
         else:
-            landmarks = index.points[random.permutation(len(index))[:_LANDMARKS]]
+            landmarks = index.embeddings[random.permutation(len(index))[:_LANDMARKS]]
             neighbours = nearest_neighbours(landmarks, _NEIGHBOURS, random, progress)[0]
             parts = progress.batches(tr("Drawing the map"), len(index), 4096)
-            nearest = np.concatenate([most_alike(index.points[part], landmarks, 1)[0][:, 0] for part in parts])
-            spots = _laid_out(landmarks, neighbours, random, progress)[nearest] + _noise(random, len(index), 0.2)
-        positions = np.column_stack([spots.real, spots.imag])
-        low, high = positions.min(axis=0), positions.max(axis=0)
-        return cls(index.rows, ((positions - low + 1e-6) / (high - low + 2e-6)).clip(0, 1))
+            nearest = np.concatenate([most_similar(index.embeddings[part], landmarks, 1)[0][:, 0] for part in parts])
+            layout = _force_layout(landmarks, neighbours, random, progress)[nearest] + _noise(random, len(index), 0.2)
+        coordinates = np.column_stack([layout.real, layout.imag])
+        low, high = coordinates.min(axis=0), coordinates.max(axis=0)
+        return cls(index.rows, ((coordinates - low + 1e-6) / (high - low + 2e-6)).clip(0, 1))
 
     def inside(self, polygon: ArrayLike) -> Rows:
-        """The rows within a lasso, given as its corners' x and y, by the even-odd rule."""
+        """Return the rows within a polygon, given as its corners' x and y, by the even-odd rule."""
         corners = np.asarray(polygon, np.float64).reshape(-1, 2)
-        x, y = self.positions.T
+        x, y = self.coordinates.T
         within = np.zeros(len(x), bool)
         for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
             level = np.flatnonzero((y0 > y) != (y1 > y))
@@ -59,29 +61,34 @@ class PileMap:
         return self.rows[within]
 
     def nearest(self, x: float, y: float, reach: float) -> int | None:
-        """The row closest to a position, if one lies within `reach` of it."""
-        distances = np.hypot(self.positions[:, 0] - x, self.positions[:, 1] - y)
+        """Return the row closest to a point, or None if none lies within `reach` of it."""
+        distances = np.hypot(self.coordinates[:, 0] - x, self.coordinates[:, 1] - y)
         return int(self.rows[distances.argmin()]) if distances.min() <= reach else None
 
 
-def _laid_out(points: Floats32, neighbours: Rows, random: np.random.Generator, progress: Progress) -> np.ndarray:
-    """Positions as complex numbers. Neighbours pull and random others push, as in UMAP (McInnes and others, 2018)."""
-    count = len(points)
-    start = np.pad(points[:, :2], ((0, 0), (0, 1)))
-    spots = (start[:, 0] + 1j * start[:, 1]) * 4 / max(start[:, 0].std(), 0.01) + _noise(random, count, 0.1)
+def _force_layout(
+    embeddings: Floats32, neighbours: Rows, random: np.random.Generator, progress: Progress
+) -> np.ndarray:
+    """Return coordinates as complex numbers.
+
+    Neighbours attract and random others repel, as in UMAP (McInnes and others, 2018).
+    """
+    count = len(embeddings)
+    start = np.pad(embeddings[:, :2], ((0, 0), (0, 1)))
+    layout = (start[:, 0] + 1j * start[:, 1]) * 4 / max(start[:, 0].std(), 0.01) + _noise(random, count, 0.1)
     targets = neighbours.ravel()
-    links = neighbours.shape[1] + np.bincount(targets, minlength=count)
+    degree = neighbours.shape[1] + np.bincount(targets, minlength=count)
     for step in range(_STEPS):
         progress.step(tr("Drawing the map"), step, _STEPS)
-        gap = spots[neighbours] - spots[:, None]
+        gap = layout[neighbours] - layout[:, None]
         pull = gap / (1 + gap.real**2 + gap.imag**2)
         pulled = np.bincount(targets, pull.real.ravel(), count) + 1j * np.bincount(targets, pull.imag.ravel(), count)
-        gap = spots[:, None] - spots[random.integers(count, size=(count, _STRANGERS))]
+        gap = layout[:, None] - layout[random.integers(count, size=(count, _NEGATIVE_SAMPLES))]
         square = gap.real**2 + gap.imag**2
         push = (gap / ((0.1 + square) * (1 + square))).sum(axis=1)
-        move = (pull.sum(axis=1) - pulled + _PUSH * push) / links
-        spots = (spots + 4 * (1 - step / _STEPS) * move).astype(np.complex64)
-    return spots
+        move = (pull.sum(axis=1) - pulled + _REPULSION * push) / degree
+        layout = (layout + 4 * (1 - step / _STEPS) * move).astype(np.complex64)
+    return layout
 
 
 def _noise(random: np.random.Generator, count: int, size: float) -> np.ndarray:
@@ -90,8 +97,10 @@ def _noise(random: np.random.Generator, count: int, size: float) -> np.ndarray:
 
 @dataclass(frozen=True)
 class MapStyle:
+    """The colours that `map_image` paints with."""
+
     colours: Mapping[int, Colour]
-    """By label."""
+    """The colour of each label's dots."""
     no_answer: Colour
     outline: Colour
     background: Colour
@@ -100,25 +109,30 @@ class MapStyle:
 def map_image(
     pile_map: PileMap, labels: Rows, answers: Rows, style: MapStyle, width: int, height: int, margin: int, scale: float
 ) -> Pixels:
-    """The map with `scale` pixels to each of `width` and `height`. The user's labels are larger, and outlined."""
+    """Paint the map as RGB pixels, with a dot in the colour of each answer. The user's are larger, and outlined.
+
+    `labels` and `answers` go by row. `width`, `height` and `margin` are in units of `scale` pixels.
+    """
     picture = np.empty((round(height * scale), round(width * scale), 3), np.uint8)
     picture[:] = style.background
     lowest = min(REMOVED, *style.colours)
     palette = np.array(
         [style.colours.get(label, style.no_answer) for label in range(lowest, answers.max() + 1)], np.uint8
     )
-    centres = np.rint((pile_map.positions * (width - 2 * margin, height - 2 * margin) + margin) * scale).astype(np.intp)
+    centres = np.rint((pile_map.coordinates * (width - 2 * margin, height - 2 * margin) + margin) * scale).astype(
+        np.intp
+    )
     colours, given = palette[answers[pile_map.rows] - lowest], labels[pile_map.rows]
-    guessed, own = given == UNLABELLED, (given != UNLABELLED) & (given != REMOVED)
+    predicted, own = given == UNLABELLED, (given != UNLABELLED) & (given != REMOVED)
     small = np.clip(np.sqrt(_INK / len(centres)), 0.5, 3)
     large = np.clip(np.sqrt(_INK / max(own.sum(), 1)), small + 0.5, 4)
-    _stamp(picture, centres[guessed], colours[guessed], small * scale)
-    _stamp(picture, centres[own], np.array(style.outline, np.uint8), (large + 0.8) * scale)
-    _stamp(picture, centres[own], colours[own], large * scale)
+    _paint_discs(picture, centres[predicted], colours[predicted], small * scale)
+    _paint_discs(picture, centres[own], np.array(style.outline, np.uint8), (large + 0.8) * scale)
+    _paint_discs(picture, centres[own], colours[own], large * scale)
     return picture
 
 
-def _stamp(picture: Pixels, centres: Rows, colours: Pixels, radius: float) -> None:
+def _paint_discs(picture: Pixels, centres: Rows, colours: Pixels, radius: float) -> None:
     """Paint a disc at each centre; later ones cover earlier ones."""
     reach = np.arange(-int(radius), int(radius) + 1)
     down, across = np.nonzero(np.hypot(reach[:, None], reach) <= radius)

@@ -1,4 +1,4 @@
-"""The model behind a pile's guesses, as an ordinary model that can be explained and saved."""
+"""Turning the classifier behind a pile's predictions into an ordinary `Run`, which can be explained and saved."""
 
 import time
 from dataclasses import replace
@@ -22,25 +22,25 @@ from nbgui.core.models.picture.novelty import NoveltyDetector
 from nbgui.core.models.picture.preprocessing import stratified_sample
 from nbgui.core.models.picture.training import describe_spaces
 from nbgui.core.pile.features import PileFeatures
-from nbgui.core.pile.predictions import Guesses
+from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.project.project import Project
 from nbgui.core.project.runs import labelled_dataset
 
 _DESCRIBED = 2500
 
 
-def pile_run(project: Project, guesses: Guesses, progress: Progress = SILENT) -> Run:
+def pile_run(project: Project, predictions: PilePredictions, progress: Progress = SILENT) -> Run:
     """Return the classifier behind the predictions as a run over the classes that have a label. It is not tested."""
-    started, index, learnt = time.perf_counter(), guesses.index, guesses.learnt
-    if learnt is None or learnt.classifier is None:
+    started, index, fitted = time.perf_counter(), predictions.index, predictions.fitted
+    if fitted is None or fitted.classifier is None:
         raise NbguiError(tr("A model needs labelled pictures of two classes or more."))
-    features, components, lda = index.features, index.components, learnt.classifier.lda
+    features, components, lda = index.features, index.components, fitted.classifier.lda
     assert lda is not None
-    places = np.flatnonzero(learnt.taught >= 0)
-    places = places[stratified_sample(learnt.taught[places], _DESCRIBED, features.settings.seed)]
-    labels = np.searchsorted(learnt.classes, learnt.taught[places])
-    pictures, values = features.pictures.take(index.rows[places]), features.values[index.rows[places]]
-    names = tuple(project.classes[label] for label in learnt.classes)
+    positions = np.flatnonzero(fitted.pseudo_labels >= 0)
+    positions = positions[stratified_sample(fitted.pseudo_labels[positions], _DESCRIBED, features.settings.seed)]
+    labels = np.searchsorted(fitted.classes, fitted.pseudo_labels[positions])
+    pictures, values = features.pictures.take(index.rows[positions]), features.values[index.rows[positions]]
+    names = tuple(project.classes[label] for label in fitted.classes)
 
     learner = Learner(features.stage, len(names), features.settings, progress)
     described = describe_spaces(learner, features.preprocessor, pictures, values, labels)
@@ -51,7 +51,7 @@ def pile_run(project: Project, guesses: Guesses, progress: Progress = SILENT) ->
         names,
         features.settings,
         features.stage,
-        replace(learnt.classifier, lda=whole, temperature=guesses.temperature),
+        replace(fitted.classifier, lda=whole, temperature=predictions.temperature),
         NoveltyDetector.fit(features.stage.novelty_features(values, read), labels, features.settings.seed, progress),
         features.preprocessor.light_on_dark,
         values.mean(axis=0, dtype=np.float64),
@@ -65,7 +65,7 @@ def pile_run(project: Project, guesses: Guesses, progress: Progress = SILENT) ->
     note = tr_count(
         "Trained on {count:,} label of yours, spread to the pictures like it.",
         "Trained on {count:,} labels of yours, spread to the pictures like them.",
-        int(guesses.by_user.sum()),
+        int(predictions.by_user.sum()),
     )
     dataset, seconds = labelled_dataset(project, names), time.perf_counter() - started
     return Run(dataset, model, None, kept, (note,), seconds, pseudo_labelled=Samples(pictures, labels))

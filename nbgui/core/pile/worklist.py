@@ -1,23 +1,23 @@
-"""What the views of a pile list, and where the cursor goes next. A *position* is a place in such a list of rows."""
+"""Filters and counts over the rows that a pile's views list. A *position* here is an index into such a list."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from nbgui.core.base.types import Rows
-from nbgui.core.pile.predictions import Guesses
+from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 
 NO_ROWS: Rows = np.zeros(0, np.intp)
 
 
 def present(labels: Rows, rows: Rows | None = None) -> Rows:
-    """Those of `rows`, or of all, that the user has not removed."""
+    """Return those of `rows`, or of all, that the user has not removed."""
     return np.flatnonzero(labels != REMOVED) if rows is None else rows[labels[rows] != REMOVED]
 
 
 def labelled(labels: Rows) -> Rows:
-    """The rows that the user gave a class, or "none of these"."""
+    """Return the rows that the user gave a class, or "none of these"."""
     return np.flatnonzero((labels >= 0) | (labels == NONE_OF_THESE))
 
 
@@ -27,49 +27,49 @@ def unlabelled(labels: Rows, rows: Rows | Sequence[int]) -> Rows:
 
 
 def without(rows: Rows, others: Rows | Sequence[int]) -> Rows:
-    """`rows` in their order, less `others`."""
+    """Return `rows` in their order, less `others`."""
     return rows[~np.isin(rows, others)]
 
 
 def extended(rows: Rows, more: Rows) -> Rows:
-    """`rows`, and then those of `more` that are new."""
+    """Return `rows`, followed by those of `more` that are new."""
     return np.concatenate([rows, without(more, rows)])
 
 
 def still_to_label(labels: Rows, rows: Rows, start: int) -> Rows:
-    """The positions from `start` on whose pictures have no label."""
+    """Return the positions from `start` on whose pictures have no label."""
     return start + np.flatnonzero(labels[rows[start:]] == UNLABELLED)
 
 
 def first_change(before: Rows, after: Rows, rows: Rows) -> int | None:
-    """The first position whose label differs between the two sets of labels."""
+    """Return the first position whose label differs between `before` and `after`, or None."""
     changed = np.flatnonzero(before[rows] != after[rows])
     return int(changed[0]) if len(changed) else None
 
 
-def shown_answers(labels: Rows, guesses: Guesses | None, hidden: Rows) -> Rows:
-    """For each row the user's label, or else the guess, unless the row is one of `hidden`."""
-    answers = labels.copy() if guesses is None else np.where(labels == UNLABELLED, guesses.answers, labels)
+def shown_answers(labels: Rows, predictions: PilePredictions | None, hidden: Rows) -> Rows:
+    """Return each row's label from the user or else its prediction, and `UNLABELLED` for the `hidden` rows."""
+    answers = labels.copy() if predictions is None else np.where(labels == UNLABELLED, predictions.answers, labels)
     answers[hidden] = UNLABELLED
     return answers
 
 
-def class_counts(labels: Rows, guesses: Guesses | None, classes: int) -> list[tuple[int, int]]:
-    """For each class, how many pictures the user gave it, and how many more the model did."""
-    by_model = NO_ROWS if guesses is None else guesses.answers[labels == UNLABELLED]
+def class_counts(labels: Rows, predictions: PilePredictions | None, classes: int) -> list[tuple[int, int]]:
+    """Return, for each class, how many pictures the user gave it and how many more the model did."""
+    by_model = NO_ROWS if predictions is None else predictions.answers[labels == UNLABELLED]
     own, more = (np.bincount(each[each >= 0], minlength=classes)[:classes].tolist() for each in (labels, by_model))
     return list(zip(own, more, strict=True))
 
 
 def commonest_label(labels: Rows, rows: Rows) -> int:
-    """The label that the user gave most often among those rows; `UNLABELLED` if none."""
+    """Return the label that the user gave most often among those rows, or `UNLABELLED` if there is none."""
     given = labels[rows]
     values, counts = np.unique(given[(given >= 0) | (given == NONE_OF_THESE)], return_counts=True)
     return int(values[counts.argmax()]) if len(values) else UNLABELLED
 
 
 def matching_classes(names: Sequence[str], typed: str) -> list[int]:
-    """The classes whose names hold the typed text in any letter case: the same name, then those that begin so."""
+    """Return the classes whose names hold `typed` in any letter case: an exact match first, then prefix matches."""
     wanted, folded = typed.strip().casefold(), [name.casefold() for name in names]
     found = [label for label, name in enumerate(folded) if wanted in name]
     return sorted(found, key=lambda label: (folded[label] != wanted, not folded[label].startswith(wanted)))

@@ -1,4 +1,4 @@
-"""The pile that is open, and a model that follows the user's labels by itself."""
+"""The window's state for the open pile, which is refitted in the background whenever its labels change."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +12,7 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.features.weights import needs_download
 from nbgui.core.pile import status_text, worklist
 from nbgui.core.pile.active_learning import suggest_rows
-from nbgui.core.pile.predictions import Guesses
+from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
 from nbgui.core.project.project import Project
 from nbgui.core.strategies import SemiSupervised
@@ -22,26 +22,28 @@ from nbgui.ui.session.pile_measuring import PileMeasuring
 from nbgui.ui.session.workspace import Workspace
 
 _SUGGESTED = 10
-_PAUSE_MS = 600
+_MODEL_DELAY_MS = 600
 _NEXT_PICTURE_SECONDS = 0.05
 _ASKED = "pile_network_asked"
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
-    """All that follows from one state of the labels."""
+class PileResults:
+    """Predictions, suggestions and the accuracy estimate for one state of the labels."""
 
-    guesses: Guesses
+    predictions: PilePredictions
     class_keys: tuple[str, ...]
+    """The keys of the classes that the predictions' class numbers stand for."""
     suggestions: Rows
     estimate: Estimate | None
     advice: tuple[str, ...]
 
 
 class PileSession(QObject):
-    """A row is a place in `pictures`, and keeps its meaning until `replaced`.
+    """The open pile's pictures, labels and latest results.
 
-    A project that was opened as a pile takes its model from here. Labelled data with pictures added keeps its own.
+    A row indexes `pictures`, and keeps its meaning until `replaced`. A project that was opened as a pile takes its
+    model from here. Labelled data with pictures added keeps its own.
     """
 
     replaced = Signal()
@@ -49,7 +51,7 @@ class PileSession(QObject):
     labelled = Signal(object)
     """The labels or the classes have changed; it carries the labels from before."""
     learnt = Signal()
-    """`outlook` is new."""
+    """`results` has been replaced or cleared."""
     network_wanted = Signal()
     """The user should be asked about the download, and the answer be given to `use_network`."""
 
@@ -59,23 +61,23 @@ class PileSession(QObject):
         self.measuring = PileMeasuring(workspace.jobs, self)
         self.pictures: Pictures | None = None
         self.labels = self.check_rows = worklist.NO_ROWS
-        self.outlook: Outlook | None = None
+        self.results: PileResults | None = None
         self.offered = worklist.NO_ROWS
         """The rows that have been suggested already, and are not to be again."""
         self._settings: Settings | None = None
         self._state: object = None
         self._wanted = False
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._make_model)
-        self.measuring.indexed.connect(self.learn)
-        workspace.opened.connect(self._forget)
+        self._model_timer = QTimer(self, singleShot=True, interval=_MODEL_DELAY_MS)
+        self._model_timer.timeout.connect(self._make_model)
+        self.measuring.indexed.connect(self.refit)
+        workspace.opened.connect(self._reset)
         workspace.labels_changed.connect(self._follow_project)
         workspace.dataset_changed.connect(self._follow_project)
         workspace.settings_changed.connect(self._measure)
 
     @property
-    def guesses(self) -> Guesses | None:
-        return None if self.outlook is None else self.outlook.guesses
+    def guesses(self) -> PilePredictions | None:
+        return None if self.results is None else self.results.predictions
 
     @property
     def strategy(self) -> SemiSupervised:
@@ -84,15 +86,16 @@ class PileSession(QObject):
 
     @property
     def unchecked(self) -> Rows:
-        """The pictures drawn for the spot check that have no label yet. No guess may be shown for them."""
+        """The pictures drawn for the spot check that have no label yet. No prediction may be shown for them."""
         return worklist.unlabelled(self.labels, self.check_rows)
 
-    def wake(self) -> None:
-        """Start measuring. Pictures added to labelled data wait for this, so that they cost nothing until looked at."""
+    def start_measuring(self) -> None:
+        """Start extracting features. Pictures added to labelled data wait for this, and cost nothing until seen."""
         self._wanted = True
         self._measure()
 
     def use_network(self, download: bool) -> None:
+        """Start measuring, with the user's answer on whether to download the pretrained network."""
         self._workspace.preferences.set(_ASKED, "yes")
         if self.pictures is None or self._settings is None:
             return
@@ -101,8 +104,8 @@ class PileSession(QObject):
         else:
             self.measuring.start(self.pictures, replace(self._settings, features="auto", network=None))
 
-    def learn(self) -> None:
-        """Bring `outlook` up to date, in the background."""
+    def refit(self) -> None:
+        """Bring `results` up to date with the labels, in the background."""
         project, index = self._workspace.project, self.measuring.index
         if project is None or index is None:
             return
@@ -110,18 +113,18 @@ class PileSession(QObject):
         strategy = self.strategy
         keys, leave_out = tuple(project.samples.edited.keys), worklist.extended(self.offered, drawn)
 
-        def work(progress: Progress) -> Outlook:
+        def work(progress: Progress) -> PileResults:
             let_window_draw(_NEXT_PICTURE_SECONDS)
-            guesses = strategy.pile_predictions(project, settings, progress)
-            estimate = estimate_accuracy(guesses, drawn, drawn_before)
-            suggestions = suggest_rows(guesses, _SUGGESTED, leave_out, progress)
-            return Outlook(guesses, keys, suggestions, estimate, status_text.advice(guesses, estimate))
+            predictions = strategy.pile_predictions(project, settings, progress)
+            estimate = estimate_accuracy(predictions, drawn, drawn_before)
+            suggestions = suggest_rows(predictions, _SUGGESTED, leave_out, progress)
+            return PileResults(predictions, keys, suggestions, estimate, status_text.advice(predictions, estimate))
 
-        self._pause.stop()
+        self._model_timer.stop()
         self._workspace.jobs.cancel("pile model")
         self._workspace.jobs.start("pile learning", work, self._take, latest=True)
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self._wanted = self._workspace.is_pile
         self._replace(None)
 
@@ -136,9 +139,9 @@ class PileSession(QObject):
         self._measure()
 
     def _drop_model(self) -> None:
-        self._pause.stop()
+        self._model_timer.stop()
         self._workspace.jobs.cancel("pile learning", "pile model")
-        self.outlook = None
+        self.results = None
 
     def _read_labels(self) -> None:
         project = self._workspace.project
@@ -148,7 +151,7 @@ class PileSession(QObject):
 
     @staticmethod
     def _state_of(project: Project) -> object:
-        """Equal for two states of a project that the model would learn the same from."""
+        """Return a value that is equal for two states of a project from which the model would learn the same."""
         return project.labels.tobytes(), len(project.check_rows), project.classes
 
     def _follow_project(self) -> None:
@@ -159,16 +162,16 @@ class PileSession(QObject):
         elif pictures is not None and project is not None and self._state_of(project) != self._state:
             before = self.labels
             self._read_labels()
-            if self.outlook is not None and not self._fits_classes(self.outlook):
+            if self.results is not None and not self._fits_classes(self.results):
                 self._drop_model()
             self.labelled.emit(before)
-            self.learn()
+            self.refit()
 
-    def _fits_classes(self, outlook: Outlook) -> bool:
-        """Whether its class numbers still mean the same. Adding a class leaves them so; merging does not."""
+    def _fits_classes(self, results: PileResults) -> bool:
+        """Return whether the results' class numbers still hold, as after adding a class but not after merging."""
         project = self._workspace.project
         return (
-            project is not None and tuple(project.samples.edited.keys)[: len(outlook.class_keys)] == outlook.class_keys
+            project is not None and tuple(project.samples.edited.keys)[: len(results.class_keys)] == results.class_keys
         )
 
     def _measure(self) -> None:
@@ -185,16 +188,17 @@ class PileSession(QObject):
         else:
             self.measuring.start(self.pictures, settings)
 
-    def _take(self, outlook: Outlook) -> None:
-        if self._fits_classes(outlook):
-            self.outlook = outlook
+    def _take(self, results: PileResults) -> None:
+        if self._fits_classes(results):
+            self.results = results
             self.learnt.emit()
             if self._workspace.is_pile and not self._workspace.jobs.busy("pile learning"):
-                self._pause.start()
+                self._model_timer.start()
 
     def _make_model(self) -> None:
-        workspace, outlook = self._workspace, self.outlook
-        if outlook is None or workspace.project is None or not outlook.guesses.has_model:
+        """Build the run that the other tabs explain, once the labelling has paused."""
+        workspace, results = self._workspace, self.results
+        if results is None or workspace.project is None or not results.predictions.has_model:
             self._runs.clear()
         else:
             work = partial(self.strategy.train, workspace.project, workspace.settings)

@@ -16,13 +16,16 @@ from nbgui.ui.jobs import Jobs, let_window_draw
 
 _STEP_SECONDS = 2.0
 _GROWTH = 1.3
-"""The index is rebuilt when the measured pictures have grown by this factor, so all rebuilds cost a few whole ones."""
+"""The factor by which the measured pictures grow between rebuilds of the index, so that all cost a few whole ones."""
 
 
 class PileMeasuring(QObject):
+    """The background jobs that extract a pile's features and rebuild its index, and their latest results."""
+
     advanced = Signal()
     """More pictures have been measured, or the work has stopped."""
     indexed = Signal()
+    """`index` has been rebuilt."""
     _stepped = Signal(object, object)
 
     def __init__(self, jobs: Jobs, parent: QObject) -> None:
@@ -49,6 +52,7 @@ class PileMeasuring(QObject):
 
     @property
     def paused(self) -> bool:
+        """Whether the extraction was cancelled or failed before its end, so that `resume` can continue it."""
         return self._task is not None and not self.running and not (self.features and self.features.finished)
 
     def start(self, pictures: Pictures, settings: Settings) -> None:
@@ -57,7 +61,7 @@ class PileMeasuring(QObject):
         self.resume()
 
     def stop(self) -> None:
-        """Forget the pile."""
+        """Cancel the jobs, and drop the features and the index."""
         self._task = self.features = self.index = self._indexing = None
         self._jobs.cancel("pile features", "pile index")
 

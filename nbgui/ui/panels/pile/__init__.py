@@ -22,21 +22,23 @@ from nbgui.ui.widgets.controls import action, button
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.text import named
 
-_REMEMBERED = "pile_view"
+_VIEW_KEY = "pile_view"
 _SKIP_KEYS = ".", ","
 _NOT_TYPING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
 
 class PilePanel(QWidget):
+    """The Sort tab, which switches between the views and turns key presses into `LabelActions`."""
+
     wanted = Signal()
     """This tab should come to the front."""
 
-    def __init__(self, session: Session, why: QWidget) -> None:
-        """`why` shows the evidence for the session's selected picture."""
+    def __init__(self, session: Session, evidence_panel: QWidget) -> None:
+        """Build the tab around `evidence_panel`, which explains the session's selected picture."""
         super().__init__()
         self._session = session
         grid = self.grid = PileGrid(session)
-        self.current = CurrentPicture(session, grid, why)
+        self.current = CurrentPicture(session, grid, evidence_panel)
         chooser = self.current.chooser
         self.groups, self.suggested = GroupsView(session, grid, chooser.start_typing), SuggestedView(session, grid)
         self.by_class, self.map, self.check = (
@@ -68,7 +70,7 @@ class PilePanel(QWidget):
             )
         )
         self.setFocusProxy(grid)
-        action(grid, tr("Take the label off"), self.labelling.take_off, QKeySequence.StandardKey.Delete, local=True)
+        action(grid, tr("Take the label off"), self.labelling.clear_labels, QKeySequence.StandardKey.Delete, local=True)
         action(self, tr("Finish…"), self.finish, "Ctrl+Return", "Ctrl+Enter", local=True)
         action(self, "", lambda: self.view.turn_page(1), "Ctrl+PgDown", local=True)
         action(self, "", lambda: self.view.turn_page(-1), "Ctrl+PgUp", local=True)
@@ -79,9 +81,9 @@ class PilePanel(QWidget):
         chooser.left.connect(grid.setFocus)
         self.groups.finished.connect(lambda: self.show_view("suggested"))
         self.bar.currentChanged.connect(self._switch)
-        session.pile.replaced.connect(self._start_afresh)
+        session.pile.replaced.connect(self._reset)
         session.pile.network_wanted.connect(self._ask_for_network, Qt.ConnectionType.QueuedConnection)
-        self._start_afresh()
+        self._reset()
 
     @property
     def view(self) -> PileView:
@@ -91,11 +93,12 @@ class PilePanel(QWidget):
         self.bar.setCurrentIndex(list(self._views).index(name))
 
     def finish(self) -> None:
-        self._session.pile.wake()
+        """Open the dialog that sums up the sorting and exports it."""
+        self._session.pile.start_measuring()
         FinishDialog(self._session, self.window(), self._bring_up).open()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._session.pile.wake()
+        self._session.pile.start_measuring()
         self.grid.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -136,18 +139,18 @@ class PilePanel(QWidget):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return boxed(row(*buttons, None))
 
-    def _start_afresh(self) -> None:
-        remembered = self._session.recall(_REMEMBERED, "") if self._session.pile.pictures is not None else None
+    def _reset(self) -> None:
+        remembered = self._session.recall(_VIEW_KEY, "") if self._session.pile.pictures is not None else None
         self.bar.blockSignals(True)
         self.show_view(remembered if remembered in self._views else "groups")
         self.bar.blockSignals(False)
         self._enter()
         if self.isVisible():
-            self._session.pile.wake()
+            self._session.pile.start_measuring()
 
     def _switch(self) -> None:
         self._enter()
-        self._session.remember(_REMEMBERED, list(self._views)[self.bar.currentIndex()])
+        self._session.remember(_VIEW_KEY, list(self._views)[self.bar.currentIndex()])
         self.grid.setFocus()
 
     def _enter(self) -> None:

@@ -1,4 +1,4 @@
-"""The classes to choose from: by number, by a click, or by typing part of a name."""
+"""The list in which a picture's class is chosen: by number, by a click, or by typing part of a name."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from nbgui.ui.widgets.text import named
 from nbgui.ui.widgets.text_table import Cell, Index, TextTable, number_cell
 
 NUMBERED = 9
-"""So many classes have a key of their own."""
+"""How many classes have a digit key of their own."""
 
 _BAR_COLUMN = 2
 _BAR_WIDTH = 120
@@ -26,13 +26,16 @@ _FIGURE_WIDTH = 56
 
 
 def key_of(label: int) -> str:
+    """Return the digit key that gives that label, or "" if it has none."""
     return "0" if label == NONE_OF_THESE else str(label + 1) if label < NUMBERED else ""
 
 
 class ClassChooser(QWidget):
+    """A search field above the classes, each with its key and its predicted probability."""
+
     chosen = Signal(int)
     named = Signal(str)
-    """The name of a class that does not exist yet."""
+    """The user has typed the name of a class that does not exist yet."""
     left = Signal()
     """The field has been emptied, and the keys should go back to the pictures."""
 
@@ -41,8 +44,8 @@ class ClassChooser(QWidget):
         self._session = session
         self.choices: list[int | None] = []
         """The label on each line; None stands for a new class."""
-        self.shares: Sequence[float] = ()
-        self._guess: int | None = None
+        self.probabilities: Sequence[float] = ()
+        self._predicted: int | None = None
         self.field = named(QLineEdit(), "classFinder", tr("Find or add a class"))
         self.field.setPlaceholderText(tr("Type a class’s name"))
         self.field.setAcceptDrops(False)
@@ -51,7 +54,7 @@ class ClassChooser(QWidget):
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.table.setItemDelegateForColumn(_BAR_COLUMN, _BarPainter(self))
         self.setLayout(column(self.field, (self.table, 1), spacing=4))
-        self.field.textChanged.connect(self._list)
+        self.field.textChanged.connect(self._fill_table)
         self.field.installEventFilter(self)
         self.table.clicked.connect(lambda index: self._choose(index.row()))
 
@@ -59,13 +62,13 @@ class ClassChooser(QWidget):
         self.field.setFocus()
         self.field.setText(text)
 
-    def show_guess(self, guess: int | None, shares: Sequence[float]) -> None:
-        """`shares` holds the probabilities of the first classes, or nothing where no guess is to be seen."""
-        self._guess, self.shares = guess, shares
-        if self.choices == self._wanted():
+    def show_prediction(self, predicted: int | None, probabilities: Sequence[float]) -> None:
+        """Show the predicted class in bold, and the first classes' probabilities. None and () hide them."""
+        self._predicted, self.probabilities = predicted, probabilities
+        if self.choices == self._matching_choices():
             self.table.viewport().update()
         else:
-            self._list()
+            self._fill_table()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
@@ -81,30 +84,32 @@ class ClassChooser(QWidget):
             return False
         return True
 
-    def _wanted(self) -> list[int | None]:
+    def _matching_choices(self) -> list[int | None]:
         names, typed = self._session.classes, self.field.text().strip()
         if not typed:
             return [*range(len(names)), NONE_OF_THESE]
         is_new = typed.casefold() not in (name.casefold() for name in names)
         return [*worklist.matching_classes(names, typed), *[None] * is_new]
 
-    def _list(self) -> None:
-        self.choices = self._wanted()
+    def _fill_table(self) -> None:
+        self.choices = self._matching_choices()
         self.table.show_cells([Cell("")] * 3, len(self.choices), self._cell, stretch=1)
         self.table.setColumnWidth(0, 24)
         self.table.setColumnWidth(_BAR_COLUMN, 0 if self.field.text() else _BAR_WIDTH)
         if self.field.text().strip():
             self.table.selectRow(0)
 
-    def _cell(self, line: int, place: int) -> Cell:
+    def _cell(self, line: int, column_index: int) -> Cell:
         label = self.choices[line]
         if label is None or label >= len(self._session.classes):
-            return Cell(("+", tr("New class “{name}”", name=self.field.text().strip()), "")[place])
-        if place == 0:
+            return Cell(("+", tr("New class “{name}”", name=self.field.text().strip()), "")[column_index])
+        if column_index == 0:
             return Cell(key_of(label), tone="muted", align=Qt.AlignmentFlag.AlignHCenter)
-        if place == 1:
-            return Cell(label_name(self._session, label), swatch=label_colour(label), bold=label == self._guess)
-        return number_cell(wording.probability(self.shares[label]) if 0 <= label < len(self.shares) else "")
+        if column_index == 1:
+            return Cell(label_name(self._session, label), swatch=label_colour(label), bold=label == self._predicted)
+        return number_cell(
+            wording.probability(self.probabilities[label]) if 0 <= label < len(self.probabilities) else ""
+        )
 
     def _choose(self, line: int) -> None:
         label, typed = self.choices[line], self.field.text().strip()
@@ -127,14 +132,14 @@ class _BarPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        label, shares = self._chooser.choices[index.row()], self._chooser.shares
-        if label is None or not 0 <= label < len(shares) or option.rect.width() < _BAR_WIDTH:
+        label, probabilities = self._chooser.choices[index.row()], self._chooser.probabilities
+        if label is None or not 0 <= label < len(probabilities) or option.rect.width() < _BAR_WIDTH:
             return
         track = QRectF(option.rect.left(), option.rect.center().y() - 4, _BAR_WIDTH - _FIGURE_WIDTH, 10)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        for share, colour in ((1, tone("track")), (shares[label], label_colour(label))):
+        for share, colour in ((1, tone("track")), (probabilities[label], label_colour(label))):
             painter.setBrush(colour)
             painter.drawRoundedRect(QRectF(track.left(), track.top(), track.width() * share, track.height()), 3, 3)
         painter.restore()

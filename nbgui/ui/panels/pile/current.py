@@ -1,4 +1,4 @@
-"""The picture that a key would label, shown large above the classes and the model's guess."""
+"""The picture that a key would label, shown large above the classes and the model's prediction."""
 
 from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -16,23 +16,27 @@ from nbgui.ui.widgets.text import ElidedLabel, Label
 
 _WIDTH = 290
 _SIDE = 250
-_REST_MS = 200
+_DEBOUNCE_MS = 200
 
 
 class CurrentPicture(QWidget):
-    def __init__(self, session: Session, grid: PileGrid, why: QWidget) -> None:
+    """The Sort tab's right column: the grid's current picture or its evidence, above the class chooser."""
+
+    def __init__(self, session: Session, grid: PileGrid, evidence_panel: QWidget) -> None:
         super().__init__()
         self._session, self._pile, self._grid = session, session.pile, grid
         self._heading, self._title = Label(style="heading"), ElidedLabel(style="small")
         self._title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.preview, self.chooser, self.why = _Preview(session), ClassChooser(session), why
+        self.preview, self.chooser, self.evidence_panel = _Preview(session), ClassChooser(session), evidence_panel
         self.evidence_switch = QCheckBox(tr("Show the evidence"))
         self.evidence_switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         top = row(self._heading, (self._title, 1))
-        self.setLayout(column(top, self.preview, self.why, (self.chooser, 1), row(self.evidence_switch, None)))
+        self.setLayout(
+            column(top, self.preview, self.evidence_panel, (self.chooser, 1), row(self.evidence_switch, None))
+        )
         self.setFixedWidth(_WIDTH)
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._select)
+        self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
+        self._debounce.timeout.connect(self._select)
         self.evidence_switch.toggled.connect(self._select)
         grid.moved.connect(self._refresh)
         grid.selectionModel().selectionChanged.connect(self._name_selection)
@@ -42,17 +46,17 @@ class CurrentPicture(QWidget):
 
     def _refresh(self) -> None:
         pictures, current = self._pile.pictures, self._grid.row
-        guesses = None if current is None else self._grid.guesses_for(current)
+        predictions = None if current is None else self._grid.predictions_for(current)
         self._title.setText("" if pictures is None or current is None else pictures.name(current))
         self.preview.show_row(current)
-        if guesses is None or current is None or self._pile.labels[current] != UNLABELLED:
-            self.chooser.show_guess(None, ())
+        if predictions is None or current is None or self._pile.labels[current] != UNLABELLED:
+            self.chooser.show_prediction(None, ())
         else:
-            self.chooser.show_guess(int(guesses.answers[current]), guesses.probabilities[current].tolist())
+            self.chooser.show_prediction(int(predictions.answers[current]), predictions.probabilities[current].tolist())
         self._name_selection()
         self._show_evidence()
         if self.isVisible():
-            self._rest.start()
+            self._debounce.start()
 
     def _name_selection(self) -> None:
         count = len(self._grid.selected())
@@ -82,20 +86,20 @@ class CurrentPicture(QWidget):
         )
         shown = self._may_explain and self.evidence_switch.isChecked()
         self.evidence_switch.setEnabled(self._may_explain)
-        self.why.setVisible(shown)
-        self.why.setEnabled(fits)
+        self.evidence_panel.setVisible(shown)
+        self.evidence_panel.setEnabled(fits)
         self.preview.setVisible(not shown)
 
 
 class _Preview(QWidget):
-    """Shows the thumbnail at once, and the sharp picture when it has been read."""
+    """A large view of one picture, which shows the thumbnail until the sharp picture has been read."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._pile, self._thumbnails, self._jobs = session.pile, session.thumbnails, session.jobs
         self._shown: object = None
         self._row: int | None = None
-        self._sharp: QImage | None = None
+        self._large: QImage | None = None
         self.setAccessibleName(tr("This picture"))
         self.setFixedHeight(_SIDE)
         self._thumbnails.ready.connect(self.update)
@@ -104,19 +108,19 @@ class _Preview(QWidget):
         pictures = self._pile.pictures
         if self._shown == (shown := (pictures, row)):
             return
-        self._shown, self._row, self._sharp = shown, row, None
+        self._shown, self._row, self._large = shown, row, None
         if pictures is not None and row is not None:
             side = round(_WIDTH * self.devicePixelRatio())
-            self._thumbnails.read_large(pictures, row, lambda image: self._sharpen(shown, image), side)
+            self._thumbnails.read_large(pictures, row, lambda image: self._take_large(shown, image), side)
         self.update()
 
-    def _sharpen(self, read: object, image: QImage) -> None:
+    def _take_large(self, read: object, image: QImage) -> None:
         if read == self._shown:
-            self._sharp = image
+            self._large = image
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        pictures, image = self._pile.pictures, self._sharp
+        pictures, image = self._pile.pictures, self._large
         if image is None and pictures is not None and self._row is not None:
             image = self._thumbnails.get(pictures, self._row)
         with QPainter(self) as painter:

@@ -1,4 +1,4 @@
-"""The last step of sorting a pile: how good the result is, and the ways to take it away."""
+"""The last step of sorting a pile: its estimated accuracy, and its exports."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ _WIDTH = 560
 
 
 class FinishDialog(QDialog):
-    """Whatever is exported is worked out afresh from the labels of that moment."""
+    """The dialog that sums up a pile and exports it. Each export is computed from the labels of that moment."""
 
     def __init__(self, session: Session, parent: QWidget, show_view: Callable[[str], object]) -> None:
         super().__init__(parent)
@@ -52,14 +52,14 @@ class FinishDialog(QDialog):
             signal.connect(self._refresh)
         self._pile.replaced.connect(self.reject)
         self._refresh()
-        if self._pile.outlook and self._pile.outlook.estimate and self._copy_button.isEnabled():
+        if self._pile.results and self._pile.results.estimate and self._copy_button.isEnabled():
             self._copy_button.setFocus()
 
     def _refresh(self) -> None:
-        pile, outlook, features = self._pile, self._pile.outlook, self._pile.measuring.features
-        self.summary.setText(status_text.status_line(pile.labels, outlook.estimate if outlook else None))
-        self.advice.set_text_or_hide("\n".join(outlook.advice) if outlook else "")
-        ready = outlook is not None and outlook.guesses.index.features.finished
+        pile, results, features = self._pile, self._pile.results, self._pile.measuring.features
+        self.summary.setText(status_text.status_line(pile.labels, results.estimate if results else None))
+        self.advice.set_text_or_hide("\n".join(results.advice) if results else "")
+        ready = results is not None and results.predictions.index.features.finished
         left = len(pile.labels if features is None else features.waiting)
         text = tr_count(
             "{count:,} picture is still to be measured.", "{count:,} pictures are still to be measured.", left
@@ -67,15 +67,17 @@ class FinishDialog(QDialog):
         self.waiting.set_text_or_hide(text if left else "")
         self._copy_button.setEnabled(ready)
         self._csv_button.setEnabled(ready)
-        self._model_button.setEnabled(ready and outlook is not None and outlook.guesses.has_model)
+        self._model_button.setEnabled(ready and results is not None and results.predictions.has_model)
 
     def _leave_for(self, act: Callable[[], object]) -> None:
         act()
         self.accept()
 
     def _copy(self) -> None:
-        if (project := self._session.project) and (guesses := self._pile.guesses):
-            shown = final_labels(project, *guesses.model_labels(project.classes), guesses.index.features.broken)[1]
+        if (project := self._session.project) and (predictions := self._pile.guesses):
+            shown = final_labels(
+                project, *predictions.model_labels(project.classes), predictions.index.features.broken
+            )[1]
             exports.ask_to_sort(self._session, self._window, shown, partial(_results_work, self._session))
 
     def _export_csv(self) -> None:

@@ -1,4 +1,4 @@
-"""Groups of similar pictures, to be named one after the other."""
+"""The Groups view: clusters of similar pictures, to be named one after the other."""
 
 from collections.abc import Callable
 
@@ -24,7 +24,7 @@ _TYPICAL = 3
 
 
 class GroupsView(PileView):
-    """Naming a group labels its most typical pictures, and leaves the others to the model.
+    """The view of one cluster at a time. Naming it labels its most typical pictures, and leaves the rest to the model.
 
     Groups are seldom pure, and a wrong label of the user's is never questioned or counted as a mistake.
     """
@@ -46,7 +46,7 @@ class GroupsView(PileView):
         session.thumbnails.resized.connect(self._fit_strip)
         grid.touched.connect(self._touch)
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.session.jobs.cancel("pile groups")
         self.groups, self._grouped = [], None
         self.strip.show_nothing()
@@ -59,15 +59,15 @@ class GroupsView(PileView):
             self.grid.show_rows_of_pile(worklist.present(self.pile.labels))
         self._follow_index()
 
-    def advance(self, dealt_with: list[int]) -> None:
+    def advance(self, handled: list[int]) -> None:
         self._touched = True
-        whole_group = dealt_with in (list(range(_TYPICAL)), list(range(self.grid.count)))
+        whole_group = handled in (list(range(_TYPICAL)), list(range(self.grid.count)))
         if self.groups and whole_group and (number := (self.strip.current or 0) + 1) < len(self.groups):
             self.strip.go_to(number)
         elif self.groups and whole_group:
             self.finished.emit()
         else:
-            super().advance(dealt_with)
+            super().advance(handled)
 
     def turn_page(self, step: int) -> None:
         if self.groups:
@@ -90,7 +90,7 @@ class GroupsView(PileView):
     def _follow_index(self) -> None:
         if self.active and not self.groups and not self._touched and not self.session.jobs.busy("pile groups"):
             self._group()
-        self._describe()
+        self._update_controls()
 
     def _group(self) -> None:
         if (index := self.pile.measuring.index) is None:
@@ -109,7 +109,7 @@ class GroupsView(PileView):
             self._fit_strip()
             named_already = [worklist.commonest_label(self.pile.labels, each) != UNLABELLED for each in groups]
             self.strip.go_to(named_already.index(False) if False in named_already else 0)
-        self._describe()
+        self._update_controls()
 
     def _fit_strip(self) -> None:
         self.strip.setFixedHeight(self.strip.verticalHeader().defaultSectionSize() + 2 * self.strip.frameWidth())
@@ -123,9 +123,9 @@ class GroupsView(PileView):
     def _open(self, number: int) -> None:
         self.grid.show_rows_of_pile(worklist.present(self.pile.labels, self.groups[number]), _TYPICAL)
         self.grid.setFocus()
-        self._describe()
+        self._update_controls()
 
-    def _describe(self) -> None:
+    def _update_controls(self) -> None:
         index = self.pile.measuring.index
         self.strip.setVisible(bool(self.groups))
         self.name_button.setVisible(bool(self.groups))

@@ -15,6 +15,8 @@ from nbgui.ui.session import Session
 
 
 class LabelActions(QObject):
+    """The labelling commands of the Sort tab, which act on the grid's selection and move its cursor."""
+
     def __init__(self, session: Session, grid: PileGrid, view: Callable[[], PileView]) -> None:
         super().__init__(grid)
         self._session, self._grid, self._view = session, grid, view
@@ -24,6 +26,7 @@ class LabelActions(QObject):
         session.teaching.history.indexChanged.connect(self._follow_undo)
 
     def give(self, label: int) -> None:
+        """Give the selected pictures that label, and move on."""
         if positions := self._grid.selected():
             self._label({label: self._grid.selected_rows.tolist()})
             self._view().advance(positions)
@@ -34,23 +37,23 @@ class LabelActions(QObject):
             self.give(label)
 
     def accept(self) -> None:
-        """Make the guesses on the selected tiles the user's labels."""
-        if self._view().confirm() or not (positions := self._grid.selected()):
+        """Make the predictions on the selected tiles the user's labels, unless the view handles Enter itself."""
+        if self._view().handle_enter() or not (positions := self._grid.selected()):
             return
         waiting = worklist.unlabelled(self._session.pile.labels, self._grid.selected_rows).tolist()
-        guessed: defaultdict[int, list[int]] = defaultdict(list)
+        predicted: defaultdict[int, list[int]] = defaultdict(list)
         for row in waiting:
-            if (label := self._grid.guess_for(row)) != UNLABELLED:
-                guessed[label].append(row)
-        if guessed or not waiting:
-            self._label(guessed)
+            if (label := self._grid.predicted_label(row)) != UNLABELLED:
+                predicted[label].append(row)
+        if predicted or not waiting:
+            self._label(predicted)
             self._view().advance(positions)
 
     def skip(self) -> None:
         if positions := self._grid.selected():
             self._view().advance(positions)
 
-    def take_off(self) -> None:
+    def clear_labels(self) -> None:
         self._label({UNLABELLED: self._grid.selected_rows.tolist()})
 
     def _label(self, rows_by_label: dict[int, list[int]]) -> None:

@@ -1,4 +1,4 @@
-"""The whole pile as dots, with similar pictures close together, and a lasso to pick some."""
+"""The Map view: the whole pile as dots, with similar pictures close together, and a lasso to pick some."""
 
 from functools import partial
 
@@ -30,6 +30,8 @@ _NEIGHBOURS = 24
 
 
 class MapView(PileView):
+    """The view that lists the pictures within the map's lasso, or those most similar to a clicked dot."""
+
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__(session, grid)
         self._mapped: PileIndex | None = None
@@ -40,7 +42,7 @@ class MapView(PileView):
         self.canvas.clicked.connect(self._show_similar)
         self.pile.measuring.indexed.connect(self._follow_index)
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.session.jobs.cancel("pile map")
         self._mapped = None
         self.canvas.show_map(None)
@@ -51,16 +53,16 @@ class MapView(PileView):
         if self._mapped is not self.pile.measuring.index:
             self.canvas.show_map(None)
             self._draw()
-        self._describe()
+        self._update_controls()
 
-    def advance(self, dealt_with: list[int]) -> None:
-        if len(dealt_with) < self.grid.count:
-            super().advance(dealt_with)
+    def advance(self, handled: list[int]) -> None:
+        if len(handled) < self.grid.count:
+            super().advance(handled)
 
     def _follow_index(self) -> None:
         if self.active and self._mapped is None:
             self._draw()
-        self._describe()
+        self._update_controls()
 
     def _draw(self) -> None:
         if (index := self.pile.measuring.index) is not None:
@@ -69,22 +71,22 @@ class MapView(PileView):
 
     def _take(self, pile_map: PileMap) -> None:
         self.canvas.show_map(pile_map)
-        self._describe()
+        self._update_controls()
 
     def _show_circled(self, rows: np.ndarray) -> None:
         rows = worklist.without(worklist.present(self.pile.labels, rows), self.pile.unchecked)
         self.grid.show_rows_of_pile(rows, len(rows))
         self.grid.setFocus()
-        self._describe()
+        self._update_controls()
 
     def _show_similar(self, row: int) -> None:
         assert self._mapped is not None
         rows = worklist.extended(np.array([row]), self._mapped.similar(row, _NEIGHBOURS))
         self.grid.show_rows_of_pile(worklist.present(self.pile.labels, rows))
         self.grid.setFocus()
-        self._describe()
+        self._update_controls()
 
-    def _describe(self) -> None:
+    def _update_controls(self) -> None:
         self._again.setEnabled(self._mapped is not self.pile.measuring.index)
         if self.canvas.map is None:
             self.hint.setText(tr("Drawing the map…"))
@@ -95,8 +97,10 @@ class MapView(PileView):
 
 
 class MapCanvas(QWidget):
+    """The widget that paints a `PileMap`, the lasso, and the picture under the pointer."""
+
     circled = Signal(object)
-    """The rows within a lasso."""
+    """The user has drawn a lasso; it carries the rows within."""
     clicked = Signal(int)
 
     def __init__(self, session: Session, grid: PileGrid) -> None:
@@ -106,7 +110,7 @@ class MapCanvas(QWidget):
         self.hovered: int | None = None
         self._pointer = QPointF()
         self._lasso: list[QPointF] = []
-        self._dots: QImage | None = None
+        self._image: QImage | None = None
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -117,7 +121,7 @@ class MapCanvas(QWidget):
 
     @property
     def to_screen(self) -> QTransform:
-        """From the map's unit square to the widget."""
+        """The transform from the map's unit square to the widget's coordinates."""
         return QTransform(self.width() - 2 * _MARGIN, 0, 0, self.height() - 2 * _MARGIN, _MARGIN, _MARGIN)
 
     def show_map(self, pile_map: PileMap | None) -> None:
@@ -133,9 +137,9 @@ class MapCanvas(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), tone("paper"))
             if self.map is not None:
-                self._dots = self._dots or self._drawn(self.map)
+                self._image = self._image or self._render(self.map)
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.drawImage(QRectF(self.rect()), self._dots)
+                painter.drawImage(QRectF(self.rect()), self._image)
             painter.setPen(tone("line"))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -183,18 +187,18 @@ class MapCanvas(QWidget):
         return self.to_screen.inverted()[0].map(event.position())
 
     def _recolour(self) -> None:
-        self._dots = None
+        self._image = None
         self.update()
 
-    def _drawn(self, pile_map: PileMap) -> QImage:
-        labels, guesses, scale = self._pile.labels, self._pile.guesses, 2 * self.devicePixelRatio()
+    def _render(self, pile_map: PileMap) -> QImage:
+        labels, predictions, scale = self._pile.labels, self._pile.guesses, 2 * self.devicePixelRatio()
         colours = {label: rgb(label_colour(label)) for label in (NONE_OF_THESE, *range(len(self._session.classes)))}
         style = MapStyle(colours, rgb(tone("line")), rgb(tone("ink")), rgb(tone("paper")))
-        answers = worklist.shown_answers(labels, guesses, self._pile.unchecked)
+        answers = worklist.shown_answers(labels, predictions, self._pile.unchecked)
         return to_qimage(map_image(pile_map, labels, answers, style, self.width(), self.height(), _MARGIN, scale))
 
     def _paint_card(self, painter: QPainter, hovered: int) -> None:
-        """The picture's tile, beside the pointer and within the map."""
+        """Paint the hovered picture's tile beside the pointer, and within the map."""
         if self._pile.pictures is None:
             return
         painter.setFont(styled(self.font(), "small"))

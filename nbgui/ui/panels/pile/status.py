@@ -25,8 +25,8 @@ class PileStatus(QWidget):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
-        pile, outlook = self._pile, self._pile.outlook
+        pile, results = self._pile, self._pile.results
         self.resume_button.setVisible(pile.measuring.paused)
-        estimate = outlook.estimate if outlook else None
+        estimate = results.estimate if results else None
         self.estimate.setText("" if pile.pictures is None else status_text.status_line(pile.labels, estimate))
-        self.estimate.setToolTip(tooltip_html("\n".join(outlook.advice) if outlook else ""))
+        self.estimate.setToolTip(tooltip_html("\n".join(results.advice) if results else ""))

@@ -1,4 +1,4 @@
-"""The pile's one grid, whose tiles stay where they are while the labels and the guesses change."""
+"""The pile's one grid, whose tiles stay where they are while the labels and the predictions change."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QKeyEvent
@@ -7,7 +7,7 @@ from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
-from nbgui.core.pile.predictions import Guesses
+from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles, label_caption, prediction_caption
@@ -25,7 +25,10 @@ def label_colour(label: int) -> QColor:
 
 
 class PileGrid(SampleGrid):
-    """The guess for the current picture is held while it is current, so that Enter accepts what the user saw."""
+    """The grid of pictures that all the views share, captioned with labels and predictions.
+
+    The current picture's prediction is held while it is current, so that Enter accepts what the user saw.
+    """
 
     moved = Signal()
     """The current picture, or what is said of it, has changed."""
@@ -37,13 +40,13 @@ class PileGrid(SampleGrid):
         self.setObjectName("pileGrid")
         self._session, self._pile = session, session.pile
         self.rows = worklist.NO_ROWS
-        self._held: tuple[int, Guesses] | None = None
+        self._held: tuple[int, PilePredictions] | None = None
         self._unchecked: set[int] = set()
-        self.picked.connect(self._hold_guess)
+        self.picked.connect(self._hold_prediction)
         self.pressed.connect(self.touched)
         self.verticalScrollBar().actionTriggered.connect(self.touched)
-        self._pile.labelled.connect(self._describe_again)
-        self._pile.learnt.connect(self._describe_again)
+        self._pile.labelled.connect(self._refresh)
+        self._pile.learnt.connect(self._refresh)
 
     @property
     def row(self) -> int | None:
@@ -55,7 +58,7 @@ class PileGrid(SampleGrid):
         return self.rows[self.selected()]
 
     def show_rows_of_pile(self, rows: Rows, selected: int = 1) -> None:
-        """List other pictures, with the first few selected."""
+        """List those pictures in place of the present ones, and select the first `selected` of them."""
         self.rows, self._held = rows, None
         self._unchecked = set(self._pile.unchecked.tolist())
         self._fill()
@@ -76,14 +79,15 @@ class PileGrid(SampleGrid):
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
 
-    def guesses_for(self, row: int) -> Guesses | None:
-        """The guesses that are shown for a picture; None where it has none, or waits for the spot check."""
-        guesses = self._held[1] if self._held and self._held[0] == row else self._pile.guesses
-        return None if guesses is None or row in self._unchecked or not guesses.by_model[row] else guesses
+    def predictions_for(self, row: int) -> PilePredictions | None:
+        """Return the predictions shown for a picture; None where it has none, or waits for the spot check."""
+        predictions = self._held[1] if self._held and self._held[0] == row else self._pile.guesses
+        return None if predictions is None or row in self._unchecked or not predictions.by_model[row] else predictions
 
-    def guess_for(self, row: int) -> int:
-        guesses = self.guesses_for(row)
-        return UNLABELLED if guesses is None else int(guesses.answers[row])
+    def predicted_label(self, row: int) -> int:
+        """Return the predicted label that is shown for a picture, or `UNLABELLED`."""
+        predictions = self.predictions_for(row)
+        return UNLABELLED if predictions is None else int(predictions.answers[row])
 
     def captions(self, row: int) -> list[Cell]:
         label, features = int(self._pile.labels[row]), self._pile.measuring.features
@@ -93,11 +97,11 @@ class PileGrid(SampleGrid):
             return [label_caption(label_name(self._session, label), label_colour(label))]
         if features is not None and row in features.broken:
             return [Cell(tr("⚠ unreadable"), features.broken[row], tone="warning")]
-        if (guesses := self.guesses_for(row)) is None:
+        if (predictions := self.predictions_for(row)) is None:
             return []
-        answer, sure = int(guesses.answers[row]), float(guesses.confidence[row])
-        caption = prediction_caption(label_name(self._session, answer), label_colour(answer), sure)
-        return [caption, Cell(wording.percent(min(sure, 0.99), 0), caption.hint, tone="muted")]
+        answer, confidence = int(predictions.answers[row]), float(predictions.confidence[row])
+        caption = prediction_caption(label_name(self._session, answer), label_colour(answer), confidence)
+        return [caption, Cell(wording.percent(min(confidence, 0.99), 0), caption.hint, tone="muted")]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.touched.emit()
@@ -110,18 +114,18 @@ class PileGrid(SampleGrid):
         else:
             self.show_tiles(Tiles(pictures, rows, 2, lambda position: self.captions(int(rows[position]))))
 
-    def _hold_guess(self) -> None:
+    def _hold_prediction(self) -> None:
         row, self._held = self.row, None
-        if row is not None and (guesses := self.guesses_for(row)) is not None:
-            self._held = row, guesses
+        if row is not None and (predictions := self.predictions_for(row)) is not None:
+            self._held = row, predictions
         self.moved.emit()
 
-    def _describe_again(self) -> None:
+    def _refresh(self) -> None:
         self._unchecked = set(self._pile.unchecked.tolist())
         self.viewport().update()
         held, latest = self._held, self._pile.guesses
         if held is None or latest is None or held[1].answers[held[0]] == latest.answers[held[0]]:
-            self._hold_guess()
+            self._hold_prediction()
         else:
             self.moved.emit()
         if self.large is not None and self.row is not None:

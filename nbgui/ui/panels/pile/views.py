@@ -14,12 +14,12 @@ from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label
 
-_LOW = 2
-"""More are added when only so many are left: late, so that they are chosen with the newest labels."""
+_TOP_UP_AT = 2
+"""How few suggestions are left when more are added. It is low, so that they are chosen with the newest labels."""
 
 
 class PileView(QWidget):
-    """The controls above the grid. While it is `active`, a view decides what the grid lists."""
+    """The base class of the controls above the grid. While it is `active`, a view decides what the grid lists."""
 
     finished = Signal()
     """The user has worked through this view, and may go on to the next."""
@@ -29,33 +29,35 @@ class PileView(QWidget):
         self.session, self.pile, self.grid = session, session.pile, grid
         self.active = False
         self.hint = Label(style="muted", wrap=True)
-        self.pile.replaced.connect(self.forget)
+        self.pile.replaced.connect(self.reset)
 
     def enter(self) -> None:
         """Fill the grid afresh."""
         raise NotImplementedError
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """Drop whatever belongs to the last pile."""
 
-    def advance(self, dealt_with: list[int]) -> None:
-        """Go on from those positions, which have just been labelled or skipped."""
-        self.grid.go_to(min(dealt_with[-1] + 1, self.grid.count - 1))
+    def advance(self, handled: list[int]) -> None:
+        """Move the cursor on from those grid positions, which have just been labelled or skipped."""
+        self.grid.go_to(min(handled[-1] + 1, self.grid.count - 1))
 
     def return_to(self, labels_before: Rows) -> None:
-        """Go to the first picture whose label is no longer that one."""
+        """Move the cursor to the first picture whose label differs from `labels_before`, as after an undo."""
         if (position := worklist.first_change(labels_before, self.pile.labels, self.grid.rows)) is not None:
             self.grid.go_to(position)
 
     def turn_page(self, step: int) -> None:
         """Show the next group or class or, for −1, the one before."""
 
-    def confirm(self) -> bool:
-        """Act on Enter, if this view has a use of its own for it, and say whether it had."""
+    def handle_enter(self) -> bool:
+        """Act on Enter if this view has a use of its own for it, and return whether it had."""
         return False
 
 
 class SuggestedView(PileView):
+    """The view "To label next": a queue of suggested pictures, which is topped up as the user labels them."""
+
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__(session, grid)
         self._waiting = False
@@ -68,8 +70,8 @@ class SuggestedView(PileView):
         self.grid.show_rows_of_pile(worklist.NO_ROWS)
         self._top_up()
 
-    def advance(self, dealt_with: list[int]) -> None:
-        ahead = worklist.still_to_label(self.pile.labels, self.grid.rows, dealt_with[-1] + 1)
+    def advance(self, handled: list[int]) -> None:
+        ahead = worklist.still_to_label(self.pile.labels, self.grid.rows, handled[-1] + 1)
         self._waiting = not len(ahead)
         if len(ahead):
             self.grid.go_to(int(ahead[0]))
@@ -82,52 +84,54 @@ class SuggestedView(PileView):
         self._top_up()
 
     def _top_up(self) -> None:
-        pile, grid, outlook = self.pile, self.grid, self.pile.outlook
+        pile, grid, results = self.pile, self.grid, self.pile.results
         if not self.active:
             return
         left = 0 if self._waiting else len(worklist.still_to_label(pile.labels, grid.rows, grid.current or 0))
-        if outlook is not None and left <= _LOW:
-            fresh = worklist.without(worklist.unlabelled(pile.labels, outlook.suggestions), grid.rows)
+        if results is not None and left <= _TOP_UP_AT:
+            fresh = worklist.without(worklist.unlabelled(pile.labels, results.suggestions), grid.rows)
             if len(fresh := worklist.without(fresh, pile.check_rows)):
                 first, waited, self._waiting = grid.count, self._waiting, False
                 grid.append(fresh)
                 pile.offered = worklist.extended(pile.offered, fresh)
-                pile.learn()
+                pile.refit()
                 if waited:
                     grid.go_to(first)
         if not self._waiting:
             self.hint.setText(tr("The model would learn most from these. Press a class’s number, or Enter to agree."))
-        elif outlook is None or not pile.measuring.finished or self.session.jobs.busy("pile learning"):
+        elif results is None or not pile.measuring.finished or self.session.jobs.busy("pile learning"):
             self.hint.setText(tr("Choosing pictures…"))
         else:
             self.hint.setText(tr("There is nothing left to suggest. Skipped pictures are under By class."))
 
 
 class ByClassView(PileView):
+    """The view that lists one class's pictures for review, least confident first."""
+
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__(session, grid)
-        self._guessed = False
+        self._filled = False
         self.choice = Choice(tr("Class to review"), [], lambda _: self.enter(), 14)
         again = button(tr("Sort again"), self.enter, tr("Pictures keep their places until you ask"))
         self._next = button(tr("Next class"), lambda: self.turn_page(1), tr("Ctrl+Page Down"))
         self.setLayout(column(row(self.choice, self._next, (self.hint, 1), again)))
-        self.pile.labelled.connect(self._offer)
+        self.pile.labelled.connect(self._fill_choice)
         self.pile.learnt.connect(self._fill_if_empty)
 
     def enter(self) -> None:
-        self._offer()
-        guesses, label = self.pile.guesses, self.choice.value
+        self._fill_choice()
+        predictions, label = self.pile.guesses, self.choice.value
         if label is None:
             rows = worklist.present(self.pile.labels)
         else:
-            rows = worklist.NO_ROWS if guesses is None else guesses.rows_of(label)
+            rows = worklist.NO_ROWS if predictions is None else predictions.rows_of(label)
             rows = worklist.without(rows, self.pile.unchecked)
-        self._guessed = guesses is not None or label is None
+        self._filled = predictions is not None or label is None
         self.grid.show_rows_of_pile(rows)
         self.grid.setFocus()
         self.hint.setText("" if label in (None, UNLABELLED) else tr("Least sure first, and your own labels last."))
 
-    def _offer(self) -> None:
+    def _fill_choice(self) -> None:
         labels = [*range(len(self.session.classes)), NONE_OF_THESE]
         options = [(label_name(self.session, label), label) for label in labels]
         others = [(tr("No answer yet"), UNLABELLED), (tr("All pictures"), None)]
@@ -136,39 +140,41 @@ class ByClassView(PileView):
         if before < 0:
             self.choice.set_value(0 if self.session.classes else None)
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.choice.set_options([])
 
     def turn_page(self, step: int) -> None:
         self.choice.setCurrentIndex((self.choice.currentIndex() + step) % self.choice.count())
 
     def _fill_if_empty(self) -> None:
-        if self.active and not self._guessed:
+        if self.active and not self._filled:
             self.enter()
 
 
 class CheckView(PileView):
+    """The view of the spot check: pictures drawn at random, to be labelled without seeing the predictions."""
+
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__(session, grid)
         self.draw_button = button("", self._draw, tr("Enter"))
         self.advice = Label(wrap=True)
         self.setLayout(column(row((self.hint, 1), self.draw_button), self.advice))
-        self.pile.labelled.connect(self._describe)
-        self.pile.learnt.connect(self._describe)
+        self.pile.labelled.connect(self._update_controls)
+        self.pile.learnt.connect(self._update_controls)
 
     def enter(self) -> None:
         self.grid.show_rows_of_pile(self.pile.unchecked)
-        self._describe()
+        self._update_controls()
 
-    def advance(self, dealt_with: list[int]) -> None:
-        ahead = worklist.still_to_label(self.pile.labels, self.grid.rows, dealt_with[-1] + 1)
+    def advance(self, handled: list[int]) -> None:
+        ahead = worklist.still_to_label(self.pile.labels, self.grid.rows, handled[-1] + 1)
         if len(ahead):
             self.grid.go_to(int(ahead[0]))
         else:
             self.grid.clearSelection()
-        self._describe()
+        self._update_controls()
 
-    def confirm(self) -> bool:
+    def handle_enter(self) -> bool:
         if not self.grid.count:
             self._draw()
         return True
@@ -178,9 +184,9 @@ class CheckView(PileView):
             self.session.teaching.draw_check(rows)
             self.grid.show_rows_of_pile(rows)
             self.grid.setFocus()
-            self._describe()
+            self._update_controls()
 
-    def _describe(self) -> None:
+    def _update_controls(self) -> None:
         pile = self.pile
         if not self.active:
             return
@@ -201,5 +207,5 @@ class CheckView(PileView):
         self.draw_button.setText(tr_count("Check {count:,} picture", "Check {count:,} pictures", CHECK_SIZE))
         # The advice comes and goes with each label, which would shift the tiles.
         self.advice.set_text_or_hide(
-            "" if left or pile.outlook is None or not pile.outlook.estimate else "\n".join(pile.outlook.advice)
+            "" if left or pile.results is None or not pile.results.estimate else "\n".join(pile.results.advice)
         )

@@ -6,53 +6,56 @@ from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.pile_run import pile_run
-from nbgui.core.pile.predictions import guess
+from nbgui.core.pile.predictions import predict
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from tests.pictures import picture
-from tests.pile.playing import colour_pile, fashion_pile, follow_suggestions, index_of, label, project_of, share_right
+from tests.pile.playing import accuracy_of, colour_pile, fashion_pile, follow_suggestions, index_of, label, project_of
 
 NAMES = tuple("abcdefghij")
 
 
-def test_without_labels_there_is_no_guess_and_the_first_suggestions_reach_every_class():
+def test_without_labels_there_is_no_prediction_and_the_first_suggestions_reach_every_class():
     index, truth = colour_pile(60, 30, 4)
-    guesses = label(index, truth, [])
-    assert (guesses.answers == UNLABELLED).all() and np.isnan(guesses.confidence).all()
-    assert set(truth[suggest_rows(guesses, 20)]) == {0, 1, 2}
+    predictions = label(index, truth, [])
+    assert (predictions.answers == UNLABELLED).all() and np.isnan(predictions.confidence).all()
+    assert set(truth[suggest_rows(predictions, 20)]) == {0, 1, 2}
 
 
 def test_suggested_labels_beat_random_ones(fashion):
     index, truth = fashion
-    suggested = share_right(follow_suggestions(label(index, truth, []), truth, 60), truth)
+    suggested = accuracy_of(follow_suggestions(label(index, truth, []), truth, 60), truth)
     draws = (np.random.default_rng(seed).permutation(len(truth))[:60] for seed in range(5))
-    assert suggested > np.mean([share_right(label(index, truth, rows), truth) for rows in draws]) + 0.02
+    assert suggested > np.mean([accuracy_of(label(index, truth, rows), truth) for rows in draws]) + 0.02
 
 
 def test_the_unlabelled_pictures_help(fashion):
     index, truth = fashion
     pictures, rows = index.features.pictures, np.concatenate([np.flatnonzero(truth == each)[:3] for each in range(10)])
-    guesses = label(index, truth, rows)
+    predictions = label(index, truth, rows)
     dataset = Dataset("", NAMES, Samples(pictures.take(rows), truth[rows]), None, "none")
     alone = train(dataset, Settings(features="pixels", size=14, lda=True)).model.predict(pictures).labels
-    assert share_right(guesses, truth) > np.mean((alone == truth)[guesses.by_model])
+    assert accuracy_of(predictions, truth) > np.mean((alone == truth)[predictions.by_model])
 
 
-def test_a_label_that_the_model_disputes_still_wins_and_no_guess_becomes_a_label():
+def test_a_label_that_the_model_disputes_still_wins_and_no_prediction_becomes_a_label():
     index, _ = colour_pile(20, 20)
     labels = np.full(40, UNLABELLED)
     labels[[0, 1, 2, 3, 20, 21, 22]] = 0, 0, 0, 1, 1, 1, 1
-    guesses = guess(index, labels, 2)
-    assert (guesses.answers[3], guesses.confidence[3], guesses.held_out[3]) == (1, 1, 0)
-    assert guesses.labels.tolist() == labels.tolist() and (guesses.by_user.sum(), guesses.by_model.sum()) == (7, 33)
+    predictions = predict(index, labels, 2)
+    assert (predictions.answers[3], predictions.confidence[3], predictions.out_of_fold[3]) == (1, 1, 0)
+    assert predictions.labels.tolist() == labels.tolist() and (
+        predictions.by_user.sum(),
+        predictions.by_model.sum(),
+    ) == (7, 33)
 
 
 @pytest.mark.parametrize("likelihood", ["gaussian", "kernel"])
-def test_the_saved_model_gives_the_guesses_and_its_evidence_adds_up(tmp_path, likelihood):
+def test_the_saved_model_gives_the_predictions_and_its_evidence_adds_up(tmp_path, likelihood):
     index, truth = fashion_pile(300, likelihood=likelihood)
-    guesses, pictures = label(index, truth, np.arange(80)), index.features.pictures
-    save_model(pile_run(project_of(guesses, NAMES), guesses).model, tmp_path / "pile.nbmodel")
+    predictions, pictures = label(index, truth, np.arange(80)), index.features.pictures
+    save_model(pile_run(project_of(predictions, NAMES), predictions).model, tmp_path / "pile.nbmodel")
     model = load_model(tmp_path / "pile.nbmodel")
-    np.testing.assert_allclose(model.predict(pictures).probabilities, guesses.probabilities, atol=2e-3)
+    np.testing.assert_allclose(model.predict(pictures).probabilities, predictions.probabilities, atol=2e-3)
     if likelihood == "gaussian":
         evidence = examine(model, Question(pictures, 200)).evidence
         assert evidence.baseline + evidence.evidence.sum() == pytest.approx(evidence.log_odds)
@@ -65,12 +68,12 @@ def test_a_class_met_late_is_learnt_from_one_label():
     assert label(index, truth, [85], early).answers.tolist() == truth.tolist()
 
 
-def test_with_one_class_the_guess_is_modest_and_there_is_no_model():
+def test_with_one_class_the_prediction_is_modest_and_there_is_no_model():
     index, truth = colour_pile(10, 10)
-    guesses = label(index, truth, [0, 1])
-    assert (guesses.answers == 0).all() and guesses.confidence[guesses.by_model].tolist() == [0.75] * 18
+    predictions = label(index, truth, [0, 1])
+    assert (predictions.answers == 0).all() and predictions.confidence[predictions.by_model].tolist() == [0.75] * 18
     with pytest.raises(NbguiError, match="two classes"):
-        pile_run(project_of(guesses, NAMES[:2]), guesses)
+        pile_run(project_of(predictions, NAMES[:2]), predictions)
 
 
 @pytest.mark.parametrize("count", [1, 3, 50])
@@ -88,10 +91,10 @@ def test_copies_of_a_labelled_picture_are_suggested_last():
     assert set(suggested[:5]) == {5, 6, 7, 8, 9}
 
 
-def test_none_of_these_spreads_and_removed_pictures_get_no_answer():
+def test_none_of_these_propagates_and_removed_pictures_get_no_answer():
     index, truth = colour_pile(20, 20, 20)
     labels = np.full(60, UNLABELLED)
     labels[[0, 1, 20, 21, 40, 41, 5]] = 0, 0, 1, 1, NONE_OF_THESE, NONE_OF_THESE, REMOVED
-    guesses, expected = guess(index, labels, 2), np.where(truth == 2, NONE_OF_THESE, truth)
+    predictions, expected = predict(index, labels, 2), np.where(truth == 2, NONE_OF_THESE, truth)
     expected[5] = REMOVED
-    assert guesses.answers.tolist() == expected.tolist() and 5 not in suggest_rows(guesses, 60)
+    assert predictions.answers.tolist() == expected.tolist() and 5 not in suggest_rows(predictions, 60)
