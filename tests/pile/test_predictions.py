@@ -43,10 +43,8 @@ def test_a_label_that_the_model_disputes_still_wins_and_no_prediction_becomes_a_
     labels[[0, 1, 2, 3, 20, 21, 22]] = 0, 0, 0, 1, 1, 1, 1
     predictions = predict(index, labels, 2)
     assert (predictions.answers[3], predictions.confidence[3], predictions.out_of_fold[3]) == (1, 1, 0)
-    assert predictions.labels.tolist() == labels.tolist() and (
-        predictions.by_user.sum(),
-        predictions.by_model.sum(),
-    ) == (7, 33)
+    assert predictions.labels.tolist() == labels.tolist()
+    assert (predictions.by_user.sum(), predictions.by_model.sum()) == (7, 33)
 
 
 @pytest.mark.parametrize("likelihood", ["gaussian", "kernel"])

@@ -38,9 +38,8 @@ def suggest_rows(
     distinct = ranked[np.sort(np.unique(index.duplicate_of[ranked], return_index=True)[1])]
     distinct = distinct[~np.isin(index.duplicate_of[distinct], index.duplicate_of[covered])]
     candidates, wanted = distinct[:_CANDIDATES], min(count, _MAX_CHOSEN) - len(typical)
-    best = _facility_location(
-        index.embeddings[candidates], uncertainty[candidates], index.embeddings[covered[:_MAX_COMPARED]], wanted
-    )
+    compared = index.embeddings[covered[:_MAX_COMPARED]]
+    best = _facility_location(index.embeddings[candidates], uncertainty[candidates], compared, wanted)
     order = np.concatenate([typical, candidates[best], distinct[:count], ranked[:count]])
     return index.rows[list(dict.fromkeys(order.tolist()))[:count]]
 
@@ -64,11 +63,8 @@ def _margin_uncertainty(predictions: PilePredictions) -> Floats:
 def _facility_location(embeddings: Floats32, uncertainty: Floats, labelled: Floats32, count: int) -> Rows:
     """Choose up to `count` rows of `embeddings` greedily, each bringing the most uncertainty nearer to a label."""
     similarity = np.square((embeddings @ embeddings.T).clip(0))
-    cover = (
-        np.square(most_similar(embeddings, labelled, 1)[1][:, 0].clip(0))
-        if len(labelled)
-        else np.zeros(len(embeddings))
-    )
+    nearest = most_similar(embeddings, labelled, 1)[1][:, 0] if len(labelled) else np.zeros(len(embeddings))
+    cover = np.square(nearest.clip(0))
     chosen: list[int] = []
     for _ in range(min(count, len(embeddings))):
         gain = (similarity - cover).clip(0) @ uncertainty * uncertainty

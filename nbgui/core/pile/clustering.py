@@ -103,13 +103,9 @@ def nearest_neighbours(
             progress.check()
             found, similarity = most_similar(embeddings[queries], embeddings[members], count + 1)
             similarity[members[found] == queries[:, None]] = -np.inf
-            found, similarity = (
-                np.hstack([rows[queries], members[found]]),
-                np.hstack([similarities[queries], similarity]),
-            )
+            found = np.hstack([rows[queries], members[found]])
+            similarity = np.hstack([similarities[queries], similarity])
             best = np.argsort(-similarity, axis=1, kind="stable")[:, :count]
-            rows[queries], similarities[queries] = (
-                np.take_along_axis(found, best, 1),
-                np.take_along_axis(similarity, best, 1),
-            )
+            rows[queries] = np.take_along_axis(found, best, 1)
+            similarities[queries] = np.take_along_axis(similarity, best, 1)
     return rows, similarities

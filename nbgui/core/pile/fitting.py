@@ -37,13 +37,11 @@ class FittedPile:
     def fit(cls, index: PileIndex, labels: Rows) -> Self:
         """Propagate `labels` and fit the classifier. There is a label for each index position, and a class or more."""
         classes, positions = np.unique(labels[labels >= 0]), np.flatnonzero(is_labelled(labels))
-        targets = np.where(
-            labels[positions] == NONE_OF_THESE, len(classes), np.searchsorted(classes, labels[positions])
-        )
+        given = labels[positions]
+        targets = np.where(given == NONE_OF_THESE, len(classes), np.searchsorted(classes, given))
         soft_labels = propagate(index, positions, targets, len(classes) + 1)
-        pseudo_labels = np.where(
-            labels == REMOVED, REMOVED, np.append(classes, NONE_OF_THESE)[soft_labels.argmax(axis=1)]
-        )
+        likeliest = np.append(classes, NONE_OF_THESE)[soft_labels.argmax(axis=1)]
+        pseudo_labels = np.where(labels == REMOVED, REMOVED, likeliest)
         if len(classes) == 1:
             return cls(classes, pseudo_labels, soft_labels, None, np.zeros((len(index), 0)))
         included, settings = pseudo_labels >= 0, index.features.settings
@@ -63,9 +61,8 @@ class FittedPile:
 
     def answers(self, joint: Floats, positions: Rows | slice) -> Rows:
         """Return each picture's likeliest class, or `NONE_OF_THESE` where that is its pseudo-label."""
-        return np.where(
-            self.pseudo_labels[positions] == NONE_OF_THESE, NONE_OF_THESE, self.classes[joint.argmax(axis=1)]
-        )
+        likeliest = self.classes[joint.argmax(axis=1)]
+        return np.where(self.pseudo_labels[positions] == NONE_OF_THESE, NONE_OF_THESE, likeliest)
 
 
 def _lda(index: PileIndex, soft_labels: Floats32, included: np.ndarray) -> Lda:

@@ -128,9 +128,8 @@ class PileIndex:
         """Return the `count` rows most similar to this one, nearest first; none while its features are not ready."""
         if not self.features.ready[row]:
             return self.rows[:0]
-        nearest = self.rows[
-            np.argsort(-(self.embeddings @ self.embeddings[self.positions_of(np.array([row]))[0]]), kind="stable")
-        ]
+        similarity = self.embeddings @ self.embeddings[self.positions_of(np.array([row]))[0]]
+        nearest = self.rows[np.argsort(-similarity, kind="stable")]
         return nearest[nearest != row][:count]
 
 

@@ -119,9 +119,8 @@ def map_image(
     palette = np.array(
         [style.colours.get(label, style.no_answer) for label in range(lowest, answers.max() + 1)], np.uint8
     )
-    centres = np.rint((pile_map.coordinates * (width - 2 * margin, height - 2 * margin) + margin) * scale).astype(
-        np.intp
-    )
+    extent = width - 2 * margin, height - 2 * margin
+    centres = np.rint((pile_map.coordinates * extent + margin) * scale).astype(np.intp)
     colours, given = palette[answers[pile_map.rows] - lowest], labels[pile_map.rows]
     predicted, own = given == UNLABELLED, (given != UNLABELLED) & (given != REMOVED)
     small = np.clip(np.sqrt(_INK / len(centres)), 0.5, 3)

@@ -75,9 +75,8 @@ class FinishDialog(QDialog):
 
     def _copy(self) -> None:
         if (project := self._session.project) and (predictions := self._pile.guesses):
-            shown = final_labels(
-                project, *predictions.model_labels(project.classes), predictions.index.features.broken
-            )[1]
+            broken = predictions.index.features.broken
+            shown = final_labels(project, *predictions.model_labels(project.classes), broken)[1]
             exports.ask_to_sort(self._session, self._window, shown, partial(_results_work, self._session))
 
     def _export_csv(self) -> None:
