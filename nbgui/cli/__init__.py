@@ -1,4 +1,4 @@
-"""The `nbgui` command: arguments in, core called, results out."""
+"""The `nbgui` command: it parses the arguments, calls the core and prints the results."""
 
 import importlib
 import pkgutil
@@ -17,6 +17,7 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     try:
         with checked_output():
             arguments = parse(sys.argv[1:] if argv is None else argv)
@@ -34,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def parse(argv: Sequence[str]) -> Namespace:
-    """The arguments, with `run`, the function that carries the command out."""
+    """Parse the arguments. The result's `run` is the function that carries the command out."""
     parser = Parser(prog="nbgui", description="A naive Bayes classifier that explains every answer.")
     parser.add_argument("--version", action="version", version=f"nbgui {__version__}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)

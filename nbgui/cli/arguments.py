@@ -1,4 +1,4 @@
-"""The flags that several commands share, and their translation into settings and reading options."""
+"""The argument parser, the flags that commands share, and their conversion to settings, options, models and paths."""
 
 import argparse
 import csv
@@ -24,7 +24,7 @@ _SHELL_EXPANDS_WILDCARDS = os.name != "nt"
 
 
 class Parser(argparse.ArgumentParser):
-    """Raises `NbguiError` where argparse would print its usage and exit."""
+    """An argument parser that raises `NbguiError` where argparse would print its usage and exit."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_abbrev=False, **options)  # A later flag must not break a script's abbreviation.
@@ -39,7 +39,7 @@ Subparsers: TypeAlias = "argparse._SubParsersAction[Parser]"
 def add_command(
     subparsers: Subparsers, name: str, run: Callable[[argparse.Namespace], int], purpose: str, *, json: bool = False
 ) -> Parser:
-    """The parser of a new command. `run` carries it out and returns the exit status."""
+    """Add a command, and return its parser. `run` carries it out and returns the exit status."""
     parser = subparsers.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
     parser.set_defaults(run=run)
     if json:
@@ -48,7 +48,7 @@ def add_command(
 
 
 def add_training_options(parser: argparse.ArgumentParser) -> None:
-    """Every option behind `settings_of` and `options_of`."""
+    """Add every flag that `settings_of` and `options_of` read."""
     parser.add_argument("--test", metavar="DATA", help="the test set, or none to train on everything")
     add_weights(parser)
     _add_settings(parser)
@@ -61,7 +61,7 @@ def add_weights(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_of(arguments: argparse.Namespace, defaults: Settings = Settings()) -> Settings:
-    """A flag overrides the preset, and the preset replaces `defaults`."""
+    """Return the settings that the flags give. A flag overrides the preset, and the preset replaces `defaults`."""
     start, given = TEXTBOOK if getattr(arguments, "preset", None) else defaults, _given(arguments, Settings)
     if "network" in given:
         given.setdefault("features", "pretrained")
@@ -75,21 +75,21 @@ def options_of(arguments: argparse.Namespace) -> ReadOptions:
 
 
 def model_of(name: str, weights: str | None) -> Model:
-    """The model in that file. A project is easily given in its place, and must not be called damaged."""
+    """Load the model in that file. A project, which is easily given in its place, is refused with its own message."""
     if is_project(name):
         raise NbguiError(f"{name} is a project, not a model: save one with nbgui train {name} --out FILE.nbmodel")
     return load_model(name, weights)
 
 
 def expand_wildcards(names: Iterable[str]) -> list[str]:
-    """With `*` and `?` expanded where the shell leaves that to the program. A pattern that matches nothing stays."""
+    """Expand `*` and `?` where the shell leaves that to the program. A pattern that matches nothing stays."""
     if _SHELL_EXPANDS_WILDCARDS:
         return list(names)
     return [match for name in names for match in _matches(name) or [name]]
 
 
 def _matches(pattern: str) -> list[str]:
-    """Brackets are plain characters in a Windows name."""
+    """Return the paths that match a pattern. Brackets are literal, for they are plain characters in a Windows name."""
     return sorted(glob.glob(pattern.replace("[", "[[]"))) if {"*", "?"} & set(pattern) else []  # noqa: PTH207
 
 

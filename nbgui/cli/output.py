@@ -1,4 +1,4 @@
-"""The results of train, predict and explain, as text or as JSON."""
+"""Printing the results of train, predict and explain, as text or as JSON."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _WIDEST_MATRIX = 30
 
 
 def show_run(run: Run, as_json: bool) -> None:
-    """Copies in the test set are reported if `find_leakage` has looked for them."""
+    """Print a run's summary and scores. Copies in the test set are reported if `find_leakage` has looked for them."""
     dataset, metrics = run.dataset, run.metrics
     if as_json:
         print_json(_run_document(run))
@@ -102,7 +102,7 @@ def show_explanation(explanation: Explanation, as_json: bool) -> None:
 
 
 def _finite(value: Any) -> Any:
-    """With None for every number that JSON cannot hold."""
+    """Return the value with None in place of every NaN and infinity, which JSON cannot hold."""
     if isinstance(value, dict):
         return {key: _finite(each) for key, each in value.items()}
     if isinstance(value, list):

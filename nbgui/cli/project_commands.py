@@ -64,7 +64,10 @@ def add_commands(subparsers: Subparsers) -> None:
 
 
 def train_project(arguments: Namespace, progress: Progress) -> Run:
-    """Flags override the project's settings for this run only. A run without any becomes the project's model."""
+    """Train on a project's labels, and return the run. Flags override the project's settings for this run only.
+
+    Unless the project is a pile, the run joins its history and, if no flag changed anything, becomes its saved model.
+    """
     project = stored = api.load_project(arguments.data, progress)
     settings = settings_of(arguments, project.settings)
     options = options_of(arguments)

@@ -1,4 +1,4 @@
-"""Standard output and standard error: JSON, tables, warnings and progress."""
+"""Writing to standard output and standard error: JSON, tables, warnings, progress, and hints at flags."""
 
 import errno
 import io
@@ -26,11 +26,11 @@ _MOST_VALUES = 3
 
 
 class PipeClosed(Exception):
-    """The program that was reading standard output has stopped, as `head` does."""
+    """Raised when the program that was reading standard output has stopped, as `head` does."""
 
 
 def warn(sentences: Iterable[str]) -> None:
-    """Print each on standard error. If that fails there is nowhere left to say so, and the work goes on."""
+    """Print each sentence on standard error. If that fails there is nowhere left to say so, and the work goes on."""
     for sentence in sentences:
         _to_standard_error(f"nbgui: {sentence}\n")
 
@@ -40,7 +40,7 @@ def print_json(document: object) -> None:
 
 
 def print_json_list(items: Iterable[object]) -> None:
-    """As `print_json` of their list, holding only one at a time."""
+    """Print the items as a JSON list, holding only one in memory at a time."""
     print("[", end="")
     for index, item in enumerate(items):
         print(", " * bool(index) + json.dumps(item, allow_nan=False), end="")
@@ -48,7 +48,7 @@ def print_json_list(items: Iterable[object]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
-    """In columns, the first aligned left and the others right."""
+    """Print the rows in columns, the first aligned left and the others right."""
     texts = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*texts, strict=True)]
     for name, *cells in texts:
@@ -57,13 +57,16 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 
 
 def _width(text: str) -> int:
-    """In a terminal's cells: a Chinese character takes two, and a combining accent none."""
+    """Return the text's width in a terminal's cells: a Chinese character takes two, and a combining accent none."""
     return sum(2 if east_asian_width(letter) in "WF" else 0 if combining(letter) else 1 for letter in text)
 
 
 @contextmanager
 def progress_line() -> Iterator[Progress]:
-    """Progress on one line of standard error, if that is a terminal. It needs no escape codes, for Windows' sake."""
+    """Yield a `Progress` that rewrites one line of standard error, if that is a terminal.
+
+    It uses no escape codes, for Windows' sake.
+    """
     width = 0
 
     def replace_line(text: str) -> None:
@@ -137,7 +140,7 @@ def _discard(stream: TextIO) -> None:
 
 
 def with_flags(message: str | Exception) -> str:
-    """The message, followed by the flags that would settle a refusal, or change what a note tells."""
+    """Return the message, followed by the flags that would settle a refusal, or change what a note tells."""
     flags = " or ".join(flag for remedy in getattr(message, "remedies", ()) for flag in _flags(remedy))
     if not flags:
         return str(message)

@@ -1,4 +1,7 @@
-"""Each class's curve for one feature, over the values that it was fitted to."""
+"""The data behind the charts of single features: each class's density or likelihoods, and its training values.
+
+A picture model also has mean and spread pictures, a map of separation, and scatter plots.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -33,7 +36,7 @@ _SCATTERED = 2500
 
 @dataclass(frozen=True, eq=False)
 class Lane:
-    """One class's own band of a plot, one unit high, in which its histogram and curves hide nobody else's."""
+    """One class's horizontal band in a stacked plot. It is one unit high, so that classes do not hide each other."""
 
     base: float
     top: float
@@ -45,7 +48,7 @@ class Lane:
 
 @dataclass(frozen=True, eq=False)
 class DensityChart:
-    """K classes' curves of one feature, and the histograms of their real values where those are known."""
+    """Each class's density for one feature, and the histograms of its training values where those are known."""
 
     title: str
     curves: Likelihood
@@ -54,14 +57,14 @@ class DensityChart:
     edges: Floats | None = None
     histograms: Floats | None = None
     ends: tuple[Rows, Rows] | None = None
-    """The training samples with the lowest values, and those with the highest."""
+    """The rows of the training samples with the lowest values, and of those with the highest."""
     _fit_kernels: Callable[[], Likelihood] | None = None
 
     @classmethod
     def of(
         cls, title: str, curves: Likelihood, settings: Settings, values: NDArray | None, labels: Rows, rows: Rows
     ) -> "DensityChart":
-        """`curves` are of this one feature. `values` and `labels` belong to those `rows` of the training samples."""
+        """Return the chart of one feature's `curves`. `values` and `labels` belong to those training `rows`."""
         classes = len(curves.mean)
         low, high = curves.extent(0)
         if values is None or not (known := ~np.isnan(values)).any():
@@ -94,24 +97,24 @@ class DensityChart:
 
     @property
     def has_other(self) -> bool:
-        """Kernels keep their bells, but kernels cannot be had from bells without the training values."""
+        """Whether `other` is available. Kernel densities keep their Gaussians; the reverse needs training values."""
         return self.other_kind is Curves or self._fit_kernels is not None
 
     @cached_property
     def other(self) -> "DensityChart":
-        """The same chart with the other kind of curves, if it `has_other`."""
+        """The same chart with kernel densities in place of Gaussians, or the reverse, if it `has_other`."""
         fit = self._fit_kernels if self.other_kind is Kernels else None
         return replace(self, curves=fit() if fit else self.curves.gaussians)
 
     def span(self, value: float | None) -> tuple[float, float]:
-        """The range to show, widened to take in a marked value."""
+        """Return the range of values to show, widened to include a marked value."""
         if value is None:
             return self.low, self.high
         margin = (max(self.high, value) - min(self.low, value)) * 0.03
         return min(self.low, value - margin), max(self.high, value + margin)
 
     def curve(self, label: int, low: float, high: float) -> tuple[Floats, Floats]:
-        """Points across the range, closer together where the curve is narrow."""
+        """Return x and y of one class's density across the range, with closer points where the curve is narrow."""
         x = np.union1d(np.linspace(low, high, 90), self.curves.outline(label, 0))
         x = x[(low <= x) & (x <= high)]
         return x, self.density(label, x)
@@ -120,17 +123,20 @@ class DensityChart:
         return self.curves.density(label, 0, x)
 
     def top(self, labels: Sequence[int], focus: int | None = None, other: "DensityChart | None" = None) -> float:
-        """A height that fits those curves and all that is drawn of the `focus`, unless one would flatten the rest."""
+        """Return a y limit that fits those classes' curves and the `focus` class's histogram and `other` curve.
+
+        A peak so high that it would flatten the rest is cut off.
+        """
         peaks = [self._peak(label) for label in labels]
         top = min(max(peaks), 6 * float(np.median(peaks)))
         return 1.12 * (top if focus is None else max(top, min(self._highest(focus, other), 2 * top)))
 
     def lane(self, label: int, labels: Sequence[int], other: "DensityChart | None" = None) -> Lane:
-        """The first of the classes gets the highest lane. Each has its own scale."""
+        """Return the lane of one class among `labels`. The first gets the highest, and each has its own scale."""
         return Lane(len(labels) - 1 - labels.index(label), self._highest(label, other))
 
     def steps(self, label: int, low: float, high: float) -> tuple[Floats, Floats]:
-        """The outline of one class's histogram within the range, from 0 and back; empty without training values."""
+        """Return x and y of the outline of one class's histogram, from 0 and back; empty without training values."""
         if self.edges is None or self.histograms is None:
             return np.empty(0), np.empty(0)
         return self.edges.clip(low, high).repeat(2), np.pad(self.histograms[label].repeat(2), 1)
@@ -145,21 +151,22 @@ class DensityChart:
 
 @dataclass(frozen=True, eq=False)
 class CategoryChart:
-    """The likelihood of a column's commonest categories in each class, K × V."""
+    """The likelihoods of a column's commonest categories, of shape (n_classes, n_categories)."""
 
     title: str
     categories: tuple[str, ...]
     likelihoods: Floats
     marked: int | None
+    """The index of the selected row's category, if any."""
 
     def bars(self, label: int, labels: Sequence[int]) -> tuple[Floats, float]:
-        """The left edges and the width of one class's bars among those classes', with category V centred on V."""
+        """Return the left edges and the width of one class's bars among `labels`. Category i is centred on x = i."""
         width = 0.8 / len(labels)
         return np.arange(len(self.categories), dtype=np.float64) - 0.4 + labels.index(label) * width, width
 
 
 def _edges(values: NDArray, classes: int, low: float, high: float) -> Floats:
-    """Values that were rounded get whole steps to a bin, or some bins would catch more of them than others."""
+    """Return a histogram's bin edges. Rounded values get whole steps to a bin, or some bins would catch more."""
     if values.dtype == np.uint8:
         return np.arange(-0.5, 256, 8 if len(values) > 200 * classes else 16, dtype=np.float64)
     levels = np.unique(values[(low <= values) & (values <= high)]).astype(np.float64)
@@ -172,19 +179,19 @@ def _edges(values: NDArray, classes: int, low: float, high: float) -> Floats:
 
 
 def ranked(separation: Sequence[float] | Floats) -> Rows:
-    """Features' indexes, from the one that separates the classes best."""
+    """Return the features' indexes, the one that separates the classes best first."""
     return np.argsort(-np.asarray(separation), kind="stable")
 
 
 def classes_to_show(count: int, predictions: Predictions | None) -> list[int]:
-    """All of them or, where that is too many to tell apart, the likeliest for the selected sample."""
+    """Return all the classes or, where they are too many to tell apart, the likeliest for the selected sample."""
     return sorted((predictions.ranking(0) if predictions else range(count))[:MOST_CLASSES])
 
 
 def column_chart(
     column: ColumnModel, settings: Settings, training: Samples | None, row: Table | None
 ) -> tuple[DensityChart | CategoryChart, float | None]:
-    """A table column's chart, and the row's value if it is a number."""
+    """Return a table column's chart, and the row's value in it if that is a number."""
     if isinstance(column, CategoryModel):
         code = -1 if row is None else int(column.values(row)[0])
         weights = np.where(np.arange(len(column.categories)) == code, np.inf, column.counts.sum(axis=0))
@@ -202,7 +209,7 @@ def column_chart(
 
 
 class PictureCharts:
-    """Charts of one model's features. Without its run there are curves, but no histograms."""
+    """The charts of one picture model's features. Without its run there are curves, but no histograms."""
 
     def __init__(self, model: PictureModel, run: Run | None) -> None:
         self.model, self.run = model, run
@@ -221,7 +228,7 @@ class PictureCharts:
         return DensityChart.of(space.describe(index), curves, self.model.settings, values, labels, rows)
 
     def most_telling(self, space: Space, count: int) -> list[int]:
-        """The features that separate best. Neighbouring pixels say the same, so those near a chosen one are skipped."""
+        """Return the `count` features that separate best, skipping pixels near a chosen one, which say the same."""
         left, chosen = ranked(space.curves.separation), list[int]()
         while len(left) and len(chosen) < count:
             chosen.append(int(left[0]))
@@ -243,14 +250,14 @@ class PictureCharts:
         return self._picture(self.model.spaces[0].curves.mean[label])
 
     def spread_picture(self, label: int) -> Pixels:
-        """Brighter where the class varies more, on one scale for all classes."""
+        """Return a class's standard deviations as a picture, on one scale of brightness for all classes."""
         return self._picture(np.interp(self.model.spaces[0].curves.std[label], self._spreads, (0, 255)))
 
     def separation_map(self, channel: int) -> Pixels:
         return intensity_map(self.model.spaces[0].curves.separation.reshape(self.model.frame.shape)[..., channel])
 
     def scatter(self, space: Space, across: int, up: int) -> tuple[Rows, Floats, Floats, Rows]:
-        """The rows, two coordinates and labels of an even sample of the training pictures."""
+        """Return the rows, the values of two features, and the labels of a random sample of the training pictures."""
         assert self.run is not None
         values = self.run.train_values[space.name]
         rows = np.random.default_rng(0).permutation(len(values))[:_SCATTERED]
@@ -265,7 +272,10 @@ class PictureCharts:
         return values.round().clip(0, 255).astype(np.uint8).reshape(self.model.frame.shape)
 
     def _pixel_values(self, run: Run, index: int, progress: Progress) -> tuple[Rows, NDArray]:
-        """An array is read again for each pixel. Files would be too slow, so an even sample of them is kept."""
+        """Return training rows, and one pixel's value in each.
+
+        An array is read again for each pixel. Files would be too slow, so an even sample of them is kept.
+        """
         pictures, frame = run.fitted.pictures, self.model.frame
         width = int(np.prod(frame.shape))
 
@@ -285,7 +295,7 @@ class PictureCharts:
 
 @singledispatch
 def telling_charts(model: Model, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
-    """The charts of the `count` features that separate the classes best, in order."""
+    """Return the charts of the `count` features that separate the classes best, in order."""
     raise NotImplementedError
 
 

@@ -1,4 +1,4 @@
-"""Answers as JSON records and as CSV files."""
+"""Formatting answers as JSON records and as CSV files."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,7 +23,7 @@ _PROBABILITIES = "probabilities"
 
 
 class Layout(NamedTuple):
-    """The fields that a command has released, in their order."""
+    """The fields of a command's output, in their order. Released ones never change."""
 
     keys: tuple[str, ...]
     """The keys of a JSON record."""
@@ -46,7 +46,7 @@ class Chunk:
     rows: Rows | None
     """Each sample's row in its data file; None for pictures that are files."""
     probabilities: Floats | None
-    """The model's, with a column for each of its classes; None in a project's results."""
+    """The model's probabilities, of shape (n_samples, n_classes); None in a project's results."""
     final: FinalLabels
 
     def fields(self) -> Iterator[dict[str, Any]]:
@@ -99,7 +99,7 @@ def _lines(chunk: Chunk, columns: Sequence[str]) -> Iterator[str]:
 
 
 def _six_places(probabilities: Floats) -> Iterator[str]:
-    """Each row as "0.250000,0.750000,". Python's own formatting would take minutes over a billion of them."""
+    """Yield each row as text such as "0.250000,0.750000,". Python's formatting would take minutes over a billion."""
     high, low = np.divmod(np.rint(probabilities * _MILLION).astype(np.int32), 1000)
     first, last = _digits()
     cells = np.empty(high.shape, [("first", first.dtype), ("last", last.dtype)])
@@ -109,5 +109,5 @@ def _six_places(probabilities: Floats) -> Iterator[str]:
 
 @cache
 def _digits() -> tuple[NDArray[np.bytes_], NDArray[np.bytes_]]:
-    """A probability up to its third place, by thousandths; and the last three places with a comma."""
+    """Return two lookup tables: the texts "0.000" to "1.000", and the last three places, "000," to "999,"."""
     return np.array([f"{n / 1000:.3f}" for n in range(1001)], "S"), np.array([f"{n:03}," for n in range(1000)], "S")

@@ -35,12 +35,12 @@ _CHUNK_ROWS = 2**14
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """The rows of one data file or, where `file` is None, all the pictures."""
+    """The samples of one data file or, where `file` is None, all the picture files, with their predictions."""
 
     file: str | None
     source: Source
     predictions: Predictions | None
-    """None for a file with too many to hold, which are computed a chunk at a time; and where there is `final`."""
+    """The model's predictions. None where there is `final`, or too many to hold: those are computed by the chunk."""
     inputs: tuple[str, ...] = ()
     """Each picture's name, as it was given."""
     remarks: tuple[str, ...] = ()
@@ -59,19 +59,19 @@ class Answers:
     """The answers for some inputs, or for a project's pictures. They come in chunks, so they need not fit in memory."""
 
     model: Model | None
-    """None only for a project in which fewer than two classes have a label."""
+    """The model that answered. None only for a project in which fewer than two classes have a label."""
     inputs: tuple[str, ...]
     """Every input in the order given, with a folder's pictures in its place."""
     batches: tuple[Batch, ...]
     skipped: tuple[Skipped, ...]
-    """What has no answer, because it is missing or cannot be read."""
+    """The inputs that have no answer, because they are missing or cannot be read."""
     layout: Layout = PREDICT
     project: Project | None = None
     """The project whose labels take the place of the model's."""
     outcome: Outcome | None = None
     """For a project's results, what its strategy found: the run, the estimate and the advice."""
     names_sources: bool = False
-    """Whether a CSV file says whose each label is, even where the layout has no such column."""
+    """Whether a CSV file gets the column `source`, "user" or "model", even where the layout lacks it."""
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -80,7 +80,7 @@ class Answers:
 
     @property
     def estimate(self) -> Estimate | None:
-        """The share of the model's answers that are right; None without a spot check."""
+        """The spot check's estimate of the model's accuracy; None without a spot check."""
         return self.outcome.estimate if self.outcome else None
 
     @property
@@ -141,7 +141,7 @@ class Answers:
         return sort_into_folders(pictures, self.final_labels(batch), Path(folder), unsure, progress)
 
     def chunks(self, progress: Progress = SILENT) -> Iterator[Chunk | Skipped]:
-        """The answers and the failures, in input order."""
+        """Yield the answers in chunks, and each skipped input, in input order."""
         failures = {skipped.input: skipped for skipped in self.skipped}
         batches = {batch.file: batch for batch in self.batches}
         pictures = {name: row for row, name in enumerate(batches[None].inputs)} if None in batches else {}
@@ -166,7 +166,7 @@ class Answers:
         return replace(self, batches=tuple(batches), project=project, names_sources=True)
 
     def for_model(self, model: Model, progress: Progress = SILENT) -> "Answers":
-        """Return another model's answers for the same pictures, as the same objects. No batch may be a table."""
+        """Return another model's answers for the same `Pictures` objects. No batch may be a table."""
         batches = (replace(batch, predictions=model.predict(batch.source, progress)) for batch in self.batches)
         return replace(self, model=model, batches=tuple(batches))
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 Input: TypeAlias = "str | os.PathLike[str] | Image | np.ndarray"
 
 _HELD_PROBABILITIES = 2**24
-"""The most that are kept for the rows of data files. The rest are computed as they are read."""
+"""The most probabilities that are kept in memory for the rows of data files. The rest are computed as they are read."""
 
 
 def classify(
@@ -35,9 +35,27 @@ def classify(
     options: ReadOptions = ReadOptions(),
     progress: Progress = SILENT,
 ) -> Answers:
-    """Classify one input or several: picture files, folders, data files, PIL images and `uint8` arrays.
+    """Classify pictures, folders of pictures, and the rows of data files.
 
-    One that cannot be read is skipped, with its reason; but a data file given alone is refused.
+    An input that cannot be read is skipped, with its reason. A data file that is given alone and cannot be read raises
+    `NbguiError`, as does a value that is neither a path nor a picture.
+
+    Parameters
+    ----------
+    model : Model
+        A model from `train` or `load_model`.
+    inputs : path, PIL image or uint8 array, or an iterable of them
+        A path names a picture, a folder or a data file. An array is one picture, of shape (height, width) or
+        (height, width, channels), with 1, 3 or 4 channels.
+    options : ReadOptions, default ReadOptions()
+        How to read data files.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+
+    Returns
+    -------
+    Answers
+        The answers in input order, to read with `records()` or to export with `write_csv` and `copy_to`.
     """
     names, images, skipped = _name_inputs(model, _listed(inputs), progress)
     unusable = {failure.input for failure in skipped}
@@ -71,7 +89,7 @@ def _listed(inputs: object) -> list[object]:
 def _name_inputs(
     model: Model, inputs: Sequence[object], progress: Progress
 ) -> tuple[list[str], dict[str, "Image"], list[Skipped]]:
-    """Each input's name, with a folder's pictures in its place; the images in memory, by name; the empty folders."""
+    """Return the inputs' names, with folders expanded; the images in memory, by name; and the empty folders."""
     names, images, skipped = [], {}, []
     for index, given in enumerate(inputs):
         if not isinstance(given, str | os.PathLike):
@@ -88,6 +106,7 @@ def _name_inputs(
 
 
 def _classify_rows(model: Model, name: str, options: ReadOptions, room: int, progress: Progress) -> Batch:
+    """Return a data file's batch, with its predictions only if they hold at most `budget` probabilities."""
     source, remarks = read_rows(model, Path(name), options, progress)
     if len(source) * len(model.classes) <= room:
         return Batch(name, source, model.predict(source, progress), remarks=remarks)
@@ -98,7 +117,7 @@ def _classify_rows(model: Model, name: str, options: ReadOptions, room: int, pro
 def _classify_pictures(
     model: Model, names: Sequence[str], images: Mapping[str, "Image"], progress: Progress
 ) -> tuple[list[Batch], list[Skipped]]:
-    """One batch, unless no picture can be read, and the pictures that cannot."""
+    """Return a list of one batch, or of none if no picture can be read, and the pictures that cannot be read."""
     if not names:
         return [], []
     with ExitStack() as stack:

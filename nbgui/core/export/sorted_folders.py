@@ -1,4 +1,4 @@
-"""Copying pictures into one folder for each answer."""
+"""Copying pictures into one folder for each class."""
 
 import itertools
 import os
@@ -22,7 +22,7 @@ from nbgui.core.project.project import Project
 
 UNSURE = "Unsure"
 NONE_OF_THESE = "None of these"
-"""For pictures that the user said are in no class."""
+"""The folder for pictures that the user said are in no class."""
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 _WINDOWS_DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|\Z)", re.IGNORECASE)
@@ -32,7 +32,10 @@ _LONGEST_FOLDER = 60
 def sort_into_folders(
     pictures: Pictures, final: FinalLabels, target: Path, least_confidence: float, progress: Progress = SILENT
 ) -> Counter[str]:
-    """Copy each picture under its label or `UNSURE`, and count by folder. Nothing is overwritten or copied twice."""
+    """Copy each picture into its label's folder or `UNSURE`, and return the count for each folder.
+
+    Nothing is overwritten or copied twice.
+    """
     folders, unsure = [*_folder_names(final.classes), NONE_OF_THESE], final.unsure(least_confidence)
     counts: Counter[str] = Counter()
     for row in range(len(pictures)):
@@ -57,7 +60,7 @@ def sort_into_folders(
 
 
 def refuse_own_folder(project: Project | None, target: Path) -> None:
-    """A project takes in every picture that appears in its folders, so it would take in the sorted copies too."""
+    """Refuse a target inside one of the project's folders, where the copies would be taken for new pictures."""
     for source in project.record.sources if project else ():
         if source.holds_files and Path(os.path.realpath(target)).is_relative_to(os.path.realpath(source.path)):
             raise NbguiError(
@@ -69,7 +72,7 @@ def refuse_own_folder(project: Project | None, target: Path) -> None:
 
 
 def _folder_names(classes: Sequence[str]) -> list[str]:
-    """Names that differ even on a file system that ignores letter case, and how accents are composed."""
+    """Return a folder name for each class. They differ even where letter case and Unicode form are ignored."""
     taken = {_compared(UNSURE), _compared(NONE_OF_THESE)}
     folders = []
     for name in classes:
@@ -84,7 +87,7 @@ def _compared(name: str) -> str:
 
 
 def _portable(name: str) -> str:
-    """A name that every file system takes, and that no system hides."""
+    """Return the name in a form that every file system takes, and that no system hides."""
     plain = _FORBIDDEN.sub("_", name).strip(" .") or "_"
     return f"_{plain}" if _WINDOWS_DEVICE.match(plain) else plain
 

@@ -26,9 +26,9 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 def user_labels(project: Project | None, source: Source, progress: Progress = SILENT) -> list[str | None]:
-    """Each picture's class in the project, "" for "none of these", or None; an empty list for a table.
+    """Return each picture's class in the project, "" for "none of these", or None; an empty list for a table.
 
-    A picture is known by its path, or else by its content where all the copies of that have one label.
+    A picture is recognised by its path, or else by its content where all the copies of that have one label.
     """
     if project is None or project.is_table or not isinstance(source, Pictures):
         return []
@@ -83,7 +83,7 @@ def _pixel_digest(pictures: Pictures, row: int) -> tuple[tuple[int, ...], bytes]
 
 
 def _keys(rows: Iterable[int], key: Callable[[int], _Key], progress: Progress) -> dict[int, _Key]:
-    """Each row's key. A picture whose file has gone has none."""
+    """Return each row's key, leaving out the pictures whose files cannot be read."""
     keys = {}
     for row in rows:
         progress.check()
@@ -93,7 +93,7 @@ def _keys(rows: Iterable[int], key: Callable[[int], _Key], progress: Progress) -
 
 
 def _join(new: Mapping[int, _Key], known: Mapping[int, _Key], names: list[str]) -> dict[int, str]:
-    """The class of each new row whose key is that of known rows, all of one class."""
+    """Return the class of each new row whose key is that of known rows, if those are all of one class."""
     classes = defaultdict(set)
     for row, key in known.items():
         classes[key].add(names[row])

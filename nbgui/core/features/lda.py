@@ -1,4 +1,4 @@
-"""Shrinkage LDA: the few directions along which the classes lie furthest apart.
+"""Shrinkage linear discriminant analysis (LDA): the few directions along which the classes lie furthest apart.
 
 It is found as a ridge regression on the classes (Hastie, Buja and Tibshirani, 1995), whose leave-one-out fits have a
 closed form. They choose the shrinkage, and say where each training picture would lie had it been left out.
@@ -32,13 +32,13 @@ _WEAKEST_AXIS = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class Lda(Stage):
-    """Along each axis the shrunk spread within the classes is 1. The axis that separates best comes first."""
+    """A fitted LDA projection, best separating axis first. Along each, the shrunk within-class variance is 1."""
 
     name = "lda"
     title = translatable("LDA axes")
     mean: Floats
     axes: Floats
-    """Features × axes."""
+    """The projection matrix, of shape (n_features, n_axes)."""
 
     @property
     def width(self) -> int:
@@ -48,7 +48,7 @@ class Lda(Stage):
         return (batch - self.mean) @ self.axes
 
     def hand_back(self, weights: Floats) -> Floats:
-        """The weights of the features, from those of the axes."""
+        """Return the weights on the input features that are equivalent to those weights on the axes."""
         return self.axes @ weights
 
     def describe(self, index: int) -> str:
@@ -64,14 +64,17 @@ class Lda(Stage):
 
 @dataclass(frozen=True, eq=False)
 class LdaFit:
+    """The result of `fit_lda`: the projection, and estimates of where new pictures will lie along its axes."""
+
     lda: Lda
     left_out: Floats
-    """Where along the axes each training picture would lie had it been left out."""
+    """Each training picture's leave-one-out position along the axes, of shape (n_samples, n_axes)."""
     moments: Moments
     """Each class's moments along the axes, as they are expected to be for new pictures."""
 
 
 def check_size(count: int, width: int) -> None:
+    """Refuse data in which both the number of pictures and that of features are too large for LDA."""
     if min(count, width) > limits.LDA_SIDE:
         raise NbguiError(
             tr(
@@ -94,7 +97,24 @@ def fit_lda(
     progress: Progress,
     groups: Rows | None = None,
 ) -> LdaFit:
-    """Whether to share weights, and how much to shrink, is settled on a sample. See `Ridge.left_out` for `exact`."""
+    """Fit shrinkage LDA. The penalty, and whether features share weights, are chosen on a subsample.
+
+    Parameters
+    ----------
+    values : array of shape (n_samples, n_features)
+    labels : int array of shape (n_samples,)
+    classes : int
+        The number of classes.
+    shared_weight_groups : tuple of int arrays of shape (n_weights, n_members)
+        The ways to try of tying features, such as mirror images, to one weight.
+    exact : int array
+        The rows whose leave-one-out positions must be exact. See `Ridge.left_out`.
+    seed : int
+        The seed of the subsample.
+    progress : Progress
+    groups : int array of shape (n_samples,), optional
+        Each sample's group of copies, which is left out as a whole.
+    """
     count, width = values.shape
     groups = np.arange(count) if groups is None else groups
     independent = np.zeros((classes, 1))
@@ -166,7 +186,7 @@ def _discriminant_rotation(overlap: Floats, width: int) -> Floats:
 
 
 def _expected(seen: Moments, unseen: Moments, independent: Floats) -> Moments:
-    """The moments for new pictures, from those of the training pictures as fitted and as left out.
+    """Estimate the moments of new pictures, from those of the training pictures as fitted and as left out.
 
     The axes were chosen to make the training pictures look tight and far apart, and a small class most of all. So
     a class of n has its mean drawn in by n / (n + c), with the one c that best matches the pictures left out; its
@@ -186,7 +206,7 @@ def _expected(seen: Moments, unseen: Moments, independent: Floats) -> Moments:
 
 
 def _targets(labels: Rows) -> Floats32:
-    """One centred column for each class that is present, scaled so that a small class counts as much as a large."""
+    """Return a centred indicator column for each class present, scaled so that small classes count as much as large."""
     _, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
     share = (counts / len(labels)).astype(np.float32)
     return ((inverse[:, None] == np.arange(len(share))) - share) / np.sqrt(share)
@@ -197,7 +217,7 @@ def _moments(values: NDArray, progress: Progress) -> Moments:
 
 
 def _design(values: NDArray, weight_groups: Rows, progress: Progress) -> Design:
-    """Each column is divided by its deviation, softened so that one that barely varies is not blown up."""
+    """Return the standardised design matrix. Variances are padded, so that a near-constant column is not blown up."""
     sums = Design(
         values, weight_groups, np.zeros(len(weight_groups), np.float32), np.ones(len(weight_groups), np.float32)
     )

@@ -22,7 +22,7 @@ class FinalLabels:
     confidence: Floats
     """1 for the user's labels, and 0 where there is no answer."""
     unfamiliar: NDArray[np.bool_]
-    """Which samples are like none of the classes, in the user's word or else the model's."""
+    """A mask of the samples that are like none of the classes, in the user's word or else the model's."""
     from_user: NDArray[np.bool_]
 
     @classmethod
@@ -68,11 +68,11 @@ class FinalLabels:
         )
 
     def unsure(self, least_confidence: float) -> NDArray[np.bool_]:
-        """Which samples have no answer, or one of the model's below that confidence."""
+        """Return a mask of the samples that the user did not label, and that have no answer of that confidence."""
         return ~self.from_user & ((self.labels < 0) | (self.confidence < least_confidence))
 
     def records(self, inputs: Iterable[str]) -> Iterator[dict[str, Any]]:
-        """The answers as `nbgui sort --json` prints them. `inputs` names the samples."""
+        """Yield the answers as `nbgui sort --json` prints them. `inputs` names the samples."""
         columns = self.labels, self.from_user, self.confidence, self.unfamiliar
         for name, label, from_user, confidence, unfamiliar in zip(inputs, *(c.tolist() for c in columns), strict=True):
             yield {

@@ -1,4 +1,4 @@
-"""What every trained model offers, and the record of one training."""
+"""`Model`, the interface of every trained classifier, and `Run`, the result of one training."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -21,7 +21,15 @@ from nbgui.core.models.predictions import Predictions
 
 @dataclass(frozen=True, eq=False)
 class Model(ABC):
-    """A trained classifier, whole without its training data."""
+    """A trained classifier, which needs none of its training data to predict.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The names of the classes. A label is an index into them.
+    settings : Settings
+        The settings that it was trained with.
+    """
 
     kind: ClassVar[str]
     classes: tuple[str, ...]
@@ -38,41 +46,65 @@ class Model(ABC):
         return None
 
     def accept(self, source: Source) -> tuple[Source, tuple[str, ...]]:
-        """A new file's samples as `predict` needs them, and sentences on what the model cannot use in them."""
+        """Return a new file's samples as `predict` needs them, and notes on what the model cannot use in them."""
         return source, ()
 
     @abstractmethod
     def predict(self, source: Source, progress: Progress = SILENT) -> Predictions:
-        """Classify every sample. The wrong kind of source is refused with `NbguiError`."""
+        """Classify every sample.
+
+        Parameters
+        ----------
+        source : Pictures or Table
+            The samples, such as `dataset.test.source`. The wrong kind is refused with `NbguiError`.
+        progress : Progress, optional
+            Receives reports, and can cancel.
+
+        Returns
+        -------
+        Predictions
+            `labels` and `unfamiliar` of shape (n_samples,), and `probabilities` of shape (n_samples, n_classes).
+        """
 
     @abstractmethod
     def state(self) -> State:
-        """All that the model file must hold beyond the classes and the settings."""
+        """Return the fitted parameters, as saved in the model file beside the classes and the settings."""
 
     @classmethod
     @abstractmethod
     def from_state(cls, classes: tuple[str, ...], settings: Settings, state: State) -> Self:
-        """The inverse of `state`. Parts that do not fit together raise `KeyError`, `TypeError` or `ValueError`."""
+        """Rebuild a model from its `state`. Parts that do not fit raise `KeyError`, `TypeError` or `ValueError`."""
 
 
 @dataclass(eq=False)
 class Findings:
-    """What is found out about a run after its result is shown, kept so that it is found once. None until then."""
+    """A cache of the slow checks that are made after a run's result is shown. Each is None until it is computed."""
 
     held_out: Predictions | None = None
-    """For `dataset.train`; see `training.predict_training`."""
+    """The held-out predictions for `dataset.train`, from `training.predict_training`."""
     leakage: Leakage | None = None
-    """See `leakage.find_leakage`."""
+    """The copies of training pictures in the test set, from `leakage.find_leakage`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One training. `dataset.classes` and `model.classes` are the same."""
+    """The result of one training: a model, its data and its test results.
+
+    Attributes
+    ----------
+    dataset : Dataset
+        The data that was trained and tested on. Its `classes` are the model's.
+    model : Model
+        The trained classifier.
+    predictions : Predictions or None
+        The predictions for `dataset.evaluated`, out of fold under cross-validation; None where nothing was tested.
+    metrics : Metrics or None
+        The accuracy and the other scores of those predictions; None where nothing was tested.
+    """
 
     dataset: Dataset
     model: Model
     predictions: Predictions | None
-    """For `dataset.evaluated`; under cross-validation each comes from a model that did not see the sample."""
     train_values: Mapping[str, NDArray] = field(default_factory=dict)
     """The features of the `fitted` samples, N × D, by the name of the stage that made them. Pixels are not kept."""
     notes: tuple[str, ...] = ()

@@ -1,1 +1,1 @@
-"""A data set together with all that the user has done to it, and the file that keeps that."""
+"""Projects: a data set together with the user's labels and edits, and the file that stores them."""

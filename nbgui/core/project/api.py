@@ -1,4 +1,4 @@
-"""Projects for programs and for the command line. Each function that changes a project saves it."""
+"""The public functions for projects, and `save_model`. Each function that changes a project saves it."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -40,7 +40,28 @@ def new_project(
     options: ReadOptions = ReadOptions(),
     progress: Progress = SILENT,
 ) -> Project:
-    """Make a project of data sets, folders and picture files. `unlabelled` ignores the classes that they give."""
+    """Create a project file from data sets, folders and picture files.
+
+    Parameters
+    ----------
+    path : path
+        The new file. Its name ends in `.nbproject`, and it must not exist yet.
+    data : path or iterable of paths
+        Data files, folders, pictures, or names of bundled samples. A table cannot be combined with other data.
+    unlabelled : bool, default False
+        Whether to ignore the classes that the data gives.
+    settings : Settings, default Settings()
+        The training settings to store.
+    options : ReadOptions, default ReadOptions()
+        How to read the data.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+
+    Returns
+    -------
+    Project
+        The new project. Its `skipped` lists the files that could not be read.
+    """
     file = project_file(Path(path))
     _refuse_existing(file.path)
     names = [str(data)] if isinstance(data, str | PathLike) else [str(each) for each in data]
@@ -69,10 +90,20 @@ def new_project(
 
 
 def load_project(project: Project | Name, progress: Progress = SILENT) -> Project:
-    """Open a project file or a pack, with the files that have come, moved or changed since it was last opened.
+    """Open a project, taking in the files that have been added, moved or changed since it was last opened.
 
-    Given an open project, this returns it with whatever has been saved to its file since. It is opened again if
-    any of its pictures has been overwritten.
+    Parameters
+    ----------
+    project : Project or path
+        A project file or a pack. An open project is updated with whatever has been saved to its file since, and is
+        opened again if any of its pictures has been overwritten.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+
+    Returns
+    -------
+    Project
+        The project as it is now.
     """
     if isinstance(project, Project):
         latest, outdated = refreshed(project)
@@ -92,7 +123,25 @@ def load_project(project: Project | Name, progress: Progress = SILENT) -> Projec
 def label_pictures(
     project: Project | Name, labels: Name | Mapping[Name, str], progress: Progress = SILENT
 ) -> tuple[Project, tuple[Skipped, ...]]:
-    """Apply a table of `file` and `label`, or a mapping. Returns the project, and the rows that are not applied."""
+    """Give labels to a project's pictures, and save it.
+
+    Parameters
+    ----------
+    project : Project or path
+        A project of pictures.
+    labels : path or mapping of path to str
+        A table with the columns `file` and `label`, or the same as a mapping. A new name creates a class, and an
+        empty one makes the picture unlabelled.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+
+    Returns
+    -------
+    Project
+        The project with the labels.
+    tuple of Skipped
+        The rows that were not applied, each with its `input` and `reason`.
+    """
     if isinstance(labels, Mapping):
         pairs, folder = [(str(file), str(label or "")) for file, label in labels.items()], None
     else:
@@ -104,27 +153,80 @@ def label_pictures(
 
 
 def keep_changed_labels(project: Project | Name, progress: Progress = SILENT) -> Project:
-    """Give the labels of overwritten pictures to what their files hold now, and return the project."""
+    """Give each overwritten picture the label that its file had before, and save the project.
+
+    Parameters
+    ----------
+    project : Project or path
+        The project. Its `changed_files` are the pictures whose labels are held back.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+
+    Returns
+    -------
+    Project
+        The project with those labels in use again.
+    """
     project = load_project(project, progress)
     return project.edited(keeping_withheld_labels(project)).save().with_split(progress).save()
 
 
 def relink(project: Project | Name, folder: Name, progress: Progress = SILENT) -> Project:
-    """Find the missing pictures, or the missing data file, under the folder, by their content."""
+    """Find a project's missing pictures or data file by their content, and save where they are now.
+
+    Parameters
+    ----------
+    project : Project or path
+        The project. Give its path if its data file is missing, for it cannot be loaded then.
+    folder : path
+        The folder to search, with its subfolders.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+
+    Returns
+    -------
+    Project
+        The project, opened again. Its `missing` lists the pictures that were still not found.
+    """
     origin = project.save().origin if isinstance(project, Project) else str(project)
     _require_project(origin)
     return load_project(relink_project(origin, Path(folder).expanduser(), progress), progress)
 
 
 def export_labels(project: Project | Name, path: Name, progress: Progress = SILENT) -> int:
-    """Write `file,label` for the labelled pictures, with paths from the table's folder, and return how many."""
+    """Write a CSV file with the columns `file` and `label`, and a row for each picture that has a class.
+
+    Parameters
+    ----------
+    project : Project or path
+        A project of pictures.
+    path : path
+        The CSV file, which may not be one of the project's files. The paths in it start from its folder.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+
+    Returns
+    -------
+    int
+        The number of labels written.
+    """
     project = load_project(project, progress)
     guard_export(path, project=project)
     return write_labels(project, Path(path))
 
 
 def export_pack(project: Project | Name, path: Name, progress: Progress = SILENT) -> None:
-    """Write one zip of the project and its pictures, which opens like a project on any computer."""
+    """Write a pack: one zip of the project and its pictures, which opens like a project on any computer.
+
+    Parameters
+    ----------
+    project : Project or path
+        The project to pack.
+    path : path
+        The pack. Its name ends in `.zip`, and it may not be one of the project's files.
+    progress : Progress, optional
+        Receives reports, and can cancel.
+    """
     if Path(path).suffix.lower() != ".zip":
         raise NbguiError(tr("A pack's name ends in .zip, and {name} does not.", name=Path(path).name))
     project = load_project(project, progress)
@@ -133,7 +235,15 @@ def export_pack(project: Project | Name, path: Name, progress: Progress = SILENT
 
 
 def save_model(model: Model, path: Name) -> None:
-    """Write a model file. It may replace an earlier model, but no file that the model was trained on."""
+    """Write a model file, which `load_model` reads.
+
+    Parameters
+    ----------
+    model : Model
+        A trained model, such as the `model` of the run that `train` returns.
+    path : path
+        The file to write. It may replace an earlier model, but no file that the model was trained on.
+    """
     guard_export(path, inputs=model.inputs)
     model_file.save_model(model, path)
 

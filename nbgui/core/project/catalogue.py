@@ -1,6 +1,7 @@
-"""Identifying picture files by their content, so that a label follows its picture and never passes to another.
+"""The catalogue of picture files, which identifies each by its content, so that a label never passes to another.
 
-A sample key stands for one content for ever. A file's stamp spares reading it only where it cannot be mistaken.
+A sample key stands for one content for ever. A file's digest is its SHA-256, and its stamp is a few numbers from
+`os.stat`. The stamp spares reading the file only where it cannot be mistaken.
 """
 
 import hashlib
@@ -28,7 +29,7 @@ _Marks = Callable[[PictureFile], Hashable]
 
 
 class ChangedPictures(NbguiError):
-    """Some files have been overwritten since the project was opened, so it must be opened again."""
+    """Raised when files have been overwritten since the project was opened, so that it must be opened again."""
 
 
 def stamp_of(path: str) -> Stamp:
@@ -128,7 +129,7 @@ def successors(catalogue: Mapping[str, PictureFile], key: str) -> list[str]:
 
 @dataclass
 class Matching:
-    """Which entry of the catalogue each file is."""
+    """The result of `match`: the files that the catalogue knows already, and the new ones."""
 
     known: dict[str, PictureFile] = field(default_factory=dict)
     """Sample key → the file as it is now."""
@@ -141,14 +142,14 @@ def match(
     placed: Mapping[str, str | None],
     progress: Progress = SILENT,
 ) -> Matching:
-    """Pair files with entries: by stamp where that is proof, then by content, and last by what little else is known.
+    """Match files to the catalogue's entries: by stamp where that is proof, then by content, then by size and path.
 
     A file is read only where its stamp does not settle it and some entry of its size is left. `placed` is
     `Edits.placed`: an entry that the user has placed is never paired on a guess.
     """
 
     def rank(key: str) -> tuple[int, bool]:
-        """Of several entries with one content, a labelled one gets the file, and a removed one comes last."""
+        """Return the sort key that puts labelled entries first and removed ones last, for copies of one content."""
         return 1 if key not in placed else 0 if placed[key] else 2, bool(entries[key].successor)
 
     left = {key: entries[key] for key in sorted(entries, key=rank)}
@@ -160,7 +161,7 @@ def match(
             _pair(left, matching, marks, [key for key, entry in left.items() if eligible(key, entry)])
 
     def is_unique(entry: PictureFile) -> bool:
-        """Whether no other entry has its size and `mtime`, as the files of one archive may."""
+        """Return whether no other entry has the same size and `mtime`, which the files of one archive may share."""
         return alike[entry.stamp[:2]] == 1
 
     pair(lambda file: (file.path, file.stamp), lambda _, entry: _is_conclusive(entry.stamp) or is_unique(entry))
@@ -191,7 +192,7 @@ _BY_CONTENT: tuple[_Marks, ...] = (
     lambda file: (file.digest, Path(file.path).name),
     lambda file: file.digest,
 )
-"""Among copies of one content, each file goes to the entry whose path is most like its own."""
+"""The keys for matching by content, strictest first, so that each copy goes to the entry with the closest path."""
 
 
 def _is_conclusive(stamp: Stamp) -> bool:
@@ -216,7 +217,7 @@ def _read_candidates(entries: Mapping[str, PictureFile], matching: Matching, pro
 
 
 def _pair(entries: dict[str, PictureFile], matching: Matching, marks: _Marks, keys: Sequence[str]) -> None:
-    """Move each of those entries that has the marks of an unpaired file into `matching.known`."""
+    """Move those entries whose match key equals that of an unpaired file into `matching.known`."""
     if not keys:
         return
     waiting: defaultdict[Hashable, list[str]] = defaultdict(list)
@@ -232,7 +233,7 @@ def _pair(entries: dict[str, PictureFile], matching: Matching, marks: _Marks, ke
 
 
 def _as_seen(entry: PictureFile, file: PictureFile) -> PictureFile:
-    """Return the entry at the file's place. A file that has left its class folder keeps the class."""
+    """Return the entry with the file's present path and stamp. A file that left its class folder keeps the class."""
     same = bool(entry.digest) or entry.stamp == file.stamp[: max(3, len(entry.stamp))]
     source = entry if file.label is None else file
     decodes, broken = file.decodes or (same and entry.decodes), same and entry.broken

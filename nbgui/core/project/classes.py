@@ -23,12 +23,13 @@ class EditedLabels:
 
     classes: tuple[str, ...]
     keys: tuple[str, ...]
-    """One for each class. Classes that have the same name count as one, under the first of their keys."""
+    """The key of each class. Classes that have the same name count as one, under the first of their keys."""
     label_of: dict[str | None, int]
-    """For every class key, merged ones too, and for each of `NO_CLASS`."""
+    """Class key → label, for merged classes too, and for each key of `NO_CLASS`."""
     given: Rows
-    """The labels before any picture was moved."""
+    """Each picture's label from its source, after the edits to classes but before those to single pictures."""
     labels: Rows
+    """Each picture's index into `classes`, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
 
     @classmethod
     def of(cls, overlay: Overlay, edits: Edits) -> "EditedLabels":
@@ -61,7 +62,7 @@ class EditedLabels:
         return [key for key in keys if key not in edits.merged and edits.names.get(key, key) == name]
 
     def place_of(self, label: int) -> str | None:
-        """Return what `Edits.placed` holds for that label."""
+        """Return the value that stands for a label in `Edits.placed`: a class key, or a key of `NO_CLASS`."""
         return self.keys[label] if label >= 0 else _PLACE_OF[label]
 
     def after(self, overlay: Overlay, placed: Mapping[str, str | None]) -> "EditedLabels | None":
@@ -96,7 +97,7 @@ def checked_name(classes: Sequence[str], name: str, label: int | None = None) ->
 
 
 def unused_name(classes: Sequence[str], wish: str = "") -> str:
-    """Return the wished name, with a number if a class has it already; without a wish, "Class" and a number."""
+    """Return the preferred name, numbered if a class has it already; without one, "Class" and a number."""
     taken, numbers = {name.casefold() for name in classes}, range(1, len(classes) + 3)
     numbered = (f"{wish} {number + 1}" if wish else tr("Class {number}", number=number) for number in numbers)
     return next(name for name in (wish, *numbered) if name.strip() and name.casefold() not in taken)

@@ -1,4 +1,4 @@
-"""The data set that a project's labels make: what is trained on, and what is tested."""
+"""Building a project's `Dataset` from its labels, and dividing its pictures into a training and a test set."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -21,6 +21,7 @@ _WELL_TESTED = 0.1
 
 
 def table_dataset(base: Dataset, edited: EditedLabels) -> Dataset:
+    """Return a table's data set under the edited classes, without the rows of removed classes."""
     relabel = np.array([edited.label_of[key] for key in base.classes], np.intp)
 
     def relabelled(samples: Samples) -> Samples:
@@ -33,7 +34,7 @@ def table_dataset(base: Dataset, edited: EditedLabels) -> Dataset:
 
 
 class PictureSplit:
-    """Each array has an entry for every picture of the project."""
+    """The division of a project's pictures into a training and a test set. Each array has an entry per picture."""
 
     def __init__(self, overlay: Overlay, edited: EditedLabels, record: Record) -> None:
         self._overlay, self._edited, self._record = overlay, edited, record
@@ -45,7 +46,7 @@ class PictureSplit:
         self._guessed = self._mask(edits.guessed)
         self._taken = self.set_aside & (self._guessed | ((edited.given >= 0) & (labels < 0)))
         self._held = self.set_aside & ~self._taken & (labels >= 0)
-        # The pictures that a model offers for edited are the hard ones, and no fair test.
+        # The pictures that a model offers for labelling are the hard ones, and no fair test.
         sorted_by_hand, others = overlay.given == UNLABELLED, labels[overlay.given != UNLABELLED]
         self._guessed |= sorted_by_hand & np.isin(labels, others[others >= 0]) & ~self._mask(record.check) & ~self._held
         self._before = labels.copy()
@@ -55,6 +56,7 @@ class PictureSplit:
         self._before[rows[fits]] = earlier[fits]
 
     def dataset(self) -> Dataset:
+        """Return the data set with the split as it stands. Pictures that have no side yet are trained on."""
         overlay, labels = self._overlay, self._edited.labels
         rows = np.flatnonzero((self._before >= 0) & ~self._held)
         test = self._samples(np.flatnonzero(self._held)) if self._held.any() else None
@@ -74,9 +76,10 @@ class PictureSplit:
         return dataset.advised(labels[rows].clip(-1))
 
     def decide(self, progress: Progress = SILENT) -> dict[str, bool]:
-        """The new entries of `Record.held_out`. Pictures are read only where there is something to decide.
+        """Give newly labelled pictures a side of the split, and return the new entries of `Record.held_out`.
 
-        Every class gets a share of the test set, from its new pictures where it has any.
+        Every class gets a share of the test set, from its new pictures where it has any. Pictures are read only where
+        there is something to decide.
         """
         overlay, seed = self._overlay, self._record.options.seed
         rows = np.flatnonzero((self._edited.labels >= 0) & ~self._taken)
@@ -104,6 +107,7 @@ class PictureSplit:
 
     @property
     def _draws_split(self) -> bool:
+        """Whether nbgui draws the test set, because the data has none and testing is not switched off."""
         return self._overlay.base.evaluation not in ("test", "none")
 
     def _mask(self, keys: Mapping[str, object]) -> Mask:

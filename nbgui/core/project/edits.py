@@ -36,7 +36,10 @@ class EditChanges:
 
 @dataclass(frozen=True)
 class Edits:
-    """What the user has changed. A class goes by a key: its name in the data, or a random one if the user added it."""
+    """The user's changes to classes and labels.
+
+    A class is known by its key: its name in the data, or a random one if the user added it.
+    """
 
     names: PersistentMap[str] = field(default_factory=PersistentMap)
     """Class key → the user's name for it."""
@@ -45,11 +48,11 @@ class Edits:
     placed: PersistentMap[str | None] = field(default_factory=PersistentMap)
     """Sample key → its place: a class key, or one of `NO_CLASS`."""
     kept: PersistentMap[bool] = field(default_factory=PersistentMap)
-    """Samples whose label the user has checked and found right."""
+    """The keys of the samples whose label the user has checked and found right."""
     advised: PersistentMap[str] = field(default_factory=PersistentMap)
     """Sample key → the class that it had before it was first moved or removed on a model's advice."""
     guessed: PersistentMap[bool] = field(default_factory=PersistentMap)
-    """Samples that were added or relabelled after the user saw a model's answer. They are never scored."""
+    """The keys of the samples added or relabelled after the user saw a model's answer. They are never scored."""
     groups: PersistentMap[str] = field(default_factory=PersistentMap)
     """Sample key → the name of the recording that it is a frame of."""
     drawn_before: PersistentMap[int] = field(default_factory=PersistentMap)

@@ -20,7 +20,7 @@ def edits_path(origin: str) -> Path:
 
 
 def read_edits(origin: str) -> Changes:
-    """What a blank record needs to hold the same; nothing where there is no such file."""
+    """Return the contents of a data set's edits file as changes to an empty record; none if there is no file."""
     path = edits_path(origin)
     try:
         return _changes(json.loads(path.read_bytes()))
@@ -34,7 +34,7 @@ def read_edits(origin: str) -> Changes:
 
 
 def completed(project: Project) -> Project:
-    """With what version 1 did not record.
+    """Return the project with what an edits file did not record filled in.
 
     Every correction is taken to have followed the model's advice, and every picture not held out to be trained on.
     """

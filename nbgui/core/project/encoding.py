@@ -1,4 +1,4 @@
-"""A record's values as JSON, and back. A project may come from anyone, so what is read is checked."""
+"""Converting a record's values to JSON and back. A project may come from anyone, so what is read is checked."""
 
 import os
 from collections.abc import Callable
@@ -28,9 +28,10 @@ _LARGEST_COUNT = 2**53
 
 
 class Encoding:
-    """Paths are stored from `folder`, with `/` between their parts; with no folder, in full.
+    """The converter between a record's values and their JSON forms.
 
-    A picture from a zip is stored as if the zip were a folder, because its place in the cache does not last.
+    Paths are stored relative to `folder`, with `/` between their parts; with no folder, in full. A picture from a zip
+    is stored as if the zip were a folder, because its place in the cache does not last.
     """
 
     def __init__(self, folder: Path | None) -> None:
@@ -39,6 +40,7 @@ class Encoding:
         self._member_folder, self._readable_folder = cache(member_path), cache(readable_path)
 
     def encode(self, kind: str, key: str, value: Any) -> Any:
+        """Return the value of the entry with that kind and key in a form that `json.dumps` takes."""
         match key if kind == FACTS else kind:
             case "files":
                 return [self._path_to_store(_in_folder(value.path, self._member_folder)), *value[1:]]
@@ -51,7 +53,7 @@ class Encoding:
         return value
 
     def decode(self, kind: str, key: str, value: Any) -> Any:
-        """Raises `TypeError`, `ValueError`, `LookupError` or `NbguiError` for a value of the wrong form."""
+        """Undo `encode`. A malformed value raises `TypeError`, `ValueError`, `LookupError` or `NbguiError`."""
         match name := key if kind == FACTS else kind:
             case "files":
                 path, stamp, digest, *rest = (_typed(*pair) for pair in zip(value, _FILE_TYPES, strict=True))
@@ -104,7 +106,7 @@ class Encoding:
 
 
 def relative_path(path: str, folder: Path) -> str:
-    """From the folder, with `/` between its parts; in full where it lies on another drive."""
+    """Return the path relative to the folder, with `/` between its parts; in full if it is on another drive."""
     same_drive = Path(path).drive.lower() == folder.drive.lower()
     return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
 

@@ -58,7 +58,10 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def _project_reads(project: Project, is_target: _IsTarget) -> bool:
-    """The catalogue lists the pictures, so a picture that was exported among them since may be exported again."""
+    """Return whether the target is the project's file or one that the project reads.
+
+    Only pictures in the catalogue count, so a picture that was exported among them since may be exported again.
+    """
     options = project.options
     data = [(each.path, options) for each in project.record.sources if not (each.holds_files and each.unlabelled)]
     if options.test not in (None, "none"):
@@ -80,5 +83,5 @@ def _data_reads(data: str, options: ReadOptions, is_target: _IsTarget) -> bool:
 
 
 def _is_unpacked_from(project: Project, pack: Path) -> bool:
-    """A project does not record its pack, but lies in a folder that is named after the pack's listing."""
+    """Return whether the project came from that pack. Only the name of the project's folder records that."""
     return is_pack(pack) and project.origin.startswith(str(unpacking_folder(pack)))

@@ -1,4 +1,4 @@
-"""Labels in and out, as a table with the columns `file` and `label`."""
+"""Exporting a project's labels as a table of `file` and `label`, and matching such a table to its pictures."""
 
 import os
 import re
@@ -100,7 +100,7 @@ def find_samples(
 
 
 def with_labels(project: Project, labels: dict[str, str]) -> Edits:
-    """The edits with samples in the classes of those names. A new name makes a class; an empty one unlabels."""
+    """Return the edits that apply labels, given as sample key → name. A new name makes a class; "" unlabels."""
     edits, edited, places = project.edits, project.samples.edited, {}
     exact: dict[str, str | None] = dict(zip(project.classes, project.samples.edited.keys, strict=True))
     exact[""] = project.samples.edited.place_of(UNLABELLED)
@@ -140,7 +140,7 @@ class _Match(NamedTuple):
 
 
 class _Index:
-    """The sample keys by path and by name, where paths are compared in a given form."""
+    """An index of sample keys by path and by file name. Both are compared after `form` has normalised them."""
 
     def __init__(self, paths: dict[str, str], form: Callable[[str], str]) -> None:
         self._form, self._real, self._unpacked = form, cache(os.path.realpath), cache(readable_path)
@@ -167,7 +167,7 @@ class _Index:
 
 
 class _Finder:
-    """From a file as people name it to the sample keys that it may mean."""
+    """A resolver from a file's name, as it is written in a table, to the sample keys that it may mean."""
 
     def __init__(self, project: Project, files: Sequence[str], table_folder: Path | None) -> None:
         self._project = project
@@ -202,7 +202,7 @@ class _Finder:
         return _Match(list(dict.fromkeys(found[0] + rivals)), exact=False)
 
     def _candidates(self, index: _Index, file: str) -> Iterator[list[str]]:
-        """The pictures that each way of reading the name gives, the likeliest way first."""
+        """Yield the sample keys that each way of reading the name gives, the likeliest way first."""
         yield from (index.at(start, file) for start in self._starts)
         yield list(dict.fromkeys(key for source in self._sources for key in index.at(source, file)))
         pictures, row = self._project.pictures, self._project.overlay.rows_by_id.get(file)
@@ -211,7 +211,7 @@ class _Finder:
         yield index.called(file)
 
     def _names_another_file(self, file: str, key: str) -> bool:
-        """Whether a file of exactly that name exists outside the project, as one that cannot be read does."""
+        """Return whether a file of exactly that name exists outside the project, as an unreadable one does."""
         if key not in self._paths:
             return False
         picture = Path(self._paths[key])

@@ -1,4 +1,4 @@
-"""The labels that are not the index of a class."""
+"""The negative labels, which mark a project's pictures that are in no class."""
 
 import numpy as np
 from numpy.typing import NDArray

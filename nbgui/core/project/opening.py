@@ -1,4 +1,4 @@
-"""Opening a project: one that the user saved, or the one that is kept for any data set."""
+"""Opening a project: a file that the user saved, a pack, or the automatic project that is kept for any data set."""
 
 import time
 from collections.abc import Sequence
@@ -28,9 +28,9 @@ from nbgui.core.project.sources import MissingData, read_sources
 from nbgui.core.project.store import PROJECT_SUFFIX, DamagedProject, ProjectFile
 
 TAUGHT = "taught:"
-"""Put before a name, this opens a data set that is nothing but the user's edits."""
+"""The prefix that, before a name, opens a data set with no source: it holds only the pictures that the user adds."""
 PILE = "pile:"
-"""Put before a folder, a file or a sample's name, this opens its pictures without their labels."""
+"""The prefix that, before a folder, a file or a sample's name, opens its pictures without their labels."""
 
 
 def open_project(
@@ -40,11 +40,11 @@ def open_project(
     quick: bool = False,
     unsaved: Sequence[Project] = (),
 ) -> Project:
-    """A project file; or any data set, with the work that was done on it. Nothing is saved.
+    """Open a project file, a pack, or any data set together with the edits made to it. Nothing is saved.
 
     Without `options`, the data is read as it was the last time. With `quick`, unlabelled files are listed and not
     opened, so a broken one is not noticed. `unsaved` are open projects that could not be saved: if this is one of them,
-    its pictures keep their keys, so that `Project.with_work_of` can bring its labels over.
+    its pictures keep their keys, so that `saving.with_work_of` can bring its labels over.
     """
     origin, file = locate_project(str(data), options, progress)
     file, warnings = file.identified(), list[str]()
@@ -68,14 +68,14 @@ def open_project(
 
 
 def is_project(name: str) -> bool:
-    """Whether it names a project file or a pack."""
+    """Return whether the name is that of a project file or a pack."""
     return name.lower().endswith(PROJECT_SUFFIX) or is_pack(Path(name).expanduser())
 
 
 def locate_project(
     data: str, options: ReadOptions | None = None, progress: Progress = SILENT
 ) -> tuple[str, ProjectFile]:
-    """The text that stands for the project however it was named, and its file, which may not exist yet."""
+    """Return the project's origin, which is the same however it was named, and its file, which may not exist yet."""
     if data.startswith(TAUGHT):
         return data, ProjectFile.automatic(data)
     if is_project(data):
@@ -94,7 +94,7 @@ def locate_project(
 
 
 def source_path(name: str, options: ReadOptions | None, unlabelled: bool) -> str:
-    """The path, or the sample's name, under which a project knows that data."""
+    """Return the absolute path, or the bundled sample's name, under which a project records that data."""
     try:
         return _absolute(name) if unlabelled and Path(name).is_dir() else dataset_key(name, options or ReadOptions())
     except NoClassesError:
@@ -102,7 +102,7 @@ def source_path(name: str, options: ReadOptions | None, unlabelled: bool) -> str
 
 
 def _same_pile(origin: str, source: str) -> str:
-    """A folder that is being sorted under its other name, with or without `PILE`, is not begun a second time."""
+    """Return the origin to use, so that a pile begun with or without the `PILE` prefix is not begun a second time."""
     other = source if origin != source else PILE + source
     if ProjectFile.automatic(origin).path.exists() or not (file := ProjectFile.automatic(other)).path.exists():
         return origin
@@ -124,7 +124,7 @@ def _absolute(name: str) -> str:
 def read_project(
     record: Record, options: ReadOptions | None, progress: Progress, quick: bool = False, warnings: Sequence[str] = ()
 ) -> Project:
-    """The project that a record describes, with no file."""
+    """Read a record's sources, and return the project that it describes, with no file. See `open_project`."""
     before, warnings = record, list(warnings)
     if options is None:
         overlay, record = _read_as_remembered(record, progress, quick, warnings)
@@ -182,6 +182,7 @@ def _about_overwritten(paths: Sequence[str]) -> str:
 
 
 def _read_file(file: ProjectFile, warnings: list[str]) -> tuple[Changes, int]:
+    """Return the file's entries and revision. A damaged automatic project is set aside, with a warning."""
     if not file.is_automatic:
         return file.read()
     try:
@@ -201,7 +202,10 @@ def _read_edits_file(origin: str, warnings: list[str]) -> Changes:
 
 
 def _automatic_record(origin: str, record: Record) -> Record:
-    """Until the user gives a label, a folder that had no classes is free to gain some."""
+    """Return the record with the name and the source that an automatic project's origin implies.
+
+    Until the user gives a label, a folder that had no classes is free to gain some.
+    """
     if origin.startswith(TAUGHT):
         return replace(record, name=origin.removeprefix(TAUGHT))
     sources = record.sources or (DataSource(origin.removeprefix(PILE)),)
@@ -211,7 +215,7 @@ def _automatic_record(origin: str, record: Record) -> Record:
 
 
 def _read_as_remembered(record: Record, progress: Progress, quick: bool, warnings: list[str]) -> tuple[Overlay, Record]:
-    """Where the file has changed so that the remembered choices no longer fit, as many are kept as can be."""
+    """Read the sources with the stored options or, if the data no longer fits those, with as many as still do."""
     try:
         return read_sources(record, progress, quick)
     except MissingData:
@@ -245,12 +249,13 @@ def _read_by_folders_again(
 
 
 def _as_if_saved(saved: Record, record: Record) -> Record:
+    """Return `saved` with the options of `record` and all that depends on them, so that `save` leaves those out."""
     edits = replace(saved.edits, names=record.edits.names, merged=record.edits.merged)
     return replace(saved, options=record.options, class_column=record.class_column, runs=record.runs, edits=edits)
 
 
 def _with_options(record: Record, options: ReadOptions) -> Record:
-    """Without what the catalogue knows only because of the earlier options."""
+    """Return the record with new reading options, less what the catalogue knew only because of the earlier ones."""
     if options.test and options.test != "none" and (test := Path(options.test).expanduser()).exists():
         options = replace(options, test=str(test.parent.resolve() / test.name))
     before, files = record.options, dict(record.files.items())

@@ -18,12 +18,15 @@ from nbgui.core.project.record import ADDED, PictureFile, Record
 
 
 def sample_key(pictures: Pictures, row: int) -> str:
-    """An array's row is known by its content too, so that an edit never lands on another array of the same name."""
+    """Return the key under which edits refer to a picture.
+
+    The key of an array's row includes a hash of it, so that an edit never lands on another array of the same name.
+    """
     return pictures.id(row) if pictures.path(row) else f"{pictures.id(row)}#{pictures.digest(row).hex()[:16]}"
 
 
 class ProjectPictures(PictureSubset):
-    """Collections laid end to end, under the project's own ids. A digest that the catalogue has is not read again."""
+    """Several `Pictures` concatenated, under the project's own ids. Digests come from the catalogue if it has them."""
 
     def __init__(self, parts: Sequence[Pictures], ids: Sequence[str], files: Mapping[str, PictureFile]) -> None:
         super().__init__(parts)
@@ -39,7 +42,7 @@ class ProjectPictures(PictureSubset):
         return super().digest(row)
 
     def take(self, rows: Rows) -> Pictures:
-        """Rows of one array come from the array itself, which is read without a copy."""
+        """Return those rows. If all are in one array, they come from the array itself, which is read without a copy."""
         start = 0
         for part in self.parts:
             inside = len(rows) and start <= np.min(rows) and np.max(rows) < start + len(part)
@@ -52,25 +55,25 @@ class ProjectPictures(PictureSubset):
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """What the sources hold. Each array has an entry for every picture; a table has no pictures."""
+    """A project's samples and labels before any edit. Each array has an entry per picture; a table has no pictures."""
 
     base: Dataset
     """For a table, the data set itself. For pictures, only its name, classes, evaluation and remarks count."""
     pictures: ProjectPictures
     given: Rows
-    """The label that it came with: an index into `base.classes`, `UNLABELLED`, or `REMOVED` if added to a class."""
+    """Each picture's original label: an index into `base.classes`, `UNLABELLED`, or `REMOVED` if added to a class."""
     added: NDArray[np.bool_]
-    """The pictures from no source."""
+    """A mask of the pictures that the user added, which belong to no source."""
     tested: NDArray[np.bool_]
-    """The test set that came with the data, or that was drawn from an array."""
+    """A mask of the test set that came with the data, or that was drawn from an array."""
     groups: Rows
-    """As in `Samples`."""
+    """Each picture's group, as in `Samples.groups`; −1 for none."""
     absent: tuple[str, ...] = ()
     """The keys of the catalogue's entries whose content was not found, or could not be read."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Overlay":
-        """One data set's pictures, under their own ids."""
+        """Return the samples of one data set, with its pictures under their own ids."""
         splits = [] if dataset.is_table else [each for each in (dataset.train, dataset.test) if each is not None]
         if dataset.unlabelled is not None:
             splits.append(Samples(dataset.unlabelled, np.full(len(dataset.unlabelled), UNLABELLED)))
@@ -90,7 +93,7 @@ class Overlay:
         )
 
     def with_files(self, keys: Sequence[str], files: Mapping[str, PictureFile]) -> "Overlay":
-        """With those entries of the catalogue `files` after the other pictures."""
+        """Return these samples followed by the pictures that have those keys in the catalogue `files`."""
         entries, present = [files[key] for key in keys], set(keys)
         number = {name: label for label, name in enumerate(self.base.classes)}
         given = [REMOVED if each.role == "added" else number.get(each.label or "", UNLABELLED) for each in entries]
@@ -112,24 +115,25 @@ class Overlay:
         return {key: files[key] for key in (here if keys is None else keys) if key in here and key in files}
 
     def row_of(self, key: str) -> int | None:
-        """The row of the picture with that sample key, if it is here."""
+        """Return the row of the picture with that sample key, or None if it is not here."""
         row = self.rows_by_id.get(key, self._verified.get(key))
         if row is None and (row := self.rows_by_id.get(key.rpartition("#")[0])) is not None:
             return row if self.key_of(row) == key else None
         return row
 
     def key_of(self, row: int) -> str:
+        """Return the sample key of the picture in that row."""
         self._verified[key := sample_key(self.pictures, row)] = row
         return key
 
     def located(self, entries: Iterable[tuple[str, object]]) -> tuple[Rows, list]:
-        """The rows of the keys that are here, and the values that go with them."""
+        """Return the rows and the values of those (sample key, value) pairs whose pictures are here."""
         pairs = [(row, value) for key, value in entries if (row := self.row_of(key)) is not None]
         return np.array([row for row, _ in pairs], np.intp), [value for _, value in pairs]
 
     @cached_property
     def _verified(self) -> dict[str, int]:
-        """The sample keys whose content has been hashed already."""
+        """Sample key → row, for the keys that `key_of` has computed, so that no content is hashed twice."""
         return {}
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A pack: one zip of a project and its pictures."""
+"""Writing and unpacking packs. A pack is one zip of a project and its pictures."""
 
 import hashlib
 import re
@@ -34,7 +34,7 @@ _UNSAFE = re.compile(
 
 
 def write_pack(project: Project, path: Path, progress: Progress = SILENT) -> None:
-    """The pack holds the saved model too. Pictures that the user removed, and the window's state, stay behind."""
+    """Write a pack of the project and its saved model. Removed pictures and the window's state are left out."""
     check_files(project, progress)
     root = Path(Path.cwd().anchor, "pack")  # Any folder will do, for only paths from it are stored.
     record, members = _packed(project, root, progress)
@@ -59,7 +59,7 @@ def is_pack(path: Path) -> bool:
 
 
 def unpacked(path: Path, progress: Progress = SILENT) -> Path:
-    """The project file of a pack, which is unpacked into the user's folder the first time. Work on it is kept there."""
+    """Return a pack's project file. The pack is unpacked into the user's folder once, and work on it is kept there."""
     home = unpacking_folder(path)
     # A folder whose project was deleted may still hold pictures of the user's, so the next name is taken.
     folders = (home.with_name(home.name + f"-{number}" * (number > 1)) for number in count(1))
@@ -85,7 +85,7 @@ def unpacking_folder(path: Path) -> Path:
 
 
 def _project_member(path: Path) -> str | None:
-    """A pack that was unpacked and zipped again has everything in one more folder."""
+    """Return the name of the project file in a zip, if any. In a pack that was zipped again, it is one folder down."""
     try:
         if path.suffix.lower() != ".zip" or not path.is_file():
             return None
@@ -102,7 +102,7 @@ def _project_in(folder: Path) -> list[Path]:
 
 
 def _check_confined(pack: Path, folder: Path) -> None:
-    """A pack may not reach the files of the computer that opens it."""
+    """Refuse an unpacked pack that holds no project, or whose project refers to files outside its folder."""
     if not (projects := _project_in(folder)):
         raise NbguiError(tr("{name} is damaged, or is not an nbgui project.", name=pack.name))
     record = Record().changed(ProjectFile(projects[0]).read()[0])
@@ -112,7 +112,7 @@ def _check_confined(pack: Path, folder: Path) -> None:
 
 
 def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, dict[Path, str]]:
-    """The record as it is in a pack at `root`, and the file that goes to each place in it."""
+    """Return the record as it is in a pack at `root`, and a map from each path in the pack to the file to copy."""
     record, members = project.record, dict[Path, str]()
 
     def packed_data(path: str, number: int) -> str:
@@ -146,7 +146,10 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
 
 
 def _wanted_files(project: Project) -> Iterator[tuple[str, PictureFile]]:
-    """A picture that was removed on the model's advice still counts in the accuracy, so it comes along."""
+    """Yield the catalogue's entries that belong in a pack.
+
+    A picture that was removed on the model's advice still counts in the accuracy, so it is among them.
+    """
     awaited = {
         *project.samples.absences.missing,
         *project.samples.absences.withheld,
@@ -165,7 +168,7 @@ def _place(file: PictureFile, record: Record) -> Path:
 
 
 def _safe(name: str) -> str:
-    """A name that every system allows."""
+    """Return the file name with `_` in place of whatever some system forbids."""
     return _UNSAFE.sub("_", legible(name))
 
 

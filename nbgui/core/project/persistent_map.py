@@ -8,11 +8,11 @@ _Value = TypeVar("_Value")
 _RECENT_CHANGES = 256
 
 ABSENT: Any = object()
-"""Stands for the value of a key that is not there."""
+"""The sentinel for a key that is not there. As the value of a change, it removes the key."""
 
 
 class PersistentMap(Mapping[str, _Value], Generic[_Value]):
-    """One large dictionary, which successive states share, under a small one of recent changes."""
+    """An immutable mapping: one large dictionary, which successive states share, and a small one of recent changes."""
 
     def __init__(self, entries: Mapping[str, _Value] | None = None) -> None:
         self._shared: dict[str, _Value] = dict(entries or {})
@@ -39,15 +39,15 @@ class PersistentMap(Mapping[str, _Value], Generic[_Value]):
         return self._whole.items()
 
     def get(self, key: str, default: Any = None) -> Any:
-        """As any mapping's, without the cost of an exception."""
+        """Return the value or `default`, without the cost of the exception that `Mapping.get` catches."""
         return default if (value := self.lookup(key)) is ABSENT else value
 
     def lookup(self, key: str) -> _Value:
-        """The value, or `ABSENT`."""
+        """Return the value, or `ABSENT`."""
         return self._recent[key] if key in self._recent else self._shared.get(key, ABSENT)
 
     def updated(self, changes: Mapping[str, _Value]) -> "PersistentMap[_Value]":
-        """With those values; `ABSENT` removes a key."""
+        """Return a map with those changes applied. The value `ABSENT` removes a key."""
         if not changes:
             return self
         after: PersistentMap[_Value] = PersistentMap()
@@ -55,7 +55,7 @@ class PersistentMap(Mapping[str, _Value], Generic[_Value]):
         return after if len(after._recent) <= _RECENT_CHANGES else PersistentMap(after._whole)
 
     def changes_since(self, earlier: "PersistentMap[_Value]") -> dict[str, _Value]:
-        """What `earlier.updated` needs to give this."""
+        """Return the changes that `earlier.updated` needs to give this map."""
         if self._shared is earlier._shared:
             keys = {**earlier._recent, **self._recent}
             return {key: self.lookup(key) for key in keys if self.lookup(key) != earlier.lookup(key)}

@@ -23,13 +23,13 @@ _Value = TypeVar("_Value")
 
 @dataclass(frozen=True, eq=False)
 class Addition:
-    """Picture files that have been found readable."""
+    """Picture files that are ready to be added to a project, and those that could not be read."""
 
     files: tuple[PictureFile, ...]
     skipped: tuple[Skipped, ...]
 
     def into(self, project: Project) -> tuple[Project, tuple[str, ...]]:
-        """The project with those files in its catalogue, and their sample keys. They count once they are placed."""
+        """Return the project with the files in its catalogue, and their sample keys. They count only once placed."""
         catalogue, overlay = project.record.files, project.overlay
         keys = {file.path: key for key, file in overlay.entries(project.record).items()}
         others = [file for file in self.files if file.path not in keys]
@@ -44,7 +44,7 @@ class Addition:
 def prepare_addition(
     project: Project, paths: Sequence[Path], progress: Progress = SILENT, unlabelled: bool = False
 ) -> Addition:
-    """Check the files, and the pictures under the folders. A pasted picture is copied to the project's own folder."""
+    """Find, check and hash the pictures among those files and folders. Pasted ones are copied to `picture_folder`."""
     found = (pasted.keep(path, picture_folder(project)) for path in find_pictures(paths, progress))
     files = list(dict.fromkeys(path.parent.resolve() / path.name for path in found))
     pictures, skipped = open_pictures(files, progress, known=Known(conventions=project.overlay.base.conventions))
@@ -77,7 +77,7 @@ def with_files(project: Project, files: Mapping[str, PictureFile]) -> Project:
 
 
 def with_hashed(project: Project, files: Mapping[str, PictureFile]) -> Project:
-    """Return the project with those of the entries that differ from its own only in having a digest."""
+    """Return the project with the digests of those entries, where nothing else about them has changed meanwhile."""
     known = project.record.files
     fitting = {key: file for key, file in files.items() if known.get(key) == file._replace(digest="")}
     return project.changed(Changes(files=fitting))

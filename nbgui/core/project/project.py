@@ -1,4 +1,4 @@
-"""A data set as the user has left it. Every change gives a new `Project`, and `save` stores what has changed."""
+"""`Project`: a data set with the user's edits. Every change gives a new one, and `save` stores what has changed."""
 
 import os
 from collections import Counter
@@ -44,16 +44,16 @@ class Project:
     """
 
     origin: str
-    """The text that opens it again. Empty for data that has no file, whose edits are not saved."""
+    """The text that `open_project` opens it by. Empty for data that has no file, whose edits are not saved."""
     record: Record
     samples: ProjectSamples
     file: ProjectFile | None = None
     saved: Record = field(default_factory=Record)
-    """What the file is known to hold."""
+    """The record as the file is known to hold it."""
     revision: int = 0
     """The latest revision of the file that has been read."""
     opening_warnings: tuple[str, ...] = ()
-    """What went otherwise than the user expects when it was opened. These are among the data set's notes too."""
+    """The warnings that arose while it was opened. These are among the data set's notes too."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Project":
@@ -110,7 +110,7 @@ class Project:
 
     @property
     def check_rows(self) -> Rows:
-        """The pictures drawn for the spot check, in the order drawn."""
+        """The rows of the pictures drawn for the spot check, in the order drawn."""
         return self.samples.check_rows
 
     @property
@@ -143,7 +143,7 @@ class Project:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Sentences on what went otherwise than the user expects, and on the labels that are held back."""
+        """The `opening_warnings`, and a sentence on any labels that are held back."""
         return tuple(filter(None, (*self.opening_warnings, self.samples.changed_warning)))
 
     def input(self, row: int) -> str:
@@ -226,7 +226,11 @@ class Project:
         return Changes() if self.file is None or self.record is self.saved else self.record.changes_since(self.saved)
 
     def save(self, patience: float = PATIENCE) -> "Project":
-        """Store what has changed, and nothing else, so that other windows' and commands' changes stay."""
+        """Write the unsaved changes, and return the project marked as saved.
+
+        Nothing else is written, so other windows' and commands' changes stay. A busy file is waited for, up to
+        `patience` seconds.
+        """
         if self.file is None or not (changes := self.unsaved):
             return self
         if self.file.is_automatic and not self.file.path.exists():

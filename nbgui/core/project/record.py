@@ -1,4 +1,4 @@
-"""All that a project remembers. `store.py` keeps it in a file."""
+"""`Record`, the state that a project stores, with its parts and `Changes` to it. `store.py` keeps it in a file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -17,7 +17,7 @@ ADDED = ("added", "added unlabelled")
 """The roles of pictures from no source. Such a picture counts only while the edits give it a place."""
 
 Stamp = tuple[int, ...]
-"""What `catalogue.stamp_of` returns. Older projects and packs store only its first numbers."""
+"""A file's size, `mtime`, file number and `ctime`. Older projects and packs store only the first few of these."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class DataSource:
     """A folder, a data file or a bundled sample that the project reads."""
 
     path: str
-    """Absolute, or a sample's name."""
+    """An absolute path, or a bundled sample's name."""
     unlabelled: bool = False
     """Whether to ignore the classes that it gives."""
     holds_files: bool = False
@@ -39,18 +39,18 @@ class PictureFile(NamedTuple):
     """An entry of the catalogue: one content, and the file in which it was last seen."""
 
     path: str
-    """Absolute."""
+    """The file's absolute path."""
     stamp: Stamp = ()
     digest: str = ""
     """The SHA-256 of its content; empty until it has been computed."""
     label: str | None = None
     """The key of the class that its source gave it."""
     role: str = "train"
-    """`train`; `test`, for a test set that came with the data; or one of `ADDED`."""
+    """How it joined the project: `train`; `test`, for a test set that came with the data; or one of `ADDED`."""
     decodes: bool = False
     """Whether it is known to be a readable picture."""
     broken: bool = False
-    """Whether it is known not to be one."""
+    """Whether it is known to be unreadable."""
     successor: str = ""
     """The key of the content that overwrote it, or its own key where it was retired without one.
 
@@ -71,6 +71,7 @@ class RunSummary:
 
     @classmethod
     def of(cls, run: Run) -> "RunSummary | None":
+        """Return the run's summary, or None if it was not tested."""
         if (metrics := run.metrics) is None:
             return None
         settings, count = replace(run.model.settings, weights=None), len(run.dataset.train)
@@ -142,7 +143,7 @@ class Record:
     sources: tuple[DataSource, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     settings: Settings = field(default_factory=Settings)
-    """Without `weights`, which is a matter of one computer."""
+    """The training settings, without `weights`, which is a path on one computer."""
     is_pile: bool = False
     classes: tuple[str, ...] = ()
     """The classes that the sources give, in the order in which they were first seen."""
@@ -163,7 +164,7 @@ class Record:
     edits: Edits = field(default_factory=Edits)
 
     def paths(self) -> list[str]:
-        """Every file, folder and bundled sample that the project reads."""
+        """Return every file, folder and bundled sample that the project reads."""
         test = [] if self.options.test in (None, "none") else [str(self.options.test)]
         return [*(each.path for each in self.sources), *test, *(file.path for _, file in self.files.items())]
 

@@ -21,7 +21,7 @@ from nbgui.core.project.sources import identified
 
 
 def relink_project(origin: str, folder: Path, progress: Progress = SILENT) -> str:
-    """Store where under the folder the missing pictures and sources are, and return the text that opens the project.
+    """Search the folder for the missing pictures and sources, store where they are, and return the project's origin.
 
     An automatic project goes by the place of its data, so that text changes when the data has moved.
     """
@@ -64,7 +64,10 @@ def _relinked(record: Record, folder: Path, progress: Progress) -> Record:
 
 
 def _moved(source: DataSource, folder: Path, moves: Mapping[str, str], progress: Progress) -> DataSource:
-    """A folder of pictures goes where most of its pictures have gone; a data file is looked for by its content."""
+    """Return a missing source at its new path, if that is found under the folder.
+
+    A folder of pictures goes where most of its pictures have gone; a data file is looked for by its content.
+    """
     old = Path(source.path)
     if source.path in SAMPLES or old.exists():
         return source

@@ -86,14 +86,14 @@ def labelled_dataset(project: Project, classes: tuple[str, ...]) -> Dataset:
 
 
 def save_run(trained: Trained) -> None:
-    """Make it the project's saved model. One too large to keep is trained again when it is next needed."""
+    """Store the run as the project's saved model. One too large to keep is trained again when it is next needed."""
     if (file := trained.project.file) is not None:
         content = _content(trained)
         file.write_blob(RUN_BLOB, content if len(content) <= _LARGEST_RUN else None)
 
 
 def load_run(project: Project, weights: str | None = None) -> Trained | None:
-    """The saved run, if it is whole and of the samples as they are now. A pile's need only be whole."""
+    """Return the saved run, or None if it is missing, damaged or of other samples. A pile's may be of older labels."""
     try:
         if project.file is None or not (content := project.file.read_blob(RUN_BLOB)):
             return None
@@ -117,7 +117,7 @@ def lacks_values(run: Run) -> bool:
 
 
 def with_values(run: Run, progress: Progress = SILENT) -> Run:
-    """Return a run that `lacks_values`, with them."""
+    """Return the run with its training pictures' features computed again, where `lacks_values` is true of it."""
     model = run.model
     assert isinstance(model, PictureModel)
     values = training_values(model.features, model.preprocessor, run.dataset.pictures, model.settings, progress)
@@ -145,6 +145,7 @@ def _fingerprint(project: Project) -> str:
 
 
 def _content(trained: Trained) -> bytes:
+    """Return the run as the bytes of an `.npz` file."""
     run, project = trained.run, trained.project
     with TemporaryDirectory() as folder:
         save_model(run.model, path := Path(folder, "model"))
@@ -175,6 +176,8 @@ def _content(trained: Trained) -> bytes:
 
 
 def _trained(project: Project, facts: dict[str, Any], arrays: dict[str, NDArray], weights: str | None) -> Trained:
+    """Rebuild a run from the contents of its `.npz` file. One that does not fit the project raises an error."""
+
     def under(folder: str) -> dict[str, Any]:
         return {name.removeprefix(folder): each for name, each in arrays.items() if name.startswith(folder)}
 

@@ -1,4 +1,4 @@
-"""Everything that follows from a project's pictures and edits. Each part is computed when it is first needed."""
+"""The labels, split, data set and missing pictures that a project's edits give. Most are computed on first use."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,7 @@ from nbgui.core.project.record import ADDED, Changes, Record
 
 
 class Absences(NamedTuple):
-    """The absent entries of the catalogue that the user must be told of."""
+    """The missing and the overwritten pictures, of which the user must be told."""
 
     missing: dict[str, int]
     """Sample key → label, for the pictures that have gone. An unreadable file counts only if it has a class."""

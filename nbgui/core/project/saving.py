@@ -18,6 +18,7 @@ from nbgui.core.project.store import PATIENCE, PROJECT_SUFFIX, ProjectFile
 
 
 def project_file(path: Path) -> ProjectFile:
+    """Return the `ProjectFile` at a path that the user chose, refusing a wrong suffix or the automatic folder."""
     if path.suffix.lower() != PROJECT_SUFFIX:
         raise NbguiError(
             tr("A project's name ends in {suffix}, and {name} does not.", suffix=PROJECT_SUFFIX, name=path.name)
@@ -28,7 +29,7 @@ def project_file(path: Path) -> ProjectFile:
 
 
 def save_as(project: Project, path: Path, progress: Progress = SILENT) -> Project:
-    """The project in its new file. Pasted and recorded pictures, which have no other home, are copied beside it."""
+    """Write the project to a new file, and return it. Pasted and recorded pictures are copied beside the file."""
     file = project_file(path)
     if _holds(file, project):
         return project.save()
@@ -59,7 +60,7 @@ def _holds(file: ProjectFile, project: Project) -> bool:
 
 
 def continued_in(saved: Project, snapshot: Project, latest: Project) -> Project:
-    """`latest` in the file of `saved`, where `save_as` made that from `snapshot` while the work went on."""
+    """Return `latest` attached to the file of `saved`, which `save_as` made from `snapshot` while the work went on."""
     record = saved.record.changed(latest.record.changes_since(snapshot.record))
     return replace(
         latest, record=record, origin=saved.origin, file=saved.file, saved=saved.saved, revision=saved.revision
@@ -76,9 +77,9 @@ def with_work_of(project: Project, earlier: Project) -> Project:
 
 
 def refreshed(project: Project, patience: float = PATIENCE) -> tuple[Project, bool]:
-    """The project with the others' changes, and whether it must be opened again to show them all.
+    """Return the project with what other programs have saved, and whether it must be opened again to show it all.
 
-    A change of its own that is not saved yet stays.
+    Its own unsaved changes stay.
     """
     if project.file is None or not project.file.path.exists():
         return project, False

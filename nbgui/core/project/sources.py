@@ -28,11 +28,11 @@ from nbgui.core.project.record import ADDED, Changes, DataSource, PictureFile, R
 
 
 class MissingData(NbguiError):
-    """An array or a table that a project reads is not where it was."""
+    """Raised when an array or a table that a project reads is not where it was."""
 
 
 def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overlay, Record]:
-    """The samples, and the record with the files that have come, moved or changed.
+    """Return the sources' samples, and the record updated with the files that have been added, moved or changed.
 
     With `quick`, unlabelled files are not opened to see whether they are pictures.
     """
@@ -66,7 +66,7 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
 
 
 def _read(record: Record, number: int, known: Known, progress: Progress) -> Overlay | None:
-    """None for a folder that has gone or been emptied: the catalogue still knows its pictures."""
+    """Read one source. Return None for a folder that has gone or been emptied: the catalogue still has its pictures."""
     source = record.sources[number]
     options = record.options if number == 0 else replace(record.options, test=None, class_names=None)
     if source.path not in SAMPLES and not Path(source.path).exists():
@@ -106,7 +106,10 @@ def _without_labels(source: DataSource, record: Record, known: Known, progress: 
 
 
 def _as_read(source: DataSource, found: Overlay | None) -> DataSource:
-    """A folder that had no classes stays so, even when its pictures are sorted into folders inside it."""
+    """Return the source updated with what reading it found.
+
+    A folder that had no classes stays so, even when its pictures are sorted into folders inside it.
+    """
     if found is None:
         return source
     source = replace(source, unlabelled=not found.base.classes, holds_files=_holds_files(found))
@@ -116,7 +119,7 @@ def _as_read(source: DataSource, found: Overlay | None) -> DataSource:
 
 
 def identified(source: DataSource) -> DataSource:
-    """Return an array, a table or a zip with its stamp and digest up to date."""
+    """Return the source, which is an array, a table or a zip, with its stamp and digest up to date."""
     files = list(dict.fromkeys([source.path, *map(str, data_files(source.path))]))
     stamp = tuple(number for file in files for number in stamp_of(file))
     if stamp == source.stamp:
@@ -128,7 +131,7 @@ def identified(source: DataSource) -> DataSource:
 def _catalogue(
     record: Record, found: Sequence[Overlay], progress: Progress, quick: bool
 ) -> tuple[Record, set[str], tuple[Skipped, ...]]:
-    """The record with its catalogue up to date, the keys of the files that are there, and the unreadable ones."""
+    """Return the record with its catalogue up to date, the keys of the files present, and the unreadable files."""
     files, wishes = _listed(found)
     unreadable = {each.input for overlay in found for each in overlay.base.skipped} - files.keys()
     for _, entry in record.files.items():
@@ -196,7 +199,7 @@ def _successions(record: Record, present: Mapping[str, PictureFile]) -> Changes:
 
 
 def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
-    """By path: each file that the sources hold, and the key that it gets if it is new."""
+    """Return two maps by path: the entry for each file that the sources hold, and the key that it gets if it is new."""
     files: dict[str, PictureFile] = {}
     keys = {}
     for overlay in found:
@@ -210,7 +213,7 @@ def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str,
 
 
 def _renamed_classes(before: Mapping[str, PictureFile], after: Mapping[str, PictureFile]) -> dict[str, str]:
-    """Old name → new, where all of a class's pictures are now in one class that was not there."""
+    """Return old name → new name for each class whose pictures are now all in one class that was not there before."""
     successors: defaultdict[str, set[str]] = defaultdict(set)
     for key, file in after.items():
         if file.label and (earlier := before.get(key)) and earlier.label:
@@ -221,7 +224,7 @@ def _renamed_classes(before: Mapping[str, PictureFile], after: Mapping[str, Pict
 
 
 def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
-    """Known classes keep their places, and with those their colours and number keys."""
+    """Return the record with its classes up to date. Known ones keep their order, and so their colours and hotkeys."""
     now = dict.fromkeys(name for each in found for name in each.base.classes)
     now |= dict.fromkeys(
         file.label for _, file in record.files.items() if file.label is not None and not file.successor
@@ -232,6 +235,7 @@ def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
 
 
 def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]) -> Dataset:
+    """Return a data set without samples that holds the sources' classes, evaluation and notes."""
     datasets = [each.base for each in found]
     given_test = any(each.evaluation == "test" for each in datasets) or any(
         file.role == "test" and not file.successor for _, file in record.files.items()
@@ -252,7 +256,7 @@ def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]
 
 
 def _join_arrays(base: Dataset, arrays: Sequence[Overlay]) -> Overlay:
-    """The ids of every array but the first begin with its number."""
+    """Concatenate the arrays' samples. The ids of every array but the first begin with its number."""
     if not arrays:
         return Overlay.of(base)
     ids = [f"{number + 1}/{each}" if number else each for number, one in enumerate(arrays) for each in one.pictures.ids]

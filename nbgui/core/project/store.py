@@ -45,19 +45,19 @@ _DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError, LookupError, AttributeE
 
 
 class DamagedProject(NbguiError):
-    """The file is not a project, or cannot be understood."""
+    """Raised when a file is not a project, or cannot be understood."""
 
 
 class BusyProject(NbguiError):
-    """Another window or command is using the file at this moment."""
+    """Raised when another window or command has the file locked for longer than the caller waits."""
 
 
 class ReplacedProject(NbguiError):
-    """Another project has been saved under the file's name, so its keys stand for other pictures."""
+    """Raised when another project has been saved under the file's name, so that its keys stand for other pictures."""
 
 
 def name_for(origin: str) -> str:
-    """The name, with no suffix, under which the work on a data set is kept in the user's folder."""
+    """Return the file name, with no suffix, under which the work on a data set is kept in the user's folder."""
     return hashlib.sha256(origin.encode(errors="surrogatepass")).hexdigest()[:24]
 
 
@@ -67,16 +67,16 @@ def automatic_folder() -> Path:
 
 @dataclass(frozen=True)
 class ProjectFile:
-    """Every method is one transaction, and leaves the file closed, so any number of programs can share it."""
+    """A project's database. Each access is one transaction and leaves the file closed, so programs can share it."""
 
     path: Path
-    """Absolute, and through no link."""
+    """The file's absolute path, with links resolved."""
     identity: str = ""
     """A random text that tells this project from any other saved at that path. Where it is empty, any will do."""
 
     @classmethod
     def automatic(cls, origin: str) -> "ProjectFile":
-        """Where the work on a data set is kept until the user saves it elsewhere."""
+        """Return the file in which the work on a data set is kept until the user saves it elsewhere."""
         return cls(automatic_folder() / f"{name_for(origin)}{PROJECT_SUFFIX}")
 
     @property
@@ -91,7 +91,7 @@ class ProjectFile:
             return replace(self, identity=_identity(database))
 
     def read(self, since: int = 0, patience: float = PATIENCE, kind: str = "%") -> tuple[Changes, int]:
-        """The entries written after the revision `since`, and the latest revision."""
+        """Return the entries written after the revision `since`, of one `kind` or of all, and the latest revision."""
         with self._transaction(patience) as database:
             query = "SELECT kind, key, value FROM entries WHERE revision > ? AND kind LIKE ? ORDER BY +rowid"
             rows, latest = database.execute(query, (since, kind)).fetchall(), database.execute(_LATEST).fetchone()[0]
@@ -129,7 +129,7 @@ class ProjectFile:
         return found and found[0]
 
     def write_blob(self, name: str, content: bytes | None) -> None:
-        """None removes it."""
+        """Store the bytes under that name; None removes the blob."""
         with self._transaction(PATIENCE, writing=True) as database:
             database.execute("DELETE FROM blobs WHERE name = ?", (name,))
             if content is not None:
@@ -169,7 +169,7 @@ class ProjectFile:
         return Encoding(None if self.is_automatic else self.path.parent)
 
     def _rows(self, changes: Changes) -> list[Row]:
-        """A removed entry stays, with no value, so that other windows learn of its removal."""
+        """Encode changes as rows. A removed entry gets one with no value, so that other windows learn of it."""
         encode, plain = self._encoding().encode, lru_cache(typed=True)(json.dumps)
 
         def stored(kind: str, key: str, value: object) -> str | None:
@@ -219,7 +219,10 @@ class ProjectFile:
             raise self._damaged() from error
 
     def _check(self, database: sqlite3.Connection, may_lay_out: bool) -> None:
-        """Only our own tables are accepted, so no trigger or view of someone else's is ever run."""
+        """Refuse a file that is foreign, newer or replaced. An empty database gets its tables if `may_lay_out`.
+
+        Only our own tables are accepted, so no trigger or view of someone else's is ever run.
+        """
         schema = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")}
         if may_lay_out and not schema:
             _lay_out(database)
@@ -266,7 +269,10 @@ def _identity(database: sqlite3.Connection) -> str:
 
 
 def _put(database: sqlite3.Connection, rows: list[Row], revision: int) -> None:
-    """Many rows to a statement: each one gives up the GIL, which is slow to come back while other threads work."""
+    """Insert or update the rows.
+
+    A statement takes many, because each gives up the GIL, which is slow to come back while other threads work.
+    """
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = rows[start : start + _ROWS_AT_ONCE]
         values = [value for row in part for value in (*row, revision)]

@@ -1,1 +1,1 @@
-"""Checks of a data set: doubtful labels, duplicates, and which pictures are alike."""
+"""Reviewing a data set: doubtful labels, duplicates, similar pictures, and the order in which samples are shown."""

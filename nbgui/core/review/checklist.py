@@ -1,4 +1,7 @@
-"""Doubtful labels and duplicates as lists to work through, tied to keys so that they outlast edits."""
+"""Finding doubtful labels and duplicates, and recording what the user decides about each.
+
+Both become checklists, whose entries are tied to sample keys so that they outlast edits.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,10 +32,10 @@ Decision = Literal["accepted", "kept", "moved", "removed"]
 
 @dataclass(frozen=True)
 class Doubt:
-    """A picture that a model which never saw it puts in another class."""
+    """A possibly wrong label: a model that was not trained on the picture predicts another class."""
 
     row: int
-    """In `run.dataset.train`."""
+    """The picture's row in `run.dataset.train`."""
     label: int
     suggested: int
     doubt: float
@@ -40,7 +43,10 @@ class Doubt:
 
 
 def find_doubts(run: Run, progress: Progress = SILENT) -> tuple[Doubt, ...]:
-    """Most doubtful first. A class of one picture and its copies is never doubted: without them it is unknown."""
+    """Return the training samples whose held-out prediction differs from their label, most doubtful first.
+
+    A class of one picture and its copies is never doubted: without them the class is unknown.
+    """
     held_out, labels = predict_training(run, progress), run.dataset.train.labels
     suggested = held_out.labels
     groups = run.dataset.train.groups
@@ -60,11 +66,11 @@ class Duplicates:
     train_rows: tuple[int, ...]
     test_rows: tuple[int, ...]
     exact: bool
-    """All have the very same content. Otherwise some were resized, recompressed or retouched."""
+    """Whether all have the very same content. Otherwise some were resized, recompressed or retouched."""
 
 
 def find_duplicates(dataset: Dataset, progress: Progress = SILENT) -> tuple[Duplicates, ...]:
-    """The groups that span both sets first, then exact ones before near ones. A table has none."""
+    """Return the groups of copies: first those in both sets, and exact before near ones. A table has none."""
     if dataset.is_table:
         return ()
     pictures, first_test = dataset.all_pictures.pictures, len(dataset.train)
@@ -77,7 +83,7 @@ def find_duplicates(dataset: Dataset, progress: Progress = SILENT) -> tuple[Dupl
 
 
 def _groups(links: Rows) -> list[Rows]:
-    """The rows that have the same first copy, where there are several, in order of their first rows."""
+    """Return the groups of two or more rows that link to the same first copy, in order of their first rows."""
     rows = np.flatnonzero(np.bincount(links)[links] > 1)
     rows = rows[np.argsort(links[rows], kind="stable")]
     groups = np.split(rows, np.flatnonzero(np.diff(links[rows])) + 1) if len(rows) else []
@@ -95,18 +101,19 @@ def _are_exact(pictures: Pictures, rows: Rows, progress: Progress) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One picture to decide about. `label` and `suggested` are class keys; only a doubt has a suggestion."""
+    """One picture on a checklist. `label` and `suggested` are class keys; only a doubt has a suggestion."""
 
     row: int
     key: str
     label: str
     was_placed: bool
+    """Whether its label was in `Edits.placed` at the time of the check."""
     remark: str
     where: str = ""
     suggested: str | None = None
 
     def decision(self, project: Project) -> Decision | None:
-        """What the user has done about it since the check, if anything."""
+        """Return what the user has done about the picture since the check, if anything."""
         target = project.edits.placed.get(self.key, self.label)
         if target is None:
             return "removed"
@@ -116,7 +123,7 @@ class Entry:
 
 
 def kept_edits(project: Project, entries: Sequence[Entry]) -> Edits:
-    """With the entries marked as right, and back where they were if they have been moved or removed since."""
+    """Return the edits with the entries' labels marked as right, undoing any move or removal since the check."""
     edits = project.edits
     moved = [each for each in entries if edits.placed.get(each.key, each.label) != each.label]
     changes = EditChanges(
@@ -129,13 +136,13 @@ def kept_edits(project: Project, entries: Sequence[Entry]) -> Edits:
 
 
 def advised_edits(project: Project, targets: Mapping[Entry, str | None]) -> Edits:
-    """With the entries in those classes, or removed. Acting on a doubt is taking the model's advice."""
+    """Return the edits with the entries moved to those classes, or removed. A doubt's edit is marked as advised."""
     edits = project.placing({entry.key: into for entry, into in targets.items()})
     return edits.advising({entry.key: entry.label for entry in targets if entry.suggested})
 
 
 def disputed(project: Project, run: Run, keys: Sequence[str]) -> dict[str, str]:
-    """Sample key → class key, for those of the samples that the run's cross-validation got wrong."""
+    """Return sample key → class key for those of the samples that the run's cross-validation got wrong."""
     evaluated = run.dataset.evaluated
     if run.dataset.evaluation != "cross-validation" or evaluated is None or run.predictions is None:
         return {}
@@ -151,10 +158,13 @@ def disputed(project: Project, run: Run, keys: Sequence[str]) -> dict[str, str]:
 
 @dataclass(frozen=True, eq=False)
 class Checklist:
+    """A list of pictures for the user to review, with a summary to show above it."""
+
     pictures: Pictures
     entries: tuple[Entry, ...]
     summary: str
     alarming: bool = False
+    """Whether to warn, because some copies are in both the training and the test set."""
 
     @property
     def rows(self) -> Rows:
@@ -162,7 +172,7 @@ class Checklist:
 
 
 def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tuple[Checklist, Checklist]:
-    """The doubts and the duplicates of a run on the project as it is now."""
+    """Return the checklists of doubtful labels and of duplicates, for a run on the project as it is now."""
     dataset = run.dataset
     samples = dataset.all_pictures
     pictures, labels = samples.pictures, samples.labels

@@ -1,4 +1,4 @@
-"""Which samples a grid shows, and in what order."""
+"""Filtering and sorting the samples that a grid shows."""
 
 import zlib
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 @dataclass(frozen=True)
 class Filter:
+    """A grid's conditions on the verdict, the true class and the predicted class, and its sort order."""
+
     verdict: Verdict = "all"
     true: int | None = None
     predicted: int | None = None
@@ -30,7 +32,7 @@ class Filter:
 
 
 def choose(count: int, truth: Rows | None, predictions: Predictions | None, wanted: Filter) -> Rows:
-    """The rows that pass the filter, in its order, except that mixing is left to `mixed`.
+    """Return the rows that pass the filter, in its order. The order "mixed" is left to the function `mixed`.
 
     Conditions on labels or predictions that are absent are ignored.
     """
@@ -51,7 +53,7 @@ def choose(count: int, truth: Rows | None, predictions: Predictions | None, want
 
 
 def mixed(source: Source, rows: Rows) -> Rows:
-    """The rows in an order that mixes the classes of a file that lists them one after another.
+    """Return the rows in a fixed shuffled order, which mixes the classes of a file that lists them one after another.
 
     A sample's place depends only on its own number or name, so relabelling or removing one never reshuffles the rest.
     """
@@ -63,13 +65,14 @@ def mixed(source: Source, rows: Rows) -> Rows:
 
 
 def first_right(rows: Rows, truth: Rows, predictions: Predictions | None) -> int:
-    """The first of the rows whose answer is right and familiar, or else simply the first."""
+    """Return the first of the rows whose prediction is right and not unfamiliar, or else simply the first."""
     if predictions is None:
         return int(rows[0])
     return int(rows[np.argmax(((predictions.labels == truth) & ~predictions.unfamiliar)[rows])])
 
 
 def locate(rows: Rows, row: int) -> int | None:
+    """Return the position of `row` in `rows`, or None."""
     found = np.flatnonzero(rows == row)
     return int(found[0]) if len(found) else None
 

@@ -1,4 +1,4 @@
-"""Saying which answer for a sample comes from a model that saw it, and what one that had not seen it said."""
+"""The note that a sample was in the training set, with its held-out prediction where that is known."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -17,17 +17,17 @@ _ROWS: WeakKeyDictionary[Pictures, dict[str, int]] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class Story:
-    """The words beside the answer for a sample that the model was trained on."""
+    """The text to show beside the prediction for a sample that the model was trained on."""
 
     verdict: str
-    """In place of "right": repeating a label that was learnt is no success."""
+    """The words in place of "right", because repeating a training label is no success."""
     sentence: str
     doubted: bool = False
     """Whether a model that had not seen it disagreed with its label."""
 
 
 def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
-    """None for a sample that the run's model never saw."""
+    """Return the note for a sample that the run's model was trained on, or None for any other."""
     train, classes = run.dataset.train, run.model.classes
     if (place := _training_row(run, source, row)) is None:
         return None
@@ -55,7 +55,7 @@ def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
 
 
 def _held_out(run: Run) -> Predictions | None:
-    """The answers for the training samples from models that had not seen them, if they are known yet."""
+    """Return the held-out predictions for the training samples, if they have been computed."""
     if run.dataset.evaluated is run.dataset.train:
         return run.predictions
     return None if run.dataset.is_table else run.findings.held_out

@@ -1,4 +1,4 @@
-"""The training pictures that are most like a given picture, as the model sees them."""
+"""Nearest-neighbour search among a run's training pictures, in the model's feature space."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from nbgui.core.models.picture.trainer import embed, embedding
 
 @dataclass(frozen=True, eq=False)
 class _Members:
-    """One class's pictures, kept together so that a search reads no others."""
+    """One class's embeddings, kept together so that a search reads no others."""
 
     rows: Rows
     points: NDArray[np.float32]
@@ -23,7 +23,7 @@ class _Members:
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """An index of one run's training pictures. Slow to make, quick to ask."""
+    """A nearest-neighbour index of one run's training pictures. It is slow to build and quick to query."""
 
     _model: PictureModel
     _classes: tuple[_Members, ...]
@@ -40,7 +40,7 @@ class Neighbours:
         return cls(run.model, tuple(classes))
 
     def nearest(self, inspection: Inspection, label: int, count: int) -> Rows:
-        """Up to `count` rows of `run.fitted` in that class, the most similar first."""
+        """Return up to `count` rows of `run.fitted` in that class, the nearest to the inspected picture first."""
         members = self._classes[label]
         # The squared distance, less the picture's own squared length, which is the same for all.
         distances = members.squared_lengths - 2 * (members.points @ embed(self._model, inspection))
