@@ -27,7 +27,7 @@ from nbgui.core.models.model import Run
 from nbgui.core.project import api
 from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.opening import about_missing, read_project
+from nbgui.core.project.opening import missing_warning, read_project
 from nbgui.core.project.project import Project
 from nbgui.core.project.runs import save_run, with_run
 from nbgui.core.strategies import Supervised
@@ -138,7 +138,7 @@ def warn_about(project: Project) -> None:
     if project.changed_files:
         warn(["If they are the same pictures, retouched, use label with --keep-changed."])
     if project.missing:
-        warn([about_missing(project)])
+        warn([missing_warning(project)])
 
 
 def _show(project: Project, as_json: bool, unknown: Sequence[Skipped] = ()) -> None:

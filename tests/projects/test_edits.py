@@ -23,7 +23,7 @@ def with_classes(project, *classes):
 
 
 @given(st.lists(st.dictionaries(st.sampled_from("abcdefgh"), st.sampled_from([1, 2, None, ABSENT]))))
-def test_a_ledger_acts_as_a_dictionary_and_knows_its_changes(monkeypatch, steps):
+def test_a_persistent_map_acts_as_a_dictionary_and_knows_its_changes(monkeypatch, steps):
     monkeypatch.setattr(persistent_map, "_RECENT_CHANGES", 3)
     states, plain = [PersistentMap()], {}
     for step in steps:

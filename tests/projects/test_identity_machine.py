@@ -106,7 +106,7 @@ class Collection(RuleBasedStateMachine):
             del self.windows[window]
             return
         self.windows[window] = project, seen
-        # EditedLabels the picture that overwrote another answers the question about the old label.
+        # Labelling the picture that overwrote another answers the question about the old label.
         files = project.record.files
         for key, file in files.items():
             if file.successor and labels.keys() & catalogue.successors(files, key):

@@ -14,12 +14,12 @@ def test_a_doubted_picture_has_the_same_doubt_beside_its_answer(evaluation):
     test = samples(*scenes(4, seed=1), "test") if evaluation == "test" else None
     run = train(dataset(samples(pixels, labels), test, evaluation), Settings(lda=True))
     (doubt,) = find_doubts(run)
-    story = seen_in_training(run, run.dataset.all_pictures.pictures, doubt.row)
-    assert story.doubted and f"said class 0: {probability(doubt.doubt)} doubt of class 1" in story.sentence
+    note = seen_in_training(run, run.dataset.all_pictures.pictures, doubt.row)
+    assert note.doubted and f"said class 0: {probability(doubt.doubt)} doubt of class 1" in note.sentence
     assert not seen_in_training(run, run.dataset.train.source, 5).doubted
 
 
-def test_only_pictures_that_were_trained_on_have_a_story():
+def test_only_pictures_that_were_trained_on_have_a_note():
     run = train(dataset(samples(*scenes(10)), samples(*scenes(4, seed=1), "test")))
     assert "no test of it" in seen_in_training(run, run.dataset.train.source, 0).sentence
     assert seen_in_training(run, run.dataset.test.source, 0) is None

@@ -31,7 +31,7 @@ MOST_CLASSES = 12
 _MOST_CATEGORIES = 16
 _ENDS = 5
 _PIXEL_BUDGET = 96 * 2**20
-_SCATTERED = 2500
+_SCATTER_POINTS = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class DensityChart:
         if values is None or not (known := ~np.isnan(values)).any():
             return cls(title, curves, low, high)
         values, labels, rows = values[known], labels[known], rows[known]
-        edges = _edges(values, classes, low, high)
+        edges = _bin_edges(values, classes, low, high)
         counts = np.histogram2d(labels, values, (np.arange(classes + 1), edges))[0]
         histograms = counts / np.maximum(np.bincount(labels, minlength=classes), 1)[:, None] / np.diff(edges)
         order = rows[np.argsort(values, kind="stable")]
@@ -165,7 +165,7 @@ class CategoryChart:
         return np.arange(len(self.categories), dtype=np.float64) - 0.4 + labels.index(label) * width, width
 
 
-def _edges(values: NDArray, classes: int, low: float, high: float) -> Floats:
+def _bin_edges(values: NDArray, classes: int, low: float, high: float) -> Floats:
     """Return a histogram's bin edges. Rounded values get whole steps to a bin, or some bins would catch more."""
     if values.dtype == np.uint8:
         return np.arange(-0.5, 256, 8 if len(values) > 200 * classes else 16, dtype=np.float64)
@@ -227,7 +227,7 @@ class PictureCharts:
         curves = space.curves.take(slice(index, index + 1))
         return DensityChart.of(space.describe(index), curves, self.model.settings, values, labels, rows)
 
-    def most_telling(self, space: Space, count: int) -> list[int]:
+    def top_features(self, space: Space, count: int) -> list[int]:
         """Return the `count` features that separate best, skipping pixels near a chosen one, which say the same."""
         left, chosen = ranked(space.curves.separation), list[int]()
         while len(left) and len(chosen) < count:
@@ -260,7 +260,7 @@ class PictureCharts:
         """Return the rows, the values of two features, and the labels of a random sample of the training pictures."""
         assert self.run is not None
         values = self.run.train_values[space.name]
-        rows = np.random.default_rng(0).permutation(len(values))[:_SCATTERED]
+        rows = np.random.default_rng(0).permutation(len(values))[:_SCATTER_POINTS]
         return rows, values[rows, across], values[rows, up], self.run.fitted.labels[rows]
 
     @cached_property
@@ -302,7 +302,7 @@ def telling_charts(model: Model, run: Run, count: int, progress: Progress) -> li
 @telling_charts.register
 def _of_pictures(model: PictureModel, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
     charts, space = PictureCharts(model, run), model.spaces[-1]
-    return [charts.density_chart(space, index, progress) for index in charts.most_telling(space, count)]
+    return [charts.density_chart(space, index, progress) for index in charts.top_features(space, count)]
 
 
 @telling_charts.register

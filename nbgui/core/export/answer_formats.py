@@ -87,7 +87,7 @@ def _lines(chunk: Chunk, columns: Sequence[str]) -> Iterator[str]:
     before = list(takewhile(_PROBABILITIES.__ne__, columns))
     after = columns[len(before) + 1 :]
     probabilities = repeat("") if chunk.probabilities is None else _six_places(chunk.probabilities)
-    for answer, shares in zip(chunk.fields(), probabilities, strict=False):
+    for answer, formatted in zip(chunk.fields(), probabilities, strict=False):
         cells = answer | {
             "input": escape_formula(answer["input"]),
             "label": escape_formula(answer["label"] or ""),
@@ -95,7 +95,7 @@ def _lines(chunk: Chunk, columns: Sequence[str]) -> Iterator[str]:
             "unfamiliar": "yes" if answer["unfamiliar"] else "no",
         }
         line = as_line([cells.get(column, "") for column in before])
-        yield f"{line[:-2]},{shares}{','.join(cells.get(column, '') for column in after)}\r\n" if shares else line
+        yield f"{line[:-2]},{formatted}{','.join(cells.get(column, '') for column in after)}\r\n" if formatted else line
 
 
 def _six_places(probabilities: Floats) -> Iterator[str]:

@@ -59,14 +59,14 @@ def classify(
     """
     names, images, skipped = _name_inputs(model, _listed(inputs), progress)
     unusable = {failure.input for failure in skipped}
-    batches, picture_names, room = [], [], _HELD_PROBABILITIES
+    batches, picture_names, budget = [], [], _HELD_PROBABILITIES
     for name in dict.fromkeys(names):
         if name in unusable:
             continue
         if name not in images and is_data_file(Path(name)):
             try:
-                batches.append(_classify_rows(model, name, options, room, progress))
-                room -= len(batches[-1].source) * len(model.classes)
+                batches.append(_classify_rows(model, name, options, budget, progress))
+                budget -= len(batches[-1].source) * len(model.classes)
             except NbguiError as error:
                 if len(names) == 1:
                     raise
@@ -105,10 +105,10 @@ def _name_inputs(
     return names, images, skipped
 
 
-def _classify_rows(model: Model, name: str, options: ReadOptions, room: int, progress: Progress) -> Batch:
+def _classify_rows(model: Model, name: str, options: ReadOptions, budget: int, progress: Progress) -> Batch:
     """Return a data file's batch, with its predictions only if they hold at most `budget` probabilities."""
     source, remarks = read_rows(model, Path(name), options, progress)
-    if len(source) * len(model.classes) <= room:
+    if len(source) * len(model.classes) <= budget:
         return Batch(name, source, model.predict(source, progress), remarks=remarks)
     model.predict(source.take(np.arange(len(source))[:1]))  # If the model refuses this kind of sample, it does so now.
     return Batch(name, source, None, remarks=remarks)

@@ -130,9 +130,9 @@ def fit_lda(
     trials = in_threads(
         lambda design: best_penalty(design, trial_targets, groups[trial], progress), designs, progress, tr(TASK)
     )
-    merits, penalties = np.array([result for _, result in trials]).T
-    merits[0] += _SHARING_MARGIN * abs(merits[0])
-    best = merits.argmax()
+    scores, penalties = np.array([result for _, result in trials]).T
+    scores[0] += _SHARING_MARGIN * abs(scores[0])
+    best = scores.argmax()
     # On validation data the best penalty falls slowly as pictures are added.
     penalty = float(penalties[best]) * (len(trial) / count) ** (1 / 3)
 
@@ -142,14 +142,14 @@ def fit_lda(
     targets = _targets(labels)
     ridge = Ridge(design, targets, penalty, progress)
 
-    turn = _discriminant_rotation(targets.T.astype(np.float64) @ ridge.fitted / count, len(weight_groups))
-    weights = ridge.weights @ turn
-    axes = np.zeros((width, turn.shape[1]))
+    rotation = _discriminant_rotation(targets.T.astype(np.float64) @ ridge.fitted / count, len(weight_groups))
+    weights = ridge.weights @ rotation
+    axes = np.zeros((width, rotation.shape[1]))
     for members in weight_groups.T:
         axes[members] += weights * design.scale[:, None]
-    left_out = (ridge.left_out(exact, groups) - intercept_bias(targets, groups)) @ turn
-    seen, unseen = (Moments.of(points, labels, classes, progress) for points in (ridge.fitted @ turn, left_out))
-    return LdaFit(Lda(mean, axes), left_out, _expected(seen, unseen, independent))
+    left_out = (ridge.left_out(exact, groups) - intercept_bias(targets, groups)) @ rotation
+    seen, unseen = (Moments.of(points, labels, classes, progress) for points in (ridge.fitted @ rotation, left_out))
+    return LdaFit(Lda(mean, axes), left_out, _expected_moments(seen, unseen, independent))
 
 
 def fit_lda_to_scatter(means: Floats, counts: Floats, scatter: Floats, penalty: float) -> Lda:
@@ -173,19 +173,19 @@ def fit_lda_to_scatter(means: Floats, counts: Floats, scatter: Floats, penalty: 
     return Lda(centre, weights @ _discriminant_rotation(with_targets @ weights, len(centre)))
 
 
-def _discriminant_rotation(overlap: Floats, width: int) -> Floats:
+def _discriminant_rotation(cross_covariance: Floats, width: int) -> Floats:
     """Return the matrix that turns the regression's fitted values into LDA's axes.
 
-    `overlap` is the covariance of the class targets with their fitted values, and `width` the number of predictors.
+    `cross_covariance` is that of the class targets with their fitted values, and `width` is the number of predictors.
     """
     with single_threaded_blas():
-        explained, turn = np.linalg.eigh(overlap)
+        explained, rotation = np.linalg.eigh(cross_covariance)
     kept = np.clip(np.count_nonzero(explained > _WEAKEST_AXIS), 1, min(len(explained) - 1, width) or 1)
     explained = explained[::-1][:kept].clip(_WEAKEST_AXIS, 1 - _WEAKEST_AXIS)
-    return turn[:, ::-1][:, :kept] / np.sqrt(explained * (1 - explained))
+    return rotation[:, ::-1][:, :kept] / np.sqrt(explained * (1 - explained))
 
 
-def _expected(seen: Moments, unseen: Moments, independent: Floats) -> Moments:
+def _expected_moments(seen: Moments, unseen: Moments, independent: Floats) -> Moments:
     """Estimate the moments of new pictures, from those of the training pictures as fitted and as left out.
 
     The axes were chosen to make the training pictures look tight and far apart, and a small class most of all. So

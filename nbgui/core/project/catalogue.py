@@ -25,7 +25,7 @@ _CLOCK_TICK_NS = 10_000_000
 _HASHED_AT_ONCE = 32 * 2**20
 """How many bytes of newly labelled files are hashed before the labels are stored. The others follow shortly."""
 
-_Marks = Callable[[PictureFile], Hashable]
+_MatchKey = Callable[[PictureFile], Hashable]
 
 
 class ChangedPictures(NbguiError):
@@ -104,18 +104,18 @@ def file_names(paths: Sequence[str]) -> str:
     return listed([legible(os.path.basename(path)) for path in paths], most=3)  # noqa: PTH119  # Much faster than Path.
 
 
-def new_key(wish: str, file: PictureFile, *taken: Collection[str], marked: bool = True) -> str:
+def new_key(preferred: str, file: PictureFile, *taken: Collection[str], marked: bool = True) -> str:
     """Return an unused sample key.
 
     A `marked` key ends in a hash of the file's stamp. Two programs that find the same new file then agree on its key,
     and two that find different files under one name do not.
     """
     if marked:
-        wish += " @" + hashlib.sha256(repr(file.stamp).encode()).hexdigest()[:8]
-    key, number = wish, 1
+        preferred += " @" + hashlib.sha256(repr(file.stamp).encode()).hexdigest()[:8]
+    key, number = preferred, 1
     while any(key in each for each in taken):
         number += 1
-        key = f"{wish} ({number})"
+        key = f"{preferred} ({number})"
     return key
 
 
@@ -156,9 +156,9 @@ def match(
     matching = Matching(new=list(files))
     alike = Counter(entry.stamp[:2] for entry in left.values())
 
-    def pair(marks: _Marks, eligible: Callable[[str, PictureFile], object]) -> None:
+    def pair(match_key: _MatchKey, eligible: Callable[[str, PictureFile], object]) -> None:
         if matching.new:
-            _pair(left, matching, marks, [key for key, entry in left.items() if eligible(key, entry)])
+            _pair(left, matching, match_key, [key for key, entry in left.items() if eligible(key, entry)])
 
     def is_unique(entry: PictureFile) -> bool:
         """Return whether no other entry has the same size and `mtime`, which the files of one archive may share."""
@@ -167,8 +167,8 @@ def match(
     pair(lambda file: (file.path, file.stamp), lambda _, entry: _is_conclusive(entry.stamp) or is_unique(entry))
     pair(lambda file: file.stamp, lambda _, entry: _is_conclusive(entry.stamp))
     _read_candidates(left, matching, progress)
-    for marks in _BY_CONTENT:
-        pair(marks, lambda _, entry: entry.digest)
+    for match_key in _BY_CONTENT:
+        pair(match_key, lambda _, entry: entry.digest)
 
     # What follows is for entries whose digests had not been computed when their files moved or changed.
     left = {key: entry for key, entry in left.items() if not entry.digest}
@@ -186,7 +186,7 @@ def match(
     return matching
 
 
-_BY_CONTENT: tuple[_Marks, ...] = (
+_BY_CONTENT: tuple[_MatchKey, ...] = (
     lambda file: (file.digest, file.path),
     lambda file: (file.digest, Path(file.path).parts[-2:]),
     lambda file: (file.digest, Path(file.path).name),
@@ -216,16 +216,16 @@ def _read_candidates(entries: Mapping[str, PictureFile], matching: Matching, pro
         matching.new.append(file)
 
 
-def _pair(entries: dict[str, PictureFile], matching: Matching, marks: _Marks, keys: Sequence[str]) -> None:
+def _pair(entries: dict[str, PictureFile], matching: Matching, match_key: _MatchKey, keys: Sequence[str]) -> None:
     """Move those entries whose match key equals that of an unpaired file into `matching.known`."""
     if not keys:
         return
     waiting: defaultdict[Hashable, list[str]] = defaultdict(list)
     for key in reversed(keys):
-        waiting[marks(entries[key])].append(key)
+        waiting[match_key(entries[key])].append(key)
     files, matching.new = matching.new, []
     for file in files:
-        if candidates := waiting.get(marks(file)):
+        if candidates := waiting.get(match_key(file)):
             key = candidates.pop()
             matching.known[key] = _as_seen(entries.pop(key), file)
         else:

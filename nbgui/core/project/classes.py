@@ -96,8 +96,8 @@ def checked_name(classes: Sequence[str], name: str, label: int | None = None) ->
     return name
 
 
-def unused_name(classes: Sequence[str], wish: str = "") -> str:
+def unused_name(classes: Sequence[str], preferred: str = "") -> str:
     """Return the preferred name, numbered if a class has it already; without one, "Class" and a number."""
     taken, numbers = {name.casefold() for name in classes}, range(1, len(classes) + 3)
-    numbered = (f"{wish} {number + 1}" if wish else tr("Class {number}", number=number) for number in numbers)
-    return next(name for name in (wish, *numbered) if name.strip() and name.casefold() not in taken)
+    numbered = (f"{preferred} {number + 1}" if preferred else tr("Class {number}", number=number) for number in numbers)
+    return next(name for name in (preferred, *numbered) if name.strip() and name.casefold() not in taken)

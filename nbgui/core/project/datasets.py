@@ -17,7 +17,7 @@ from nbgui.core.project.record import Record
 
 Mask = NDArray[np.bool_]
 
-_WELL_TESTED = 0.1
+_ENOUGH_TEST_SHARE = 0.1
 
 
 def table_dataset(base: Dataset, edited: EditedLabels) -> Dataset:
@@ -49,16 +49,16 @@ class PictureSplit:
         # The pictures that a model offers for labelling are the hard ones, and no fair test.
         sorted_by_hand, others = overlay.given == UNLABELLED, labels[overlay.given != UNLABELLED]
         self._guessed |= sorted_by_hand & np.isin(labels, others[others >= 0]) & ~self._mask(record.check) & ~self._held
-        self._before = labels.copy()
+        self._before_advice = labels.copy()
         rows, keys = overlay.located(edits.advised.items())
         earlier = np.array([edited.label_of.get(key, -1) for key in keys], np.intp)
         fits = (earlier >= 0) & ~self.set_aside[rows]
-        self._before[rows[fits]] = earlier[fits]
+        self._before_advice[rows[fits]] = earlier[fits]
 
     def dataset(self) -> Dataset:
         """Return the data set with the split as it stands. Pictures that have no side yet are trained on."""
         overlay, labels = self._overlay, self._edited.labels
-        rows = np.flatnonzero((self._before >= 0) & ~self._held)
+        rows = np.flatnonzero((self._before_advice >= 0) & ~self._held)
         test = self._samples(np.flatnonzero(self._held)) if self._held.any() else None
         evaluation = overlay.base.evaluation
         if evaluation != "none":
@@ -90,7 +90,7 @@ class PictureSplit:
         decided = self._decided[rows] | (own & in_array)
         if held.any():
             # What the user adds to a class that is tested already is meant to be learnt from.
-            tested = np.bincount(samples.labels, held) >= _WELL_TESTED * np.bincount(samples.labels)
+            tested = np.bincount(samples.labels, held) >= _ENOUGH_TEST_SHARE * np.bincount(samples.labels)
             pinned = decided | (~own & tested[samples.labels])
             # Every training makes a new model, so none that is tested has seen a picture that changes sides.
             now = split.extend_split(samples, held, pinned, seed, progress, seen=np.zeros_like(held))
@@ -102,8 +102,8 @@ class PictureSplit:
             )
         else:
             return {}
-        news = np.flatnonzero(~decided | (now != held))
-        return {sample_key(overlay.pictures, rows[place]): bool(now[place]) for place in news}
+        changed = np.flatnonzero(~decided | (now != held))
+        return {sample_key(overlay.pictures, rows[place]): bool(now[place]) for place in changed}
 
     @property
     def _draws_split(self) -> bool:
@@ -122,7 +122,7 @@ class PictureSplit:
         guessed = self._guessed[rows]
         return Samples(
             self._overlay.pictures.take(rows),
-            self._before[rows],
+            self._before_advice[rows],
             groups[rows] if (groups >= 0).any() else None,
             guessed if guessed.any() else None,
         )

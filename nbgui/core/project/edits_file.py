@@ -12,11 +12,11 @@ from nbgui.core.project.edits import NEW_CLASS, EditChanges
 from nbgui.core.project.encoding import Encoding, decode_options, decode_run
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import Changes, PictureFile
-from nbgui.core.project.store import DamagedProject, name_for
+from nbgui.core.project.store import DamagedProject, file_stem_for
 
 
 def edits_path(origin: str) -> Path:
-    return user_folder() / "edits" / f"{name_for(origin)}.json"
+    return user_folder() / "edits" / f"{file_stem_for(origin)}.json"
 
 
 def read_edits(origin: str) -> Changes:
@@ -33,7 +33,7 @@ def read_edits(origin: str) -> Changes:
         raise DamagedProject(message) from error
 
 
-def completed(project: Project) -> Project:
+def with_inferred_edits(project: Project) -> Project:
     """Return the project with what an edits file did not record filled in.
 
     Every correction is taken to have followed the model's advice, and every picture not held out to be trained on.

@@ -80,8 +80,8 @@ def find_samples(
         The rows that are not applied, each with its reason.
     """
     _require_pictures(project)
-    finder = _Finder(project, [file for file, _ in labels], folder)
-    matches = [(file, label, finder.match(file)) for file, label in labels]
+    resolver = _FileResolver(project, [file for file, _ in labels], folder)
+    matches = [(file, label, resolver.match(file)) for file, label in labels]
     found = {match.keys[0]: label for _, label, match in matches if match.exact and len(match.keys) == 1}
     claims: defaultdict[str, set[str]] = defaultdict(set)
     for _, label, match in matches:
@@ -166,7 +166,7 @@ class _Index:
         return self._by_name.get(self._form(name), [])
 
 
-class _Finder:
+class _FileResolver:
     """A resolver from a file's name, as it is written in a table, to the sample keys that it may mean."""
 
     def __init__(self, project: Project, files: Sequence[str], table_folder: Path | None) -> None:

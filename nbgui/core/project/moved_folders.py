@@ -39,10 +39,10 @@ def adopt_moved_project(path: str, origin: str) -> None:
                 found.append((_same_files(before, after), other.path.stat().st_mtime_ns, other, before, after))
     if found:
         with suppress(NbguiError, OSError):
-            carry_over(*max(found, key=lambda each: each[:2])[2:], origin)
+            transfer_project(*max(found, key=lambda each: each[:2])[2:], origin)
 
 
-def carry_over(file: ProjectFile, before: Record, after: Record, origin: str) -> bool:
+def transfer_project(file: ProjectFile, before: Record, after: Record, origin: str) -> bool:
     """Make `after` the automatic project of `origin`, unless that has one; and return whether it was done.
 
     `before` is what `file` holds, and `after` is the same record with the data at its new place.

@@ -62,7 +62,7 @@ def open_project(
     if options is None and project.options not in (record.options, replace(record.options, labels_from="folders")):
         # The remembered choices stay in the file, for the day when the data fits them again.
         project = replace(project, saved=_as_if_saved(saved, project.record))
-    project = (edits_file.completed(project) if earlier else project).with_split(progress)
+    project = (edits_file.with_inferred_edits(project) if earlier else project).with_split(progress)
     _ = project.overlay.rows_by_id, project.dataset  # Cached here, so that the window's thread finds them ready.
     return project
 
@@ -148,14 +148,14 @@ def read_project(
     record = replace(record, class_column=column, is_pile=is_pile and not record.classes)
     project = Project("", record, ProjectSamples.of(overlay, record))
     if overwritten := _overwritten_with_source_labels(before, project):
-        warnings.append(_about_overwritten(overwritten))
+        warnings.append(_overwritten_warning(overwritten))
     project = replace(project, opening_warnings=tuple(warnings))
-    notes = (*project.warnings, *([about_missing(project)] if project.missing else []), *overlay.base.notes)
+    notes = (*project.warnings, *([missing_warning(project)] if project.missing else []), *overlay.base.notes)
     overlay = replace(overlay, base=replace(overlay.base, name=project.name, notes=notes))
     return replace(project, samples=replace(project.samples, overlay=overlay))
 
 
-def about_missing(project: Project) -> str:
+def missing_warning(project: Project) -> str:
     return tr_count(
         "{count:,} picture is missing, and keeps its label: {names}.",
         "{count:,} pictures are missing, and keep their labels: {names}.",
@@ -172,7 +172,7 @@ def _overwritten_with_source_labels(before: Record, project: Project) -> list[st
     return [file.path for file in unplaced if file.successor and file.label]
 
 
-def _about_overwritten(paths: Sequence[str]) -> str:
+def _overwritten_warning(paths: Sequence[str]) -> str:
     return tr_count(
         "The content of {count:,} picture has changed, so check its label: {names}.",
         "The content of {count:,} pictures has changed, so check their labels: {names}.",

@@ -45,7 +45,7 @@ def write_pack(project: Project, path: Path, progress: Progress = SILENT) -> Non
             size=limits.ARCHIVE_BYTES / 2**30,
         )
         raise NbguiError(text)
-    file = ProjectFile(root / f"{_safe(project.name) or 'project'}{PROJECT_SUFFIX}")
+    file = ProjectFile(root / f"{_safe_name(project.name) or 'project'}{PROJECT_SUFFIX}")
     run = project.file.read_blob(RUN_BLOB) if project.file and project.file.path.is_file() else None
     with atomic_write(path) as output, zipfile.ZipFile(output, "w", strict_timestamps=False) as archive:
         archive.writestr(file.path.name, file.content(record, {RUN_BLOB: run} if run else {}))
@@ -132,7 +132,7 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
     files |= with_digests({key: each for key, each in files.items() if not each.digest}, progress)
     taken: set[str] = set()
     for key, file in sorted(files.items(), key=lambda entry: entry[0] not in project.overlay.rows_by_id):
-        target = _unused(root / _PICTURES / _place(file, record), taken)
+        target = _unused_path(root / _PICTURES / _path_in_pack(file, record), taken)
         if key in project.overlay.rows_by_id:
             members[target] = file.path
         files[key] = file._replace(
@@ -161,22 +161,22 @@ def _wanted_files(project: Project) -> Iterator[tuple[str, PictureFile]]:
             yield key, file
 
 
-def _place(file: PictureFile, record: Record) -> Path:
+def _path_in_pack(file: PictureFile, record: Record) -> Path:
     path = Path(file.path)
     source = next((each.path for each in record.sources if path.is_relative_to(each.path)), None)
-    return Path(*map(_safe, path.relative_to(source).parts if source else path.parts[1:][-2:]))
+    return Path(*map(_safe_name, path.relative_to(source).parts if source else path.parts[1:][-2:]))
 
 
-def _safe(name: str) -> str:
+def _safe_name(name: str) -> str:
     """Return the file name with `_` in place of whatever some system forbids."""
     return _UNSAFE.sub("_", legible(name))
 
 
-def _unused(wish: Path, taken: set[str]) -> Path:
-    path, number = wish, 1
+def _unused_path(preferred: Path, taken: set[str]) -> Path:
+    path, number = preferred, 1
     while str(path).casefold() in taken:
         number += 1
-        path = wish.with_stem(f"{wish.stem} ({number})")
+        path = preferred.with_stem(f"{preferred.stem} ({number})")
     taken.add(str(path).casefold())
     return path
 

@@ -22,7 +22,7 @@ from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.overlay import Overlay
 from nbgui.core.project.record import Changes, Record, RunSummary
 from nbgui.core.project.samples import ProjectSamples
-from nbgui.core.project.store import PATIENCE, ProjectFile
+from nbgui.core.project.store import BUSY_TIMEOUT, ProjectFile
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,7 +225,7 @@ class Project:
         """The changes that the project's file lacks."""
         return Changes() if self.file is None or self.record is self.saved else self.record.changes_since(self.saved)
 
-    def save(self, patience: float = PATIENCE) -> "Project":
+    def save(self, patience: float = BUSY_TIMEOUT) -> "Project":
         """Write the unsaved changes, and return the project marked as saved.
 
         Nothing else is written, so other windows' and commands' changes stay. A busy file is waited for, up to

@@ -14,7 +14,7 @@ from nbgui.core.io.archives import member_path
 from nbgui.core.io.folders import walk_pictures
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.project.catalogue import match, stamp_of, successors
-from nbgui.core.project.moved_folders import carry_over
+from nbgui.core.project.moved_folders import transfer_project
 from nbgui.core.project.opening import PILE, locate_project
 from nbgui.core.project.record import Changes, DataSource, PictureFile, Record
 from nbgui.core.project.sources import identified
@@ -32,7 +32,7 @@ def relink_project(origin: str, folder: Path, progress: Progress = SILENT) -> st
     before = Record().changed(file.read()[0])
     after = _relinked(before, folder.resolve(), progress)
     moved = PILE * origin.startswith(PILE) + after.sources[0].path if after.sources else origin
-    if file.is_automatic and after.sources[:1] != before.sources[:1] and carry_over(file, before, after, moved):
+    if file.is_automatic and after.sources[:1] != before.sources[:1] and transfer_project(file, before, after, moved):
         return moved
     if changes := after.changes_since(before):
         file.write(changes)
@@ -41,13 +41,13 @@ def relink_project(origin: str, folder: Path, progress: Progress = SILENT) -> st
 
 def _relinked(record: Record, folder: Path, progress: Progress) -> Record:
     entries, has_label = record.files, record.edits.has_label
-    users = Counter(file.path for _, file in entries.items() if not file.successor)
+    path_counts = Counter(file.path for _, file in entries.items() if not file.successor)
 
     def is_missing(key: str, file: PictureFile) -> bool:
         if file.successor:
             return has_label(key) and bool(later := successors(entries, key)) and not any(map(has_label, later))
         if stamp := stamp_of(file.path):
-            return users[file.path] > 1 and stamp != file.stamp  # Another picture has been moved to its path.
+            return path_counts[file.path] > 1 and stamp != file.stamp  # Another picture has been moved to its path.
         return member_path(file.path) == file.path  # A picture from a zip that exists only awaits unpacking.
 
     missing = {key: file for key, file in entries.items() if is_missing(key, file)}

@@ -88,7 +88,7 @@ def labelled_dataset(project: Project, classes: tuple[str, ...]) -> Dataset:
 def save_run(trained: Trained) -> None:
     """Store the run as the project's saved model. One too large to keep is trained again when it is next needed."""
     if (file := trained.project.file) is not None:
-        content = _content(trained)
+        content = _serialise(trained)
         file.write_blob(RUN_BLOB, content if len(content) <= _LARGEST_RUN else None)
 
 
@@ -103,7 +103,7 @@ def load_run(project: Project, weights: str | None = None) -> Trained | None:
             facts = json.loads(stored["facts"].tobytes())
             if facts["samples"] != _fingerprint(project):
                 return None
-            return _trained(project, facts, dict(stored), weights)
+            return _deserialise(project, facts, dict(stored), weights)
     except _UNUSABLE:
         return None
 
@@ -117,7 +117,7 @@ def lacks_values(run: Run) -> bool:
 
 
 def with_values(run: Run, progress: Progress = SILENT) -> Run:
-    """Return the run with its training pictures' features computed again, where `lacks_values` is true of it."""
+    """Return a run that `lacks_values`, with its training pictures' features computed again."""
     model = run.model
     assert isinstance(model, PictureModel)
     values = training_values(model.features, model.preprocessor, run.dataset.pictures, model.settings, progress)
@@ -144,7 +144,7 @@ def _fingerprint(project: Project) -> str:
     return digest.hexdigest()
 
 
-def _content(trained: Trained) -> bytes:
+def _serialise(trained: Trained) -> bytes:
     """Return the run as the bytes of an `.npz` file."""
     run, project = trained.run, trained.project
     with TemporaryDirectory() as folder:
@@ -175,7 +175,7 @@ def _content(trained: Trained) -> bytes:
     return file.getvalue()
 
 
-def _trained(project: Project, facts: dict[str, Any], arrays: dict[str, NDArray], weights: str | None) -> Trained:
+def _deserialise(project: Project, facts: dict[str, Any], arrays: dict[str, NDArray], weights: str | None) -> Trained:
     """Rebuild a run from the contents of its `.npz` file. One that does not fit the project raises an error."""
 
     def under(folder: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.picture_files import picture_folder, with_files
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import ADDED, Changes
-from nbgui.core.project.store import PATIENCE, PROJECT_SUFFIX, ProjectFile
+from nbgui.core.project.store import BUSY_TIMEOUT, PROJECT_SUFFIX, ProjectFile
 
 
 def project_file(path: Path) -> ProjectFile:
@@ -76,7 +76,7 @@ def with_work_of(project: Project, earlier: Project) -> Project:
     return with_files(project, late).changed(work)
 
 
-def refreshed(project: Project, patience: float = PATIENCE) -> tuple[Project, bool]:
+def refreshed(project: Project, patience: float = BUSY_TIMEOUT) -> tuple[Project, bool]:
     """Return the project with what other programs have saved, and whether it must be opened again to show it all.
 
     Its own unsaved changes stay.
@@ -87,8 +87,8 @@ def refreshed(project: Project, patience: float = PATIENCE) -> tuple[Project, bo
     if revision <= project.revision:
         return project, revision < project.revision  # Lower, where another file has taken its place.
     saved = project.saved.changed(changes)
-    news = saved.changes_since(project.saved).without(project.unsaved)
-    return replace(project.changed(news), saved=saved, revision=revision), _alters_samples(project, news)
+    incoming = saved.changes_since(project.saved).without(project.unsaved)
+    return replace(project.changed(incoming), saved=saved, revision=revision), _alters_samples(project, incoming)
 
 
 def _alters_samples(project: Project, changes: Changes) -> bool:

@@ -57,9 +57,9 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
             raise NbguiError(tr("A table cannot share a project with other data."))
         return found[0], record
     arrays = [each for each in found if not _holds_files(each)]
-    record, present, skipped = _catalogue(record, [each for each in found if each not in arrays], progress, quick)
+    record, present, skipped = _scan_files(record, [each for each in found if each not in arrays], progress, quick)
     record = _with_classes(record, found)
-    base = _base(record, found, skipped)
+    base = _base_dataset(record, found, skipped)
     overlay = _join_arrays(base, arrays).with_files([key for key in record.files if key in present], record.files)
     overlay = replace(overlay, absent=tuple(key for key in record.files if key not in present))
     return overlay, replace(record, conventions=base.conventions if len(record.files) else None)
@@ -128,24 +128,24 @@ def identified(source: DataSource) -> DataSource:
     return replace(source, stamp=stamp, digest=hashlib.sha256(digests.encode()).hexdigest())
 
 
-def _catalogue(
+def _scan_files(
     record: Record, found: Sequence[Overlay], progress: Progress, quick: bool
 ) -> tuple[Record, set[str], tuple[Skipped, ...]]:
     """Return the record with its catalogue up to date, the keys of the files present, and the unreadable files."""
-    files, wishes = _listed(found)
+    files, preferred_keys = _source_files(found)
     unreadable = {each.input for overlay in found for each in overlay.base.skipped} - files.keys()
     for _, entry in record.files.items():
         elsewhere = not entry.successor and entry.path not in files and entry.path not in unreadable
         if elsewhere and (stamp := stamp_of(entry.path)):
             files[entry.path] = PictureFile(entry.path, stamp, role=entry.role if entry.role in ADDED else "train")
-    entries = _keyed(record, match(record.files, list(files.values()), record.edits.placed, progress), wishes)
+    entries = _keyed(record, match(record.files, list(files.values()), record.edits.placed, progress), preferred_keys)
     unchecked = {key: each for key, each in entries.items() if not each.decodes}
-    doubtful = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
+    to_decode = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
     known = Known(conventions=record.conventions)
-    _, skipped = open_pictures([Path(each.path) for each in doubtful.values()], progress, known=known)
+    _, skipped = open_pictures([Path(each.path) for each in to_decode.values()], progress, known=known)
     bad = {each.input for each in skipped}
     entries |= {
-        key: each._replace(decodes=each.path not in bad, broken=each.path in bad) for key, each in doubtful.items()
+        key: each._replace(decodes=each.path not in bad, broken=each.path in bad) for key, each in to_decode.items()
     }
     changes = {key: each for key, each in entries.items() if each != record.files.get(key)}
     inherited = _successions(record, entries)
@@ -164,14 +164,14 @@ def _catalogue(
     return record, set(entries), skipped
 
 
-def _keyed(record: Record, matching: Matching, wishes: Mapping[str, str]) -> dict[str, PictureFile]:
+def _keyed(record: Record, matching: Matching, preferred_keys: Mapping[str, str]) -> dict[str, PictureFile]:
     """Return every file under its sample key.
 
     The files of a project's first listing go by their paths in their source, as an edits file expects.
     """
     entries, first = dict(matching.known), not any(file.stamp for _, file in record.files.items())
     for file in matching.new:
-        entries[new_key(wishes.get(file.path, file.path), file, record.files, entries, marked=not first)] = file
+        entries[new_key(preferred_keys.get(file.path, file.path), file, record.files, entries, marked=not first)] = file
     return entries
 
 
@@ -198,7 +198,7 @@ def _successions(record: Record, present: Mapping[str, PictureFile]) -> Changes:
     return Changes(files=files, held_out=held_out, edits=EditChanges(placed=placed))
 
 
-def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
+def _source_files(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
     """Return two maps by path: the entry for each file that the sources hold, and the key that it gets if it is new."""
     files: dict[str, PictureFile] = {}
     keys = {}
@@ -234,7 +234,7 @@ def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
     return replace(record, classes=classes)
 
 
-def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]) -> Dataset:
+def _base_dataset(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]) -> Dataset:
     """Return a data set without samples that holds the sources' classes, evaluation and notes."""
     datasets = [each.base for each in found]
     given_test = any(each.evaluation == "test" for each in datasets) or any(

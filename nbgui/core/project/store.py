@@ -22,7 +22,7 @@ from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import FACTS, Changes, Facts, Record
 
 PROJECT_SUFFIX = ".nbproject"
-PATIENCE = 30.0
+BUSY_TIMEOUT = 30.0
 """How many seconds to wait, by default, while another program writes to the file."""
 
 _APPLICATION_ID = int.from_bytes(b"nbgu")
@@ -33,7 +33,7 @@ _SCHEMA = (
     "CREATE TABLE blobs (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
 )
 _ROWS_AT_ONCE = 200
-_PUT = (
+_UPSERT = (
     "INSERT INTO entries VALUES {} "
     "ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value, revision = excluded.revision"
 )
@@ -56,7 +56,7 @@ class ReplacedProject(NbguiError):
     """Raised when another project has been saved under the file's name, so that its keys stand for other pictures."""
 
 
-def name_for(origin: str) -> str:
+def file_stem_for(origin: str) -> str:
     """Return the file name, with no suffix, under which the work on a data set is kept in the user's folder."""
     return hashlib.sha256(origin.encode(errors="surrogatepass")).hexdigest()[:24]
 
@@ -77,7 +77,7 @@ class ProjectFile:
     @classmethod
     def automatic(cls, origin: str) -> "ProjectFile":
         """Return the file in which the work on a data set is kept until the user saves it elsewhere."""
-        return cls(automatic_folder() / f"{name_for(origin)}{PROJECT_SUFFIX}")
+        return cls(automatic_folder() / f"{file_stem_for(origin)}{PROJECT_SUFFIX}")
 
     @property
     def is_automatic(self) -> bool:
@@ -87,10 +87,10 @@ class ProjectFile:
         """Return the file with the identity that it has now. An automatic project goes by its path alone."""
         if self.is_automatic:
             return self
-        with ProjectFile(self.path)._transaction(PATIENCE) as database:
+        with ProjectFile(self.path)._transaction(BUSY_TIMEOUT) as database:
             return replace(self, identity=_identity(database))
 
-    def read(self, since: int = 0, patience: float = PATIENCE, kind: str = "%") -> tuple[Changes, int]:
+    def read(self, since: int = 0, patience: float = BUSY_TIMEOUT, kind: str = "%") -> tuple[Changes, int]:
         """Return the entries written after the revision `since`, of one `kind` or of all, and the latest revision."""
         with self._transaction(patience) as database:
             query = "SELECT kind, key, value FROM entries WHERE revision > ? AND kind LIKE ? ORDER BY +rowid"
@@ -115,22 +115,22 @@ class ProjectFile:
         """Read only the record's single values."""
         return self.read(kind=FACTS)[0].facts
 
-    def write(self, changes: Changes, patience: float = PATIENCE) -> int:
+    def write(self, changes: Changes, patience: float = BUSY_TIMEOUT) -> int:
         """Store the changes, all or none, and return their revision."""
         rows = self._rows(changes)
         with self._transaction(patience, writing=True) as database:
             revision = database.execute(_LATEST).fetchone()[0] + 1
-            _put(database, rows, revision)
+            _upsert(database, rows, revision)
         return revision
 
     def read_blob(self, name: str) -> bytes | None:
-        with self._transaction(PATIENCE) as database:
+        with self._transaction(BUSY_TIMEOUT) as database:
             found = database.execute("SELECT CAST(content AS BLOB) FROM blobs WHERE name = ?", (name,)).fetchone()
         return found and found[0]
 
     def write_blob(self, name: str, content: bytes | None) -> None:
         """Store the bytes under that name; None removes the blob."""
-        with self._transaction(PATIENCE, writing=True) as database:
+        with self._transaction(BUSY_TIMEOUT, writing=True) as database:
             database.execute("DELETE FROM blobs WHERE name = ?", (name,))
             if content is not None:
                 database.execute("INSERT INTO blobs VALUES (?, ?)", (name, content))
@@ -143,7 +143,7 @@ class ProjectFile:
             file.write(content)
             file.flush()
             # SQLite would apply a crashed writer's journal to the new file. Opening the old file uses it up.
-            with suppress(NbguiError), ProjectFile(self.path)._transaction(PATIENCE):
+            with suppress(NbguiError), ProjectFile(self.path)._transaction(BUSY_TIMEOUT):
                 pass
             for suffix in _SIDE_FILES:
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
@@ -157,8 +157,8 @@ class ProjectFile:
             with TemporaryDirectory() as folder:
                 with closing(sqlite3.connect(draft := Path(folder, "project"), isolation_level=None)) as database:
                     database.executescript("PRAGMA auto_vacuum = FULL; PRAGMA synchronous = OFF; BEGIN")
-                    _lay_out(database, self.identity)
-                    _put(database, self._rows(changes), 1)
+                    _create_schema(database, self.identity)
+                    _upsert(database, self._rows(changes), 1)
                     database.executemany("INSERT INTO blobs VALUES (?, ?)", (blobs or {}).items())
                     database.execute("COMMIT")
                 return draft.read_bytes()
@@ -186,14 +186,14 @@ class ProjectFile:
     @contextmanager
     def _transaction(self, patience: float, writing: bool = False) -> Iterator[sqlite3.Connection]:
         try:
-            makes = writing and self.is_automatic
-            if makes:
+            creates = writing and self.is_automatic
+            if creates:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             elif not self.path.is_file():
                 raise sqlite3.OperationalError(tr("there is no such file"))
             # The host is left empty, so that a Windows network path can follow it.
             address = "file:" + ("//" if self.path.drive.startswith("\\\\") else "") + self.path.as_uri()[5:]
-            address += "?mode=rwc" if makes else "?mode=rw"
+            address += "?mode=rwc" if creates else "?mode=rw"
             with (
                 ExitStack() as afterwards,
                 closing(sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True)) as database,
@@ -201,7 +201,7 @@ class ProjectFile:
                 database.execute("PRAGMA trusted_schema = OFF")
                 database.execute("PRAGMA synchronous = FULL")
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-                self._check(database, makes)
+                self._check(database, creates)
                 if writing and _version(database) < FORMAT_VERSION:
                     # Closing any handle of a file gives up all of a process's locks on it, so this one stays open.
                     self._upgrade(database, afterwards.enter_context(self.path.open("rb")).read())
@@ -218,14 +218,14 @@ class ProjectFile:
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise self._damaged() from error
 
-    def _check(self, database: sqlite3.Connection, may_lay_out: bool) -> None:
-        """Refuse a file that is foreign, newer or replaced. An empty database gets its tables if `may_lay_out`.
+    def _check(self, database: sqlite3.Connection, may_create: bool) -> None:
+        """Refuse a file that is foreign, newer or replaced. An empty database gets its tables if `may_create`.
 
         Only our own tables are accepted, so no trigger or view of someone else's is ever run.
         """
         schema = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")}
-        if may_lay_out and not schema:
-            _lay_out(database)
+        if may_create and not schema:
+            _create_schema(database)
             return
         ours = database.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
         if ours and _version(database) > FORMAT_VERSION:
@@ -268,7 +268,7 @@ def _identity(database: sqlite3.Connection) -> str:
     return hashlib.sha256(ascii(database.execute(f"{_ALL_ROWS} LIMIT 200").fetchall()).encode()).hexdigest()[:32]
 
 
-def _put(database: sqlite3.Connection, rows: list[Row], revision: int) -> None:
+def _upsert(database: sqlite3.Connection, rows: list[Row], revision: int) -> None:
     """Insert or update the rows.
 
     A statement takes many, because each gives up the GIL, which is slow to come back while other threads work.
@@ -276,10 +276,10 @@ def _put(database: sqlite3.Connection, rows: list[Row], revision: int) -> None:
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = rows[start : start + _ROWS_AT_ONCE]
         values = [value for row in part for value in (*row, revision)]
-        database.execute(_PUT.format(", ".join(["(?, ?, ?, ?)"] * len(part))), values)
+        database.execute(_UPSERT.format(", ".join(["(?, ?, ?, ?)"] * len(part))), values)
 
 
-def _lay_out(database: sqlite3.Connection, identity: str = "") -> None:
+def _create_schema(database: sqlite3.Connection, identity: str = "") -> None:
     for statement in (
         *_SCHEMA,
         f"PRAGMA application_id = {_APPLICATION_ID}",

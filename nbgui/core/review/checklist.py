@@ -53,9 +53,9 @@ def find_doubts(run: Run, progress: Progress = SILENT) -> tuple[Doubt, ...]:
     counts = run.dataset.counts if groups is None else count_by_class(groups, labels)
     rows = np.flatnonzero((suggested >= 0) & (suggested != labels) & (counts[labels] > 1))
     # Ranked in logarithms, because the worst doubts all round to 1.
-    belief = held_out.log_probabilities[rows, labels[rows]]
-    order = np.argsort(belief, kind="stable")
-    rows, doubts = rows[order], -np.expm1(belief[order])
+    log_probability = held_out.log_probabilities[rows, labels[rows]]
+    order = np.argsort(log_probability, kind="stable")
+    rows, doubts = rows[order], -np.expm1(log_probability[order])
     return tuple(map(Doubt, rows.tolist(), labels[rows].tolist(), suggested[rows].tolist(), doubts.tolist()))
 
 
@@ -200,12 +200,12 @@ def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tup
     )
     leaks = sum(bool(group.train_rows and group.test_rows) for group in groups)
     return (
-        Checklist(pictures, doubtful, _about_doubts(run, len(doubtful))),
-        Checklist(pictures, copies, _about_duplicates(groups, leaks), alarming=leaks > 0),
+        Checklist(pictures, doubtful, _doubts_summary(run, len(doubtful))),
+        Checklist(pictures, copies, _duplicates_summary(groups, leaks), alarming=leaks > 0),
     )
 
 
-def _about_doubts(run: Run, count: int) -> str:
+def _doubts_summary(run: Run, count: int) -> str:
     if not count:
         return tr("No label is in doubt.")
     if run.metrics and run.metrics.accuracy < _TRUSTED_ACCURACY:
@@ -217,7 +217,7 @@ def _about_doubts(run: Run, count: int) -> str:
     return tr("Most doubtful first: each picture was judged by a model that had not seen it.")
 
 
-def _about_duplicates(groups: tuple[Duplicates, ...], leaks: int) -> str:
+def _duplicates_summary(groups: tuple[Duplicates, ...], leaks: int) -> str:
     if not groups:
         return tr("No picture is there twice.")
     if not leaks:

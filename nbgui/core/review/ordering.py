@@ -48,7 +48,7 @@ def choose(count: int, truth: Rows | None, predictions: Predictions | None, want
     elif truth is not None and wanted.verdict != "all":
         keep &= (predictions.labels == truth) == (wanted.verdict == "right")
     rows = np.flatnonzero(keep)
-    keys = _keys(truth, predictions, wanted.order)
+    keys = _sort_keys(truth, predictions, wanted.order)
     return rows if keys is None else rows[np.argsort(keys[rows], kind="stable")]
 
 
@@ -77,7 +77,7 @@ def locate(rows: Rows, row: int) -> int | None:
     return int(found[0]) if len(found) else None
 
 
-def _keys(truth: Rows | None, predictions: Predictions, order: Order) -> Floats | None:
+def _sort_keys(truth: Rows | None, predictions: Predictions, order: Order) -> Floats | None:
     match order:
         case "most confident":
             return -predictions.confidence

@@ -29,29 +29,29 @@ class Story:
 def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
     """Return the note for a sample that the run's model was trained on, or None for any other."""
     train, classes = run.dataset.train, run.model.classes
-    if (place := _training_row(run, source, row)) is None:
+    if (train_row := _training_row(run, source, row)) is None:
         return None
     verdict = tr("seen in training")
-    held_out, label = _held_out(run), train.labels[place]
+    held_out, label = _held_out(run), train.labels[train_row]
     if held_out is None or (train.groups is not None and not np.ptp(train.groups[train.labels == label])):
         return Story(verdict, tr("The model was trained on this sample, so this answer is no test of it or its label."))
-    said, shares = held_out.labels[place], held_out.probabilities[place]
-    if said < 0:
+    predicted, probabilities = held_out.labels[train_row], held_out.probabilities[train_row]
+    if predicted < 0:
         text = tr("The model was trained on this sample. One that had not seen it gave no answer.")
-    elif said == label:
+    elif predicted == label:
         text = tr(
             "The model was trained on this sample. One that had not seen it said {answer} ({share}).",
-            answer=classes[said],
-            share=probability(shares[said]),
+            answer=classes[predicted],
+            share=probability(probabilities[predicted]),
         )
     else:
         text = tr(
             "The model was trained on this sample. One that had not seen it said {answer}: {doubt} doubt of {label}.",
-            answer=classes[said],
-            doubt=probability(1 - shares[label]),
+            answer=classes[predicted],
+            doubt=probability(1 - probabilities[label]),
             label=classes[label],
         )
-    return Story(verdict, text, bool(said != label))
+    return Story(verdict, text, bool(predicted != label))
 
 
 def _held_out(run: Run) -> Predictions | None:
@@ -69,9 +69,9 @@ def _training_row(run: Run, source: Source, row: int) -> int | None:
         return None
     if train not in _ROWS:
         _ROWS[train] = {_name(train, each): each for each in range(len(train))}
-    place = _ROWS[train].get(_name(source, row))
+    train_row = _ROWS[train].get(_name(source, row))
     # An array's rows share their names with those of any array in a file of the same name.
-    return place if place is None or source.path(row) or source.digest(row) == train.digest(place) else None
+    return train_row if train_row is None or source.path(row) or source.digest(row) == train.digest(train_row) else None
 
 
 def _name(pictures: Pictures, row: int) -> str:

@@ -17,8 +17,8 @@ class _Members:
     """One class's embeddings, kept together so that a search reads no others."""
 
     rows: Rows
-    points: NDArray[np.float32]
-    squared_lengths: NDArray[np.float32]
+    embeddings: NDArray[np.float32]
+    squared_norms: NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +31,11 @@ class Neighbours:
     @classmethod
     def of(cls, run: Run, progress: Progress = SILENT) -> "Neighbours":
         assert isinstance(run.model, PictureModel)
-        points, classes = embedding(run, progress), []
+        embeddings, classes = embedding(run, progress), []
         for label in range(len(run.model.classes)):
             progress.check()
             rows = np.flatnonzero(run.fitted.labels == label)
-            mine = points[rows]
+            mine = embeddings[rows]
             classes.append(_Members(rows, mine, np.vecdot(mine, mine)))
         return cls(run.model, tuple(classes))
 
@@ -43,5 +43,5 @@ class Neighbours:
         """Return up to `count` rows of `run.fitted` in that class, the nearest to the inspected picture first."""
         members = self._classes[label]
         # The squared distance, less the picture's own squared length, which is the same for all.
-        distances = members.squared_lengths - 2 * (members.points @ embed(self._model, inspection))
+        distances = members.squared_norms - 2 * (members.embeddings @ embed(self._model, inspection))
         return members.rows[np.argsort(distances)[:count]]
