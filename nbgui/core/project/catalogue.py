@@ -1,6 +1,7 @@
-"""Identifying picture files by their content, so that a label follows its picture and never passes to another.
+"""The catalogue of picture files, which identifies each by its content, so that a label never passes to another.
 
-A sample key stands for one content for ever. A file's stamp spares reading it only where it cannot be mistaken.
+A sample key stands for one content for ever. A file's digest is its SHA-256, and its stamp is a few numbers from
+`os.stat`. The stamp spares reading the file only where it cannot be mistaken.
 """
 
 import hashlib
@@ -24,11 +25,11 @@ _CLOCK_TICK_NS = 10_000_000
 _HASHED_AT_ONCE = 32 * 2**20
 """How many bytes of newly labelled files are hashed before the labels are stored. The others follow shortly."""
 
-_Marks = Callable[[PictureFile], Hashable]
+_MatchKey = Callable[[PictureFile], Hashable]
 
 
 class ChangedPictures(NbguiError):
-    """Some files have been overwritten since the project was opened, so it must be opened again."""
+    """Raised when files have been overwritten since the project was opened, so that it must be opened again."""
 
 
 def stamp_of(path: str) -> Stamp:
@@ -103,18 +104,18 @@ def file_names(paths: Sequence[str]) -> str:
     return listed([legible(os.path.basename(path)) for path in paths], most=3)  # noqa: PTH119  # Much faster than Path.
 
 
-def new_key(wish: str, file: PictureFile, *taken: Collection[str], marked: bool = True) -> str:
+def new_key(preferred: str, file: PictureFile, *taken: Collection[str], marked: bool = True) -> str:
     """Return an unused sample key.
 
     A `marked` key ends in a hash of the file's stamp. Two programs that find the same new file then agree on its key,
     and two that find different files under one name do not.
     """
     if marked:
-        wish += " @" + hashlib.sha256(repr(file.stamp).encode()).hexdigest()[:8]
-    key, number = wish, 1
+        preferred += " @" + hashlib.sha256(repr(file.stamp).encode()).hexdigest()[:8]
+    key, number = preferred, 1
     while any(key in each for each in taken):
         number += 1
-        key = f"{wish} ({number})"
+        key = f"{preferred} ({number})"
     return key
 
 
@@ -128,7 +129,7 @@ def successors(catalogue: Mapping[str, PictureFile], key: str) -> list[str]:
 
 @dataclass
 class Matching:
-    """Which entry of the catalogue each file is."""
+    """The result of `match`: the files that the catalogue knows already, and the new ones."""
 
     known: dict[str, PictureFile] = field(default_factory=dict)
     """Sample key → the file as it is now."""
@@ -141,33 +142,33 @@ def match(
     placed: Mapping[str, str | None],
     progress: Progress = SILENT,
 ) -> Matching:
-    """Pair files with entries: by stamp where that is proof, then by content, and last by what little else is known.
+    """Match files to the catalogue's entries: by stamp where that is proof, then by content, then by size and path.
 
     A file is read only where its stamp does not settle it and some entry of its size is left. `placed` is
     `Edits.placed`: an entry that the user has placed is never paired on a guess.
     """
 
     def rank(key: str) -> tuple[int, bool]:
-        """Of several entries with one content, a labelled one gets the file, and a removed one comes last."""
+        """Return the sort key that puts labelled entries first and removed ones last, for copies of one content."""
         return 1 if key not in placed else 0 if placed[key] else 2, bool(entries[key].successor)
 
     left = {key: entries[key] for key in sorted(entries, key=rank)}
     matching = Matching(new=list(files))
     alike = Counter(entry.stamp[:2] for entry in left.values())
 
-    def pair(marks: _Marks, eligible: Callable[[str, PictureFile], object]) -> None:
+    def pair(match_key: _MatchKey, eligible: Callable[[str, PictureFile], object]) -> None:
         if matching.new:
-            _pair(left, matching, marks, [key for key, entry in left.items() if eligible(key, entry)])
+            _pair(left, matching, match_key, [key for key, entry in left.items() if eligible(key, entry)])
 
     def is_unique(entry: PictureFile) -> bool:
-        """Whether no other entry has its size and `mtime`, as the files of one archive may."""
+        """Return whether no other entry has the same size and `mtime`, which the files of one archive may share."""
         return alike[entry.stamp[:2]] == 1
 
     pair(lambda file: (file.path, file.stamp), lambda _, entry: _is_conclusive(entry.stamp) or is_unique(entry))
     pair(lambda file: file.stamp, lambda _, entry: _is_conclusive(entry.stamp))
     _read_candidates(left, matching, progress)
-    for marks in _BY_CONTENT:
-        pair(marks, lambda _, entry: entry.digest)
+    for match_key in _BY_CONTENT:
+        pair(match_key, lambda _, entry: entry.digest)
 
     # What follows is for entries whose digests had not been computed when their files moved or changed.
     left = {key: entry for key, entry in left.items() if not entry.digest}
@@ -185,13 +186,13 @@ def match(
     return matching
 
 
-_BY_CONTENT: tuple[_Marks, ...] = (
+_BY_CONTENT: tuple[_MatchKey, ...] = (
     lambda file: (file.digest, file.path),
     lambda file: (file.digest, Path(file.path).parts[-2:]),
     lambda file: (file.digest, Path(file.path).name),
     lambda file: file.digest,
 )
-"""Among copies of one content, each file goes to the entry whose path is most like its own."""
+"""The keys for matching by content, strictest first, so that each copy goes to the entry with the closest path."""
 
 
 def _is_conclusive(stamp: Stamp) -> bool:
@@ -215,16 +216,16 @@ def _read_candidates(entries: Mapping[str, PictureFile], matching: Matching, pro
         matching.new.append(file)
 
 
-def _pair(entries: dict[str, PictureFile], matching: Matching, marks: _Marks, keys: Sequence[str]) -> None:
-    """Move each of those entries that has the marks of an unpaired file into `matching.known`."""
+def _pair(entries: dict[str, PictureFile], matching: Matching, match_key: _MatchKey, keys: Sequence[str]) -> None:
+    """Move those entries whose match key equals that of an unpaired file into `matching.known`."""
     if not keys:
         return
     waiting: defaultdict[Hashable, list[str]] = defaultdict(list)
     for key in reversed(keys):
-        waiting[marks(entries[key])].append(key)
+        waiting[match_key(entries[key])].append(key)
     files, matching.new = matching.new, []
     for file in files:
-        if candidates := waiting.get(marks(file)):
+        if candidates := waiting.get(match_key(file)):
             key = candidates.pop()
             matching.known[key] = _as_seen(entries.pop(key), file)
         else:
@@ -232,7 +233,7 @@ def _pair(entries: dict[str, PictureFile], matching: Matching, marks: _Marks, ke
 
 
 def _as_seen(entry: PictureFile, file: PictureFile) -> PictureFile:
-    """Return the entry at the file's place. A file that has left its class folder keeps the class."""
+    """Return the entry with the file's present path and stamp. A file that left its class folder keeps the class."""
     same = bool(entry.digest) or entry.stamp == file.stamp[: max(3, len(entry.stamp))]
     source = entry if file.label is None else file
     decodes, broken = file.decodes or (same and entry.decodes), same and entry.broken

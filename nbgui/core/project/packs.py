@@ -1,4 +1,4 @@
-"""A pack: one zip of a project and its pictures."""
+"""Writing and unpacking packs. A pack is one zip of a project and its pictures."""
 
 import hashlib
 import re
@@ -34,7 +34,7 @@ _UNSAFE = re.compile(
 
 
 def write_pack(project: Project, path: Path, progress: Progress = SILENT) -> None:
-    """The pack holds the saved model too. Pictures that the user removed, and the window's state, stay behind."""
+    """Write a pack of the project and its saved model. Removed pictures and the window's state are left out."""
     check_files(project, progress)
     root = Path(Path.cwd().anchor, "pack")  # Any folder will do, for only paths from it are stored.
     record, members = _packed(project, root, progress)
@@ -45,7 +45,7 @@ def write_pack(project: Project, path: Path, progress: Progress = SILENT) -> Non
             size=limits.ARCHIVE_BYTES / 2**30,
         )
         raise NbguiError(text)
-    file = ProjectFile(root / f"{_safe(project.name) or 'project'}{PROJECT_SUFFIX}")
+    file = ProjectFile(root / f"{_safe_name(project.name) or 'project'}{PROJECT_SUFFIX}")
     run = project.file.read_blob(RUN_BLOB) if project.file and project.file.path.is_file() else None
     with atomic_write(path) as output, zipfile.ZipFile(output, "w", strict_timestamps=False) as archive:
         archive.writestr(file.path.name, file.content(record, {RUN_BLOB: run} if run else {}))
@@ -59,7 +59,7 @@ def is_pack(path: Path) -> bool:
 
 
 def unpacked(path: Path, progress: Progress = SILENT) -> Path:
-    """The project file of a pack, which is unpacked into the user's folder the first time. Work on it is kept there."""
+    """Return a pack's project file. The pack is unpacked into the user's folder once, and work on it is kept there."""
     home = unpacking_folder(path)
     # A folder whose project was deleted may still hold pictures of the user's, so the next name is taken.
     folders = (home.with_name(home.name + f"-{number}" * (number > 1)) for number in count(1))
@@ -85,7 +85,7 @@ def unpacking_folder(path: Path) -> Path:
 
 
 def _project_member(path: Path) -> str | None:
-    """A pack that was unpacked and zipped again has everything in one more folder."""
+    """Return the name of the project file in a zip, if any. In a pack that was zipped again, it is one folder down."""
     try:
         if path.suffix.lower() != ".zip" or not path.is_file():
             return None
@@ -102,7 +102,7 @@ def _project_in(folder: Path) -> list[Path]:
 
 
 def _check_confined(pack: Path, folder: Path) -> None:
-    """A pack may not reach the files of the computer that opens it."""
+    """Refuse an unpacked pack that holds no project, or whose project refers to files outside its folder."""
     if not (projects := _project_in(folder)):
         raise NbguiError(tr("{name} is damaged, or is not an nbgui project.", name=pack.name))
     record = Record().changed(ProjectFile(projects[0]).read()[0])
@@ -112,7 +112,7 @@ def _check_confined(pack: Path, folder: Path) -> None:
 
 
 def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, dict[Path, str]]:
-    """The record as it is in a pack at `root`, and the file that goes to each place in it."""
+    """Return the record as it is in a pack at `root`, and a map from each path in the pack to the file to copy."""
     record, members = project.record, dict[Path, str]()
 
     def packed_data(path: str, number: int) -> str:
@@ -132,7 +132,7 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
     files |= with_digests({key: each for key, each in files.items() if not each.digest}, progress)
     taken: set[str] = set()
     for key, file in sorted(files.items(), key=lambda entry: entry[0] not in project.overlay.rows_by_id):
-        target = _unused(root / _PICTURES / _place(file, record), taken)
+        target = _unused_path(root / _PICTURES / _path_in_pack(file, record), taken)
         if key in project.overlay.rows_by_id:
             members[target] = file.path
         files[key] = file._replace(
@@ -146,7 +146,10 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
 
 
 def _wanted_files(project: Project) -> Iterator[tuple[str, PictureFile]]:
-    """A picture that was removed on the model's advice still counts in the accuracy, so it comes along."""
+    """Yield the catalogue's entries that belong in a pack.
+
+    A picture that was removed on the model's advice still counts in the accuracy, so it is among them.
+    """
     awaited = {
         *project.samples.absences.missing,
         *project.samples.absences.withheld,
@@ -158,22 +161,22 @@ def _wanted_files(project: Project) -> Iterator[tuple[str, PictureFile]]:
             yield key, file
 
 
-def _place(file: PictureFile, record: Record) -> Path:
+def _path_in_pack(file: PictureFile, record: Record) -> Path:
     path = Path(file.path)
     source = next((each.path for each in record.sources if path.is_relative_to(each.path)), None)
-    return Path(*map(_safe, path.relative_to(source).parts if source else path.parts[1:][-2:]))
+    return Path(*map(_safe_name, path.relative_to(source).parts if source else path.parts[1:][-2:]))
 
 
-def _safe(name: str) -> str:
-    """A name that every system allows."""
+def _safe_name(name: str) -> str:
+    """Return the file name with `_` in place of whatever some system forbids."""
     return _UNSAFE.sub("_", legible(name))
 
 
-def _unused(wish: Path, taken: set[str]) -> Path:
-    path, number = wish, 1
+def _unused_path(preferred: Path, taken: set[str]) -> Path:
+    path, number = preferred, 1
     while str(path).casefold() in taken:
         number += 1
-        path = wish.with_stem(f"{wish.stem} ({number})")
+        path = preferred.with_stem(f"{preferred.stem} ({number})")
     taken.add(str(path).casefold())
     return path
 

@@ -28,11 +28,11 @@ from nbgui.core.project.record import ADDED, Changes, DataSource, PictureFile, R
 
 
 class MissingData(NbguiError):
-    """An array or a table that a project reads is not where it was."""
+    """Raised when an array or a table that a project reads is not where it was."""
 
 
 def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overlay, Record]:
-    """The samples, and the record with the files that have come, moved or changed.
+    """Return the sources' samples, and the record updated with the files that have been added, moved or changed.
 
     With `quick`, unlabelled files are not opened to see whether they are pictures.
     """
@@ -57,16 +57,16 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
             raise NbguiError(tr("A table cannot share a project with other data."))
         return found[0], record
     arrays = [each for each in found if not _holds_files(each)]
-    record, present, skipped = _catalogue(record, [each for each in found if each not in arrays], progress, quick)
+    record, present, skipped = _scan_files(record, [each for each in found if each not in arrays], progress, quick)
     record = _with_classes(record, found)
-    base = _base(record, found, skipped)
+    base = _base_dataset(record, found, skipped)
     overlay = _join_arrays(base, arrays).with_files([key for key in record.files if key in present], record.files)
     overlay = replace(overlay, absent=tuple(key for key in record.files if key not in present))
     return overlay, replace(record, conventions=base.conventions if len(record.files) else None)
 
 
 def _read(record: Record, number: int, known: Known, progress: Progress) -> Overlay | None:
-    """None for a folder that has gone or been emptied: the catalogue still knows its pictures."""
+    """Read one source. Return None for a folder that has gone or been emptied: the catalogue still has its pictures."""
     source = record.sources[number]
     options = record.options if number == 0 else replace(record.options, test=None, class_names=None)
     if source.path not in SAMPLES and not Path(source.path).exists():
@@ -106,7 +106,10 @@ def _without_labels(source: DataSource, record: Record, known: Known, progress: 
 
 
 def _as_read(source: DataSource, found: Overlay | None) -> DataSource:
-    """A folder that had no classes stays so, even when its pictures are sorted into folders inside it."""
+    """Return the source updated with what reading it found.
+
+    A folder that had no classes stays so, even when its pictures are sorted into folders inside it.
+    """
     if found is None:
         return source
     source = replace(source, unlabelled=not found.base.classes, holds_files=_holds_files(found))
@@ -116,7 +119,7 @@ def _as_read(source: DataSource, found: Overlay | None) -> DataSource:
 
 
 def identified(source: DataSource) -> DataSource:
-    """Return an array, a table or a zip with its stamp and digest up to date."""
+    """Return the source, which is an array, a table or a zip, with its stamp and digest up to date."""
     files = list(dict.fromkeys([source.path, *map(str, data_files(source.path))]))
     stamp = tuple(number for file in files for number in stamp_of(file))
     if stamp == source.stamp:
@@ -125,24 +128,24 @@ def identified(source: DataSource) -> DataSource:
     return replace(source, stamp=stamp, digest=hashlib.sha256(digests.encode()).hexdigest())
 
 
-def _catalogue(
+def _scan_files(
     record: Record, found: Sequence[Overlay], progress: Progress, quick: bool
 ) -> tuple[Record, set[str], tuple[Skipped, ...]]:
-    """The record with its catalogue up to date, the keys of the files that are there, and the unreadable ones."""
-    files, wishes = _listed(found)
+    """Return the record with its catalogue up to date, the keys of the files present, and the unreadable files."""
+    files, preferred_keys = _source_files(found)
     unreadable = {each.input for overlay in found for each in overlay.base.skipped} - files.keys()
     for _, entry in record.files.items():
         elsewhere = not entry.successor and entry.path not in files and entry.path not in unreadable
         if elsewhere and (stamp := stamp_of(entry.path)):
             files[entry.path] = PictureFile(entry.path, stamp, role=entry.role if entry.role in ADDED else "train")
-    entries = _keyed(record, match(record.files, list(files.values()), record.edits.placed, progress), wishes)
+    entries = _keyed(record, match(record.files, list(files.values()), record.edits.placed, progress), preferred_keys)
     unchecked = {key: each for key, each in entries.items() if not each.decodes}
-    doubtful = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
+    to_decode = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
     known = Known(conventions=record.conventions)
-    _, skipped = open_pictures([Path(each.path) for each in doubtful.values()], progress, known=known)
+    _, skipped = open_pictures([Path(each.path) for each in to_decode.values()], progress, known=known)
     bad = {each.input for each in skipped}
     entries |= {
-        key: each._replace(decodes=each.path not in bad, broken=each.path in bad) for key, each in doubtful.items()
+        key: each._replace(decodes=each.path not in bad, broken=each.path in bad) for key, each in to_decode.items()
     }
     changes = {key: each for key, each in entries.items() if each != record.files.get(key)}
     inherited = _successions(record, entries)
@@ -161,14 +164,14 @@ def _catalogue(
     return record, set(entries), skipped
 
 
-def _keyed(record: Record, matching: Matching, wishes: Mapping[str, str]) -> dict[str, PictureFile]:
+def _keyed(record: Record, matching: Matching, preferred_keys: Mapping[str, str]) -> dict[str, PictureFile]:
     """Return every file under its sample key.
 
     The files of a project's first listing go by their paths in their source, as an edits file expects.
     """
     entries, first = dict(matching.known), not any(file.stamp for _, file in record.files.items())
     for file in matching.new:
-        entries[new_key(wishes.get(file.path, file.path), file, record.files, entries, marked=not first)] = file
+        entries[new_key(preferred_keys.get(file.path, file.path), file, record.files, entries, marked=not first)] = file
     return entries
 
 
@@ -195,8 +198,8 @@ def _successions(record: Record, present: Mapping[str, PictureFile]) -> Changes:
     return Changes(files=files, held_out=held_out, edits=EditChanges(placed=placed))
 
 
-def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
-    """By path: each file that the sources hold, and the key that it gets if it is new."""
+def _source_files(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
+    """Return two maps by path: the entry for each file that the sources hold, and the key that it gets if it is new."""
     files: dict[str, PictureFile] = {}
     keys = {}
     for overlay in found:
@@ -210,7 +213,7 @@ def _listed(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str,
 
 
 def _renamed_classes(before: Mapping[str, PictureFile], after: Mapping[str, PictureFile]) -> dict[str, str]:
-    """Old name → new, where all of a class's pictures are now in one class that was not there."""
+    """Return old name → new name for each class whose pictures are now all in one class that was not there before."""
     successors: defaultdict[str, set[str]] = defaultdict(set)
     for key, file in after.items():
         if file.label and (earlier := before.get(key)) and earlier.label:
@@ -221,7 +224,7 @@ def _renamed_classes(before: Mapping[str, PictureFile], after: Mapping[str, Pict
 
 
 def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
-    """Known classes keep their places, and with those their colours and number keys."""
+    """Return the record with its classes up to date. Known ones keep their order, and so their colours and hotkeys."""
     now = dict.fromkeys(name for each in found for name in each.base.classes)
     now |= dict.fromkeys(
         file.label for _, file in record.files.items() if file.label is not None and not file.successor
@@ -231,7 +234,8 @@ def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
     return replace(record, classes=classes)
 
 
-def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]) -> Dataset:
+def _base_dataset(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]) -> Dataset:
+    """Return a data set without samples that holds the sources' classes, evaluation and notes."""
     datasets = [each.base for each in found]
     given_test = any(each.evaluation == "test" for each in datasets) or any(
         file.role == "test" and not file.successor for _, file in record.files.items()
@@ -252,7 +256,7 @@ def _base(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]
 
 
 def _join_arrays(base: Dataset, arrays: Sequence[Overlay]) -> Overlay:
-    """The ids of every array but the first begin with its number."""
+    """Concatenate the arrays' samples. The ids of every array but the first begin with its number."""
     if not arrays:
         return Overlay.of(base)
     ids = [f"{number + 1}/{each}" if number else each for number, one in enumerate(arrays) for each in one.pictures.ids]
