@@ -11,23 +11,30 @@ from nbgui.ui import dialogs
 from nbgui.ui.project_actions import ProjectActions
 from nbgui.ui.session import Notice, Session, current_run
 
-_MUST_FINISH = ("recording", "add", "save", current_run.CHANNEL)
+_WRITING_CHANNELS = ("recording", "add", "save", current_run.SAVE_RUN_CHANNEL)
 
 
 class Closing(QObject):
-    """Saves and exports finish first. Then unsaved work is offered another place. Then the other jobs are stopped."""
+    """The steps by which the window closes.
+
+    Saves and exports finish first. Then the user is asked where to put any unsaved work. Then the other jobs are
+    stopped.
+    """
 
     def __init__(self, session: Session, window: QWidget, actions: ProjectActions) -> None:
         super().__init__(window)
         self._session, self._window, self._actions = session, window, actions
-        self._waiting = self._discarding = self._final = False
+        self._waiting = self._discarding = self._committed = False
         session.jobs.changed.connect(self._try_again, Qt.ConnectionType.QueuedConnection)
-        session.jobs.failed.connect(self._stay)
+        session.jobs.failed.connect(self._cancel_closing)
 
     def may_close(self) -> bool:
-        """Where it may not yet, the window is closed again as soon as it may."""
+        """Take the next steps, and return whether the window may close now.
+
+        If it must wait for jobs, the window is closed again as soon as they end.
+        """
         session = self._session
-        if not self._final:
+        if not self._committed:
             session.runs.flush()
             self._waiting = self._is_writing()
             if self._waiting:
@@ -37,9 +44,9 @@ class Closing(QObject):
             session.leaving.emit()
             session.saver.save_before_closing()
             if session.saver.unsafe and not self._discarding:
-                self._ask()
+                self._offer_to_save()
                 return False
-            self._final = True
+            self._committed = True
             session.saver.stop()
             session.jobs.close()
         self._waiting = not session.jobs.idle
@@ -47,17 +54,17 @@ class Closing(QObject):
         return not self._waiting
 
     def _is_writing(self) -> bool:
-        return any(map(self._session.jobs.busy, _MUST_FINISH))
+        return any(map(self._session.jobs.busy, _WRITING_CHANNELS))
 
     def _try_again(self) -> None:
-        if self._waiting and (self._session.jobs.idle if self._final else not self._is_writing()):
+        if self._waiting and (self._session.jobs.idle if self._committed else not self._is_writing()):
             self._window.close()
 
-    def _stay(self) -> None:
-        """A job has failed, and the user must be able to read why."""
-        self._waiting = self._waiting and self._final
+    def _cancel_closing(self) -> None:
+        """Keep the window open after a job has failed, so that the user can read why, unless it is too late."""
+        self._waiting = self._waiting and self._committed
 
-    def _ask(self) -> None:
+    def _offer_to_save(self) -> None:
         project = self._session.saver.unsafe[0]
         text = tr(
             "Your work on “{name}” is not saved. {reason} Save it in another place?",

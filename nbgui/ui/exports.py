@@ -1,4 +1,7 @@
-"""Saving the model, the report and the answers. Each is of the model that is current when its file has been named."""
+"""The window's exports: the model, ONNX, the report, answers as CSV, and pictures sorted into folders.
+
+Each uses the model that is current once the user has named the file or folder.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -19,17 +22,17 @@ from nbgui.core.io.model_file import MODEL_SUFFIX, save_model
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
 from nbgui.core.project.export_guard import guard_export
-from nbgui.ui import dialogs, exports
+from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
 from nbgui.ui.theme import rgb
 from nbgui.ui.widgets.controls import number_box
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label
 
-_LEAST_CONFIDENCE_PERCENT = 60
+_DEFAULT_THRESHOLD_PERCENT = 60
 
 AnswersWork = Callable[[Progress], Answers]
-"""A job's work that gives the answers to export."""
+"""A job function that returns the answers to export."""
 
 
 def export_model(session: Session, parent: QWidget) -> None:
@@ -45,6 +48,20 @@ def save_trained(session: Session, path: Path, model: Callable[[Progress], Model
     """Save a model, which may be trained in the background first, and list it among the recent files."""
     remember = partial(session.preferences.remember, str(path))
     save(session, path, lambda progress: save_model(model(progress), path), remember, is_model=True)
+
+
+def export_model_as_onnx(session: Session, parent: QWidget) -> None:
+    """Ask for a file, and write the model to it as ONNX. One that cannot be exported is refused first."""
+    if session.model is None:
+        return
+    try:
+        require_exportable(session.model)
+    except NbguiError as error:
+        session.report(error)
+        return
+    path = dialogs.ask_save_path(parent, tr("Export as ONNX"), session.title + ONNX_SUFFIX, tr("ONNX model"))
+    if path and (model := session.model):
+        save(session, path, lambda _: export_onnx(model, path))
 
 
 def export_report(session: Session, parent: QWidget) -> None:
@@ -70,7 +87,7 @@ def ask_to_sort(
         answers = current()
         work = lambda progress: answers(progress).copy_to(target, least_confidence, progress, file)  # noqa: E731
         session.jobs.start(
-            "save", work, partial(_tell_sorted, session, target), title=tr("Copying pictures"), queue=True
+            "save", work, partial(_report_sorted, session, target), title=tr("Copying pictures"), queue=True
         )
 
     SortDialog(parent, shown, copy).open()
@@ -90,7 +107,7 @@ def save(
     `is_model` is true, may replace an opened model file.
     """
     opened_model = session.model.file if session.model and not is_model else None
-    project, inputs = session.project, [*_classified(session), opened_model]
+    project, inputs = session.project, [*_classified_paths(session), opened_model]
 
     def work(progress: Progress) -> None:
         guard_export(path, project=project, inputs=inputs)
@@ -103,33 +120,18 @@ def save(
     session.jobs.start("save", work, saved, title=tr("Saving"), queue=True)
 
 
-def _classified(session: Session) -> list[Path]:
-    """The files and folders in the Answers tab, and the selected picture's file."""
-    query = session.selection.query
-    selected = query.source.path(query.row) if query and isinstance(query.source, Pictures) else None
-    return [*session.answering.paths, *([selected] if selected else [])]
-
-
-def _tell_sorted(session: Session, target: Path, counts: Counter[str]) -> None:
-    text = tr_count(
-        "Sorted {count:,} picture into {folder}, {unsure:,} of them unsure.",
-        "Sorted {count:,} pictures into {folder}, {unsure:,} of them unsure.",
-        counts.total(),
-        folder=target,
-        unsure=counts[UNSURE],
-    )
-    session.told.emit(Notice(text, "good"))
-
-
 class SortDialog(QDialog):
-    """Asks for the least confidence and a folder, and calls `sort` with the folder and that share."""
+    """A dialog that asks for a confidence threshold and a folder, and calls `sort(folder, threshold)`.
+
+    The threshold is passed as a fraction, from 0 to 1.
+    """
 
     def __init__(self, parent: QWidget, final: FinalLabels, sort: Callable[[Path, float], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Sort into folders"))
         self._final, self._sort = final, sort
-        self._least = number_box(tr("Least confidence"), 0, 100, "%")
-        self._least.setKeyboardTracking(True)
+        self._threshold_box = number_box(tr("Least confidence"), 0, 100, "%")
+        self._threshold_box.setKeyboardTracking(True)
         self._effect = Label(style="muted")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton(tr("Choose a folder…"), QDialogButtonBox.ButtonRole.AcceptRole)
@@ -140,15 +142,17 @@ class SortDialog(QDialog):
             )
         )
         threshold = Label(tr("Put the model's answers in “{folder}” below a confidence of", folder=UNSURE))
-        self.setLayout(column(intro, row(threshold, self._least, None), self._effect, buttons, margin=16, spacing=12))
+        self.setLayout(
+            column(intro, row(threshold, self._threshold_box, None), self._effect, buttons, margin=16, spacing=12)
+        )
         buttons.accepted.connect(self._choose_folder)
         buttons.rejected.connect(self.reject)
         self.finished.connect(self.deleteLater)
-        self._least.valueChanged.connect(self._preview)
-        self._least.setValue(_LEAST_CONFIDENCE_PERCENT)
+        self._threshold_box.valueChanged.connect(self._preview)
+        self._threshold_box.setValue(_DEFAULT_THRESHOLD_PERCENT)
 
     def show_labels(self, final: FinalLabels) -> None:
-        """For when the answers change while the dialog is open."""
+        """Update the count of unsure pictures, for when the answers change while the dialog is open."""
         self._final = final
         self._preview()
 
@@ -157,25 +161,29 @@ class SortDialog(QDialog):
             "{unsure:,} of {count:,} picture would go there.",
             "{unsure:,} of {count:,} pictures would go there.",
             len(self._final),
-            unsure=self._final.unsure(self._least.value() / 100).sum(),
+            unsure=self._final.unsure(self._threshold_box.value() / 100).sum(),
         )
         self._effect.setText(text)
 
     def _choose_folder(self) -> None:
         if target := dialogs.ask_folder(self, tr("Where to make the folders")):
-            self._sort(target, self._least.value() / 100)
+            self._sort(target, self._threshold_box.value() / 100)
             self.accept()
 
 
-def export_model_as_onnx(session: Session, parent: QWidget) -> None:
-    """A model that cannot be exported is refused before a file name is asked for."""
-    if session.model is None:
-        return
-    try:
-        require_exportable(session.model)
-    except NbguiError as error:
-        session.report(error)
-        return
-    path = dialogs.ask_save_path(parent, tr("Export as ONNX"), session.title + ONNX_SUFFIX, tr("ONNX model"))
-    if path and (model := session.model):
-        exports.save(session, path, lambda _: export_onnx(model, path))
+def _classified_paths(session: Session) -> list[Path]:
+    """Return the files and folders in the Answers tab, and the selected picture's file."""
+    query = session.selection.query
+    selected = query.source.path(query.row) if query and isinstance(query.source, Pictures) else None
+    return [*session.answering.paths, *([selected] if selected else [])]
+
+
+def _report_sorted(session: Session, target: Path, counts: Counter[str]) -> None:
+    text = tr_count(
+        "Sorted {count:,} picture into {folder}, {unsure:,} of them unsure.",
+        "Sorted {count:,} pictures into {folder}, {unsure:,} of them unsure.",
+        counts.total(),
+        folder=target,
+        unsure=counts[UNSURE],
+    )
+    session.told.emit(Notice(text, "good"))

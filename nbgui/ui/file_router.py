@@ -1,4 +1,4 @@
-"""What becomes of files that the user drops, pastes or chooses."""
+"""Deciding what to do with files that the user drops, pastes or chooses."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -21,8 +21,11 @@ from nbgui.ui.drops import DraggedPictures, files_of
 from nbgui.ui.session import Session
 
 
-def kind_of(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "model", "project"]:
-    """A folder with subfolders, or a table beside its pictures, is "folders": it may or may not be a data set."""
+def kind_of_paths(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "model", "project"]:
+    """Return what the paths seem to hold, from their names and a folder's listing.
+
+    A folder with subfolders, or with a table beside its pictures, is "folders": it may or may not be a data set.
+    """
     if not paths or any(map(is_picture, paths)):
         return "pictures"
     if paths[0].suffix.lower() == MODEL_SUFFIX:
@@ -41,18 +44,21 @@ def kind_of(paths: Sequence[Path]) -> Literal["pictures", "folders", "data", "mo
 
 
 class FileRouter:
+    """The dispatcher that hands the user's files to the session, to be opened, classified or added to a class."""
+
     def __init__(self, session: Session, window: QWidget) -> None:
         self._session, self._window = session, window
 
     def receive(self, mime: QMimeData, act: Callable[[list[Path]], object] | None = None) -> None:
+        """Pass the files of a drop or a paste to `act`, which is `route` by default, and report any refusal."""
         try:
-            (act or self.take)(files_of(mime))
+            (act or self.route)(files_of(mime))
         except NbguiError as error:
             self._session.report(error)
 
-    def take(self, paths: Sequence[Path]) -> None:
-        """Pictures are classified, data and model files open, and a folder with subfolders asks."""
-        kind = kind_of(paths)
+    def route(self, paths: Sequence[Path]) -> None:
+        """Classify pictures, open data, projects and models, and ask what to do with a folder that has subfolders."""
+        kind = kind_of_paths(paths)
         if kind == "folders":
             choices = {
                 tr("Open as a data set"): lambda: self.open(paths),
@@ -69,7 +75,7 @@ class FileRouter:
             self.open(paths)
 
     def teach(self, label: int | None, mime: QMimeData) -> None:
-        """Add what was dropped to that class, or to a new one."""
+        """Add what was dropped to that class or, if `label` is None, to a new one."""
         if isinstance(mime, DraggedPictures):
             self._session.teaching.teach(mime.pictures, mime.rows, mime.own, label)
         else:
@@ -83,10 +89,11 @@ class FileRouter:
         self._session.open(PILE + str(paths[0]))
 
     def classify(self, paths: Sequence[Path]) -> None:
+        """Make a single picture the selection, and send anything else to the Answers tab."""
         self._session.told.emit(None)
         if len(paths) == 1 and not paths[0].is_dir() and not is_data_file(paths[0]):
             model = self._session.model
-            self._session.selection.ask_own(
+            self._session.selection.select_external(
                 Query(FilePictures(paths, None, model.conventions if model else Conventions()), 0)
             )
         elif paths:

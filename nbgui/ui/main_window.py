@@ -1,4 +1,4 @@
-"""The window: where each panel goes, and where a drop goes."""
+"""The main window: the layout of the panels, and the zones that take a drop."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +12,7 @@ from nbgui.core.io.options import AmbiguousError
 from nbgui.ui import prompts
 from nbgui.ui.closing import Closing
 from nbgui.ui.drops import DraggedPictures, local_files, may_hold_files
-from nbgui.ui.file_router import FileRouter, kind_of
+from nbgui.ui.file_router import FileRouter, kind_of_paths
 from nbgui.ui.menus import Menus
 from nbgui.ui.panels.banners import AdviceBanner, Banner, MessageBanner
 from nbgui.ui.panels.classes import ClassesPanel
@@ -30,12 +30,14 @@ from nbgui.ui.theme import apply_theme
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import boxed, column, row, scrolling
 
-_SIZE = 1280, 720
-_TITLE_BAR = 40
-_WIDTHS = [240, 730, 310]
+_WINDOW_SIZE = 1280, 720
+_TITLE_BAR_HEIGHT = 40
+_PANEL_WIDTHS = [240, 730, 310]
 
 
 class MainWindow(QMainWindow):
+    """The window, with the data and settings on the left, the tabs in the middle and the selected sample at right."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.router = session, FileRouter(session, self)
@@ -46,7 +48,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self, session, self.router, self.tabs, self.project_actions)
         self.trouble, self._trouble_text = Banner("projectLabel", tr("Project")), ""
         self.data, self.classes, self.settings = DataPanel(session), ClassesPanel(session), SettingsPanel(session)
-        self.sample = SamplePanel(session, self.menus.choose_samples)
+        self.sample = SamplePanel(session, self.menus.choose_files_to_classify)
         self.message, self.advice, self.status = MessageBanner(session), AdviceBanner(session), StatusPanel(session)
         self._advice_place = boxed(column(self.advice))
         self._centre = boxed(
@@ -71,10 +73,11 @@ class MainWindow(QMainWindow):
         session.retitled.connect(self._show_title)
         session.saver.changed.connect(self._show_trouble)
         session.dataset_changed.connect(self._show_trouble)
-        self.tabs.currentChanged.connect(self._make_room)
+        self.tabs.currentChanged.connect(self._fit_panels_to_tab)
         self._show_title()
 
     def follow_scheme(self) -> None:
+        """Apply the preferred theme again, for when the system's colour scheme has changed."""
         apply_theme(self.session.preferences.get("appearance", "System"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -108,9 +111,9 @@ class MainWindow(QMainWindow):
             self.router.receive(mime)
 
     def _zones_for(self, mime: QMimeData) -> Iterator[Zone]:
-        """Only those that make sense for what is being dragged."""
+        """Yield the drop zones that make sense for what is being dragged."""
         router, paths = self.router, local_files(mime)
-        kind = kind_of(paths)
+        kind = kind_of_paths(paths)
         teaches = self.session.teaching.takes_pictures and kind in ("pictures", "folders")
         if teaches:
             moves = isinstance(mime, DraggedPictures) and mime.own
@@ -158,12 +161,12 @@ class MainWindow(QMainWindow):
         footer = row(save, menu_button(tr("Export"), self.menus.export))
         footer.setContentsMargins(8, 0, 8, 4)
         panel = boxed(column(scrolling(boxed(body)), footer, spacing=2))
-        panel.setMinimumWidth(_WIDTHS[0])
+        panel.setMinimumWidth(_PANEL_WIDTHS[0])
         return panel
 
     def _restore_layout(self) -> None:
-        self.resize(*_SIZE)
-        self._splitter.setSizes(_WIDTHS)
+        self.resize(*_WINDOW_SIZE)
+        self._splitter.setSizes(_PANEL_WIDTHS)
         if geometry := self.session.preferences.get("geometry"):
             self.restoreGeometry(geometry)
         elif self._is_tight(self.screen().availableSize()):
@@ -172,11 +175,12 @@ class MainWindow(QMainWindow):
             self._splitter.restoreState(panels)
 
     def _is_tight(self, screen: QSize) -> bool:
-        """Whether the window can fit that screen, but not at its usual size and under a title bar."""
-        too_small = screen.width() < self.width() or screen.height() < self.height() + _TITLE_BAR
+        """Return whether the window can fit that screen, but not at its usual size and under a title bar."""
+        too_small = screen.width() < self.width() or screen.height() < self.height() + _TITLE_BAR_HEIGHT
         return too_small and screen.width() >= self.minimumSizeHint().width()
 
-    def _make_room(self) -> None:
+    def _fit_panels_to_tab(self) -> None:
+        """Hide the right-hand panel and the advice while the current tab needs their room."""
         for part in (self.sample, self._advice_place):
             part.setVisible(not self.tabs.fills_window)
 
@@ -187,7 +191,7 @@ class MainWindow(QMainWindow):
         ReadingsDialog(self, error, partial(self.session.open, origin)).open()
 
     def _show_trouble(self) -> None:
-        """A notice that the user has dismissed stays away until its text changes."""
+        """Update the banner about unsaved work or missing pictures. Once dismissed, it returns only with new text."""
         notice = self.project_actions.trouble()
         if (text := notice.text if notice else "") != self._trouble_text:
             self._trouble_text = text
@@ -196,6 +200,6 @@ class MainWindow(QMainWindow):
 
 
 def _accept_as_copy(event: QDropEvent) -> None:
-    """Accepting a proposed move would let the file manager delete the user's file."""
+    """Accept a drag as a copy, because a move would let the file manager delete the user's file."""
     event.setDropAction(Qt.DropAction.CopyAction)
     event.accept()

@@ -14,7 +14,6 @@ from nbgui.core.io.downloads import DOWNLOADS, fetch
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.project.opening import PILE, TAUGHT
 from nbgui.ui import dialogs, exports
-from nbgui.ui.exports import export_model_as_onnx
 from nbgui.ui.file_router import FileRouter
 from nbgui.ui.language import language_menu
 from nbgui.ui.manual import show_manual
@@ -27,10 +26,12 @@ from nbgui.ui.widgets.plot import Plot, ask_export
 from nbgui.ui.widgets.text import escape_mnemonics
 
 _Key = QKeySequence.StandardKey
-_SAMPLE_PILE = f"{PILE}fashion"
+_SAMPLE_PILE_ORIGIN = f"{PILE}fashion"
 
 
 class Menus:
+    """The menu bar's contents. The side panel's buttons share `open`, `samples`, `export` and `save_model`."""
+
     def __init__(
         self, window: QMainWindow, session: Session, router: FileRouter, tabs: Tabs, project: ProjectActions
     ) -> None:
@@ -52,12 +53,12 @@ class Menus:
         )
         self._labels = item(tr("Your &labels as CSV…"), project.export_labels)
         self._pack = item(tr("Pac&k of the project and its pictures…"), project.export_pack)
-        self._onnx = item(tr("Model as &ONNX…"), lambda: export_model_as_onnx(session, window))
+        self._onnx = item(tr("Model as &ONNX…"), lambda: exports.export_model_as_onnx(session, window))
         self._plots = [
             item(tr("Plot as &PNG…"), partial(self._export_plot, ".png")),
             item(tr("Plot as &SVG…"), partial(self._export_plot, ".svg")),
         ]
-        self._views = [item("", partial(self._show_view, place), f"Ctrl+{place + 1}") for place in range(9)]
+        self._tab_actions = [item("", partial(self._show_tab, place), f"Ctrl+{place + 1}") for place in range(9)]
         self.export.addActions([self._report, self._answers, self._labels, self._pack, self._onnx, *self._plots])
         for menu in (self._file_menu(), self._edit_menu(), self._samples_menu(), self._view_menu(), self._help_menu()):
             window.menuBar().addMenu(menu)
@@ -68,10 +69,10 @@ class Menus:
             session.dataset_changed,
             session.answering.changed,
         ):
-            signal.connect(self._enable)
-        self._enable()
+            signal.connect(self._update_actions)
+        self._update_actions()
 
-    def choose_samples(self) -> None:
+    def choose_files_to_classify(self) -> None:
         if paths := dialogs.ask_files(self._window, tr("Classify"), dialogs.SAMPLES):
             self._router.classify(paths)
 
@@ -105,7 +106,7 @@ class Menus:
         menu.addSeparator()
         menu.addActions([self._add_unlabelled, self._import, *self._missing])
         menu.addSeparator()
-        menu.addAction(item(tr("&Classify pictures or rows…"), self.choose_samples, "Ctrl+I"))
+        menu.addAction(item(tr("&Classify pictures or rows…"), self.choose_files_to_classify, "Ctrl+I"))
         menu.addAction(item(tr("Classify a fo&lder…"), classify_folder, "Ctrl+Shift+I"))
         menu.addSeparator()
         menu.addActions([self._save_project, self.save_model, self.export.menuAction()])
@@ -138,7 +139,7 @@ class Menus:
 
     def _view_menu(self) -> QMenu:
         menu, session = QMenu(tr("&View"), self._window), self._session
-        menu.addActions(self._views)
+        menu.addActions(self._tab_actions)
         menu.addSeparator()
         menu.addAction(self._item(tr("La&rger tiles"), partial(session.thumbnails.resize_by, 1), "Ctrl++", "Ctrl+="))
         menu.addAction(self._item(tr("&Smaller tiles"), partial(session.thumbnails.resize_by, -1), "Ctrl+-"))
@@ -173,7 +174,7 @@ class Menus:
         )
         dialogs.offer_choices(self._window, tr("About nbgui"), text, {})
 
-    def _enable(self) -> None:
+    def _update_actions(self) -> None:
         session, project = self._session, self._session.project
         has_file, has_pictures = bool(project and project.origin), session.teaching.takes_pictures
         for items, enabled in (
@@ -188,11 +189,11 @@ class Menus:
             for item in items:
                 item.setEnabled(enabled)
         offered = self._tabs.offered
-        for place, item in enumerate(self._views):
+        for place, item in enumerate(self._tab_actions):
             item.setVisible(place < len(offered))
             item.setText(self._tabs.tabText(offered[place]) if place < len(offered) else "")
 
-    def _show_view(self, place: int) -> None:
+    def _show_tab(self, place: int) -> None:
         for index in self._tabs.offered[place : place + 1]:
             self._tabs.setCurrentIndex(index)
 
@@ -200,7 +201,7 @@ class Menus:
         self.recent.clear()
         for origin in self._session.preferences.recent:
             self.recent.addAction(
-                action(self.recent, escape_mnemonics(_title(origin)), partial(self._session.open, origin))
+                action(self.recent, escape_mnemonics(_recent_title(origin)), partial(self._session.open, origin))
             )
         if self.recent.isEmpty():
             self.recent.addAction(tr("Nothing yet")).setEnabled(False)
@@ -246,11 +247,12 @@ class Menus:
 
 
 def _sample_titles() -> dict[str, str]:
+    """Return the translated title of each bundled data set, by its origin, in the menu's order."""
     first, *others = ((name, tr(title)) for name, title in SAMPLES.items())
-    return dict([first, (_SAMPLE_PILE, tr("Fashion, without its labels")), *others])
+    return dict([first, (_SAMPLE_PILE_ORIGIN, tr("Fashion, without its labels")), *others])
 
 
-def _title(origin: str) -> str:
+def _recent_title(origin: str) -> str:
     path = Path(origin.removeprefix(PILE))
     if not path.is_absolute():
         return _sample_titles().get(origin, origin.removeprefix(TAUGHT))

@@ -1,4 +1,4 @@
-"""What the window does with a project as a whole: save it elsewhere, find its pictures, take labels in and out."""
+"""Actions on a whole project: saving it elsewhere, finding its pictures, importing labels, and exporting."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +21,8 @@ from nbgui.ui.session import Notice, Session
 
 
 class ProjectActions:
+    """The handlers of the menu items and banner buttons that act on a whole project."""
+
     def __init__(self, session: Session, window: QWidget) -> None:
         self._session, self._window = session, window
         session.opener.data_missing.connect(self._offer_to_find)
@@ -28,13 +30,13 @@ class ProjectActions:
     def trouble(self) -> Notice | None:
         """Return a notice of work that is not saved, or else of pictures that have changed or are missing."""
         session = self._session
-        if session.saver.trouble and (unsafe := session.saver.unsafe):
+        if session.saver.trouble and (unsaved := session.saver.unsafe):
             text = tr(
                 "Your work on “{name}” is not saved yet. {reason} nbgui keeps it, and keeps trying.",
-                name=unsafe[0].name,
+                name=unsaved[0].name,
                 reason=session.saver.trouble,
             )
-            return Notice(text, "bad", button=tr("Save as…"), act=partial(self.save_as, unsafe[0]))
+            return Notice(text, "bad", button=tr("Save as…"), act=partial(self.save_as, unsaved[0]))
         if session.project and (text := session.project.samples.changed_warning):
             return Notice(text, "warning", button=tr("Keep the labels"), act=session.teaching.keep_withheld_labels)
         if session.project and (count := len(session.project.samples.absences.missing)):
@@ -46,10 +48,10 @@ class ProjectActions:
             return Notice(text, "warning", button=tr("Find the pictures…"), act=self.find_pictures)
         return None
 
-    def save_as(self, left: Project | None = None, then: Callable[[], object] = lambda: None) -> None:
-        """Save the open project, or one that was left unsaved, to a file that the user names."""
+    def save_as(self, project: Project | None = None, then: Callable[[], object] = lambda: None) -> None:
+        """Save `project`, by default the open one, to a file that the user names, and call `then` on success."""
         session = self._session
-        if (named := left or session.project) is None:
+        if (named := project or session.project) is None:
             return
         name = named.name + PROJECT_SUFFIX
         if not (path := dialogs.ask_save_path(self._window, tr("Save the project"), name, tr("nbgui project"))):
@@ -58,7 +60,7 @@ class ProjectActions:
 
         def done(saved: Project) -> None:
             if session.project and session.project.file == snapshot.file:
-                session.note(continued_in(saved, snapshot, session.project))
+                session.revise_quietly(continued_in(saved, snapshot, session.project))
                 session.retitle(saved.name)
                 session.runs.flush(even_if_saved=True)
                 session.preferences.note_opened(saved.origin)
@@ -70,7 +72,7 @@ class ProjectActions:
         session.jobs.start("save", partial(save_as, snapshot, path), done, title=tr("Saving"), queue=True)
 
     def find_pictures(self, origin: str = "") -> None:
-        """Look for what is missing from the open project, or from one that could not be opened."""
+        """Ask for a folder, and search it for the missing files of the project at `origin`, or of the open one."""
         session = self._session
         origin = origin or (session.project.origin if session.project else "")
         if not (folder := dialogs.ask_folder(self._window, tr("A folder to look in"))):
@@ -94,8 +96,8 @@ class ProjectActions:
             return find_samples(project, read_label_table(path, progress=progress), path.resolve().parent)
 
         def apply(result: tuple[dict[str, str], tuple[Skipped, ...]]) -> None:
-            if session.teaching.take_labels(result[0]):
-                session.told.emit(_about_import(len(result[0]), result[1]))
+            if session.teaching.import_labels(result[0]):
+                session.told.emit(_import_notice(len(result[0]), result[1]))
 
         session.jobs.start("add", read, apply, title=tr("Reading labels"), queue=True)
 
@@ -104,13 +106,15 @@ class ProjectActions:
             self._export(path, lambda project, _: write_labels(project, path))
 
     def export_pack(self) -> None:
+        """Ask for a file, and write a zip archive of the project, its current run and its pictures."""
+
         def write(project: Project, progress: Progress) -> None:
-            save_model()
+            save_run()
             write_pack(project, path, progress)
 
         name = f"{self._session.title}.zip"
         if chosen := dialogs.ask_save_path(self._window, tr("Export a pack"), name, tr("Zip archive")):
-            path, save_model = chosen, self._session.runs.saving()
+            path, save_run = chosen, self._session.runs.save_function()
             self._export(path, write)
 
     def _export(self, path: Path, write: Callable[[Project, Progress], object]) -> None:
@@ -122,7 +126,7 @@ class ProjectActions:
         self._session.told.emit(Notice(reason, "bad", button=tr("Find the data…"), act=find))
 
 
-def _about_import(applied: int, unknown: tuple[Skipped, ...]) -> Notice:
+def _import_notice(applied: int, unknown: tuple[Skipped, ...]) -> Notice:
     if not unknown:
         return Notice(tr_count("Read {count:,} label.", "Read {count:,} labels.", applied), "good")
     text = tr_count(

@@ -18,12 +18,15 @@ from nbgui.ui.panels.working import WorkingPanel
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import set_tab_visible
 
-_LEAST_SIZE = 480, 280
-"""Left to itself, a tab widget asks for the room of its largest page, even while that page is hidden."""
+_MINIMUM_SIZE = 480, 280
+"""The tabs' minimum size. Without one, a tab widget asks for the room of its largest page, even a hidden one."""
 
 
 class Tabs(QTabWidget):
-    """`with_working` is the widget to place: the tabs, above a table's Working."""
+    """The tab widget in the middle of the window, which shows only the tabs that apply to what is open.
+
+    The widget to put in a layout is `with_working`: a splitter with the tabs above a table's Working panel.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -49,23 +52,23 @@ class Tabs(QTabWidget):
             self._named[name] = panel
             self.addTab(panel, title)
         self.setAccessibleName(tr("Views"))
-        self.setMinimumSize(*_LEAST_SIZE)
+        self.setMinimumSize(*_MINIMUM_SIZE)
         self.with_working = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.with_working.addWidget(self)
         self.with_working.addWidget(self.working)
         self.with_working.setStretchFactor(0, 1)
 
-        session.opened.connect(self._greet)
-        session.pile.replaced.connect(self._arrange)
+        session.opened.connect(self._choose_first_tab)
+        session.pile.replaced.connect(self._update_tabs)
         self.pile.wanted.connect(lambda: self.setCurrentWidget(self.pile))
-        session.answering.changed.connect(self._arrange)
-        session.model_changed.connect(self._arrange)
-        self.currentChanged.connect(self._arrange)
+        session.answering.changed.connect(self._update_tabs)
+        session.model_changed.connect(self._update_tabs)
+        self.currentChanged.connect(self._update_tabs)
         session.answering.arrived.connect(lambda: self.setCurrentWidget(self.answers))
         session.test_filtered.connect(lambda: self.setCurrentWidget(self.evaluated))
         session.selection.feature_opened.connect(lambda: self.setCurrentWidget(self.distributions))
-        session.selection.given.connect(self._show_own_sample)
-        self._arrange()
+        session.selection.external_selected.connect(self._reveal_sample_panel)
+        self._update_tabs()
 
     @property
     def fills_window(self) -> bool:
@@ -79,7 +82,7 @@ class Tabs(QTabWidget):
 
     @property
     def current_name(self) -> str:
-        """A word for the tab in front that is the same in every language and release."""
+        """The name of the tab in front, which is the same in every language and release."""
         return next(name for name, panel in self._named.items() if panel is self.currentWidget())
 
     def show_named(self, name: str) -> None:
@@ -87,8 +90,8 @@ class Tabs(QTabWidget):
         if (panel := self._named.get(name)) is not None and self.isTabVisible(self.indexOf(panel)):
             self.setCurrentWidget(panel)
 
-    def _greet(self) -> None:
-        self._arrange()
+    def _choose_first_tab(self) -> None:
+        self._update_tabs()
         if self._session.dataset is None:
             self.setCurrentWidget(self.distributions)
         elif self._session.is_pile:
@@ -98,12 +101,12 @@ class Tabs(QTabWidget):
         elif self.currentWidget() not in (self.distributions, self.results):
             self.setCurrentWidget(self.evaluated)
 
-    def _show_own_sample(self) -> None:
+    def _reveal_sample_panel(self) -> None:
         """Leave a tab that hides the right-hand panel."""
         if self.fills_window:
             self.setCurrentWidget(self.distributions if self._session.is_pile else self.evaluated)
 
-    def _arrange(self) -> None:
+    def _update_tabs(self) -> None:
         session = self._session
         table = session.is_table
         self.setTabText(self.indexOf(self.evaluated), tr("Test rows") if table else tr("Test images"))
@@ -118,15 +121,15 @@ class Tabs(QTabWidget):
             self.answers: session.answering.answers is not None,
             self.camera: not table and (session.dataset is not None or session.model is not None),
         }
-        self._offer(applies, self.pile if is_pile else self.evaluated)
+        self._set_visible_tabs(applies, self.pile if is_pile else self.evaluated)
         self.pile_status.setVisible(is_pile or self.currentWidget() is self.pile)
         lists_rows = self.currentWidget() in (self.evaluated, self.training, self.answers)
         self.working.setVisible(session.is_table and session.model is not None and lists_rows)
 
-    def _offer(self, applies: dict[QWidget, bool], home: QWidget) -> None:
-        """Show the tabs that apply. If the one in front does not, `home` takes its place."""
-        set_tab_visible(self, home, True)
+    def _set_visible_tabs(self, applies: dict[QWidget, bool], fallback: QWidget) -> None:
+        """Show the tabs that apply. If the one in front does not, `fallback` takes its place."""
+        set_tab_visible(self, fallback, True)
         if not applies.get(self.currentWidget(), True):
-            self.setCurrentWidget(home)
+            self.setCurrentWidget(fallback)
         for panel, offered in applies.items():
             set_tab_visible(self, panel, offered)

@@ -1,4 +1,4 @@
-"""The answers for many of the user's files, and the ways to take them away."""
+"""The Answers tab: predictions for the user's own files, and the buttons that export them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ from nbgui.ui.widgets.text_table import Cell
 
 @dataclass(frozen=True, eq=False)
 class _AnswerListing(Listing):
-    """A picture that the user has labelled shows that label, as its export will, above a guess that differs."""
+    """A listing that captions a picture with the user's label, as its export will, above any differing prediction."""
 
     user_labels: Sequence[str | None] = field(kw_only=True)
     user_colours: Mapping[str, QColor] = field(kw_only=True)
@@ -41,6 +41,8 @@ class _AnswerListing(Listing):
 
 
 class AnswersPanel(QWidget):
+    """A browser of `session.answering`, which shows one batch of its answers at a time."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

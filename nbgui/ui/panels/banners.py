@@ -1,4 +1,4 @@
-"""Two strips of text: what has just happened, and what to do next."""
+"""The banners under the tabs: messages about what has just happened, and advice on what to do next."""
 
 from functools import partial
 
@@ -20,7 +20,7 @@ from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import row
 from nbgui.ui.widgets.text import Label, escape_mnemonics, named
 
-_GOOD_NEWS_MS = 8000
+_SUCCESS_TIMEOUT_MS = 8000
 
 
 class Banner(QWidget):
@@ -69,24 +69,24 @@ class Banner(QWidget):
 
 
 class MessageBanner(Banner):
-    """The latest thing that the session has told. Good news goes away by itself."""
+    """The banner for the session's latest notice. One that reports success goes away by itself."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("messageLabel", tr("Message"))
-        self._fading = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
-        self._fading.timeout.connect(self.dismiss)
-        session.told.connect(self._tell)
+        self._dismiss_timer = QTimer(self, singleShot=True, interval=_SUCCESS_TIMEOUT_MS)
+        self._dismiss_timer.timeout.connect(self.dismiss)
+        session.told.connect(self._show_message)
 
-    def _tell(self, notice: Notice | None) -> None:
+    def _show_message(self, notice: Notice | None) -> None:
         self.show_notice(notice)
         if notice and notice.tone == "good":
-            self._fading.start()
+            self._dismiss_timer.start()
         else:
-            self._fading.stop()
+            self._dismiss_timer.stop()
 
 
 class AdviceBanner(Banner):
-    """Says when the model is out of date and, after a weak result, offers better features."""
+    """The banner that suggests a next step: add a class, train again, download weights, or try stronger features."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("adviceLabel", tr("Advice"))
@@ -103,6 +103,7 @@ class AdviceBanner(Banner):
             signal.connect(self._refresh)
 
     def dismiss(self) -> None:
+        """Hide the advice, and give none on its topic again until something else is opened."""
         if self._topic is not None:
             self._declined.add(self._topic)
         super().dismiss()
@@ -112,7 +113,7 @@ class AdviceBanner(Banner):
         self.show_notice(None if self._topic in self._declined else notice)
 
     def _advice(self) -> tuple[str | None, Notice | None]:
-        """The advice, after the topic under which it can be declined. A warning has no topic."""
+        """Return the topic under which the advice can be declined, and the advice. A warning has no topic."""
         session = self._session
         if session.dataset is None:
             return None, self._missing_weights()
@@ -132,16 +133,16 @@ class AdviceBanner(Banner):
             session.jobs.busy("train") and session.settings.features != session.run.model.settings.features
         ):
             return None, None
-        return kind, self._offer(kind, session.dataset)
+        return kind, self._features_offer(kind, session.dataset)
 
     def _missing_weights(self) -> Notice | None:
         settings = self._session.settings
         if self._session.model is None or not needs_download(settings):
             return None
         words = tr("Download ({megabytes} MB)", megabytes=chosen_network(settings).megabytes)
-        return Notice(tr("This model needs the pretrained weights."), "warning", "", words, self._fetch)
+        return Notice(tr("This model needs the pretrained weights."), "warning", "", words, self._download_weights)
 
-    def _offer(self, kind: str, dataset: Dataset) -> Notice:
+    def _features_offer(self, kind: str, dataset: Dataset) -> Notice:
         settings = self._session.settings.with_features(kind)
         text = tr(
             "The “{features}” features should get more right. Training them takes {time}.",
@@ -150,15 +151,15 @@ class AdviceBanner(Banner):
         )
         download = tr("Download ({megabytes} MB) and train", megabytes=chosen_network(settings).megabytes)
         return Notice(
-            text, button=download if needs_download(settings) else tr("Try them"), act=partial(self._try, kind)
+            text, button=download if needs_download(settings) else tr("Try them"), act=partial(self._train_with, kind)
         )
 
-    def _try(self, kind: str) -> None:
+    def _train_with(self, kind: str) -> None:
         self._session.choose_features(kind)
         if not self._session.up_to_date:
             self._session.train(may_download=True)
 
-    def _fetch(self) -> None:
+    def _download_weights(self) -> None:
         session = self._session
 
         def ready(_: None) -> None:

@@ -1,4 +1,4 @@
-"""The classes with their counts and colours: rename, merge, remove, and drop pictures on them."""
+"""The list of classes in the side panel."""
 
 from functools import partial
 
@@ -15,10 +15,12 @@ from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label, escape_mnemonics, named
 from nbgui.ui.widgets.text_table import Cell, TextTable
 
-_ROWS_SHOWN = 10
+_MAX_VISIBLE_ROWS = 10
 
 
 class ClassesPanel(QWidget):
+    """The classes with their colours and counts. They can be added, renamed, merged, removed and given pictures."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -32,9 +34,9 @@ class ClassesPanel(QWidget):
         self._edit_button = button(tr("Edit"), lambda: None, tr("Rename, merge or remove the selected classes"))
         self.menu, self._merge_menu = QMenu(self), QMenu(tr("Merge into"), self)
         self._edit_button.setMenu(self.menu)
-        self._key = Label(tr("yours + the model’s"), "small")
-        self._key.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setLayout(column(self.table, self._key, row(self.add_button, self._edit_button)))
+        self._counts_legend = Label(tr("yours + the model’s"), "small")
+        self._counts_legend.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setLayout(column(self.table, self._counts_legend, row(self.add_button, self._edit_button)))
 
         self._rename = action(self.table, tr("Rename"), self._start_renaming, "F2", local=True)
         self._remove = action(
@@ -51,7 +53,7 @@ class ClassesPanel(QWidget):
         self._refresh()
 
     def drop_targets(self, window: QWidget) -> dict[int | None, QRect]:
-        """Where in the window each class on screen is; under None, where a new one can be made."""
+        """Return each visible class's rectangle in `window`, by label. The key None is for making a new class."""
 
         def placed(widget: QWidget, area: QRect) -> QRect:
             return (area & widget.visibleRegion().boundingRect()).translated(widget.mapTo(window, QPoint()))
@@ -75,9 +77,9 @@ class ClassesPanel(QWidget):
 
         same_classes = len(names) == self.table.cells.rowCount()
         self.table.show_cells([Cell(""), Cell("")], len(names), cell)
-        self.table.fit_height(_ROWS_SHOWN)
+        self.table.fit_height(_MAX_VISIBLE_ROWS)
         self.table.setVisible(bool(names))
-        self._key.setVisible(bool(names) and session.is_pile)
+        self._counts_legend.setVisible(bool(names) and session.is_pile)
         if same_classes and selected:
             self.table.selectRow(selected[0])
         self.add_button.setVisible(session.teaching.takes_pictures)
@@ -85,7 +87,7 @@ class ClassesPanel(QWidget):
         self._edit_button.setEnabled(bool(names))
 
     def _counts(self) -> list[tuple[str, str]]:
-        """The figure beside each class, and its tooltip."""
+        """Return the text of each class's count, and its tooltip."""
         session, pile = self._session, self._session.pile
         if session.is_pile:
             counts = worklist.class_counts(pile.labels, pile.guesses, len(session.classes))

@@ -1,4 +1,4 @@
-"""What is open, what was inferred in reading it, and the ways to change that."""
+"""The summary of the open data in the side panel, and the dialogs that change how the data is read."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,25 +20,87 @@ from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
 from nbgui.ui.widgets.picture_view import PictureView
 from nbgui.ui.widgets.text import ElidedLabel, Label, escape_mnemonics, tooltip_html
 
-_COLUMNS_LISTED = 400
-_SOURCES = {
+_MAX_COLUMNS_LISTED = 400
+_LABEL_SOURCE_TITLES = {
     None: translatable("Wherever nbgui finds them"),
     "folders": translatable("Each folder is a class"),
     "table": translatable("A table or list beside the pictures"),
     "names": translatable("The files' names, as in cat.12.jpg"),
     "none": translatable("Nowhere: these folders are not classes, and I will sort the pictures"),
 }
-_NAMED = {
+_LABEL_OPTION_TITLES = {
     "class_column": translatable("Class column"),
     "data_var": translatable("Variable of samples"),
     "label_var": translatable("Variable of labels"),
 }
-_LARGE, _SMALL = 84, 44
-_OFFERED_HERE = ("class_column", "columns", "labels_from", "data_var", "read_as", "shape", "turn", "levels")
-_ASKED = "asked about the class"
+_LARGE_PREVIEW_SIDE, _SMALL_PREVIEW_SIDE = 84, 44
+_OPTIONS_IN_DIALOGS = ("class_column", "columns", "labels_from", "data_var", "read_as", "shape", "turn", "levels")
+_ASKED_FOR_CLASS_KEY = "asked about the class"
 
 
-class RereadingDialog(QDialog):
+class DataPanel(QWidget):
+    """The name and summary of what is open, notes on what was inferred in reading it, and the dialogs' buttons."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._title = ElidedLabel(style="title")
+        self._summary = Label(style="small", wrap=True)
+        self.notes = Label(style="small", wrap=True)
+        self.notes.set_tone("warning")
+        self.columns_button = button(
+            tr("Columns…"),
+            lambda: self._open_dialog(ColumnsDialog),
+            tr("Choose the class column and each column's kind"),
+        )
+        self.labels_button = button(
+            tr("Labels…"),
+            lambda: self._open_dialog(LabelsDialog),
+            tr("Say where the classes come from, or that there are none"),
+        )
+        self.pictures_button = button(
+            tr("Pictures look wrong?"),
+            lambda: self._open_dialog(PicturesDialog),
+            tr("Turn, mirror, reshape or brighten them"),
+        )
+        buttons = row(self.columns_button, self.labels_button)
+        self.setLayout(column(self._title, self._summary, self.notes, buttons, self.pictures_button, spacing=4))
+        session.dataset_changed.connect(self._refresh)
+        session.model_changed.connect(self._refresh)
+        session.opener.ready.connect(self._ask_for_the_class)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, project, dataset = self._session, self._session.project, self._session.dataset
+        self._title.setText(session.title or tr("Nothing open"))
+        self._title.setToolTip(tooltip_html(project.origin if project else ""))
+        self._summary.set_text_or_hide(_summary(project) if project else tr("A saved model") if session.model else "")
+        noted = session.run.dataset if session.run and session.data_is_trained else dataset
+        self.notes.set_text_or_hide(
+            " ".join(with_remedies(note, _OPTIONS_IN_DIALOGS) for note in noted.notes) if noted else ""
+        )
+        read = project if project and project.origin and project.record.sources else None
+        self.columns_button.setVisible(bool(read and read.dataset.is_table))
+        self.labels_button.setVisible(bool(read and _has_label_choices(read)))
+        self.pictures_button.setVisible(bool(read and (may_be_pictures(read.dataset) or read.options.levels)))
+
+    def _open_dialog(self, dialog: Callable[[QWidget, Session, Project], QDialog]) -> None:
+        if self._session.project is not None:
+            dialog(self, self._session, self._session.project).open()
+
+    def _ask_for_the_class(self) -> None:
+        """Ask which column is the class, once for each data set with several candidates. Meanwhile the likeliest is."""
+        session, project = self._session, self._session.project
+        if not (project and project.origin) or session.recall(_ASKED_FOR_CLASS_KEY, False):
+            return
+        if question := class_question(project.dataset, project.options):
+            session.remember(_ASKED_FOR_CLASS_KEY, True)
+            session.ambiguous.emit(project.origin, question)
+
+
+class ReadOptionsDialog(QDialog):
+    """The base of the dialogs that edit a project's `ReadOptions`. Accepting a change reads the data again."""
+
     def __init__(self, parent: QWidget, session: Session, project: Project, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -48,11 +110,12 @@ class RereadingDialog(QDialog):
         self.refusal.hide()
         self.finished.connect(self.deleteLater)
 
-    def chosen(self, options: ReadOptions) -> ReadOptions:
-        """The options that the data was read with, changed as the dialog says."""
+    def chosen_options(self, options: ReadOptions) -> ReadOptions:
+        """Return `options` changed as the dialog says. An `NbguiError` is shown, and keeps the dialog open."""
         raise NotImplementedError
 
     def lay_out(self, *parts: Item) -> None:
+        """Set the dialog's layout: the parts, above the line for errors and the OK and Cancel buttons."""
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -61,7 +124,7 @@ class RereadingDialog(QDialog):
 
     def accept(self) -> None:
         try:
-            options = self.chosen(self._project.options)
+            options = self.chosen_options(self._project.options)
         except NbguiError as error:
             self.refusal.set_text_or_hide(str(error))
             return
@@ -70,14 +133,16 @@ class RereadingDialog(QDialog):
             self._session.open(self._project.origin, options, settings=self._session.settings)
 
 
-class ColumnsDialog(RereadingDialog):
+class ColumnsDialog(ReadOptionsDialog):
+    """The dialog for a table's class column, and for whether each other is a number, a category or left out."""
+
     def __init__(self, parent: QWidget, session: Session, project: Project) -> None:
         super().__init__(parent, session, project, tr("Columns"))
         table, class_name = project.dataset.train.table, project.dataset.class_column
-        self._before = {each.name: each.kind for each in table.columns[:_COLUMNS_LISTED]}
+        self._before = {each.name: each.kind for each in table.columns[:_MAX_COLUMNS_LISTED]}
         names = [class_name, *self._before] if class_name else []
         kinds = [(tr("Number"), "number"), (tr("Category"), "category"), (tr("Leave out"), "off")]
-        self.class_column = Choice(tr("Class column"), [(name, name) for name in names], self._spare_class_column, 14)
+        self.class_column = Choice(tr("Class column"), [(name, name) for name in names], self._disable_class_kind, 14)
         self.kinds = {name: Choice(tr("Kind of {name}", name=name), kinds, lambda _: None) for name in self._before}
         form = QFormLayout()
         if names:
@@ -89,62 +154,50 @@ class ColumnsDialog(RereadingDialog):
             form.addRow(label, choice)
         self.lay_out(scrolling(boxed(form)))
 
-    def chosen(self, options: ReadOptions) -> ReadOptions:
+    def chosen_options(self, options: ReadOptions) -> ReadOptions:
         target = self.class_column.value or options.class_column
         changed = {name: choice.value for name, choice in self.kinds.items() if choice.value != self._before[name]}
         kinds = tuple((name, kind) for name, kind in (dict(options.columns) | changed).items() if name != target)
         return replace(options, class_column=target, columns=kinds)
 
-    def _spare_class_column(self, chosen: str) -> None:
+    def _disable_class_kind(self, chosen: str) -> None:
         for name, choice in self.kinds.items():
             choice.setEnabled(name != chosen)
 
 
-def has_label_choices(project: Project) -> bool:
-    return _reads_files(project) or any(_values(project, option) for option in _NAMED)
+class LabelsDialog(ReadOptionsDialog):
+    """The dialog for where the labels come from: folders, a table, file names, a column or a variable."""
 
-
-def _reads_files(project: Project) -> bool:
-    return any(source.holds_files for source in project.record.sources)
-
-
-def _values(project: Project, option: str) -> list[str]:
-    """What the option is now, and what else the notes offer. A table's class column has a dialog of its own."""
-    if option == "class_column" and project.dataset.is_table and project.dataset.class_column:
-        return []
-    values = [getattr(project.options, option), *offered_values(project.dataset, option)]
-    return list(dict.fromkeys(filter(None, values)))
-
-
-class LabelsDialog(RereadingDialog):
     def __init__(self, parent: QWidget, session: Session, project: Project) -> None:
         super().__init__(parent, session, project, tr("Labels"))
         self.sources, form = QButtonGroup(self), QFormLayout()
         parts: list[Item] = []
         if _reads_files(project):
             parts.append(Label(tr("Where do the classes come from?"), "strong"))
-            for index, (source, words) in enumerate(_SOURCES.items()):
+            for index, (source, words) in enumerate(_LABEL_SOURCE_TITLES.items()):
                 choice = QRadioButton(tr(words))
                 choice.setChecked(source == project.options.labels_from)
                 self.sources.addButton(choice, index)
                 parts.append(row(choice, None))
         self.named: dict[str, Choice] = {}
-        for option, title in _NAMED.items():
-            if values := _values(project, option):
+        for option, title in _LABEL_OPTION_TITLES.items():
+            if values := _option_values(project, option):
                 offered = [(tr("As nbgui infers"), None), *((value, value) for value in values)]
                 self.named[option] = Choice(tr(title), offered, lambda _: None, 18)
                 self.named[option].set_value(getattr(project.options, option))
                 form.addRow(Label(tr(title)), self.named[option])
         self.lay_out(*parts, form, None)
 
-    def chosen(self, options: ReadOptions) -> ReadOptions:
+    def chosen_options(self, options: ReadOptions) -> ReadOptions:
         changes = {option: choice.value for option, choice in self.named.items()}
         if self.sources.buttons():
-            changes["labels_from"] = list(_SOURCES)[self.sources.checkedId()]
+            changes["labels_from"] = list(_LABEL_SOURCE_TITLES)[self.sources.checkedId()]
         return replace(options, **changes)
 
 
-class PicturesDialog(RereadingDialog):
+class PicturesDialog(ReadOptionsDialog):
+    """The dialog for how stored values become pictures: their shape, orientation, and black and white levels."""
+
     def __init__(self, parent: QWidget, session: Session, project: Project) -> None:
         super().__init__(parent, session, project, tr("Pictures look wrong?"))
         dataset, conventions = project.dataset, project.dataset.conventions
@@ -153,18 +206,18 @@ class PicturesDialog(RereadingDialog):
         self._offered = first.reshaped() if first else []
         self.arrangement = first
         self.shapes, self.table = QButtonGroup(self), QRadioButton(tr("They are not pictures, but the rows of a table"))
-        self._views = [PictureView(tr("Preview"), _LARGE) for _ in (first.previews if first else ())]
+        self._views = [PictureView(tr("Preview"), _LARGE_PREVIEW_SIDE) for _ in (first.previews if first else ())]
         levels = conventions.array_levels or conventions.whole_levels or conventions.float_levels
         self._levels = [f"{value:.7g}" for value in levels] if levels else ["", ""]
-        self.black, self.white = _field(tr("Black"), self._levels[0]), _field(tr("White"), self._levels[1])
+        self.black, self.white = _level_field(tr("Black"), self._levels[0]), _level_field(tr("White"), self._levels[1])
         hint = tr("The stored values that stand for black and white. Empty both to have them inferred.")
         fields = row(Label(tr("Black"), hint=hint), self.black, Label(tr("White"), hint=hint), self.white, None)
         self.lay_out(*(self._arranging_parts() if first else ()), fields, Label(hint, "small", wrap=True))
         if first:
             self._show(first)
-            self.resize(620, min(600, 290 + (_SMALL + 4) * len(self._offered)))
+            self.resize(620, min(600, 290 + (_SMALL_PREVIEW_SIDE + 4) * len(self._offered)))
 
-    def chosen(self, options: ReadOptions) -> ReadOptions:
+    def chosen_options(self, options: ReadOptions) -> ReadOptions:
         if self.table.isChecked():
             return replace(options, read_as="table", shape=None, order=None)
         if self.arrangement and (self._is_table or self.arrangement is not self._offered[0]):
@@ -180,7 +233,7 @@ class PicturesDialog(RereadingDialog):
             choice = QRadioButton(escape_mnemonics(arrangement.title))
             choice.setChecked(index == 0)
             self.shapes.addButton(choice, index)
-            views = [PictureView(tr("Preview"), _SMALL) for _ in arrangement.previews[:4]]
+            views = [PictureView(tr("Preview"), _SMALL_PREVIEW_SIDE) for _ in arrangement.previews[:4]]
             for view, pixels in zip(views, arrangement.previews, strict=False):
                 view.show_picture(pixels)
             choices.append(row(*views, choice, None, spacing=6))
@@ -215,70 +268,35 @@ class PicturesDialog(RereadingDialog):
             view.show_picture(pixels)
 
 
-def _field(name: str, text: str) -> QLineEdit:
-    field = QLineEdit(text)
-    field.setAccessibleName(name)
-    field.setMaximumWidth(110)
-    return field
-
-
-class DataPanel(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self._title = ElidedLabel(style="title")
-        self._summary = Label(style="small", wrap=True)
-        self.notes = Label(style="small", wrap=True)
-        self.notes.set_tone("warning")
-        self.columns_button = button(
-            tr("Columns…"), lambda: self._ask(ColumnsDialog), tr("Choose the class column and each column's kind")
-        )
-        self.labels_button = button(
-            tr("Labels…"),
-            lambda: self._ask(LabelsDialog),
-            tr("Say where the classes come from, or that there are none"),
-        )
-        self.pictures_button = button(
-            tr("Pictures look wrong?"), lambda: self._ask(PicturesDialog), tr("Turn, mirror, reshape or brighten them")
-        )
-        buttons = row(self.columns_button, self.labels_button)
-        self.setLayout(column(self._title, self._summary, self.notes, buttons, self.pictures_button, spacing=4))
-        session.dataset_changed.connect(self._refresh)
-        session.model_changed.connect(self._refresh)
-        session.opener.ready.connect(self._ask_for_the_class)
-        self._refresh()
-
-    def _refresh(self) -> None:
-        session, project, dataset = self._session, self._session.project, self._session.dataset
-        self._title.setText(session.title or tr("Nothing open"))
-        self._title.setToolTip(tooltip_html(project.origin if project else ""))
-        self._summary.set_text_or_hide(_summary(project) if project else tr("A saved model") if session.model else "")
-        noted = session.run.dataset if session.run and session.data_is_trained else dataset
-        self.notes.set_text_or_hide(
-            " ".join(with_remedies(note, _OFFERED_HERE) for note in noted.notes) if noted else ""
-        )
-        read = project if project and project.origin and project.record.sources else None
-        self.columns_button.setVisible(bool(read and read.dataset.is_table))
-        self.labels_button.setVisible(bool(read and has_label_choices(read)))
-        self.pictures_button.setVisible(bool(read and (may_be_pictures(read.dataset) or read.options.levels)))
-
-    def _ask(self, dialog: Callable[[QWidget, Session, Project], QDialog]) -> None:
-        if self._session.project is not None:
-            dialog(self, self._session, self._session.project).open()
-
-    def _ask_for_the_class(self) -> None:
-        """Once for each data set, where several columns could be the class. Meanwhile the likeliest is."""
-        session, project = self._session, self._session.project
-        if not (project and project.origin) or session.recall(_ASKED, False):
-            return
-        if question := class_question(project.dataset, project.options):
-            session.remember(_ASKED, True)
-            session.ambiguous.emit(project.origin, question)
-
-
 def _summary(project: Project) -> str:
     if project.is_pile:
         return tr_count("{count:,} picture", "{count:,} pictures", int((project.labels != REMOVED).sum()))
     summary = summaries.data_summary(project.dataset)
     unlabelled = 0 if project.is_table else int((project.labels == UNLABELLED).sum())
     return tr("{summary}; {count:,} with no label", summary=summary, count=unlabelled) if unlabelled else summary
+
+
+def _has_label_choices(project: Project) -> bool:
+    return _reads_files(project) or any(_option_values(project, option) for option in _LABEL_OPTION_TITLES)
+
+
+def _reads_files(project: Project) -> bool:
+    return any(source.holds_files for source in project.record.sources)
+
+
+def _option_values(project: Project, option: str) -> list[str]:
+    """Return a read option's current value, and the others that the data set's notes offer.
+
+    A table's class column gives none, because it has a dialog of its own.
+    """
+    if option == "class_column" and project.dataset.is_table and project.dataset.class_column:
+        return []
+    values = [getattr(project.options, option), *offered_values(project.dataset, option)]
+    return list(dict.fromkeys(filter(None, values)))
+
+
+def _level_field(name: str, text: str) -> QLineEdit:
+    field = QLineEdit(text)
+    field.setAccessibleName(name)
+    field.setMaximumWidth(110)
+    return field

@@ -1,4 +1,4 @@
-"""Checking the labels: doubtful ones to accept, keep or remove, and pictures that are there twice."""
+"""The Check labels tab: suspected label errors and duplicate pictures, to relabel, keep or remove."""
 
 from PySide6.QtWidgets import QTabBar
 
@@ -13,7 +13,7 @@ from nbgui.ui.widgets.layouts import LazyPanel, column, row
 from nbgui.ui.widgets.text import Label, Placeholder, named
 from nbgui.ui.widgets.text_table import Cell
 
-_DECISIONS: dict[Decision, str] = {
+_DECISION_CAPTIONS: dict[Decision, str] = {
     "accepted": translatable("✓ accepted"),
     "kept": translatable("✓ kept"),
     "moved": translatable("✓ moved"),
@@ -22,7 +22,10 @@ _DECISIONS: dict[Decision, str] = {
 
 
 class ReviewPanel(LazyPanel):
-    """The list stays as it is while the user works through it, however often the model is trained meanwhile."""
+    """A grid of the two checklists, doubtful labels and duplicates, with a button for each decision.
+
+    The lists stay as they are while the user works through them, however often the model is trained meanwhile.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -36,19 +39,19 @@ class ReviewPanel(LazyPanel):
         self.grid = named(SampleGrid("", session.thumbnails, own=True), "reviewGrid", tr("Pictures to check"))
         self.again_button = button(tr("Check again"), self._check)
         self._accept_button = button(tr("Accept suggestion (A)"), self.accept)
-        self._decisions = [
+        self._decision_buttons = [
             self._accept_button,
             button(tr("Keep (K)"), self.keep),
             button(tr("Remove (Del)"), self.remove),
         ]
-        decisions = row(*self._decisions, None, button(tr("Undo"), session.teaching.history.undo))
+        decisions = row(*self._decision_buttons, None, button(tr("Undo"), session.teaching.history.undo))
         parts = row(self.pages, None, self.again_button), self.summary, (self.grid, 1), decisions
         self._placeholder = Placeholder(self, column(*parts, margin=8))
         for act, keys in ((self.accept, ["A"]), (self.keep, ["K"]), (self.remove, ["Delete", "Backspace", "R"])):
             action(self, "", act, *keys, local=True)
         self.pages.currentChanged.connect(self._show_list)
         self.grid.picked.connect(self._pick)
-        session.opened.connect(self._start_afresh)
+        session.opened.connect(self._reset)
         session.dataset_changed.connect(self.grid.viewport().update)
         session.model_changed.connect(self.invalidate)
         session.activity_changed.connect(self.invalidate)
@@ -66,7 +69,7 @@ class ReviewPanel(LazyPanel):
     def _list(self) -> Checklist | None:
         return self.lists[self.pages.currentIndex()] if self.lists else None
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self._session.jobs.cancel("review")
         self.lists, self._started = None, False
         self._show_list()
@@ -77,10 +80,10 @@ class ReviewPanel(LazyPanel):
             self.lists, self._started = None, True
             self._show_list()
             self._session.jobs.start(
-                "review", lambda progress: check_labels(project, run, progress), self._take, title=tr("Checking")
+                "review", lambda progress: check_labels(project, run, progress), self._set_lists, title=tr("Checking")
             )
 
-    def _take(self, lists: tuple[Checklist, Checklist]) -> None:
+    def _set_lists(self, lists: tuple[Checklist, Checklist]) -> None:
         self.lists = lists
         self._show_list()
         if self.isVisible():
@@ -93,7 +96,7 @@ class ReviewPanel(LazyPanel):
             0, tr("Doubtful labels ({count:,})", count=doubts) if self.lists else tr("Doubtful labels")
         )
         self.pages.setTabText(1, tr("Duplicates ({count:,})", count=copies) if self.lists else tr("Duplicates"))
-        for each in self._decisions:
+        for each in self._decision_buttons:
             each.setEnabled(bool(checklist and checklist.entries))
         self._accept_button.setVisible(self.pages.currentIndex() == 0)
         if checklist is None:
@@ -107,13 +110,13 @@ class ReviewPanel(LazyPanel):
         if entries and self.isVisible():
             self.grid.go_to(0)
 
-    def _name(self, key: str | None) -> str | None:
+    def _class_name(self, key: str | None) -> str | None:
         return self._session.project.samples.edited.class_name(key) if self._session.project else None
 
     def _captions(self, entry: Entry) -> list[Cell]:
         project = self._session.project
         assert project is not None
-        name, suggested = self._name(entry.label) or tr("(removed)"), self._name(entry.suggested)
+        name, suggested = self._class_name(entry.label) or tr("(removed)"), self._class_name(entry.suggested)
         lines = [Cell(name, tr("Labelled {name}", name=name), self._session.colours([name])[0])]
         lines.append(
             Cell(f"→ {suggested}", tr("Suggested: {name}", name=suggested))
@@ -121,26 +124,30 @@ class ReviewPanel(LazyPanel):
             else Cell(entry.where, tone="muted")
         )
         decision = entry.decision(project)
-        return [*lines, Cell(tr(_DECISIONS[decision]), tone="good") if decision else Cell(entry.remark, tone="muted")]
+        return [
+            *lines,
+            Cell(tr(_DECISION_CAPTIONS[decision]), tone="good") if decision else Cell(entry.remark, tone="muted"),
+        ]
 
     def _pick(self, position: int) -> None:
         if checklist := self._list:
             entry = checklist.entries[position]
-            self._session.selection.ask(Query(checklist.pictures, entry.row, self._name(entry.label)))
+            self._session.selection.ask(Query(checklist.pictures, entry.row, self._class_name(entry.label)))
 
     def accept(self) -> None:
-        if entries := [entry for entry in self._selected() if self._name(entry.suggested)]:
-            self._session.teaching.decide({entry: entry.suggested for entry in entries})
+        """Move the selected pictures to their suggested classes, and go on to the next."""
+        if entries := [entry for entry in self._selected() if self._class_name(entry.suggested)]:
+            self._session.teaching.move_entries({entry: entry.suggested for entry in entries})
             self._advance()
 
     def keep(self) -> None:
         if entries := self._selected():
-            self._session.teaching.keep(entries)
+            self._session.teaching.keep_entries(entries)
             self._advance()
 
     def remove(self) -> None:
         if entries := self._selected():
-            self._session.teaching.decide(dict.fromkeys(entries))
+            self._session.teaching.move_entries(dict.fromkeys(entries))
             self._advance()
 
     def _selected(self) -> list[Entry]:

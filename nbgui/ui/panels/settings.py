@@ -1,4 +1,4 @@
-"""How the model is trained."""
+"""The training settings in the side panel."""
 
 from dataclasses import replace
 from functools import partial
@@ -24,13 +24,13 @@ from nbgui.ui.widgets.controls import Choice, button, number_box
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.text import Label, named, tooltip_html
 
-_LARGER_NETWORK = "pretrained/base"
+_LARGER_NETWORK_ENTRY = "pretrained/base"
 """The entry in the list of features that stands for pretrained features with the base network."""
-_ABOUT_LINES = 4
+_DESCRIPTION_LINES = 4
 
 
 class SettingsPanel(QWidget):
-    """The features, what they cost, Train, and the advanced settings folded away."""
+    """The choice of features with its cost, the Train button, and the advanced settings, which fold away."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -43,7 +43,9 @@ class SettingsPanel(QWidget):
         self._features_row = boxed(row(Label(tr("Features")), (self.features, 1)))
         self.about = Label(style="small", wrap=True)
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.about.setFixedHeight(_ABOUT_LINES * self.about.fontMetrics().lineSpacing())  # So nothing below it moves.
+        self.about.setFixedHeight(
+            _DESCRIPTION_LINES * self.about.fontMetrics().lineSpacing()
+        )  # So nothing below it moves.
 
         self._form = self._advanced_form()
         self._advanced = boxed(self._form)
@@ -75,7 +77,7 @@ class SettingsPanel(QWidget):
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(4)
         self.choices: dict[str, Choice] = {}
-        for name, (title, hint, options) in _choices().items():
+        for name, (title, hint, options) in _choice_settings().items():
             self.choices[name] = Choice(title, options, partial(self._set, name), 8)
             if name == "likelihood":  # Its words are too long for the form's second column.
                 form.addRow(row(Label(title, hint=hint), (self.choices[name], 1)))
@@ -103,7 +105,7 @@ class SettingsPanel(QWidget):
         self.advanced_button.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
 
     def _choose(self, entry: str) -> None:
-        if entry == _LARGER_NETWORK:
+        if entry == _LARGER_NETWORK_ENTRY:
             self._session.choose_features("pretrained", "base")
         else:
             self._session.choose_features(entry)
@@ -112,17 +114,18 @@ class SettingsPanel(QWidget):
         self._session.set_settings(replace(self._session.settings, **{name: value}))
 
     def _toggle_textbook(self) -> None:
+        """Switch between the settings of plain naive Bayes and the defaults, and train if that is needed."""
         self._session.bring_back(TEXTBOOK if self.textbook_button.isChecked() else self._session.default_settings())
 
     def _notice_download(self) -> None:
-        """A download is part of a longer job, and has no signal of its own."""
-        if self._awaited and not needs_download(self._awaited):
+        """Refresh once the weights have arrived: a download is part of a longer job, and has no signal of its own."""
+        if self._awaiting_weights and not needs_download(self._awaiting_weights):
             self._refresh()
 
     def _refresh(self) -> None:
         session, settings, dataset = self._session, self._session.settings, self._session.dataset
         table = session.is_table
-        self.features.set_value(_entry(settings))
+        self.features.set_value(_feature_entry(settings))
         for name, choice in self.choices.items():
             choice.set_value(getattr(settings, name))
         for box, value in (
@@ -145,11 +148,12 @@ class SettingsPanel(QWidget):
         self.textbook_button.setChecked(settings == TEXTBOOK)
         self.train_button.setEnabled(dataset is not None and dataset.can_train and not session.training)
         wanted = replace(settings, features="pretrained") if session.is_pile else settings
-        self._awaited: Settings | None = wanted if needs_download(wanted) else None
-        self.about.setText(self._describe())
+        self._awaiting_weights: Settings | None = wanted if needs_download(wanted) else None
+        self.about.setText(self._description())
         self.about.setToolTip(tooltip_html(self.about.text()))
 
-    def _describe(self) -> str:
+    def _description(self) -> str:
+        """Return the text under the list of features: what they are and, until they are trained, what they cost."""
         session = self._session
         if session.dataset is None or session.is_table:
             return summaries.settings_summary(session.model.settings) if session.model else ""
@@ -158,14 +162,14 @@ class SettingsPanel(QWidget):
         trained = session.run.model.settings if session.run and session.up_to_date else None
         used = pile_settings(session.settings) if session.is_pile else trained
         if session.settings.features == "auto" and used:
-            title, about = self._entries[_entry(used)]
+            title, about = self._entries[_feature_entry(used)]
             return tr("Using “{features}”. {about}", features=title, about=about)
         about = self._entries[self.features.value][1]
         if session.is_pile:
-            return f"{about}\n{self._cost(session.dataset)}" if needs_download(session.settings) else about
-        return about if session.up_to_date else f"{about}\n{self._cost(session.dataset)}"
+            return f"{about}\n{self._cost_text(session.dataset)}" if needs_download(session.settings) else about
+        return about if session.up_to_date else f"{about}\n{self._cost_text(session.dataset)}"
 
-    def _cost(self, dataset: Dataset) -> str:
+    def _cost_text(self, dataset: Dataset) -> str:
         settings = self._session.settings
         try:
             time = rough_duration(computing_seconds(dataset, settings, len(dataset.unlabelled or ())))
@@ -178,24 +182,24 @@ class SettingsPanel(QWidget):
         return tr("Training takes {time}.", time=time)
 
 
-def _entry(settings: Settings) -> str:
-    """Which entry in the list of features those settings are."""
+def _feature_entry(settings: Settings) -> str:
+    """Return the entry in the list of features that stands for those settings."""
     if settings.network and settings.features in ("auto", "pretrained"):
-        return _LARGER_NETWORK if settings.network == "base" else "pretrained"
+        return _LARGER_NETWORK_ENTRY if settings.network == "base" else "pretrained"
     return settings.features
 
 
 def _feature_entries() -> dict[str, tuple[str, str]]:
-    """Each entry in the list of features, with its title and a sentence about it."""
+    """Return the title and a description of each entry in the list of features, by its key."""
     return {
         "auto": (tr("Automatic"), tr("Chosen to suit the pictures.")),
         **{name: (tr(kind.title), tr(kind.cost)) for name, kind in KINDS.items()},
-        _LARGER_NETWORK: (tr("Larger network"), tr("The most accurate pretrained network, and the slowest.")),
+        _LARGER_NETWORK_ENTRY: (tr("Larger network"), tr("The most accurate pretrained network, and the slowest.")),
     }
 
 
-def _choices() -> dict[str, tuple[str, str, list[tuple[str, Any]]]]:
-    """For each setting that is picked from a list: its title, its tooltip and its options."""
+def _choice_settings() -> dict[str, tuple[str, str, list[tuple[str, Any]]]]:
+    """Return the title, tooltip and options of each setting that is picked from a list, by its field's name."""
     automatic = tr("Automatic"), None
     switch = [automatic, (tr("On"), True), (tr("Off"), False)]
     return {

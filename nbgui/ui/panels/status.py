@@ -1,4 +1,4 @@
-"""The accuracy with what qualifies it, and the progress of whatever is running."""
+"""The status bar."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
@@ -12,11 +12,13 @@ from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import boxed, row
 from nbgui.ui.widgets.text import ElidedLabel, Label, named, tooltip_html
 
-_STEPS = 1000
-_COPIES_JOB = "copies in the test"
+_PROGRESS_STEPS = 1000
+_LEAKAGE_CHANNEL = "copies in the test"
 
 
 class StatusPanel(QStatusBar):
+    """The accuracy with its context and warnings, and the progress of whatever is running."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -40,25 +42,27 @@ class StatusPanel(QStatusBar):
         session.jobs.changed.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
         for signal in (session.model_changed, session.settings_changed, session.activity_changed):
             signal.connect(self._show_accuracy)
-        session.model_changed.connect(self._look_for_copies)
+        session.model_changed.connect(self._find_leakage)
         self._show_progress()
 
     def add_estimate(self, estimate: QWidget) -> None:
-        """Whenever this widget is not hidden, it takes the accuracy's place: a pile has no other estimate."""
+        """Add the widget for a pile's estimated accuracy, which replaces the test accuracy unless it is hidden."""
         self._left.addWidget(estimate, 1)
         estimate.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Show the test accuracy only while the widget given to `add_estimate` is hidden."""
         if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
             self._figures.setVisible(event.type() == QEvent.Type.HideToParent)
         return False
 
-    def _look_for_copies(self) -> None:
+    def _find_leakage(self) -> None:
+        """Look for copies of training pictures among the test ones in the background, and update the warnings."""
         run, jobs = self._session.run, self._session.jobs
         if run is None or run.dataset.is_table:
-            jobs.cancel(_COPIES_JOB)
+            jobs.cancel(_LEAKAGE_CHANNEL)
         else:
-            jobs.start(_COPIES_JOB, lambda progress: find_leakage(run, progress), lambda _: self._show_accuracy())
+            jobs.start(_LEAKAGE_CHANNEL, lambda progress: find_leakage(run, progress), lambda _: self._show_accuracy())
 
     def _show_accuracy(self) -> None:
         session, run = self._session, self._session.run
@@ -69,9 +73,9 @@ class StatusPanel(QStatusBar):
         metrics, warnings = run and run.metrics, cautions(run) if run else ()
         self.context.setText(summaries.short_context(metrics) if metrics else "")
         self.context.setToolTip(tooltip_html(summaries.accuracy_context(metrics)) if metrics else "")
-        grave = run is not None and has_serious_cautions(run)
-        self.caution.setText(" ".join(("⚠",) * grave + warnings))
-        self.caution.set_tone("warning" if grave else "muted")
+        serious = run is not None and has_serious_cautions(run)
+        self.caution.setText(" ".join(("⚠",) * serious + warnings))
+        self.caution.set_tone("warning" if serious else "muted")
         self.caution.setToolTip(tooltip_html("\n\n".join(warnings)))
 
     def _show_progress(self) -> None:
@@ -80,5 +84,5 @@ class StatusPanel(QStatusBar):
             widget.setVisible(status is not None)
         if status is not None:
             self._task.setText(str(status))
-            self.bar.setRange(0, 0 if status.fraction is None else _STEPS)
-            self.bar.setValue(round((status.fraction or 0) * _STEPS))
+            self.bar.setRange(0, 0 if status.fraction is None else _PROGRESS_STEPS)
+            self.bar.setValue(round((status.fraction or 0) * _PROGRESS_STEPS))

@@ -1,4 +1,4 @@
-"""The state that the panels share."""
+"""The session: the state that the window's panels read, change and listen to."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -21,10 +21,13 @@ __all__ = ["Notice", "Session"]
 
 
 class Session(Workspace):
-    """The workspace, with a part for each job. What the panels call most is at hand here."""
+    """The `Workspace` together with the parts that act on it: opening, saving, training, selecting and so on.
+
+    The methods and properties that panels use most are repeated here from the parts.
+    """
 
     test_filtered = Signal(object)
-    """A `Filter` that the test grid should take and show."""
+    """A panel asks the grid of test samples to apply this `Filter` and come to the front."""
 
     def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
         super().__init__(preferences, parent)
@@ -63,6 +66,7 @@ class Session(Workspace):
         return self.trainer.up_to_date
 
     def why_no_results(self) -> str:
+        """Return the sentence that a panel shows in place of test results."""
         if self.is_pile:
             return tr("A pile has no test set: its spot check says how many answers are right.")
         if self.run is not None:

@@ -1,4 +1,4 @@
-"""Classifying many of the user's files at once."""
+"""Batch prediction for the files in the Answers tab."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,18 +19,22 @@ from nbgui.ui.session.workspace import Workspace
 
 
 class Answering(QObject):
-    """The answers follow the model and the user's labels: a new model classifies the same files again."""
+    """The holder of the predictions for files that the user asked to classify.
+
+    They are kept up to date with the model and the user's labels: a new model classifies the same files again.
+    """
 
     changed = Signal()
+    """`answers` has been replaced or cleared."""
     arrived = Signal()
-    """The first answers for newly given files are in."""
+    """The first answers for newly given files are ready."""
 
     def __init__(self, workspace: Workspace, runs: CurrentRun) -> None:
         super().__init__(workspace)
         self._workspace, self._runs = workspace, runs
         self._paths: Sequence[Path] = ()
         self._options = ReadOptions()
-        self._is_new = False
+        self._inputs_are_new = False
         self.answers: Answers | None = None
         workspace.opened.connect(self.clear)
         workspace.model_changed.connect(self._classify)
@@ -45,17 +49,18 @@ class Answering(QObject):
 
     @property
     def folder(self) -> Path | None:
-        """The folder that is being answered, if it is all that is."""
+        """The folder being classified; None unless it is the only input."""
         return self._paths[0] if len(self._paths) == 1 and self._paths[0].is_dir() else None
 
     def classify(self, paths: Sequence[Path], options: ReadOptions = ReadOptions()) -> None:
-        self._paths, self._options, self._is_new = paths, options, True
+        """Classify files and folders in place of the last ones, in the background, as soon as there is a model."""
+        self._paths, self._options, self._inputs_are_new = paths, options, True
         if self._runs.model is None:
             self._workspace.told.emit(Notice(tr("These will be classified as soon as there is a trained model.")))
         self._classify()
 
     def resume(self, paths: Sequence[Path]) -> None:
-        """Classify the files of an earlier session again, without their answers coming to the front."""
+        """Classify the files of an earlier session again, without emitting `arrived`."""
         self._paths, self._options = paths, ReadOptions()
         self._classify()
 
@@ -65,9 +70,9 @@ class Answering(QObject):
         self.changed.emit()
 
     def current(self) -> Callable[[Progress], Answers]:
-        """A job's work that gives the present model's answers under the present labels, shown yet or not."""
+        """Return a job function that gives the answers under the current model and labels, shown yet or not."""
         model, project = self._runs.model, self._workspace.project
-        paths, options, shown = self._paths, self._options, None if self._is_new else self.answers
+        paths, options, shown = self._paths, self._options, None if self._inputs_are_new else self.answers
 
         def answers(progress: Progress) -> Answers:
             if model is None or not paths:
@@ -90,21 +95,21 @@ class Answering(QObject):
             )
 
     def _show(self, answers: Answers) -> None:
-        is_new, self._is_new = self._is_new, False
+        is_new, self._inputs_are_new = self._inputs_are_new, False
         self.answers = answers if answers.batches else None
         self.changed.emit()
         if is_new:
-            self._workspace.told.emit(Notice.of_skipped(answers.skipped) if answers.skipped else None)
+            self._workspace.told.emit(Notice.from_skipped(answers.skipped) if answers.skipped else None)
             if answers.batches:
                 self.arrived.emit()
 
     def _fail(self, error: Exception) -> None:
-        """The answers on screen stay, and go on following the model."""
-        self._paths, self._is_new = [*map(Path, self.answers.inputs)] if self.answers else (), False
+        """Report the error, and go back to the files whose answers are on screen, so that those follow the model."""
+        self._paths, self._inputs_are_new = [*map(Path, self.answers.inputs)] if self.answers else (), False
         self._workspace.report(error)
 
     def _drop_stale(self) -> None:
-        """For when classifying again was cancelled, or there is no model left to do it."""
+        """Drop an earlier model's answers, where classifying again was cancelled or there is no model left."""
         if self.answers and self.answers.model is not self._runs.model and not self._workspace.jobs.busy("classify"):
             self.answers = None
             self.changed.emit()

@@ -12,16 +12,17 @@ from nbgui.core.models.model import Model, Run
 from nbgui.core.project.runs import Trained, lacks_values, renamed, save_run, with_run, with_values
 from nbgui.ui.session.workspace import Workspace
 
-CHANNEL = "keep model"
+SAVE_RUN_CHANNEL = "keep model"
 
 _RUNS_IN_MEMORY = 3
-_QUIET_MS = 4000
+_SAVE_DELAY_MS = 4000
 
 
 class CurrentRun(QObject):
-    """The only holder of runs. Either strategy hands its result to `adopt`.
+    """The only holder of runs. Supervised and semi-supervised training both hand their result to `adopt`.
 
-    A run is saved once it has stood for a few seconds. One that cannot be saved can always be trained again.
+    A run is saved once it and the labels have not changed for a few seconds. A failure to save it is not reported,
+    because it can always be trained again.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -29,9 +30,9 @@ class CurrentRun(QObject):
         self._workspace = workspace
         self._recent: tuple[Trained, ...] = ()
         self._run: Run | None = None
-        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
-        self._quiet.timeout.connect(self._save)
-        workspace.labels_changed.connect(self._postpone)
+        self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
+        self._save_timer.timeout.connect(self._save)
+        workspace.labels_changed.connect(self._postpone_save)
 
     @property
     def run(self) -> Run | None:
@@ -48,15 +49,15 @@ class CurrentRun(QObject):
         """The trainings that are still in memory. The current one is last."""
         return self._recent
 
-    def start_afresh(self, trained: Trained | None) -> None:
-        """Take the run that a project was opened with, and emit no signal.
+    def reset(self, trained: Trained | None) -> None:
+        """Start over with the run that a project was opened with, if any, and emit no signal.
 
         Training features that were too many to be saved with it are computed again in the background.
         """
         self._hold((trained,) if trained else ())
         self._workspace.jobs.cancel("saved values")
         if trained and lacks_values(trained.run):
-            done = partial(self._complete, trained)
+            done = partial(self._restore_features, trained)
             self._workspace.jobs.start("saved values", partial(with_values, trained.run), done, failed=id)
 
     def adopt(self, trained: Trained) -> None:
@@ -64,9 +65,9 @@ class CurrentRun(QObject):
         workspace = self._workspace
         assert workspace.project is not None
         earlier = (each for each in self._recent if each.run is not trained.run and not each.run.pseudo_labelled)
-        workspace.note(with_run(workspace.project, trained.run))
+        workspace.revise_quietly(with_run(workspace.project, trained.run))
         self._hold((*earlier, trained)[-_RUNS_IN_MEMORY:])
-        self._quiet.start()
+        self._save_timer.start()
         workspace.model_changed.emit()
 
     def clear(self) -> None:
@@ -74,17 +75,17 @@ class CurrentRun(QObject):
         if self._hold(()):
             self._workspace.model_changed.emit()
 
-    def follow_names(self) -> None:
+    def update_class_names(self) -> None:
         """Give the current run the names that the classes have now."""
         if self._hold(self._recent):
             self._workspace.model_changed.emit()
 
     def flush(self, even_if_saved: bool = False) -> None:
-        """Start saving the current run now, if it is waiting to be saved."""
-        if self._quiet.isActive() or even_if_saved:
+        """Start saving the current run now, if it is waiting to be saved or `even_if_saved` is true."""
+        if self._save_timer.isActive() or even_if_saved:
             self._save()
 
-    def saving(self) -> Callable[[], None]:
+    def save_function(self) -> Callable[[], None]:
         """Return a function that saves the current run in the open project's file, from any thread."""
         recent, project = self._recent, self._workspace.project
 
@@ -96,20 +97,20 @@ class CurrentRun(QObject):
         return save
 
     def _hold(self, recent: tuple[Trained, ...]) -> bool:
-        """Keep those trainings, and return whether `run` has changed."""
+        """Set `recent`, and return whether `run` has changed."""
         before, project = self._run, self._workspace.project
         self._recent, self._run = recent, renamed(recent[-1], project) if recent and project else None
         return self._run is not before
 
-    def _complete(self, trained: Trained, run: Run) -> None:
+    def _restore_features(self, trained: Trained, run: Run) -> None:
         if self._hold(tuple(replace(each, run=run) if each.run is trained.run else each for each in self._recent)):
             self._workspace.model_changed.emit()
 
     def _save(self) -> None:
-        self._quiet.stop()
-        save = self.saving()
-        self._workspace.jobs.start(CHANNEL, lambda _: save(), id, queue=True)
+        self._save_timer.stop()
+        save = self.save_function()
+        self._workspace.jobs.start(SAVE_RUN_CHANNEL, lambda _: save(), id, queue=True)
 
-    def _postpone(self) -> None:
-        if self._quiet.isActive():
-            self._quiet.start()
+    def _postpone_save(self) -> None:
+        if self._save_timer.isActive():
+            self._save_timer.start()

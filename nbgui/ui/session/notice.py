@@ -1,4 +1,4 @@
-"""Something to tell the user."""
+"""Messages to the user, as the window's banners show them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,14 +11,19 @@ from nbgui.ui.theme import Tone
 
 @dataclass(frozen=True)
 class Notice:
+    """A message for a banner, with an optional button."""
+
     text: str
     tone: Tone = "accent"
     details: str = ""
+    """A longer list, which a button opens where there is no `act`."""
     button: str = ""
     act: Callable[[], object] | None = None
+    """The function to call when the button, whose text is `button`, is pressed."""
 
     @classmethod
-    def of_skipped(cls, skipped: Sequence[Skipped]) -> "Notice":
+    def from_skipped(cls, skipped: Sequence[Skipped]) -> "Notice":
+        """Return a warning about files that could not be read."""
         if len(skipped) == 1:
             return cls(tr("Skipped {file}: {reason}", file=skipped[0].input, reason=skipped[0].reason), "warning")
         text = tr_count(
@@ -29,11 +34,11 @@ class Notice:
         return cls(text, "warning", "\n".join(f"{each.input}: {each.reason}" for each in skipped))
 
     @classmethod
-    def of_opening(cls, project: Project) -> "Notice | None":
-        """All that was amiss when the project was opened, if anything was."""
+    def from_opening(cls, project: Project) -> "Notice | None":
+        """Return one warning about all that was amiss when the project was opened, or None if nothing was."""
         notices = [cls(warning) for warning in project.opening_warnings]
         if project.skipped:
-            notices.append(cls.of_skipped(project.skipped))
+            notices.append(cls.from_skipped(project.skipped))
         if not notices:
             return None
         details = "\n".join(each.details for each in notices if each.details)

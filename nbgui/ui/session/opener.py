@@ -32,22 +32,25 @@ from nbgui.ui.session.saver import Saver
 from nbgui.ui.session.trainer import Trainer
 from nbgui.ui.session.workspace import Workspace
 
-_DIGESTS_AT_A_TIME = 250
+_DIGEST_BATCH_SIZE = 250
 
 
 @dataclass(frozen=True, eq=False)
 class _Opened:
+    """What was read: a project with its saved run, if it has one, or else the model of a model file."""
+
     project: Project | None = None
     trained: Trained | None = None
     model: Model | None = None
-    """A model file's."""
 
 
 class Opener(QObject):
+    """The part of the session that opens things, and reads the project again when its pictures are overwritten."""
+
     data_missing = Signal(str, str)
-    """A project whose array or table is not where it was, and a sentence that says so."""
+    """A project's array or table is not where it was. The arguments are the project's origin and a message."""
     ready = Signal()
-    """Every signal of an opening has been emitted."""
+    """Opening has finished, and its other signals have all been emitted."""
 
     def __init__(self, workspace: Workspace, trainer: Trainer, saver: Saver, runs: CurrentRun) -> None:
         super().__init__(workspace)
@@ -64,7 +67,11 @@ class Opener(QObject):
         remember: bool = True,
         otherwise: Callable[[], object] | None = None,
     ) -> None:
-        """If that fails, whatever was open stays open, and `otherwise` is called."""
+        """Open a path or another origin, such as a sample's name, in the background, and train if that is needed.
+
+        `settings` replace the project's own, and `remember` lists it among the recent files. If opening fails, whatever
+        was open stays open and `otherwise` is called, unless the user is asked how to read the data.
+        """
         workspace = self._workspace
         weights = workspace.default_settings().weights
 
@@ -78,7 +85,7 @@ class Opener(QObject):
             if remember:
                 name = opened.project.origin if opened.project else str(Path(origin).resolve())
                 workspace.preferences.note_opened(name)
-            self._show(opened, Path(origin).stem, settings)
+            self._make_current(opened, Path(origin).stem, settings)
 
         def failed(error: Exception) -> None:
             if isinstance(error, AmbiguousError) and error.readings:
@@ -99,13 +106,13 @@ class Opener(QObject):
         workspace.jobs.start("open", load, loaded, title=tr("Opening"), failed=failed)
 
     def open_dataset(self, dataset: Dataset, settings: Settings | None = None) -> None:
-        """Open data that has no file."""
+        """Open a data set that is already in memory and has no file."""
         self._workspace.jobs.cancel("open")
         self._workspace.told.emit(None)
-        self._show(_Opened(Project.of(dataset)), "", settings)
+        self._make_current(_Opened(Project.of(dataset)), "", settings)
 
     def reread(self) -> None:
-        """Open the open project again, for files that have come, gone or moved."""
+        """Read the open project again, to pick up files that have come, gone or moved."""
         if (project := self._workspace.project) and project.origin:
             self.open(project.origin, settings=self._workspace.settings, remember=False)
 
@@ -120,22 +127,23 @@ class Opener(QObject):
         if state == Qt.ApplicationState.ApplicationActive and workspace.project and len(workspace.project.record.files):
             workspace.jobs.start("check", partial(check_files, workspace.project), lambda _: None, failed=failed)
 
-    def _show(self, opened: _Opened, title: str, settings: Settings | None) -> None:
+    def _make_current(self, opened: _Opened, title: str, settings: Settings | None) -> None:
+        """Put what was read in place of what is open, emit the signals, and train if no run fits it."""
         workspace = self._workspace
         workspace.leaving.emit()
         self._runs.flush()
         workspace.jobs.cancel("train", "digests", "check")
-        if project := self._saver.hand_over(opened.project):
+        if project := self._saver.switch_to(opened.project):
             chosen = settings or workspace.default_settings(project.settings)
-            workspace.take(project.with_settings(chosen), project.name, chosen)
+            workspace.set_opened(project.with_settings(chosen), project.name, chosen)
         elif opened.model is not None:
-            workspace.take(opened.model, title, opened.model.settings)
-        self._trainer.start_afresh()
-        self._runs.start_afresh(opened.trained)
+            workspace.set_opened(opened.model, title, opened.model.settings)
+        self._trainer.reset()
+        self._runs.reset(opened.trained)
         workspace.opened.emit()
         for signal in (workspace.dataset_changed, workspace.model_changed, workspace.settings_changed):
             signal.emit()
-        if project is not None and (notice := Notice.of_opening(project)):
+        if project is not None and (notice := Notice.from_opening(project)):
             workspace.told.emit(notice)
         self.ready.emit()
         if not self._trainer.data_is_trained or (settings and not self._trainer.up_to_date):
@@ -143,7 +151,7 @@ class Opener(QObject):
         self.compute_digests()
 
     def compute_digests(self) -> None:
-        """Learn the content of the files that are known only by their paths, a few at a time."""
+        """Hash the picture files that have no digest yet, labelled ones first, in small background batches."""
         workspace = self._workspace
         if workspace.project is None:
             return
@@ -151,18 +159,18 @@ class Opener(QObject):
         labelled_first = chain((key for key in placed if key in files), (key for key in files if key not in placed))
         waiting = ((key, files[key]) for key in labelled_first if not files[key].digest)
 
-        def ask(_: None = None) -> None:
-            if batch := dict(islice(waiting, _DIGESTS_AT_A_TIME)):
-                workspace.jobs.start("digests", partial(with_digests, batch), take)
+        def hash_next_batch(_: None = None) -> None:
+            if batch := dict(islice(waiting, _DIGEST_BATCH_SIZE)):
+                workspace.jobs.start("digests", partial(with_digests, batch), store)
 
-        def take(done: dict[str, PictureFile]) -> None:
+        def store(done: dict[str, PictureFile]) -> None:
             if (project := workspace.project) is not None:
-                workspace.note(with_hashed(project, done))
+                workspace.revise_quietly(with_hashed(project, done))
                 self._saver.save()  # A second's worth at once would stall the window.
-                ask()
+                hash_next_batch()
 
         if workspace.project.record.files:
-            workspace.jobs.start("digests", lambda _: let_window_draw(), ask)
+            workspace.jobs.start("digests", lambda _: let_window_draw(), hash_next_batch)
 
 
 def _read(origin: str, options: ReadOptions | None, progress: Progress, unsaved: list[Project]) -> Project:

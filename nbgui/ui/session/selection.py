@@ -1,4 +1,4 @@
-"""The one sample and the one feature that every panel shows."""
+"""The selected sample, which every panel shows, and its explanation."""
 
 from dataclasses import replace
 from typing import Any
@@ -16,103 +16,110 @@ from nbgui.core.review.ordering import first_right, mixed
 from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.workspace import Workspace
 
-_SHOWN_SIDE = 640
+_BARE_PICTURE_SIDE = 640
 
 
 class Selection(QObject):
+    """The holder of the selected sample's `query` and `explanation`, which follow the model and the labels."""
+
     changed = Signal()
-    given = Signal()
-    """The user has brought a sample of their own."""
+    external_selected = Signal()
+    """The user has dropped, pasted or chosen a single picture to classify."""
     feature_opened = Signal(str, int)
-    """The name of a space of features, and the index of the one whose curves should be shown."""
+    """A panel asks for a feature's distributions to be shown. The arguments are its space's name and its index."""
 
     def __init__(self, workspace: Workspace, runs: CurrentRun) -> None:
         super().__init__(workspace)
         self._workspace, self._runs = workspace, runs
         self.query: Query | None = None
         self.explanation: Explanation | None = None
-        self.unanswered: Pixels | None = None
-        """The selected picture itself, while there is no model or its answer is withheld."""
+        self.bare_picture: Pixels | None = None
+        """The selected picture without an explanation, while there is no model or the prediction is withheld."""
         self.withheld = False
         self._classes: tuple[str, ...] = ()
-        self._outlasts = False
-        workspace.leaving.connect(self._leave)
+        self._is_external = False
+        workspace.leaving.connect(self._note_if_external)
         workspace.opened.connect(self._forget)
         workspace.dataset_changed.connect(self._follow_edits)
         workspace.model_changed.connect(self._follow_model)
 
     @property
     def picture(self) -> PictureExplanation | None:
-        """The explanation, for the views that only a picture has."""
+        """The explanation if it is of a picture, or else None."""
         return self.explanation if isinstance(self.explanation, PictureExplanation) else None
 
     @property
     def row(self) -> RowExplanation | None:
-        """The explanation, for the views that only a row has."""
+        """The explanation if it is of a table's row, or else None."""
         return self.explanation if isinstance(self.explanation, RowExplanation) else None
 
     @property
     def mixes_classes(self) -> bool:
-        """Whether grids of the data set's pictures open mixed, or in the files' order."""
+        """Whether grids of the data set's pictures start shuffled, rather than in the files' order."""
         return not self._workspace.is_table and self._workspace.preferences.get("grid_order") != "number"
 
     def ask(self, query: Query, *, withheld: bool = False) -> None:
-        """Select a sample. With `withheld` it is shown without an answer, which would sway a spot check."""
+        """Select a sample, and explain it in the background.
+
+        With `withheld` it is shown without its prediction, which would sway a spot check.
+        """
         self.query, self.withheld = query, withheld
         model, jobs = self._runs.model, self._workspace.jobs
         if model is None or withheld:
             jobs.start("explain", lambda _: _picture_of(query), lambda pixels: self._show(None, pixels))
-            self._show(None, self.unanswered)
+            self._show(None, self.bare_picture)
         else:
             jobs.start("explain", lambda _: explain(model, query), self._show, failed=self._fail)
 
-    def ask_own(self, query: Query) -> None:
+    def select_external(self, query: Query) -> None:
+        """Select a sample from outside the data set, and emit `external_selected`."""
         self.ask(query)
-        self.given.emit()
+        self.external_selected.emit()
 
-    def ask_sample(self, dataset: Dataset, samples: Samples, row: int) -> None:
+    def _select_labelled(self, dataset: Dataset, samples: Samples, row: int) -> None:
         self.ask(Query(samples.source, row, dataset.classes[samples.labels[row]]))
 
     def ask_fitted(self, run: Run, row: int) -> None:
-        """Select one of `run.fitted`. A propagated label is not shown as the picture's true class."""
+        """Select a row of `run.fitted`. A pseudo-label is not shown as the picture's true class."""
         source, label = run.fitted.source, run.model.classes[run.fitted.labels[row]]
         self.ask(Query(source, row, self._label_in_project(source, row) if run.pseudo_labelled else label))
 
     def adjust(self, **changes: Any) -> None:
-        """Look at the same sample in another way."""
+        """Explain the same sample again, with those fields of its `Query` changed."""
         if self.query is not None:
             self.ask(replace(self.query, **changes), withheld=self.withheld)
 
-    def _show(self, explanation: Explanation | None, unanswered: Pixels | None = None) -> None:
-        self.explanation, self.unanswered = explanation, unanswered
+    def _show(self, explanation: Explanation | None, bare_picture: Pixels | None = None) -> None:
+        self.explanation, self.bare_picture = explanation, bare_picture
         self.changed.emit()
 
     def _fail(self, error: Exception) -> None:
+        """Report the error, and go back to the last sample that the current model explained, if any."""
         if self.explanation is not None and self.explanation.model is not self._runs.model:
             self.explanation = None
         self.query = None if self.explanation is None else self.explanation.query
         self._show(self.explanation)
         self._workspace.report(error)
 
-    def _leave(self) -> None:
-        """Note whether the selection is a picture that the user brought, and not one of the project's."""
+    def _note_if_external(self) -> None:
+        """Note whether the selection is a picture from outside the project, before the project is closed."""
         query = self.query
         brought = query and query.truth is None and isinstance(query.source, Pictures)
-        self._outlasts = bool(query and brought and self._row_in_project(query.source, query.row) is None)
+        self._is_external = bool(query and brought and self._row_in_project(query.source, query.row) is None)
 
     def _forget(self) -> None:
-        """Drop the selection. A picture that the user brought stays, to be put to the next model of pictures."""
-        query = self.query if self._outlasts and not self._workspace.is_table else None
+        """Drop the selection. An external picture stays, to be classified by the next model of pictures."""
+        query = self.query if self._is_external and not self._workspace.is_table else None
         self.query = query and Query(query.source, query.row)
-        self.explanation, self.unanswered, self.withheld = None, None, False
+        self.explanation, self.bare_picture, self.withheld = None, None, False
 
     def _follow_edits(self) -> None:
-        truth = self._edited_truth()
+        truth = self._current_truth()
         if truth and self.query and truth != self.query.truth:
             self.adjust(truth=truth)
 
-    def _edited_truth(self) -> str | None:
-        """The class that the selected picture of the data set is in now."""
+    def _current_truth(self) -> str | None:
+        """Return the class that the selected picture is in now, if it is a labelled one of the project's."""
         return self._label_in_project(query.source, query.row) if (query := self.query) and query.truth else None
 
     def _row_in_project(self, source: Source, row: int) -> int | None:
@@ -127,19 +134,20 @@ class Selection(QObject):
         )
 
     def _follow_model(self) -> None:
+        """Explain the selection with the new model or, if there is none, select a correctly classified sample."""
         run, model, query = self._runs.run, self._runs.model, self.query
         before, self._classes = self._classes, model.classes if model else ()
         if query is not None:
             if before != self._classes:
                 renamed = dict(zip(before, self._classes, strict=True)) if len(before) == len(self._classes) else {}
-                truth = self._edited_truth() or (query.truth and renamed.get(query.truth, query.truth))
+                truth = self._current_truth() or (query.truth and renamed.get(query.truth, query.truth))
                 query = replace(query, truth=truth, label=None, versus=None)
             self.ask(query, withheld=self.withheld)
         elif run is not None and len(run.dataset.train):
             samples = run.dataset.evaluated or run.dataset.train
             rows = np.arange(len(samples))
             rows = mixed(samples.source, rows) if self.mixes_classes else rows
-            self.ask_sample(run.dataset, samples, first_right(rows, samples.labels, run.predictions))
+            self._select_labelled(run.dataset, samples, first_right(rows, samples.labels, run.predictions))
         else:
             self._workspace.jobs.cancel("explain")
             self._show(None)
@@ -147,6 +155,6 @@ class Selection(QObject):
 
 def _picture_of(query: Query) -> Pixels | None:
     try:
-        return query.source.view(query.row, _SHOWN_SIDE) if isinstance(query.source, Pictures) else None
+        return query.source.view(query.row, _BARE_PICTURE_SIDE) if isinstance(query.source, Pictures) else None
     except NbguiError:
         return None

@@ -1,4 +1,4 @@
-"""Changing a data set's classes and labels, with undo."""
+"""Editing the open project's classes and labels and adding pictures to it, with undo."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -34,8 +34,8 @@ from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.workspace import Workspace
 
 
-class _Change(QUndoCommand):
-    """It holds only what it changed, so undoing it leaves alone whatever another window has done since."""
+class _EditCommand(QUndoCommand):
+    """One step of undo. It holds only what it changed, so undoing it spares what another window has done since."""
 
     def __init__(self, text: str, apply: Callable[[EditChanges], None], before: Edits, changes: EditChanges) -> None:
         super().__init__(text.replace("&", "&&"))
@@ -49,41 +49,45 @@ class _Change(QUndoCommand):
 
 
 class Teaching(QObject):
-    """Classes are given by their index in the open project."""
+    """The part of the session through which the user's edits go, each as one step on the undo stack `history`.
+
+    A `label` argument is the index of a class in the open project.
+    """
 
     added = Signal()
-    """Pictures have come into the project."""
+    """Pictures have been added to the project."""
 
     def __init__(self, workspace: Workspace, runs: CurrentRun) -> None:
         super().__init__(workspace)
         self._workspace, self._runs = workspace, runs
-        self._taught: Project | None = None
+        self._previous_project: Project | None = None
         self.history = QUndoStack(self)
         self.history.setUndoLimit(500)
         workspace.leaving.connect(self._note_project)
-        workspace.opened.connect(self._start_afresh)
+        workspace.opened.connect(self._reset_history)
 
     @property
     def takes_pictures(self) -> bool:
+        """Whether a project of pictures is open, so that pictures can be added."""
         return self._workspace.project is not None and not self._workspace.is_table
 
     def add_class(self, name: str = "") -> int | None:
-        """The index of the new class; None where the name was refused. Without a name, one is made up."""
-        if not (name := self._checked(name or unused_name(self._project.classes))):
+        """Add a class, and return its index, or None if the name was refused. Without a name, one is made up."""
+        if not (name := self._checked_name(name or unused_name(self._project.classes))):
             return None
-        self._change(tr("add a class"), self._project.edits.with_class(name)[0])
+        self._push_edits(tr("add a class"), self._project.edits.with_class(name)[0])
         return self._project.classes.index(name)
 
     def rename(self, label: int, name: str) -> None:
         project = self._project
-        if (name := self._checked(name, label)) and name != project.classes[label]:
+        if (name := self._checked_name(name, label)) and name != project.classes[label]:
             edits = project.edits.changed(
                 EditChanges(names=dict.fromkeys(project.samples.edited.keys_of(label, project.edits), name))
             )
-            self._change(tr("rename to “{name}”", name=name), edits)
+            self._push_edits(tr("rename to “{name}”", name=name), edits)
 
     def merge(self, labels: Sequence[int], into: int | None) -> None:
-        """Merge the classes into one or, with None, remove them."""
+        """Merge the classes into the class `into` or, if that is None, remove them."""
         project = self._project
         keys = [
             key for label in labels if label != into for key in project.samples.edited.keys_of(label, project.edits)
@@ -92,31 +96,33 @@ class Teaching(QObject):
             text = tr_count("remove {count:,} class", "remove {count:,} classes", len(labels))
         else:
             text = tr_count("merge {count:,} class", "merge {count:,} classes", len(labels))
-        self._change(text, project.edits.merging(keys, self._key(into)))
+        self._push_edits(text, project.edits.merging(keys, self._class_key(into)))
 
     def label(self, rows: Sequence[int] | Rows, label: int) -> None:
         """Give rows of `project.pictures` a class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
         text = tr_count("label {count:,} picture", "label {count:,} pictures", len(rows))
-        self._change(text, self._project.labelling(rows, label), labelling=True)
+        self._push_edits(text, self._project.labelling(rows, label), labelling=True)
 
-    def take_labels(self, labels: dict[str, str]) -> bool:
-        """Give samples, by key, the classes of those names; and say whether that could be done."""
+    def import_labels(self, labels: dict[str, str]) -> bool:
+        """Apply a mapping from sample keys to class names, and return whether the project now has those labels."""
         try:
             edits = with_labels(self._project, labels)
         except NbguiError as error:
             self._workspace.report(error)
             return False
-        return self._change(tr("import labels"), edits) or edits == self._project.edits
+        return self._push_edits(tr("import labels"), edits) or edits == self._project.edits
 
     def forget_absent(self) -> None:
-        """Remove the missing pictures, and drop the labels that are held back."""
+        """Remove the missing pictures, and drop the withheld labels of overwritten ones."""
         project = self._project
         missing, withheld = project.samples.absences
-        self._change(_removing(len(missing) + len(withheld)), forgetting_absent(project))
+        self._push_edits(_remove_text(len(missing) + len(withheld)), forgetting_absent(project))
 
     def keep_withheld_labels(self) -> None:
         """Give the labels of overwritten pictures to what their files hold now."""
-        self._change(_keeping(len(self._project.samples.absences.withheld)), keeping_withheld_labels(self._project))
+        self._push_edits(
+            _keep_text(len(self._project.samples.absences.withheld)), keeping_withheld_labels(self._project)
+        )
 
     def draw_check(self, rows: Sequence[int] | Rows) -> None:
         """Add rows of `project.pictures` to the spot check. A draw cannot be undone, or it would not be random."""
@@ -126,31 +132,35 @@ class Teaching(QObject):
         """Move pictures of the open data set to a class's training pictures or, with None, remove them."""
         project, run = self._project, self._runs.run
         keys = [sample_key(pictures, row) for row in rows]
-        edits = project.placing(dict.fromkeys(keys, self._key(label)))
+        edits = project.placing(dict.fromkeys(keys, self._class_key(label)))
         if run and (label is None or project.classes[label] in run.model.classes):
             edits = edits.advising(disputed(project, run, keys))
-        self._change(_removing(len(rows)) if label is None else _moving(len(rows)), edits)
+        self._push_edits(_remove_text(len(rows)) if label is None else _move_text(len(rows)), edits)
 
     def teach(self, pictures: Pictures, rows: Sequence[int], own: bool, label: int | None) -> None:
-        """Make pictures on screen examples of a class, or of a new one. `own` ones belong to the data set."""
+        """Make pictures on screen examples of a class or, if `label` is None, of a new class.
+
+        With `own` they belong to the data set already, and are moved. Otherwise they are added.
+        """
         project = self._project
         if not own:
             files = partial(pasted.files_of, pictures, rows, picture_folder(project))
             self._add(files, label, guessed=label is not None)
         elif label is not None:
             self.place(pictures, rows, label)
-        elif name := self._checked(unused_name(project.classes)):
+        elif name := self._checked_name(unused_name(project.classes)):
             edits, key = project.edits.with_class(name)
             places = dict.fromkeys((sample_key(pictures, row) for row in rows), key)
-            self._change(tr("move to a new class"), project.placing(places, edits))
+            self._push_edits(tr("move to a new class"), project.placing(places, edits))
 
-    def decide(self, targets: Mapping[Entry, str | None]) -> None:
-        """Give entries of a checklist the classes with those keys; None removes them."""
-        text = _removing(len(targets)) if None in targets.values() else _moving(len(targets))
-        self._change(text, advised_edits(self._project, targets))
+    def move_entries(self, targets: Mapping[Entry, str | None]) -> None:
+        """Move entries of a checklist to the classes with those keys; None removes them."""
+        text = _remove_text(len(targets)) if None in targets.values() else _move_text(len(targets))
+        self._push_edits(text, advised_edits(self._project, targets))
 
-    def keep(self, entries: Sequence[Entry]) -> None:
-        self._change(_keeping(len(entries)), kept_edits(self._project, entries))
+    def keep_entries(self, entries: Sequence[Entry]) -> None:
+        """Confirm the labels of a checklist's entries, and put back any that were moved or removed."""
+        self._push_edits(_keep_text(len(entries)), kept_edits(self._project, entries))
 
     def add_files(self, paths: Sequence[Path], label: int | None, group: str | None = None) -> None:
         """Add pictures and folders to a class. With None, each folder becomes a class, and so do the loose files.
@@ -174,7 +184,7 @@ class Teaching(QObject):
         assert self._workspace.project is not None
         return self._workspace.project
 
-    def _key(self, label: int | None) -> str | None:
+    def _class_key(self, label: int | None) -> str | None:
         return None if label is None else self._project.samples.edited.place_of(label)
 
     def _add(
@@ -186,12 +196,16 @@ class Teaching(QObject):
         group: str | None = None,
         guessed: bool = False,
     ) -> None:
-        before, into = self._project, self._key(label)
+        """Read files in the background, and then add them to a class or, if `label` is None, to a new one.
+
+        `guessed` marks them as labelled after the user saw a prediction, so that they are never scored.
+        """
+        before, into = self._project, self._class_key(label)
         new_name = before.samples.edited.class_name(into) or new_name
 
         def prepared(addition: Addition) -> None:
             if addition.skipped:
-                self._workspace.told.emit(Notice.of_skipped(addition.skipped))
+                self._workspace.told.emit(Notice.from_skipped(addition.skipped))
             elif not addition.files:
                 self._workspace.told.emit(Notice(tr("There are no pictures there."), "warning"))
             if addition.files:
@@ -203,7 +217,10 @@ class Teaching(QObject):
     def _place_added(
         self, addition: Addition, into: str | None, unlabelled: bool, new_name: str, group: str | None, guessed: bool
     ) -> None:
-        """The class may have been removed, or its making undone, while the files were read: then it is made anew."""
+        """Put the files that `_add` has read into the class with the key `into`, as one step that can be undone.
+
+        If that class was removed, or its making undone, while the files were read, it is made anew.
+        """
         project, keys = addition.into(self._project)
         edits = project.edits
         if unlabelled:
@@ -211,26 +228,27 @@ class Teaching(QObject):
             # An earlier draw for the spot check says nothing of these pictures.
             project = project.changed(Changes(check=dict.fromkeys(project.record.check if keys else (), ABSENT)))
         elif project.samples.edited.class_name(into) is None:
-            if not (name := self._checked(unused_name(project.classes, new_name))):
+            if not (name := self._checked_name(unused_name(project.classes, new_name))):
                 return
             edits, into = edits.with_class(name)
         marks = EditChanges(
             groups=dict.fromkeys(keys, group) if group else {}, guessed=dict.fromkeys(keys * guessed, True)
         )
-        self._workspace.note(project)
+        self._workspace.revise_quietly(project)
         text = tr_count("add {count:,} picture", "add {count:,} pictures", len(keys))
-        if not self._change(text, project.placing(dict.fromkeys(keys, into), edits).changed(marks)):
+        if not self._push_edits(text, project.placing(dict.fromkeys(keys, into), edits).changed(marks)):
             self._workspace.revise(project)
         self.added.emit()
 
-    def _checked(self, name: str, label: int | None = None) -> str:
+    def _checked_name(self, name: str, label: int | None = None) -> str:
+        """Return the name as a class may have it or, after telling the user why it is refused, an empty string."""
         try:
             return checked_name(self._project.classes, name, label)
         except NbguiError as error:
             self._workspace.report(error)
             return ""
 
-    def _change(self, text: str, edits: Edits, labelling: bool = False) -> bool:
+    def _push_edits(self, text: str, edits: Edits, labelling: bool = False) -> bool:
         """Make those edits as one step that can be undone, and return whether anything was changed."""
         project = self._project
         if not (changes := edits.changes_since(project.edits)):
@@ -240,8 +258,8 @@ class Teaching(QObject):
         except ChangedPictures as error:
             self._workspace.report(error)
             return False
-        self._workspace.note(project.changed(Changes(files=digests)))
-        self.history.push(_Change(text, partial(self._apply, labelling), project.edits, changes))
+        self._workspace.revise_quietly(project.changed(Changes(files=digests)))
+        self.history.push(_EditCommand(text, partial(self._apply, labelling), project.edits, changes))
         return True
 
     def _apply(self, labelling: bool, changes: EditChanges) -> None:
@@ -249,28 +267,29 @@ class Teaching(QObject):
         self._workspace.revise(after, labelling=labelling)
 
     def _note_project(self) -> None:
-        self._taught = self._workspace.project
+        self._previous_project = self._workspace.project
 
-    def _start_afresh(self) -> None:
-        """The history, and pictures on their way in, outlast reading the same project again."""
-        before, now = self._taught, self._workspace.project
-        self._taught = None
+    def _reset_history(self) -> None:
+        """Clear the undo stack and cancel pending additions, unless the same project was only read again."""
+        before, now = self._previous_project, self._workspace.project
+        self._previous_project = None
         if not (before and now and now.origin and _identity(before) == _identity(now)):
             self._workspace.jobs.cancel("add")
             self.history.clear()
 
 
 def _identity(project: Project) -> tuple[object, ...]:
+    """Return what two readings of a project must share for one undo stack to serve both."""
     return project.origin, project.record.class_column, project.options.labels_from
 
 
-def _removing(count: int) -> str:
+def _remove_text(count: int) -> str:
     return tr_count("remove {count:,} picture", "remove {count:,} pictures", count)
 
 
-def _keeping(count: int) -> str:
+def _keep_text(count: int) -> str:
     return tr_count("keep {count:,} label", "keep {count:,} labels", count)
 
 
-def _moving(count: int) -> str:
+def _move_text(count: int) -> str:
     return tr_count("move {count:,} picture", "move {count:,} pictures", count)

@@ -1,4 +1,4 @@
-"""Small pictures for whatever is on screen, decoded off the window's thread."""
+"""Thumbnails for the grids, decoded off the window's thread."""
 
 from collections import OrderedDict
 from collections.abc import Callable
@@ -14,15 +14,18 @@ from nbgui.ui.session.workspace import Workspace
 
 TILE_SIDES = 64, 96, 144, 216
 
-_USUAL_SIDE = 96
+_DEFAULT_SIDE = 96
 _LARGE_SIDE = 3072
-_KEPT_AT_USUAL_SIDE = 800
-_WANTED = 200
-_AT_ONCE = 6
+_CACHE_SIZE_AT_DEFAULT_SIDE = 800
+_MAX_PENDING = 200
+_BATCH_SIZE = 6
 
 
 class Thumbnails(QObject):
+    """A least-recently-used cache of thumbnails, and the size of the tiles that show them."""
+
     ready = Signal()
+    """More thumbnails can be had from `get`, so views should repaint."""
     resized = Signal()
     """`side`, the size of the tiles in every grid, has changed."""
 
@@ -30,34 +33,40 @@ class Thumbnails(QObject):
         super().__init__(workspace)
         self._jobs, self._preferences = workspace.jobs, workspace.preferences
         remembered = str(self._preferences.get("tile_side"))
-        self.side = next((side for side in TILE_SIDES if str(side) == remembered), _USUAL_SIDE)
-        self._kept: OrderedDict[Path, QImage] = OrderedDict()
-        self._wanted: OrderedDict[Path, tuple[Pictures, int]] = OrderedDict()
+        self.side = next((side for side in TILE_SIDES if str(side) == remembered), _DEFAULT_SIDE)
+        self._cache: OrderedDict[Path, QImage] = OrderedDict()
+        self._pending: OrderedDict[Path, tuple[Pictures, int]] = OrderedDict()
         # `get` is called while painting, when no job may start: its signals could paint again.
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._decode)
+        self._decode_timer = QTimer(self, singleShot=True, interval=0)
+        self._decode_timer.timeout.connect(self._decode)
         workspace.opened.connect(self._clear)
 
     def get(self, pictures: Pictures, row: int) -> QImage | None:
-        """None until `ready`; a null image where the file can no longer be read."""
+        """Return a thumbnail, or None if it must first be decoded, in which case `ready` follows.
+
+        The image is null where the file can no longer be read.
+        """
         path = pictures.path(row)
         if path is None:
-            return _make(pictures, row, self._longest())
-        if path in self._kept:
-            self._kept.move_to_end(path)
-            return self._kept[path]
-        self._wanted[path] = pictures, row
-        self._wanted.move_to_end(path)
-        if len(self._wanted) > _WANTED:
-            self._wanted.popitem(last=False)
-        self._soon.start()
+            return _read_image(pictures, row, self._side_in_device_pixels())
+        if path in self._cache:
+            self._cache.move_to_end(path)
+            return self._cache[path]
+        self._pending[path] = pictures, row
+        self._pending.move_to_end(path)
+        if len(self._pending) > _MAX_PENDING:
+            self._pending.popitem(last=False)
+        self._decode_timer.start()
         return None
 
     def read_large(
         self, pictures: Pictures, row: int, done: Callable[[QImage], object], side: int = _LARGE_SIDE
     ) -> None:
-        """Read one picture at up to that size. Of quick requests for one size, all but the last may be dropped."""
-        self._jobs.start(f"picture of {side} pixels", lambda _: _make(pictures, row, side), done, latest=True)
+        """Read one picture in the background, at up to `side` pixels, and pass it to `done`.
+
+        Of quick requests for one size, all but the last may be dropped.
+        """
+        self._jobs.start(f"picture of {side} pixels", lambda _: _read_image(pictures, row, side), done, latest=True)
 
     def resize_by(self, steps: int) -> None:
         """Make the tiles larger or, for negative steps, smaller, as far as `TILE_SIDES` goes."""
@@ -70,30 +79,32 @@ class Thumbnails(QObject):
             self.ready.emit()
 
     def _decode(self) -> None:
-        """The latest wishes first, because the earlier ones may have scrolled away."""
-        if self._wanted and not self._jobs.busy("thumbnails"):
-            batch, longest = list(self._wanted.items())[-_AT_ONCE:], self._longest()
-            self._jobs.start("thumbnails", lambda _: {path: _make(*at, longest) for path, at in batch}, self._keep)
+        """Start decoding the latest requests, because the earlier ones may have scrolled away."""
+        if self._pending and not self._jobs.busy("thumbnails"):
+            batch, longest = list(self._pending.items())[-_BATCH_SIZE:], self._side_in_device_pixels()
+            self._jobs.start(
+                "thumbnails", lambda _: {path: _read_image(*at, longest) for path, at in batch}, self._store
+            )
 
-    def _keep(self, made: dict[Path, QImage]) -> None:
-        self._kept.update(made)
+    def _store(self, made: dict[Path, QImage]) -> None:
+        self._cache.update(made)
         for path in made:
-            self._wanted.pop(path, None)
-        while len(self._kept) > _KEPT_AT_USUAL_SIDE * (_USUAL_SIDE / self.side) ** 1.5:
-            self._kept.popitem(last=False)
+            self._pending.pop(path, None)
+        while len(self._cache) > _CACHE_SIZE_AT_DEFAULT_SIDE * (_DEFAULT_SIDE / self.side) ** 1.5:
+            self._cache.popitem(last=False)
         self.ready.emit()
         self._decode()
 
     def _clear(self) -> None:
         self._jobs.cancel("thumbnails")
-        self._kept.clear()
-        self._wanted.clear()
+        self._cache.clear()
+        self._pending.clear()
 
-    def _longest(self) -> int:
-        return round(max(self.side, _USUAL_SIDE) * max(each.devicePixelRatio() for each in QGuiApplication.screens()))
+    def _side_in_device_pixels(self) -> int:
+        return round(max(self.side, _DEFAULT_SIDE) * max(each.devicePixelRatio() for each in QGuiApplication.screens()))
 
 
-def _make(pictures: Pictures, row: int, longest: int) -> QImage:
+def _read_image(pictures: Pictures, row: int, longest: int) -> QImage:
     try:
         return to_qimage(pictures.view(row, longest))
     except NbguiError:

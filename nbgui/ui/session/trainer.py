@@ -17,11 +17,14 @@ from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.workspace import Workspace
 
 _QUICK_SECONDS = 2.5
-_SETTLE_MS = 120
+_DEBOUNCE_MS = 120
 
 
 class Trainer(QObject):
-    """Decides when to train. It rests while a pile is open, for `PileSession` retrains that after every label."""
+    """The part of the session that decides when to train, and starts the job.
+
+    It is idle while a pile is open, because `PileSession` retrains that after every label.
+    """
 
     def __init__(self, workspace: Workspace, runs: CurrentRun) -> None:
         super().__init__(workspace)
@@ -29,15 +32,15 @@ class Trainer(QObject):
         self._followed: Project | None = None
         self._activity = False, False
         self._train_alike = lru_cache(maxsize=1)(train_alike)  # Every panel asks, after each edit.
-        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settling.timeout.connect(self.train)
+        self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
+        self._debounce.timeout.connect(self.train)
         workspace.jobs.changed.connect(self._note_activity)
 
     @property
     def busy(self) -> bool:
         """Whether training is running or about to start."""
         about_to = self._workspace.is_labelling and self._project is not None
-        return about_to or self._settling.isActive() or self._workspace.jobs.busy("train")
+        return about_to or self._debounce.isActive() or self._workspace.jobs.busy("train")
 
     @property
     def data_is_trained(self) -> bool:
@@ -52,9 +55,9 @@ class Trainer(QObject):
             not self._project or self._runs.recent[-1].settings == self._workspace.settings
         )
 
-    def start_afresh(self) -> None:
-        """Forget the last project, for one that has just been opened."""
-        self._settling.stop()
+    def reset(self) -> None:
+        """Forget the last project, now that another has been opened."""
+        self._debounce.stop()
         self._train_alike.cache_clear()
         self._followed = self._workspace.project
 
@@ -66,7 +69,7 @@ class Trainer(QObject):
         if project and not project.dataset.can_train:
             self._workspace.jobs.cancel("train")
             self._runs.clear()
-        self._runs.follow_names()
+        self._runs.update_class_names()
         if project and (not self.data_is_trained or self.busy):
             self._catch_up()
         self._note_activity()
@@ -76,25 +79,25 @@ class Trainer(QObject):
         workspace = self._workspace
         workspace.settings = settings
         if workspace.project is not None:
-            workspace.note(workspace.project.with_settings(settings))
+            workspace.revise_quietly(workspace.project.with_settings(settings))
         self._catch_up()
 
     def choose_features(self, kind: str, network: NetworkSize | None = None) -> None:
-        """Switch the kind of features. Each has its own best settings, so those that the user did not choose reset."""
+        """Switch the kind of features. Settings that the user did not choose are reset: each kind has its own best."""
         workspace, start, run = self._workspace, self._workspace.settings, self._runs.run
         if start == TEXTBOOK or (run and start == run.model.settings):
             start = workspace.default_settings()
         self.set_settings(start.with_features(kind, network))
 
     def bring_back(self, settings: Settings) -> None:
-        """Show the run with those settings: from memory where it is recent, else by training again."""
+        """Make a run with those settings current: from memory where it is recent, or else by training again."""
         self.set_settings(settings)
         if not self.up_to_date:
             self.train()
 
     def train(self, *, may_download: bool = False) -> None:
         """Train in the background. Unless `may_download`, missing weights emit `weights_needed` instead."""
-        self._settling.stop()
+        self._debounce.stop()
         workspace, project, settings = self._workspace, self._project, self._workspace.settings
         if project is None or not project.dataset.can_train:
             return
@@ -105,10 +108,10 @@ class Trainer(QObject):
 
         def done(trained: Trained) -> None:
             assert workspace.project is not None
-            if sides := trained.project.record.held_out.changes_since(project.record.held_out):
-                workspace.note(workspace.project.changed(Changes(held_out=sides)))
+            if held_out := trained.project.record.held_out.changes_since(project.record.held_out):
+                workspace.revise_quietly(workspace.project.changed(Changes(held_out=held_out)))
             self._runs.adopt(trained)
-            if sides:
+            if held_out:
                 workspace.dataset_changed.emit()
 
         workspace.jobs.start("train", partial(Supervised().train, project, settings), done, title=tr("Training"))
@@ -119,20 +122,21 @@ class Trainer(QObject):
         return None if self._workspace.is_pile else self._workspace.project
 
     def _catch_up(self) -> None:
-        """Drop training that is no longer wanted; then find a run that fits, or start one if it is quick."""
+        """Cancel any training; then reuse a recent run that matches, or schedule a new one if it would be quick."""
         workspace, project, settings = self._workspace, self._project, self._workspace.settings
-        self._settling.stop()
+        self._debounce.stop()
         workspace.jobs.cancel("train")
         if project is not None and project.dataset.can_train:
             alike = [each for each in self._runs.recent if settings in (each.settings, each.run.model.settings)]
             if fitting := [each for each in alike if train_alike(project, each.project)]:
                 self._runs.adopt(replace(fitting[-1], settings=settings))
             elif (alike and alike[-1].run.seconds < _QUICK_SECONDS) or training.is_quick(project.dataset, settings):
-                self._settling.start()
+                self._debounce.start()
         self._note_activity()
         workspace.settings_changed.emit()
 
     def _note_activity(self) -> None:
+        """Emit `activity_changed` if opening or training has started or ended since the last call."""
         before, self._activity = self._activity, (self._workspace.jobs.busy("open"), self.busy)
         if before != self._activity:
             self._workspace.activity_changed.emit()

@@ -1,4 +1,4 @@
-"""What is open and its settings, and the signals that say when the session changes."""
+"""The open project or model, its settings, and the signals that say when the session changes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,11 +23,14 @@ from nbgui.ui.remedies import with_remedies
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.theme import class_colour
 
-_PAUSE_MS = 400
+_LABELLING_PAUSE_MS = 400
 
 
 class Workspace(QObject):
-    """The only holder of the open project. The session's other parts hand its next state to `revise` or `note`."""
+    """The only holder of the open project.
+
+    A `Project` is immutable, so the session's other parts hand its next state to `revise` or `revise_quietly`.
+    """
 
     opened = Signal()
     """Another data set or model has taken the place of the last. The other signals follow."""
@@ -35,9 +38,12 @@ class Workspace(QObject):
     """What is open is about to be left, or the window to close."""
     retitled = Signal()
     labels_changed = Signal()
-    """The project's pictures, labels, classes or spot check have changed. It comes with every key: keep it cheap."""
+    """The project's pictures, labels, classes or spot check have changed.
+
+    It is emitted for every key press while labelling, so its slots must be cheap.
+    """
     dataset_changed = Signal()
-    """Follows `labels_changed`: at once or, while pictures are being labelled, when the user pauses."""
+    """The debounced `labels_changed`: it follows at once or, while pictures are labelled, when the user pauses."""
     model_changed = Signal()
     settings_changed = Signal()
     activity_changed = Signal()
@@ -45,13 +51,15 @@ class Workspace(QObject):
     save_wanted = Signal()
     """The user has changed the project, and that must be stored at once."""
     told = Signal(object)
-    """A `Notice`, or None to take the last one away."""
+    """There is a `Notice` to show the user. None takes the last one away."""
     outdated = Signal()
     """The project's pictures have changed on the disk, so it must be read again."""
     crashed = Signal(object)
+    """An unexpected exception, which is the argument, needs the dialog for bugs."""
     ambiguous = Signal(str, object)
-    """What was being opened, and the `AmbiguousError` with its readings."""
+    """The user must choose how to read some data. The arguments are its origin and the `AmbiguousError`."""
     weights_needed = Signal()
+    """Training needs pretrained weights that are not on this computer."""
 
     def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -62,9 +70,9 @@ class Workspace(QObject):
         self._opened_model: Model | None = None
         self.title = ""
         self.settings = self.default_settings()
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self.dataset_changed)
-        self.dataset_changed.connect(self._pause.stop)
+        self._pause_timer = QTimer(self, singleShot=True, interval=_LABELLING_PAUSE_MS)
+        self._pause_timer.timeout.connect(self.dataset_changed)
+        self.dataset_changed.connect(self._pause_timer.stop)
 
     @property
     def project(self) -> Project | None:
@@ -77,7 +85,7 @@ class Workspace(QObject):
 
     @property
     def dataset(self) -> Dataset | None:
-        """With the user's edits. `run.dataset` is the one that the model was trained on."""
+        """The open project's data set, with the user's edits. The model was trained on `run.dataset`."""
         return None if self.project is None else self.project.dataset
 
     @property
@@ -95,24 +103,26 @@ class Workspace(QObject):
 
     @property
     def needs_examples(self) -> bool:
+        """Whether a data set is open in which fewer than two classes have training samples."""
         return self.dataset is not None and not self.dataset.can_train
 
     @property
     def is_labelling(self) -> bool:
         """Whether `dataset_changed` is still to come for the latest labels."""
-        return self._pause.isActive()
+        return self._pause_timer.isActive()
 
     def colours(self, names: Sequence[str]) -> list[QColor]:
-        """A class has the colour of its place in the data set, even in a model that lacks some classes."""
+        """Return each class's colour, by its index in the data set, so it is the same in a model with fewer classes."""
         places = {name: place for place, name in enumerate(self.classes)}
         return [class_colour(places.get(name, len(places) + index)) for index, name in enumerate(names)]
 
     def default_settings(self, settings: Settings = Settings()) -> Settings:
-        """The settings, with the folder of weights that the user has named on this computer."""
+        """Return the settings with the folder of weights that the user has named on this computer, if it is usable."""
         folder = self.preferences.get("weights")
         return replace(settings, weights=folder if folder and weights_ready(folder) else None)
 
     def report(self, error: Exception) -> None:
+        """Show a refusal or a lack of memory as a notice. Any other exception is a bug, and goes to `crashed`."""
         if isinstance(error, NbguiError):
             self.told.emit(Notice(with_remedies(error), "bad"))
             if isinstance(error, ChangedPictures):
@@ -122,23 +132,26 @@ class Workspace(QObject):
         else:
             self.crashed.emit(error)
 
-    def take(self, opened: Project | Model, title: str, settings: Settings) -> None:
+    def set_opened(self, opened: Project | Model, title: str, settings: Settings) -> None:
         """Hold a newly opened project or model in place of the last. The caller emits the signals."""
         self._project, self._opened_model = (opened, None) if isinstance(opened, Project) else (None, opened)
         self.title, self.settings = title, settings
 
     def revise(self, project: Project, *, labelling: bool = False) -> None:
-        """Take the open project's next state, and save it. With `labelling`, `dataset_changed` waits for a pause."""
+        """Replace the open project with its next state, save it, and emit the signals.
+
+        With `labelling`, `dataset_changed` waits until the user pauses, unless the classes have changed.
+        """
         same_classes, self._project = project.classes == self.classes, project
         self.save_wanted.emit()
         self.labels_changed.emit()
         if labelling and same_classes:
-            self._pause.start()
+            self._pause_timer.start()
         else:
             self.dataset_changed.emit()
 
-    def note(self, project: Project) -> None:
-        """Take a next state that differs in nothing on screen. It is saved within a second."""
+    def revise_quietly(self, project: Project) -> None:
+        """Replace the open project with a state that looks the same, without signals. It is saved within a second."""
         self._project = project
 
     def retitle(self, title: str) -> None:
@@ -147,11 +160,11 @@ class Workspace(QObject):
         self.dataset_changed.emit()
 
     def remember(self, name: str, value: Any) -> None:
-        """Keep a JSON value in the open project, for when it is opened again."""
+        """Store a JSON value in the open project, for when it is opened again."""
         if self.project is not None and self.recall(name) != value:
-            self.note(self.project.changed(Changes(view={name: value})))
+            self.revise_quietly(self.project.changed(Changes(view={name: value})))
 
     def recall(self, name: str, default: Any = None) -> Any:
-        """What was remembered. Where there is a `default`, it also stands in for a value of another type."""
+        """Return what `remember` stored. A `default` also stands in for a stored value of another type."""
         value = default if self.project is None else self.project.record.view.get(name, default)
         return value if default is None or isinstance(value, type(default)) else default

@@ -1,4 +1,4 @@
-"""Each class's curve for any pixel, feature or column."""
+"""The Distributions tab: each class's density for any pixel, feature or column."""
 
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.table.model import TableModel
@@ -11,7 +11,7 @@ from nbgui.ui.widgets.text import Placeholder
 
 
 class DistributionsPanel(LazyPanel):
-    """The large plot is lent to whichever of the two views is in use."""
+    """A `PicturesView` or a `ColumnsView`, to suit the model. The one in use borrows the shared `CurveView`."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -22,12 +22,12 @@ class DistributionsPanel(LazyPanel):
         self._placeholder = Placeholder(self, column(self.pictures, self.columns, self.curves, margin=8))
         for signal in (session.model_changed, session.selection.changed):
             signal.connect(self.invalidate)
-        session.activity_changed.connect(self._explain)
+        session.activity_changed.connect(self._update_placeholder)
         session.selection.feature_opened.connect(self.pictures.open_feature)
 
     def refresh(self) -> None:
         model = self._session.model
-        self._explain()
+        self._update_placeholder()
         self.pictures.setVisible(isinstance(model, PictureModel))
         self.columns.setVisible(isinstance(model, TableModel))
         if isinstance(model, PictureModel):
@@ -35,5 +35,5 @@ class DistributionsPanel(LazyPanel):
         elif isinstance(model, TableModel):
             self.columns.show_model(model)
 
-    def _explain(self) -> None:
+    def _update_placeholder(self) -> None:
         self._placeholder.set_message("" if self._session.model else self._session.why_no_results())

@@ -1,4 +1,4 @@
-"""Ways to choose the feature whose curves are shown."""
+"""The widgets that choose a pixel or a feature to plot, and the strip of the classes' mean pictures."""
 
 from collections.abc import Sequence
 
@@ -19,11 +19,14 @@ from nbgui.ui.widgets.picture_view import PictureView, paint_thumbnail
 from nbgui.ui.widgets.text import Label, named, styled
 from nbgui.ui.widgets.text_table import Cell, TextTable, number_cell
 
-_LARGEST_TILE = 56
+_MAX_TILE_SIDE = 56
 
 
 class PixelChooser(QWidget):
+    """A picture above a map of how well each pixel separates the classes. A click on either chooses a pixel."""
+
     chosen = Signal(int)
+    """The user has chosen the pixel and channel with this feature index."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,15 +58,16 @@ class PixelChooser(QWidget):
 
 
 class FeatureList(QWidget):
-    """Best first, under a drawing of the chosen one and its place in the picture."""
+    """A space's features, best at separating the classes first, under a drawing of the chosen one and its place."""
 
     chosen = Signal(int)
+    """The user has chosen the feature with this index."""
 
     def __init__(self) -> None:
         super().__init__()
         self._space: Space | None = None
         self._order: list[int] = []
-        self._showing = False
+        self._updating = False
         self.drawing, self.place = PictureView(tr("The feature"), 92), PictureView(tr("Where it is measured"), 92)
         self._views = boxed(row(self.drawing, self.place, None))
         self.table = named(TextTable(tr("Features")), "featureList", tr("Features"))
@@ -73,7 +77,7 @@ class FeatureList(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._pick)
 
     def show_feature(self, space: Space, picture: Pixels, index: int) -> None:
-        self._showing = True
+        self._updating = True
         if space is not self._space:
             separation = space.curves.separation
             self._space, self._order = space, (order := ranked(separation).tolist())
@@ -89,7 +93,7 @@ class FeatureList(QWidget):
                 [Cell(tr("Best first")), number_cell(tr("Sep."), tr(wording.SEPARATION))], len(order), cell
             )
         self.table.selectRow(self._order.index(index))
-        self._showing = False
+        self._updating = False
         drawing, place = space.draw(index), space.place(index)
         self.drawing.show_picture(drawing)
         self.drawing.setVisible(drawing is not None)
@@ -99,18 +103,18 @@ class FeatureList(QWidget):
         self.setFixedWidth(176 if place is None else 260)
 
     def _pick(self, selected: QItemSelection) -> None:
-        if not self._showing and not selected.isEmpty():
+        if not self._updating and not selected.isEmpty():
             self.chosen.emit(self._order[selected.indexes()[0].row()])
 
 
 class ClassPictures(QWidget):
-    """Each class's mean picture above its spread."""
+    """A strip of each class's mean picture, above a picture of its pixels' standard deviations."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(tr("Each class's mean and spread"))
         self.setFont(styled(self.font(), "small"))
-        self.setFixedHeight(2 * (_LARGEST_TILE + 3) + self.fontMetrics().height() + 6)
+        self.setFixedHeight(2 * (_MAX_TILE_SIDE + 3) + self.fontMetrics().height() + 6)
         self.classes: list[tuple[str, QColor, QImage, QImage]] = []
 
     def show_classes(self, charts: PictureCharts, labels: Sequence[int], colours: Sequence[QColor]) -> None:
@@ -129,8 +133,8 @@ class ClassPictures(QWidget):
         metrics, align = self.fontMetrics(), Qt.AlignmentFlag
         titles = tr("Mean"), tr("Spread")
         left, top = max(map(metrics.horizontalAdvance, titles)) + 8, metrics.height() + 6
-        pitch = min((self.width() - left) // max(len(self.classes), 1), 2 * _LARGEST_TILE)
-        side = min(pitch - 3, _LARGEST_TILE)
+        pitch = min((self.width() - left) // max(len(self.classes), 1), 2 * _MAX_TILE_SIDE)
+        side = min(pitch - 3, _MAX_TILE_SIDE)
         with QPainter(self) as painter:
             painter.setPen(tone("muted"))
             for line, title in enumerate(titles):

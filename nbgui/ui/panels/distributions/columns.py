@@ -1,4 +1,4 @@
-"""A table's columns side by side, best first, with one of them enlarged."""
+"""The Distributions tab for a model of a table."""
 
 from functools import partial
 
@@ -17,10 +17,12 @@ from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import Legend
 from nbgui.ui.widgets.text import ElidedLabel, Label, tooltip_html
 
-_SIDE_BY_SIDE = 4
+_CARDS_PER_PAGE = 4
 
 
 class _Card(QWidget):
+    """A small plot of one column, under its name and how well it separates the classes."""
+
     def __init__(self) -> None:
         super().__init__()
         self.title, self.separation = ElidedLabel(), ElidedLabel(style="small", hint=tr(wording.SEPARATION))
@@ -30,6 +32,8 @@ class _Card(QWidget):
 
 
 class ColumnsView(QWidget):
+    """A table's columns side by side, best at separating the classes first, with one of them enlarged."""
+
     def __init__(self, session: Session, curves: CurveView) -> None:
         super().__init__()
         self._session, self._curves = session, curves
@@ -40,15 +44,15 @@ class ColumnsView(QWidget):
         self.choice = Choice(tr("Enlarged column"), [], lambda _: self._draw(), 20)
         self._legend = Legend()
         self._holder = column()
-        self._builder = QTimer(self)
-        self._builder.timeout.connect(self._add_card)
+        self._card_timer = QTimer(self)
+        self._card_timer.timeout.connect(self._add_card)
         chooser = row(Label(tr("Enlarged")), self.choice, (self._legend, 1), spacing=10)
         self.setLayout(column((boxed(self._cards), 2), chooser, (self._holder, 3), spacing=8))
 
     def show_model(self, model: TableModel) -> None:
         self._holder.addWidget(self._curves)
-        if len(self.cards) < _SIDE_BY_SIDE:
-            self._builder.start()
+        if len(self.cards) < _CARDS_PER_PAGE:
+            self._card_timer.start()
         if model is not self._model:
             self._model, self._order = model, ranked([each.separation for each in model.columns]).tolist()
             names = [model.columns[index].name for index in self._order]
@@ -56,33 +60,33 @@ class ColumnsView(QWidget):
         self._draw()
 
     @property
-    def _first(self) -> int:
-        """The rank of the first card: the cards are the page on which the enlarged column lies."""
-        return self.choice.currentIndex() // _SIDE_BY_SIDE * _SIDE_BY_SIDE
+    def _first_rank(self) -> int:
+        """The rank of the first card. The cards show the page of columns on which the enlarged one lies."""
+        return self.choice.currentIndex() // _CARDS_PER_PAGE * _CARDS_PER_PAGE
 
     def _add_card(self) -> None:
-        """One in each turn of the event loop, because a plot is slow to make."""
+        """Make one more card. It is called once in each turn of the event loop, because a plot is slow to make."""
         self.cards.append(card := _Card())
         card.plot.clicked.connect(partial(self._enlarge, len(self.cards) - 1))
         card.hide()
         self._cards.addWidget(card, 1)
-        if len(self.cards) == _SIDE_BY_SIDE:
-            self._builder.stop()
+        if len(self.cards) == _CARDS_PER_PAGE:
+            self._card_timer.stop()
             self._draw()
 
     def _enlarge(self, card: int) -> None:
-        self.choice.setCurrentIndex(self._first + card)
+        self.choice.setCurrentIndex(self._first_rank + card)
 
     def _draw(self) -> None:
         session, model, explanation = self._session, self._model, self._session.selection.row
-        if model is None or model is not session.model or len(self.cards) < _SIDE_BY_SIDE:
+        if model is None or model is not session.model or len(self.cards) < _CARDS_PER_PAGE:
             return
         found = explanation if explanation and explanation.model is model else None
         predictions = found.predictions if found else None
         labels, colours = classes_to_show(len(model.classes), predictions), session.colours(model.classes)
         self._legend.show_entries([model.classes[label] for label in labels], [colours[label] for label in labels])
         training = session.run.dataset.train if session.run else None
-        for rank, card in enumerate(self.cards, self._first):
+        for rank, card in enumerate(self.cards, self._first_rank):
             card.setVisible(rank < len(self._order))
             if rank < len(self._order):
                 each, enlarged = model.columns[self._order[rank]], rank == self.choice.currentIndex()

@@ -1,4 +1,4 @@
-"""The large plot, under the choice of which histogram it shows and whether the other kind of curve lies over it."""
+"""The large plot of the Distributions tab, which pictures and tables share."""
 
 from collections.abc import Sequence
 
@@ -13,10 +13,12 @@ from nbgui.ui.widgets.curve_plot import CurvePlot
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.text import Label, named, tooltip_html
 
-_LIKELIEST, _EVERY = -1, -2
+_LIKELIEST_CLASS, _EVERY_CLASS = -1, -2
 
 
 class CurveView(QWidget):
+    """A plot of one feature's class densities, with a choice of histogram and a Gaussian or kernel to compare."""
+
     def __init__(self) -> None:
         super().__init__()
         self._likeliest = 0
@@ -37,21 +39,21 @@ class CurveView(QWidget):
         value: float | None,
         caption: str,
     ) -> None:
-        """`predictions` and `value` are the selected sample's, if there is one."""
+        """Plot a chart. `predictions` and the feature's `value` are the selected sample's, or None without one."""
         labels = classes_to_show(len(classes), predictions)
         self._likeliest = predictions.ranking(0)[0] if predictions else labels[0]
         self._options.setVisible(isinstance(chart, DensityChart))
         if isinstance(chart, DensityChart):
-            general = [(tr("the likeliest class"), _LIKELIEST), (tr("each class apart"), _EVERY)]
+            general = [(tr("the likeliest class"), _LIKELIEST_CLASS), (tr("each class apart"), _EVERY_CLASS)]
             self.histogram.set_options(
                 [*general, *((classes[label], label) for label in labels)],
                 [None, None, *(colours[label] for label in labels)],
             )
-            self._describe_other(chart)
+            self._update_compare_box(chart)
         self._apply(draw=False)
         self.plot.show_chart(chart, labels, colours, value, caption, classes)
 
-    def _describe_other(self, chart: DensityChart) -> None:
+    def _update_compare_box(self, chart: DensityChart) -> None:
         if chart.other_kind.name == "gaussian":
             text, hint = tr("Compare with a bell"), tr("Dashed: the Gaussian of the same values")
         else:
@@ -62,7 +64,7 @@ class CurveView(QWidget):
 
     def _apply(self, *, draw: bool = True) -> None:
         chosen = self.histogram.value
-        self.plot.focus = {_LIKELIEST: self._likeliest, _EVERY: None}.get(chosen, chosen)
+        self.plot.focus = {_LIKELIEST_CLASS: self._likeliest, _EVERY_CLASS: None}.get(chosen, chosen)
         self.plot.shows_other_curves = self.compare.isChecked()
         if draw:
             self.plot.draw()

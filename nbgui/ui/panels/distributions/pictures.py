@@ -1,4 +1,4 @@
-"""The curves of a picture model: choose a space, then a feature in it."""
+"""The Distributions tab for a model of pictures."""
 
 from functools import partial
 from typing import Any
@@ -23,7 +23,9 @@ from nbgui.ui.widgets.plot import Plot
 from nbgui.ui.widgets.text import ElidedLabel, Label, named
 
 
-class Scatter(QWidget):
+class ScatterView(QWidget):
+    """A scatter plot of training pictures on two LDA axes. A click on a point selects its picture."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -46,6 +48,7 @@ class Scatter(QWidget):
     def show_axes(
         self, charts: PictureCharts, space: Space, across: int, explanation: PictureExplanation | None
     ) -> None:
+        """Plot the feature `across` against one that the user chooses, and mark the explained picture."""
         self._shown = charts, space, across, explanation
         self.up.set_options(
             (space.describe(axis), axis) for axis in ranked(space.curves.separation).tolist() if axis != across
@@ -53,6 +56,7 @@ class Scatter(QWidget):
         self._draw()
 
     def release(self) -> None:
+        """Drop the points and the references to the model, so that its memory can be freed."""
         self._shown = self._drawn = None
         self.points.clear()
 
@@ -78,6 +82,8 @@ class Scatter(QWidget):
 
 
 class PicturesView(QWidget):
+    """A choice of feature space and of a feature in it, beside that feature's class densities."""
+
     def __init__(self, session: Session, curves: CurveView) -> None:
         super().__init__()
         self._session, self._curves = session, curves
@@ -88,7 +94,7 @@ class PicturesView(QWidget):
         self.role = ElidedLabel(style="small")
         self.pixels, self.features = PixelChooser(), FeatureList()
         self.class_pictures = ClassPictures()
-        self.scatter: Scatter | None = None
+        self.scatter: ScatterView | None = None
         """Made when it is first shown, because a plot is slow to make."""
         self._legend = Legend()
         self.ends = [
@@ -105,25 +111,26 @@ class PicturesView(QWidget):
         )
         self.pixels.chosen.connect(self._choose)
         self.features.chosen.connect(self._choose)
-        session.opened.connect(self._start_afresh)
+        session.opened.connect(self._reset)
         session.model_changed.connect(self._drop_stale)
 
     @property
     def index(self) -> int:
-        """The chosen feature of the chosen space; at first the one that separates the classes best."""
+        """The index of the chosen feature in the chosen space; at first the one that separates the classes best."""
         space = self._space
-        return self._chosen.setdefault(_key(space), int(ranked(space.curves.separation)[0]))
+        return self._chosen.setdefault(_space_key(space), int(ranked(space.curves.separation)[0]))
 
     def show_model(self, model: PictureModel) -> None:
         self._holder.addWidget(self._curves)
-        self._adopt(model)
+        self._use_model(model)
         self._show_space()
 
     def open_feature(self, name: str, index: int) -> None:
+        """Show the feature with that index, in the space with that name."""
         if isinstance(model := self._session.model, PictureModel):
-            self._adopt(model)
+            self._use_model(model)
             self.space.set_value(name)
-            self._chosen[_key(self._space)] = index
+            self._chosen[_space_key(self._space)] = index
             self.show_model(model)
 
     @property
@@ -136,7 +143,7 @@ class PicturesView(QWidget):
         explanation = self._session.selection.picture
         return explanation if explanation and explanation.model is self._session.model else None
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self._chosen.clear()
         self.space.set_options([])
 
@@ -149,14 +156,14 @@ class PicturesView(QWidget):
             if self.scatter is not None:
                 self.scatter.release()
 
-    def _adopt(self, model: PictureModel) -> None:
+    def _use_model(self, model: PictureModel) -> None:
         self._drop_stale()
         if self._charts is None:
             self._charts = PictureCharts(model, self._session.run)
             self.space.set_options((space.title, space.name) for space in model.spaces)
 
     def _choose(self, index: int) -> None:
-        self._chosen[_key(self._space)] = index
+        self._chosen[_space_key(self._space)] = index
         self._show_space()
 
     def _show_space(self) -> None:
@@ -197,9 +204,9 @@ class PicturesView(QWidget):
                 "curves", partial(charts.density_chart, space, index), partial(self._draw, space, index)
             )
 
-    def _shown_scatter(self) -> Scatter:
+    def _shown_scatter(self) -> ScatterView:
         if self.scatter is None:
-            self.scatter = Scatter(self._session)
+            self.scatter = ScatterView(self._session)
             self._plots.addWidget(self.scatter, 1)
         self.scatter.show()
         return self.scatter
@@ -217,6 +224,6 @@ class PicturesView(QWidget):
                 strip.show_rows(session.run, rows.tolist())
 
 
-def _key(space: Space) -> tuple[str, int]:
-    """A choice carries over to the next model, where that has as many features of the kind."""
+def _space_key(space: Space) -> tuple[str, int]:
+    """Return the key under which a chosen feature carries over to any model with as many features of the kind."""
     return space.name, space.stage.width
