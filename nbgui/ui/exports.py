@@ -103,8 +103,8 @@ def save(
 ) -> None:
     """Write a file in the background, after those that are waiting. Closing the window waits for them all.
 
-    Every export of the window comes this way, and none replaces a file that the window reads. Only a model, for which
-    `is_model` is true, may replace an opened model file.
+    Every export to a single file comes this way, and none replaces a file that the window reads. Only a model, for
+    which `is_model` is true, may replace an opened model file.
     """
     opened_model = session.model.file if session.model and not is_model else None
     project, inputs = session.project, [*_classified_paths(session), opened_model]
