@@ -225,7 +225,7 @@ def pile() -> None:
     def note_learning() -> None:
         learnt[:] = [each + time.perf_counter() if each < 0 else each for each in learnt]
 
-    session.pile.learnt.connect(note_learning)
+    session.pile.results_changed.connect(note_learning)
     watch.measure("label 40 pictures by key", [label, *[rest] * 25] * 40)
     for title, seconds in (("from a key to the next picture", painted), ("from a key to new guesses", learnt)):
         print(f"  {title:34} {statistics.median(seconds) * 1000:.0f} ms, at most {max(seconds) * 1000:.0f} ms")

@@ -98,7 +98,7 @@ def _new(arguments: Namespace) -> int:
             options=options_of(arguments),
             progress=progress,
         )
-    warn(map(with_flags, project.overlay.base.notes))
+    warn(map(with_flags, project.originals.base.notes))
     _show(project, arguments.json)
     return 0
 

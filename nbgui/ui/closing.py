@@ -39,11 +39,11 @@ class Closing(QObject):
             self._waiting = self._is_writing()
             if self._waiting:
                 if session.jobs.busy("save"):
-                    session.told.emit(Notice(tr("nbgui closes when it has finished saving.")))
+                    session.notified.emit(Notice(tr("nbgui closes when it has finished saving.")))
                 return False
             session.leaving.emit()
             session.saver.save_before_closing()
-            if session.saver.unsafe and not self._discarding:
+            if session.saver.unsaved_projects and not self._discarding:
                 self._offer_to_save()
                 return False
             self._committed = True
@@ -65,7 +65,7 @@ class Closing(QObject):
         self._waiting = self._waiting and self._committed
 
     def _offer_to_save(self) -> None:
-        project = self._session.saver.unsafe[0]
+        project = self._session.saver.unsaved_projects[0]
         text = tr(
             "Your work on “{name}” is not saved. {reason} Save it in another place?",
             name=project.name,

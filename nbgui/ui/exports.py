@@ -115,7 +115,7 @@ def save(
 
     def saved(_: None) -> None:
         then()
-        session.told.emit(Notice(tr("Saved {path}", path=path), "good"))
+        session.notified.emit(Notice(tr("Saved {path}", path=path), "good"))
 
     session.jobs.start("save", work, saved, title=tr("Saving"), queue=True)
 
@@ -186,4 +186,4 @@ def _report_sorted(session: Session, target: Path, counts: Counter[str]) -> None
         folder=target,
         unsure=counts[UNSURE],
     )
-    session.told.emit(Notice(text, "good"))
+    session.notified.emit(Notice(text, "good"))

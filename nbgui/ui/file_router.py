@@ -90,7 +90,7 @@ class FileRouter:
 
     def classify(self, paths: Sequence[Path]) -> None:
         """Make a single picture the selection, and send anything else to the Answers tab."""
-        self._session.told.emit(None)
+        self._session.notified.emit(None)
         if len(paths) == 1 and not paths[0].is_dir() and not is_data_file(paths[0]):
             model = self._session.model
             self._session.selection.select_external(

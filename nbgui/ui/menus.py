@@ -156,7 +156,7 @@ class Menus:
             item.setChecked(appearance == session.preferences.get("appearance", "System"))
         menu.addActions(group.actions())
         menu.addSeparator()
-        menu.addMenu(language_menu(self._window, session.preferences, lambda text: session.told.emit(Notice(text))))
+        menu.addMenu(language_menu(self._window, session.preferences, lambda text: session.notified.emit(Notice(text))))
         return menu
 
     def _help_menu(self) -> QMenu:

@@ -30,7 +30,7 @@ class ProjectActions:
     def trouble(self) -> Notice | None:
         """Return a notice of work that is not saved, or else of pictures that have changed or are missing."""
         session = self._session
-        if session.saver.trouble and (unsaved := session.saver.unsafe):
+        if session.saver.trouble and (unsaved := session.saver.unsaved_projects):
             text = tr(
                 "Your work on “{name}” is not saved yet. {reason} nbgui keeps it, and keeps trying.",
                 name=unsaved[0].name,
@@ -66,7 +66,7 @@ class ProjectActions:
                 session.preferences.note_opened(saved.origin)
             session.preferences.remember(saved.origin)
             session.saver.forget(snapshot)
-            session.told.emit(Notice(tr("Saved {path}. Every change is now saved there.", path=path), "good"))
+            session.notified.emit(Notice(tr("Saved {path}. Every change is now saved there.", path=path), "good"))
             then()
 
         session.jobs.start("save", partial(save_as, snapshot, path), done, title=tr("Saving"), queue=True)
@@ -97,7 +97,7 @@ class ProjectActions:
 
         def apply(result: tuple[dict[str, str], tuple[Skipped, ...]]) -> None:
             if session.teaching.import_labels(result[0]):
-                session.told.emit(_import_notice(len(result[0]), result[1]))
+                session.notified.emit(_import_notice(len(result[0]), result[1]))
 
         session.jobs.start("add", read, apply, title=tr("Reading labels"), queue=True)
 
@@ -123,7 +123,7 @@ class ProjectActions:
 
     def _offer_to_find(self, origin: str, reason: str) -> None:
         find = partial(self.find_pictures, origin)
-        self._session.told.emit(Notice(reason, "bad", button=tr("Find the data…"), act=find))
+        self._session.notified.emit(Notice(reason, "bad", button=tr("Find the data…"), act=find))
 
 
 def _import_notice(applied: int, unknown: tuple[Skipped, ...]) -> Notice:

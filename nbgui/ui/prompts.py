@@ -31,10 +31,10 @@ def ask_for_weights(session: Session, window: QWidget) -> None:
         if weights_ready(str(folder), network):
             if network == SMALL:  # The preference is where every data set looks for the default network.
                 session.preferences.set("weights", str(folder))
-            session.bring_back(replace(session.settings, weights=str(folder)))
+            session.restore_run(replace(session.settings, weights=str(folder)))
         else:
             refusal = tr("{folder} does not hold the model.safetensors of {repository}.", folder=folder, **names)
-            session.told.emit(Notice(refusal, "bad"))
+            session.notified.emit(Notice(refusal, "bad"))
 
     text = tr(
         "Pretrained features need the weights of {repository}: one download of {megabytes} MB from huggingface.co. "

@@ -28,18 +28,18 @@ class Resuming(QObject):
 
     def _save_state(self) -> None:
         session, query = self._session, self._session.selection.query
-        session.remember("selection", _query_to_json(query, session) if query else {})
-        session.remember("tab", "answers" if self._awaits_answers else self._tabs.current_name)
-        session.remember("answers", [str(each.absolute()) for each in session.answering.paths])
+        session.set_view_state("selection", _query_to_json(query, session) if query else {})
+        session.set_view_state("tab", "answers" if self._awaits_answers else self._tabs.current_name)
+        session.set_view_state("answers", [str(each.absolute()) for each in session.answering.paths])
         self._awaits_answers = False
 
     def _restore_state(self) -> None:
-        session, tab = self._session, self._session.recall("tab", "")
+        session, tab = self._session, self._session.view_state("tab", "")
         if tab != _TAB_NEVER_RESTORED:
             self._tabs.show_named(tab)
         if query := _saved_query(session):
-            session.selection.ask(query)
-        paths = [Path(each) for each in session.recall("answers", []) if isinstance(each, str)]
+            session.selection.select(query)
+        paths = [Path(each) for each in session.view_state("answers", []) if isinstance(each, str)]
         if paths := [each for each in paths if each.exists()]:
             self._awaits_answers = tab == "answers"
             session.answering.resume(paths)
@@ -63,7 +63,7 @@ def _query_to_json(query: Query, session: Session) -> dict[str, object]:
 
 def _saved_query(session: Session) -> Query | None:
     """Return the selection that was stored, if it can be found. A pile has none: its view keeps its own place."""
-    saved, run = session.recall("selection", {}), session.run
+    saved, run = session.view_state("selection", {}), session.run
     if session.is_pile or run is None:
         return None
     if isinstance(file := saved.get("file"), str) and not session.is_table and Path(file).is_file():

@@ -8,7 +8,7 @@ from nbgui.core.project import persistent_map
 from nbgui.core.project.classes import EditedLabels
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.opening import PILE, open_project
-from nbgui.core.project.overlay import sample_key
+from nbgui.core.project.originals import sample_key
 from nbgui.core.project.persistent_map import ABSENT, PersistentMap
 from nbgui.core.project.picture_files import prepare_addition
 from nbgui.core.project.runs import Trained, renamed, with_run
@@ -84,7 +84,7 @@ def test_labels_given_one_by_one_are_those_worked_out_afresh_and_those_read_back
             project, expected[list(rows)] = project.labelled(rows, label).save(), label
         for found in (
             project.labels,
-            EditedLabels.of(project.overlay, project.edits).labels,
+            EditedLabels.of(project.originals, project.edits).labels,
             open_project(pile).labels,
         ):
             assert found.tolist() == expected.tolist()

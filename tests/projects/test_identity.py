@@ -136,7 +136,7 @@ def test_labels_on_test_pictures_wait_while_the_test_set_is_switched_off(tmp_pat
     for part in ("train", "test"):
         write_folders(tmp_path / "data" / part, 2)
     project = open_project("data")
-    row = project.overlay.tested.tolist().index(True)
+    row = project.originals.tested.tolist().index(True)
     file = project.labelled([row], 1).save().pictures.path(row)
     off = open_project("data", ReadOptions(test="none")).save()
     assert len(off.pictures) == 6 and not off.missing and not off.warnings

@@ -98,7 +98,7 @@ class Collection(RuleBasedStateMachine):
             self.open(window, by_command=False)
         project, seen = self.windows[window]
         project = refreshed(project)[0]
-        labels = {project.overlay.key_of(row % len(seen)): seen[row % len(seen)] for row in which if seen}
+        labels = {project.originals.key_of(row % len(seen)): seen[row % len(seen)] for row in which if seen}
         try:
             project = project.edited(with_labels(project, labels)).save()
         except NbguiError as error:

@@ -245,7 +245,7 @@ def test_the_first_launch_selects_a_right_answer_in_view(start):
 
 def test_a_withheld_answer_stays_hidden_through_a_new_model(start, mats):
     app = start(mats)
-    app.session.selection.ask(Query(app.session.dataset.test.source, 7), withheld=True)
+    app.session.selection.select(Query(app.session.dataset.test.source, 7), withheld=True)
     app.session.choose_features("hog")
     app.session.train()
     app.settle()

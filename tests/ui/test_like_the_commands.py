@@ -90,6 +90,6 @@ def test_a_piles_run_shows_no_propagated_label_as_the_users(start, pile, qtbot):
         assert (len(run.dataset.train), len(run.fitted)) == (3, 30)
         truths = []
         for row in range(30):
-            selection.ask_fitted(run, row)
+            selection.select_fitted(run, row)
             truths.append(selection.query.truth)
         assert sorted(filter(None, truths)) == ["blue", "green", "red"]

@@ -177,10 +177,10 @@ def test_tiles_stay_in_place_while_the_model_follows(sorter):
     sorter.name_the_classes()
     sorter.press(Key.Key_2, ALT)
     for position in range(14):
-        shown, predictions = sorter.grid.rows.tolist(), sorter.pile.guesses
+        shown, predictions = sorter.grid.rows.tolist(), sorter.pile.predictions
         assert sorter.grid.current == position and sorter.caption(position)[0].endswith("?")
         sorter.label_truly()
-        assert sorter.grid.rows[: len(shown)].tolist() == shown and sorter.pile.guesses is not predictions
+        assert sorter.grid.rows[: len(shown)].tolist() == shown and sorter.pile.predictions is not predictions
         assert sorter.caption(position) == [sorter.truth(shown[position])]
 
 
@@ -192,7 +192,7 @@ def test_enter_accepts_the_prediction_that_was_shown_even_if_the_model_has_moved
     other = sorter.app.session.teaching.add_class("other")
     sorter.app.session.teaching.label(alike, other)
     sorter.app.settle()
-    assert sorter.pile.guesses.answers[row] == other != shown
+    assert sorter.pile.predictions.answers[row] == other != shown
     sorter.press(Key.Key_Return)
     assert sorter.pile.labels[row] == shown
 
@@ -258,7 +258,9 @@ def test_a_class_is_reviewed_least_sure_first_and_counted_in_two_parts(sorter):
     sorter.press(Key.Key_3, ALT)
     rows, own = sorter.grid.rows, int((sorter.pile.labels == 0).sum())
     assert {sorter.truth(row) for row in rows} == {sorter.app.session.classes[0]}
-    assert (np.diff(sorter.pile.guesses.confidence[rows]) >= 0).all() and (sorter.pile.labels[rows[-own:]] == 0).all()
+    assert (np.diff(sorter.pile.predictions.confidence[rows]) >= 0).all() and (
+        sorter.pile.labels[rows[-own:]] == 0
+    ).all()
     sorter.press(Key.Key_PageDown, CTRL)
     assert {sorter.truth(row) for row in sorter.grid.rows} == {sorter.app.session.classes[1]}
     assert sorter.app.find("classList").text(0, 1) == f"{own} + {30 - own}"
@@ -300,7 +302,7 @@ def test_merging_classes_leaves_no_prediction_under_an_old_number(sorter):
     sorter.app.session.teaching.merge([0], 2)
     sorter.app.window.grab()
     sorter.app.settle()
-    assert len(sorter.app.session.classes) == 2 and set(sorter.pile.guesses.answers.tolist()) == {0, 1}
+    assert len(sorter.app.session.classes) == 2 and set(sorter.pile.predictions.answers.tolist()) == {0, 1}
 
 
 def test_pictures_added_to_labelled_data_are_sorted_beside_its_own_accuracy(start, tmp_path):

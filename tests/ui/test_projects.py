@@ -109,8 +109,8 @@ def test_a_label_waits_out_another_programs_write(start, photos, qtbot):
     with closing(sqlite3.connect(app.session.project.file.path)) as other:
         other.execute("BEGIN EXCLUSIVE")
         app.session.teaching.label([0], 1)
-        assert app.session.saver.unsafe and not trouble(app)
-    qtbot.waitUntil(lambda: not app.session.saver.unsafe)
+        assert app.session.saver.unsaved_projects and not trouble(app)
+    qtbot.waitUntil(lambda: not app.session.saver.unsaved_projects)
     assert labels(open_project(photos))["blue0.png"] == "green"
 
 

@@ -294,18 +294,18 @@ class PictureCharts:
 
 
 @singledispatch
-def telling_charts(model: Model, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
+def top_feature_charts(model: Model, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
     """Return the charts of the `count` features that separate the classes best, in order."""
     raise NotImplementedError
 
 
-@telling_charts.register
+@top_feature_charts.register
 def _of_pictures(model: PictureModel, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
     charts, space = PictureCharts(model, run), model.spaces[-1]
     return [charts.density_chart(space, index, progress) for index in charts.top_features(space, count)]
 
 
-@telling_charts.register
+@top_feature_charts.register
 def _of_table(model: TableModel, run: Run, count: int, progress: Progress) -> list[DensityChart | CategoryChart]:
     best = ranked([column.separation for column in model.columns])[:count]
     return [column_chart(model.columns[index], model.settings, run.dataset.train, None)[0] for index in best]

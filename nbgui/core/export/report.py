@@ -18,7 +18,7 @@ from nbgui.core.base.colours import Colour, class_colour
 from nbgui.core.base.language import tr, tr_count, tr_in
 from nbgui.core.base.locations import bundled
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.explain.distributions import CategoryChart, DensityChart, classes_to_show, telling_charts
+from nbgui.core.explain.distributions import CategoryChart, DensityChart, classes_to_show, top_feature_charts
 from nbgui.core.explain.explanation import Explanation, Query, explain
 from nbgui.core.io.images import encode_png
 from nbgui.core.models import summaries
@@ -26,7 +26,7 @@ from nbgui.core.models.cautions import cautions
 from nbgui.core.models.leakage import find_leakage
 from nbgui.core.models.metrics import Metrics
 from nbgui.core.models.model import Run
-from nbgui.core.review.ordering import Filter, choose
+from nbgui.core.review.ordering import Filter, filter_rows
 
 _CURVES = 4
 _MISTAKES = 9
@@ -60,7 +60,7 @@ def write_report(run: Run, path: Path, colours: Sequence[Colour] = (), progress:
         run=run,
         colours=css,
         shown=shown,
-        curves=[feature_chart(chart, shown, css) for chart in telling_charts(run.model, run, _CURVES, progress)],
+        curves=[feature_chart(chart, shown, css) for chart in top_feature_charts(run.model, run, _CURVES, progress)],
         reliability=run.metrics and reliability_chart(run.metrics, bool(run.model.settings.calibrate)),
         mistakes=list(_worst_mistakes(run, colours, progress)),
         cautions=cautions(run),
@@ -79,7 +79,7 @@ def _worst_mistakes(run: Run, colours: Sequence[Colour], progress: Progress) -> 
     samples, predictions, classes = run.dataset.evaluated, run.predictions, run.model.classes
     if samples is None or predictions is None:
         return
-    rows = choose(len(samples), samples.labels, predictions, Filter("wrong", order="worst mistake"))[:_MISTAKES]
+    rows = filter_rows(len(samples), samples.labels, predictions, Filter("wrong", order="worst mistake"))[:_MISTAKES]
     for done, row in enumerate(rows.tolist()):
         progress.step(tr("Explaining mistakes"), done, len(rows))
         true, said = samples.labels[row], predictions.labels[row]

@@ -56,8 +56,8 @@ def pile_run(project: Project, predictions: PilePredictions, progress: Progress 
         features.preprocessor.light_on_dark,
         values.mean(axis=0, dtype=np.float64),
         described,
-        conventions=project.overlay.base.conventions,
-        inputs=project.overlay.base.inputs,
+        conventions=project.originals.base.conventions,
+        inputs=project.originals.base.inputs,
     )
     kept = {whole.name: whole.transform(values)}
     if not isinstance(features.stage, RawPixels):

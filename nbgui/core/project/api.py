@@ -77,7 +77,7 @@ def new_project(
             raise NbguiError(tr("A table cannot share a project with other data."))
         addition = prepare_addition(project, loose, progress, unlabelled=True)
         project, keys = addition.into(project)
-        new = (key for key in keys if project.overlay.added[project.overlay.rows_by_id[key]])
+        new = (key for key in keys if project.originals.added[project.originals.rows_by_id[key]])
         project = project.edited(project.edits.placing(new, project.samples.edited.place_of(UNLABELLED)))
         project, skipped = project.changed(Changes(facts={"is_pile": not project.classes})), skipped + addition.skipped
     if names and not project.is_table and not len(project.pictures):
@@ -85,8 +85,8 @@ def new_project(
         raise NbguiError(tr("There is no picture that can be read{cause}.", cause=cause))
     project = _with_all_digests(project.with_split(progress), progress)
     _refuse_existing(file.path)
-    overlay = replace(project.overlay, base=replace(project.overlay.base, skipped=skipped))
-    return save_as(replace(project, samples=replace(project.samples, overlay=overlay)), file.path, progress)
+    originals = replace(project.originals, base=replace(project.originals.base, skipped=skipped))
+    return save_as(replace(project, samples=replace(project.samples, originals=originals)), file.path, progress)
 
 
 def load_project(project: Project | Name, progress: Progress = SILENT) -> Project:

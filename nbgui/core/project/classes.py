@@ -11,7 +11,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.project.edits import NEW_CLASS, NO_CLASS, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
-from nbgui.core.project.overlay import Overlay
+from nbgui.core.project.originals import Originals
 from nbgui.core.project.persistent_map import ABSENT
 
 _PLACE_OF = {label: place for place, label in NO_CLASS.items()}
@@ -32,11 +32,13 @@ class EditedLabels:
     """Each picture's index into `classes`, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
 
     @classmethod
-    def of(cls, overlay: Overlay, edits: Edits) -> "EditedLabels":
-        rows, targets = overlay.located(edits.placed.items())
+    def of(cls, originals: Originals, edits: Edits) -> "EditedLabels":
+        rows, targets = originals.located(edits.placed.items())
         added = [key for key in edits.names if key.startswith(NEW_CLASS)]
         used = [key for key in dict.fromkeys(into for _, into in edits.placed.items()) if key not in NO_CLASS]
-        finals = {key: edits.merged.get(key, key) for key in (*overlay.base.classes, *added, *used) if key is not None}
+        finals = {
+            key: edits.merged.get(key, key) for key in (*originals.base.classes, *added, *used) if key is not None
+        }
         keys: dict[str, str] = {}
         for key in (*(key for key, final in finals.items() if final == key), *finals.values()):
             if key is not None and (key in edits.names or not key.startswith(NEW_CLASS)):
@@ -46,10 +48,10 @@ class EditedLabels:
         for key, final in finals.items():
             label_of[key] = REMOVED if final is None else number.get(edits.names.get(final, final), REMOVED)
         # The negative labels index the table from its end.
-        table = np.array([*(label_of[key] for key in overlay.base.classes), *range(REMOVED, 0)], np.intp)
-        given = np.where(overlay.added, REMOVED, table[overlay.given])
+        table = np.array([*(label_of[key] for key in originals.base.classes), *range(REMOVED, 0)], np.intp)
+        given = np.where(originals.added, REMOVED, table[originals.given])
         unplaced = cls(tuple(keys), tuple(keys.values()), label_of, given, given)
-        return unplaced._placing(overlay, rows, targets)
+        return unplaced._placing(originals, rows, targets)
 
     def class_name(self, key: str | None) -> str | None:
         """Return the present name of a class, or of the one that it was merged into; None where it is gone."""
@@ -65,20 +67,20 @@ class EditedLabels:
         """Return the value that stands for a label in `Edits.placed`: a class key, or a key of `NO_CLASS`."""
         return self.keys[label] if label >= 0 else _PLACE_OF[label]
 
-    def after(self, overlay: Overlay, placed: Mapping[str, str | None]) -> "EditedLabels | None":
+    def after(self, originals: Originals, placed: Mapping[str, str | None]) -> "EditedLabels | None":
         """Return the labels after those changes to `Edits.placed`; None where the classes must be worked out afresh."""
         if not placed:
             return self
         if all(into is ABSENT or into in self.label_of for into in placed.values()):
-            return self._placing(overlay, *overlay.located(placed.items()))
+            return self._placing(originals, *originals.located(placed.items()))
         return None
 
-    def _placing(self, overlay: Overlay, rows: Rows, targets: Sequence[str | None]) -> "EditedLabels":
+    def _placing(self, originals: Originals, rows: Rows, targets: Sequence[str | None]) -> "EditedLabels":
         labels = self.labels.copy()
         for row, into in zip(rows.tolist(), targets, strict=True):
             labels[row] = self.given[row] if into is ABSENT else self.label_of[into]
             # When a class is removed, the pictures that the user sorted into it go back to the pile.
-            if labels[row] == REMOVED and into is not None and overlay.given[row] == UNLABELLED:
+            if labels[row] == REMOVED and into is not None and originals.given[row] == UNLABELLED:
                 labels[row] = UNLABELLED
         labels.flags.writeable = False
         return replace(self, labels=labels)

@@ -12,7 +12,7 @@ from nbgui.core.data import split
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.project.classes import EditedLabels
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.overlay import Overlay, sample_key
+from nbgui.core.project.originals import Originals, sample_key
 from nbgui.core.project.record import Record
 
 Mask = NDArray[np.bool_]
@@ -36,41 +36,41 @@ def table_dataset(base: Dataset, edited: EditedLabels) -> Dataset:
 class PictureSplit:
     """The division of a project's pictures into a training and a test set. Each array has an entry per picture."""
 
-    def __init__(self, overlay: Overlay, edited: EditedLabels, record: Record) -> None:
-        self._overlay, self._edited, self._record = overlay, edited, record
-        self._decided, self.set_aside = np.zeros_like(overlay.tested), overlay.tested.copy()
+    def __init__(self, originals: Originals, edited: EditedLabels, record: Record) -> None:
+        self._overlay, self._edited, self._record = originals, edited, record
+        self._decided, self.set_aside = np.zeros_like(originals.tested), originals.tested.copy()
         if self._draws_split:
-            rows, sides = overlay.located(record.held_out.items())
+            rows, sides = originals.located(record.held_out.items())
             self._decided[rows], self.set_aside[rows] = True, sides
         edits, labels = record.edits, edited.labels
         self._guessed = self._mask(edits.guessed)
         self._taken = self.set_aside & (self._guessed | ((edited.given >= 0) & (labels < 0)))
         self._held = self.set_aside & ~self._taken & (labels >= 0)
         # The pictures that a model offers for labelling are the hard ones, and no fair test.
-        sorted_by_hand, others = overlay.given == UNLABELLED, labels[overlay.given != UNLABELLED]
+        sorted_by_hand, others = originals.given == UNLABELLED, labels[originals.given != UNLABELLED]
         self._guessed |= sorted_by_hand & np.isin(labels, others[others >= 0]) & ~self._mask(record.check) & ~self._held
         self._before_advice = labels.copy()
-        rows, keys = overlay.located(edits.advised.items())
+        rows, keys = originals.located(edits.advised.items())
         earlier = np.array([edited.label_of.get(key, -1) for key in keys], np.intp)
         fits = (earlier >= 0) & ~self.set_aside[rows]
         self._before_advice[rows[fits]] = earlier[fits]
 
     def dataset(self) -> Dataset:
         """Return the data set with the split as it stands. Pictures that have no side yet are trained on."""
-        overlay, labels = self._overlay, self._edited.labels
+        originals, labels = self._overlay, self._edited.labels
         rows = np.flatnonzero((self._before_advice >= 0) & ~self._held)
         test = self._samples(np.flatnonzero(self._held)) if self._held.any() else None
-        evaluation = overlay.base.evaluation
+        evaluation = originals.base.evaluation
         if evaluation != "none":
             evaluation = "cross-validation" if test is None else "holdout" if self._draws_split else "test"
         unlabelled = np.flatnonzero(labels == UNLABELLED)
         dataset = replace(
-            overlay.base,
+            originals.base,
             classes=self._edited.classes,
             train=self._samples(rows),
             test=test,
             evaluation=evaluation,
-            unlabelled=overlay.pictures.take(unlabelled) if len(unlabelled) else None,
+            unlabelled=originals.pictures.take(unlabelled) if len(unlabelled) else None,
             taken_from_test=int(self._taken.sum()),
         )
         return dataset.advised(labels[rows].clip(-1))
@@ -81,12 +81,12 @@ class PictureSplit:
         Every class gets a share of the test set, from its new pictures where it has any. Pictures are read only where
         there is something to decide.
         """
-        overlay, seed = self._overlay, self._record.options.seed
+        originals, seed = self._overlay, self._record.options.seed
         rows = np.flatnonzero((self._edited.labels >= 0) & ~self._taken)
         if not self._draws_split or self._record.is_pile or not len(rows):
             return {}
-        samples, held, own = self._samples(rows), self._held[rows], overlay.given[rows] >= 0
-        in_array = rows < sum(len(each) for each in overlay.pictures.parts if each.native)
+        samples, held, own = self._samples(rows), self._held[rows], originals.given[rows] >= 0
+        in_array = rows < sum(len(each) for each in originals.pictures.parts if each.native)
         decided = self._decided[rows] | (own & in_array)
         if held.any():
             # What the user adds to a class that is tested already is meant to be learnt from.
@@ -98,12 +98,12 @@ class PictureSplit:
             # A test set drawn from pictures that were cleaned on a model's advice would flatter it.
             drawn = split.hold_out(replace(self.dataset(), train=samples), seed, progress).test
             now = np.isin(
-                rows, [overlay.rows_by_id[drawn.pictures.id(row)] for row in range(len(drawn))] if drawn else []
+                rows, [originals.rows_by_id[drawn.pictures.id(row)] for row in range(len(drawn))] if drawn else []
             )
         else:
             return {}
         changed = np.flatnonzero(~decided | (now != held))
-        return {sample_key(overlay.pictures, rows[place]): bool(now[place]) for place in changed}
+        return {sample_key(originals.pictures, rows[place]): bool(now[place]) for place in changed}
 
     @property
     def _draws_split(self) -> bool:

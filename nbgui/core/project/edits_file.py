@@ -38,14 +38,14 @@ def with_inferred_edits(project: Project) -> Project:
 
     Every correction is taken to have followed the model's advice, and every picture not held out to be trained on.
     """
-    overlay, set_aside = project.overlay, project.samples.split.set_aside
+    originals, set_aside = project.originals, project.samples.split.set_aside
     advised, taken = {}, {}
     for key, into in project.edits.placed.items():
-        if (row := overlay.row_of(key)) is not None and overlay.given[row] >= 0:
+        if (row := originals.row_of(key)) is not None and originals.given[row] >= 0:
             if set_aside[row]:
                 taken[key] = True
             elif not (into or "").startswith(NEW_CLASS):
-                advised[key] = overlay.base.classes[overlay.given[row]]
+                advised[key] = originals.base.classes[originals.given[row]]
     sides = project.record.held_out
     trained = dict.fromkeys((key for key in project.record.files if key not in sides) if len(sides) else (), False)
     return project.changed(Changes(edits=EditChanges(advised=advised, guessed=taken), held_out=trained))

@@ -22,7 +22,7 @@ from nbgui.core.io.spreadsheet import write_rows
 from nbgui.core.project.edits import Edits
 from nbgui.core.project.encoding import relative_path
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.overlay import sample_key
+from nbgui.core.project.originals import sample_key
 from nbgui.core.project.picture_files import check_files
 from nbgui.core.project.project import Project
 
@@ -110,7 +110,7 @@ def with_labels(project: Project, labels: dict[str, str]) -> Edits:
             if len(loose) > limits.CLASSES:
                 raise NbguiError(tr("A data set can have {limit} classes at most.", limit=limits.CLASSES))
             edits, loose[fold(name)] = edits.with_class(tidy(name))
-        place, row = exact.get(name) or loose[fold(name)], project.overlay.row_of(key)
+        place, row = exact.get(name) or loose[fold(name)], project.originals.row_of(key)
         if edited.label_of.get(place) != (
             project.samples.absences.missing.get(key) if row is None else project.labels[row]
         ):
@@ -122,7 +122,7 @@ def _vacant_paths(project: Project) -> dict[str, str]:
     """Return the sample key and the path of each missing picture whose path no other picture has taken."""
     files = project.record.files
     taken = (
-        {files[key].path for key in project.overlay.rows_by_id if key in files}
+        {files[key].path for key in project.originals.rows_by_id if key in files}
         if project.samples.absences.missing
         else ()
     )
@@ -171,7 +171,7 @@ class _FileResolver:
 
     def __init__(self, project: Project, files: Sequence[str], table_folder: Path | None) -> None:
         self._project = project
-        present = [key for key in project.overlay.pictures.ids if key in project.record.files]
+        present = [key for key in project.originals.pictures.ids if key in project.record.files]
         self._paths = {key: project.record.files[key].path for key in present} | _vacant_paths(project)
         folded = cache(fold)
 
@@ -205,7 +205,7 @@ class _FileResolver:
         """Yield the sample keys that each way of reading the name gives, the likeliest way first."""
         yield from (index.at(start, file) for start in self._starts)
         yield list(dict.fromkeys(key for source in self._sources for key in index.at(source, file)))
-        pictures, row = self._project.pictures, self._project.overlay.rows_by_id.get(file)
+        pictures, row = self._project.pictures, self._project.originals.rows_by_id.get(file)
         if row is not None and pictures.path(row) is None:
             yield [sample_key(pictures, row)]
         yield index.called(file)

@@ -18,7 +18,7 @@ from nbgui.core.project.catalogue import file_names
 from nbgui.core.project.edits import Edits
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.moved_folders import adopt_moved_project
-from nbgui.core.project.overlay import Overlay
+from nbgui.core.project.originals import Originals
 from nbgui.core.project.packs import is_pack, unpacked
 from nbgui.core.project.persistent_map import PersistentMap
 from nbgui.core.project.project import Project
@@ -63,7 +63,7 @@ def open_project(
         # The remembered choices stay in the file, for the day when the data fits them again.
         project = replace(project, saved=_as_if_saved(saved, project.record))
     project = (edits_file.with_inferred_edits(project) if earlier else project).with_split(progress)
-    _ = project.overlay.rows_by_id, project.dataset  # Cached here, so that the window's thread finds them ready.
+    _ = project.originals.rows_by_id, project.dataset  # Cached here, so that the window's thread finds them ready.
     return project
 
 
@@ -127,32 +127,32 @@ def read_project(
     """Read a record's sources, and return the project that it describes, with no file. See `open_project`."""
     before, warnings = record, list(warnings)
     if options is None:
-        overlay, record = _read_as_remembered(record, progress, quick, warnings)
-        if by_folders := _read_by_folders_again(before, overlay, progress, quick):
-            overlay, record = by_folders
+        originals, record = _read_as_remembered(record, progress, quick, warnings)
+        if by_folders := _read_by_folders_again(before, originals, progress, quick):
+            originals, record = by_folders
             before = replace(before, options=record.options)
             warnings.append(tr("The classes are still the folders, as in your edits, although a table gives others."))
     else:
-        overlay, record = read_sources(_with_options(record, options), progress, quick)
+        originals, record = read_sources(_with_options(record, options), progress, quick)
     earlier = before.class_column
     if earlier is None and record.options.class_column != before.options.class_column:
         earlier = before.options.class_column  # All that edits of version 1 say.
-    column = overlay.base.class_column or earlier
+    column = originals.base.class_column or earlier
     if earlier and earlier != column:
-        record = replace(record, edits=record.edits.without_class_edits(overlay.base.classes), runs=PersistentMap())
+        record = replace(record, edits=record.edits.without_class_edits(originals.base.classes), runs=PersistentMap())
         if options is None:
             text = tr("The class column is now “{column}”, and no longer “{earlier}”.", column=column, earlier=earlier)
             warnings.append(text)
-    given = overlay.given[~overlay.added | (overlay.given == UNLABELLED)]
+    given = originals.given[~originals.added | (originals.given == UNLABELLED)]
     is_pile = bool((given == UNLABELLED).all()) if len(given) and record.sources else record.is_pile
     record = replace(record, class_column=column, is_pile=is_pile and not record.classes)
-    project = Project("", record, ProjectSamples.of(overlay, record))
+    project = Project("", record, ProjectSamples.of(originals, record))
     if overwritten := _overwritten_with_source_labels(before, project):
         warnings.append(_overwritten_warning(overwritten))
     project = replace(project, opening_warnings=tuple(warnings))
-    notes = (*project.warnings, *([missing_warning(project)] if project.missing else []), *overlay.base.notes)
-    overlay = replace(overlay, base=replace(overlay.base, name=project.name, notes=notes))
-    return replace(project, samples=replace(project.samples, overlay=overlay))
+    notes = (*project.warnings, *([missing_warning(project)] if project.missing else []), *originals.base.notes)
+    originals = replace(originals, base=replace(originals.base, name=project.name, notes=notes))
+    return replace(project, samples=replace(project.samples, originals=originals))
 
 
 def missing_warning(project: Project) -> str:
@@ -166,7 +166,7 @@ def missing_warning(project: Project) -> str:
 
 def _overwritten_with_source_labels(before: Record, project: Project) -> list[str]:
     """Return the paths of the files that this opening found overwritten, and whose labels came with the data."""
-    files, absent = project.record.files, project.overlay.absent
+    files, absent = project.record.files, project.originals.absent
     fresh = (key for key in absent if key in before.files and not before.files[key].successor)
     unplaced = (files[key] for key in fresh if key not in project.edits.placed and files[key].successor != key)
     return [file.path for file in unplaced if file.successor and file.label]
@@ -214,7 +214,9 @@ def _automatic_record(origin: str, record: Record) -> Record:
     return replace(record, sources=sources, name=SAMPLES.get(sources[0].path, record.name))
 
 
-def _read_as_remembered(record: Record, progress: Progress, quick: bool, warnings: list[str]) -> tuple[Overlay, Record]:
+def _read_as_remembered(
+    record: Record, progress: Progress, quick: bool, warnings: list[str]
+) -> tuple[Originals, Record]:
     """Read the sources with the stored options or, if the data no longer fits those, with as many as still do."""
     try:
         return read_sources(record, progress, quick)
@@ -232,12 +234,12 @@ def _read_as_remembered(record: Record, progress: Progress, quick: bool, warning
 
 
 def _read_by_folders_again(
-    before: Record, overlay: Overlay, progress: Progress, quick: bool
-) -> tuple[Overlay, Record] | None:
+    before: Record, originals: Originals, progress: Progress, quick: bool
+) -> tuple[Originals, Record] | None:
     """Read the class folders, where a table has overruled them since the user's edits were made; else return None."""
-    by_table = any(Remedy("labels_from") in getattr(note, "remedies", ()) for note in overlay.base.notes)
+    by_table = any(Remedy("labels_from") in getattr(note, "remedies", ()) for note in originals.base.notes)
     chosen = before.options.labels_from or before.options.class_column or before.class_column
-    same_classes = before.classes and set(before.classes) <= set(overlay.base.classes)
+    same_classes = before.classes and set(before.classes) <= set(originals.base.classes)
     if not by_table or chosen or same_classes or before.edits == Edits():
         return None
     with suppress(NbguiError):

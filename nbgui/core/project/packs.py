@@ -131,9 +131,9 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
     files = dict(_wanted_files(project))
     files |= with_digests({key: each for key, each in files.items() if not each.digest}, progress)
     taken: set[str] = set()
-    for key, file in sorted(files.items(), key=lambda entry: entry[0] not in project.overlay.rows_by_id):
+    for key, file in sorted(files.items(), key=lambda entry: entry[0] not in project.originals.rows_by_id):
         target = _unused_path(root / _PICTURES / _path_in_pack(file, record), taken)
-        if key in project.overlay.rows_by_id:
+        if key in project.originals.rows_by_id:
             members[target] = file.path
         files[key] = file._replace(
             path=str(target), stamp=file.stamp[:1], successor=project.samples.absences.withheld.get(key, "")
@@ -156,7 +156,7 @@ def _wanted_files(project: Project) -> Iterator[tuple[str, PictureFile]]:
         *project.samples.absences.withheld.values(),
     }
     for key, file in project.record.files.items():
-        row = project.overlay.rows_by_id.get(key)
+        row = project.originals.rows_by_id.get(key)
         if key in awaited or (row is not None and (project.labels[row] != REMOVED or key in project.edits.advised)):
             yield key, file
 

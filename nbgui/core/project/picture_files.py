@@ -30,10 +30,10 @@ class Addition:
 
     def into(self, project: Project) -> tuple[Project, tuple[str, ...]]:
         """Return the project with the files in its catalogue, and their sample keys. They count only once placed."""
-        catalogue, overlay = project.record.files, project.overlay
-        keys = {file.path: key for key, file in overlay.entries(project.record).items()}
+        catalogue, originals = project.record.files, project.originals
+        keys = {file.path: key for key, file in originals.entries(project.record).items()}
         others = [file for file in self.files if file.path not in keys]
-        matching = match({key: catalogue[key] for key in overlay.absent}, others, project.edits.placed)
+        matching = match({key: catalogue[key] for key in originals.absent}, others, project.edits.placed)
         entries = matching.known
         for file in matching.new:
             entries[new_key("/".join(["added", *Path(file.path).parts[-2:]]), file, catalogue, entries)] = file
@@ -47,11 +47,11 @@ def prepare_addition(
     """Find, check and hash the pictures among those files and folders. Pasted ones are copied to `picture_folder`."""
     found = (pasted.keep(path, picture_folder(project)) for path in find_pictures(paths, progress))
     files = list(dict.fromkeys(path.parent.resolve() / path.name for path in found))
-    pictures, skipped = open_pictures(files, progress, known=Known(conventions=project.overlay.base.conventions))
+    pictures, skipped = open_pictures(files, progress, known=Known(conventions=project.originals.base.conventions))
     role = "added unlabelled" if unlabelled else "added"
     readable = (str(pictures.path(row)) for row in range(len(pictures)))
     entries = {path: PictureFile(path, stamp_of(path), role=role, decodes=True) for path in readable}
-    present = project.overlay.entries(project.record).values()
+    present = project.originals.entries(project.record).values()
     refuse_overwritten([file for file in present if file.path in entries], progress)
     return Addition(tuple(with_digests(entries, progress).values()), skipped)
 
@@ -72,8 +72,8 @@ def with_files(project: Project, files: Mapping[str, PictureFile]) -> Project:
     if not files:
         return project
     record = project.record.changed(Changes(files=files))
-    overlay = project.overlay.with_files(list(files), record.files)
-    return replace(project, record=record, samples=ProjectSamples.of(overlay, record))
+    originals = project.originals.with_files(list(files), record.files)
+    return replace(project, record=record, samples=ProjectSamples.of(originals, record))
 
 
 def with_hashed(project: Project, files: Mapping[str, PictureFile]) -> Project:
@@ -85,7 +85,7 @@ def with_hashed(project: Project, files: Mapping[str, PictureFile]) -> Project:
 
 def check_files(project: Project, progress: Progress = SILENT) -> None:
     """Raise `ChangedPictures` if any picture's file was overwritten after the project was opened."""
-    refuse_overwritten(project.overlay.entries(project.record).values(), progress)
+    refuse_overwritten(project.originals.entries(project.record).values(), progress)
 
 
 def keeping_withheld_labels(project: Project) -> Edits:

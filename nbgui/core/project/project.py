@@ -19,7 +19,7 @@ from nbgui.core.io.options import ReadOptions
 from nbgui.core.project.catalogue import verified
 from nbgui.core.project.edits import EditChanges, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
-from nbgui.core.project.overlay import Overlay
+from nbgui.core.project.originals import Originals
 from nbgui.core.project.record import Changes, Record, RunSummary
 from nbgui.core.project.samples import ProjectSamples
 from nbgui.core.project.store import BUSY_TIMEOUT, ProjectFile
@@ -58,7 +58,7 @@ class Project:
     @classmethod
     def of(cls, dataset: Dataset) -> "Project":
         """Return a project of data that has no file."""
-        return cls("", record := Record(dataset.name), ProjectSamples.of(Overlay.of(dataset), record))
+        return cls("", record := Record(dataset.name), ProjectSamples.of(Originals.of(dataset), record))
 
     @property
     def name(self) -> str:
@@ -87,13 +87,13 @@ class Project:
         return tuple(self.record.runs.values())
 
     @property
-    def overlay(self) -> Overlay:
-        return self.samples.overlay
+    def originals(self) -> Originals:
+        return self.samples.originals
 
     @property
     def pictures(self) -> Pictures:
         """Every picture that was found, labelled or not. It is the same object until pictures are added."""
-        return self.overlay.pictures
+        return self.originals.pictures
 
     @property
     def labels(self) -> Rows:
@@ -115,7 +115,7 @@ class Project:
 
     @property
     def is_table(self) -> bool:
-        return self.overlay.base.is_table
+        return self.originals.base.is_table
 
     @property
     def is_pile(self) -> bool:
@@ -125,13 +125,13 @@ class Project:
     @property
     def has_pile(self) -> bool:
         """Whether it is a pile, or some of its pictures came without a label or have none now."""
-        came_without = (self.overlay.given == UNLABELLED) & (self.labels != REMOVED)
+        came_without = (self.originals.given == UNLABELLED) & (self.labels != REMOVED)
         return self.is_pile or bool((came_without | (self.labels == UNLABELLED)).any())
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
         """The files that could not be read, each with its reason."""
-        return self.overlay.base.skipped
+        return self.originals.base.skipped
 
     @property
     def missing(self) -> tuple[str, ...]:
@@ -184,7 +184,7 @@ class Project:
         Raises `ChangedPictures` if one of those was overwritten after the project was opened.
         """
         changes = edits.changes_since(self.edits)
-        return self.changed(Changes(edits=changes, files=verified(self.overlay.entries(self.record, changes.placed))))
+        return self.changed(Changes(edits=changes, files=verified(self.originals.entries(self.record, changes.placed))))
 
     def labelled(self, rows: Iterable[int], label: int) -> "Project":
         """Return the project with those of `pictures` in a class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
@@ -192,23 +192,23 @@ class Project:
 
     def labelling(self, rows: Iterable[int], label: int) -> Edits:
         """Return the edits that `labelled` applies."""
-        keys = (self.overlay.key_of(row) for row in rows if self.labels[row] != label)
+        keys = (self.originals.key_of(row) for row in rows if self.labels[row] != label)
         return self.placing(dict.fromkeys(keys, self.samples.edited.place_of(label)))
 
     def placing(self, places: Mapping[str, str | None], edits: Edits | None = None) -> Edits:
         """Return the edits with samples, by key, in those places. A test picture that is moved leaves the test set."""
         drawn_before, taken = {}, {}
         for key in places:
-            if (row := self.overlay.row_of(key)) is not None:
+            if (row := self.originals.row_of(key)) is not None:
                 if self.labels[row] == UNLABELLED and self.record.draws:
                     drawn_before[key] = self.record.draws
-                if self.record.held_out.get(key, self.overlay.tested[row]):
+                if self.record.held_out.get(key, self.originals.tested[row]):
                     taken[key] = True
         return (edits or self.edits).changed(EditChanges(placed=places, drawn_before=drawn_before, guessed=taken))
 
     def with_check(self, rows: Sequence[int] | Rows) -> "Project":
         """Return the project with those pictures drawn for the spot check, after any drawn before."""
-        turns = {self.overlay.key_of(row): turn for turn, row in enumerate(rows, self.record.draws + 1)}
+        turns = {self.originals.key_of(row): turn for turn, row in enumerate(rows, self.record.draws + 1)}
         return self.changed(Changes(check=turns, facts={"draws": self.record.draws + len(rows)}))
 
     def with_split(self, progress: Progress = SILENT) -> "Project":
@@ -225,15 +225,15 @@ class Project:
         """The changes that the project's file lacks."""
         return Changes() if self.file is None or self.record is self.saved else self.record.changes_since(self.saved)
 
-    def save(self, patience: float = BUSY_TIMEOUT) -> "Project":
+    def save(self, timeout: float = BUSY_TIMEOUT) -> "Project":
         """Write the unsaved changes, and return the project marked as saved.
 
         Nothing else is written, so other windows' and commands' changes stay. A busy file is waited for, up to
-        `patience` seconds.
+        `timeout` seconds.
         """
         if self.file is None or not (changes := self.unsaved):
             return self
         if self.file.is_automatic and not self.file.path.exists():
             changes = self.record.changes_since(Record())
-        revision = self.file.write(changes, patience)
+        revision = self.file.write(changes, timeout)
         return replace(self, saved=self.record, revision=self.revision + (revision == self.revision + 1))

@@ -60,7 +60,7 @@ def with_run(project: Project, run: Run) -> Project:
 
 def train_alike(one: Project, other: Project) -> bool:
     """Return whether models trained on two states of a project would differ in nothing but their classes' names."""
-    if one.overlay.base is not other.overlay.base:
+    if one.originals.base is not other.originals.base:
         return False
     edits = one.edits.changes_since(other.edits)
     return not (edits.merged or edits.placed or edits.advised or edits.guessed or edits.groups)
@@ -108,7 +108,7 @@ def load_run(project: Project, weights: str | None = None) -> Trained | None:
         return None
 
 
-def lacks_values(run: Run) -> bool:
+def lacks_train_values(run: Run) -> bool:
     """Return whether a loaded run lacks its training pictures' features, which were too many to be saved."""
     model = run.model
     if not isinstance(model, PictureModel) or run.pseudo_labelled:
@@ -116,8 +116,8 @@ def lacks_values(run: Run) -> bool:
     return model.features.name not in (*run.train_values, model.spaces[0].name)
 
 
-def with_values(run: Run, progress: Progress = SILENT) -> Run:
-    """Return a run that `lacks_values`, with its training pictures' features computed again."""
+def with_train_values(run: Run, progress: Progress = SILENT) -> Run:
+    """Return a run that `lacks_train_values`, with its training pictures' features computed again."""
     model = run.model
     assert isinstance(model, PictureModel)
     values = training_values(model.features, model.preprocessor, run.dataset.pictures, model.settings, progress)
@@ -189,7 +189,7 @@ def _deserialise(project: Project, facts: dict[str, Any], arrays: dict[str, NDAr
         raise ValueError("the model does not fit the project")
     model, parts = replace(model, classes=classes), {}
     for name in facts["ids"].keys() & _PARTS:
-        rows = np.array([project.overlay.rows_by_id[each] for each in facts["ids"][name]], np.intp)
+        rows = np.array([project.originals.rows_by_id[each] for each in facts["ids"][name]], np.intp)
         parts[name] = _checked(Samples(project.pictures.take(rows), **under(f"{name}/")), model)
     pseudo_labelled = None if facts["samples"] else parts["train"]
     dataset = labelled_dataset(project, classes) if pseudo_labelled else _dataset(project, model, parts)

@@ -14,7 +14,7 @@ from nbgui.core.project.classes import EditedLabels
 from nbgui.core.project.datasets import PictureSplit, table_dataset
 from nbgui.core.project.edits import UNLABELLED_PLACE
 from nbgui.core.project.labels import REMOVED
-from nbgui.core.project.overlay import Overlay
+from nbgui.core.project.originals import Originals
 from nbgui.core.project.record import ADDED, Changes, Record
 
 
@@ -34,29 +34,29 @@ class Absences(NamedTuple):
 class ProjectSamples:
     """A project's samples under one state of its edits. Later states share it until a change concerns the samples."""
 
-    overlay: Overlay
+    originals: Originals
     edited: EditedLabels
     _record: Record
 
     @classmethod
-    def of(cls, overlay: Overlay, record: Record) -> "ProjectSamples":
-        return cls(overlay, EditedLabels.of(overlay, record.edits), record)
+    def of(cls, originals: Originals, record: Record) -> "ProjectSamples":
+        return cls(originals, EditedLabels.of(originals, record.edits), record)
 
     def after(self, changes: Changes, record: Record) -> "ProjectSamples":
         """Return the samples of the `record` that those changes gave, recomputing no more than they require."""
         if not changes.alters_dataset:
             return self
         edits = changes.edits
-        edited = None if edits.names or edits.merged else self.edited.after(self.overlay, edits.placed)
-        return ProjectSamples(self.overlay, edited, record) if edited else ProjectSamples.of(self.overlay, record)
+        edited = None if edits.names or edits.merged else self.edited.after(self.originals, edits.placed)
+        return ProjectSamples(self.originals, edited, record) if edited else ProjectSamples.of(self.originals, record)
 
     @cached_property
     def split(self) -> PictureSplit:
-        return PictureSplit(self.overlay, self.edited, self._record)
+        return PictureSplit(self.originals, self.edited, self._record)
 
     @cached_property
     def dataset(self) -> Dataset:
-        return table_dataset(self.overlay.base, self.edited) if self.overlay.base.is_table else self.split.dataset()
+        return table_dataset(self.originals.base, self.edited) if self.originals.base.is_table else self.split.dataset()
 
     @property
     def check_rows(self) -> Rows:
@@ -66,14 +66,14 @@ class ProjectSamples:
     def drawn_before(self) -> Rows:
         """For each picture, how many of `check_rows` had been drawn when it got its label."""
         counts = np.zeros(len(self.edited.labels), np.intp)
-        rows, turns = self.overlay.located(self._record.edits.drawn_before.items())
+        rows, turns = self.originals.located(self._record.edits.drawn_before.items())
         counts[rows] = np.searchsorted(self._check[1], turns, side="right")
         return counts
 
     @cached_property
     def absences(self) -> Absences:
         files, edits, found = self._record.files, self._record.edits, Absences({}, {})
-        for key in self.overlay.absent:
+        for key in self.originals.absent:
             if (file := files.get(key)) is None:
                 continue
             given = None if file.role in ADDED else UNLABELLED_PLACE if file.label is None else file.label
@@ -85,7 +85,7 @@ class ProjectSamples:
                 found.missing[key] = label
             elif any(edits.placed.get(each, UNLABELLED_PLACE) != UNLABELLED_PLACE for each in later):
                 continue
-            elif edits.has_label(key) and later[-1] in self.overlay.rows_by_id:
+            elif edits.has_label(key) and later[-1] in self.originals.rows_by_id:
                 found.withheld[key] = later[-1]
             elif edits.has_label(key) or (label >= 0 and files[later[-1]].broken):
                 found.missing[key] = label
@@ -109,4 +109,4 @@ class ProjectSamples:
 
     @cached_property
     def _check(self) -> tuple[Rows, list[int]]:
-        return self.overlay.located(sorted(self._record.check.items(), key=lambda entry: entry[1]))
+        return self.originals.located(sorted(self._record.check.items(), key=lambda entry: entry[1]))

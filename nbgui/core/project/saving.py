@@ -38,7 +38,7 @@ def save_as(project: Project, path: Path, progress: Progress = SILENT) -> Projec
     added = {
         key: each
         for key, each in project.record.files.items()
-        if each.role in ADDED and key in project.overlay.rows_by_id
+        if each.role in ADDED and key in project.originals.rows_by_id
     }
     for number, (key, each) in enumerate(added.items()):
         progress.step(tr("Copying pictures"), number, len(added))
@@ -69,21 +69,21 @@ def continued_in(saved: Project, snapshot: Project, latest: Project) -> Project:
 
 def with_work_of(project: Project, earlier: Project) -> Project:
     """Return the project with the unsaved edits and the added pictures of an earlier opening of itself."""
-    known = {*project.overlay.rows_by_id, *project.overlay.absent}
+    known = {*project.originals.rows_by_id, *project.originals.absent}
     late = {key: file for key, file in earlier.record.files.items() if file.role in ADDED and key not in known}
     unsaved, draws = earlier.unsaved, max(project.record.draws, earlier.record.draws)
     work = Changes(edits=unsaved.edits, check=unsaved.check, view=unsaved.view, facts={"draws": draws})
     return with_files(project, late).changed(work)
 
 
-def refreshed(project: Project, patience: float = BUSY_TIMEOUT) -> tuple[Project, bool]:
+def refreshed(project: Project, timeout: float = BUSY_TIMEOUT) -> tuple[Project, bool]:
     """Return the project with what other programs have saved, and whether it must be opened again to show it all.
 
     Its own unsaved changes stay.
     """
     if project.file is None or not project.file.path.exists():
         return project, False
-    changes, revision = project.file.read(project.revision, patience)
+    changes, revision = project.file.read(project.revision, timeout)
     if revision <= project.revision:
         return project, revision < project.revision  # Lower, where another file has taken its place.
     saved = project.saved.changed(changes)

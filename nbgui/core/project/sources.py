@@ -22,7 +22,7 @@ from nbgui.core.io.options import NoClassesError
 from nbgui.core.project.catalogue import Matching, digest_of, match, new_key, stamp_of
 from nbgui.core.project.edits import UNLABELLED_PLACE, EditChanges
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.overlay import Overlay, ProjectPictures
+from nbgui.core.project.originals import Originals, ProjectPictures
 from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import ADDED, Changes, DataSource, PictureFile, Record
 
@@ -31,7 +31,7 @@ class MissingData(NbguiError):
     """Raised when an array or a table that a project reads is not where it was."""
 
 
-def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overlay, Record]:
+def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Originals, Record]:
     """Return the sources' samples, and the record updated with the files that have been added, moved or changed.
 
     With `quick`, unlabelled files are not opened to see whether they are pictures.
@@ -60,12 +60,12 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Overl
     record, present, skipped = _scan_files(record, [each for each in found if each not in arrays], progress, quick)
     record = _with_classes(record, found)
     base = _base_dataset(record, found, skipped)
-    overlay = _join_arrays(base, arrays).with_files([key for key in record.files if key in present], record.files)
-    overlay = replace(overlay, absent=tuple(key for key in record.files if key not in present))
-    return overlay, replace(record, conventions=base.conventions if len(record.files) else None)
+    originals = _join_arrays(base, arrays).with_files([key for key in record.files if key in present], record.files)
+    originals = replace(originals, absent=tuple(key for key in record.files if key not in present))
+    return originals, replace(record, conventions=base.conventions if len(record.files) else None)
 
 
-def _read(record: Record, number: int, known: Known, progress: Progress) -> Overlay | None:
+def _read(record: Record, number: int, known: Known, progress: Progress) -> Originals | None:
     """Read one source. Return None for a folder that has gone or been emptied: the catalogue still has its pictures."""
     source = record.sources[number]
     options = record.options if number == 0 else replace(record.options, test=None, class_names=None)
@@ -75,20 +75,20 @@ def _read(record: Record, number: int, known: Known, progress: Progress) -> Over
         raise MissingData(tr("The data of “{name}” is no longer at {path}.", name=record.name, path=source.path))
     try:
         if source.unlabelled:
-            return Overlay.of(_without_labels(source, record, known, progress))
+            return Originals.of(_without_labels(source, record, known, progress))
         dataset = load_or_unlabelled(source.path, options, progress, known)
     except NbguiError:
         if source.holds_files and Path(source.path).is_dir() and not has_pictures(Path(source.path)):
             return None
         raise
-    overlay = Overlay.of(dataset)
-    if dataset.test or record.options.test is not None or _holds_files(overlay) or not len(dataset.train):
-        return overlay
-    return Overlay.of(hold_out(dataset, options.seed, progress))
+    originals = Originals.of(dataset)
+    if dataset.test or record.options.test is not None or _holds_files(originals) or not len(dataset.train):
+        return originals
+    return Originals.of(hold_out(dataset, options.seed, progress))
 
 
-def _holds_files(overlay: Overlay) -> bool:
-    return not overlay.base.is_table and all(part.path(0) for part in overlay.pictures.parts if len(part))
+def _holds_files(originals: Originals) -> bool:
+    return not originals.base.is_table and all(part.path(0) for part in originals.pictures.parts if len(part))
 
 
 def _without_labels(source: DataSource, record: Record, known: Known, progress: Progress) -> Dataset:
@@ -101,11 +101,11 @@ def _without_labels(source: DataSource, record: Record, known: Known, progress: 
         return load_unlabelled(source.path, progress, on_trust, options=record.options)
     if dataset.is_table:
         raise NbguiError(tr("{name} is a table, and only pictures can be left unlabelled.", name=dataset.name))
-    pictures, nothing = Overlay.of(dataset).pictures, Samples(FilePictures([]), np.empty(0, np.intp))
+    pictures, nothing = Originals.of(dataset).pictures, Samples(FilePictures([]), np.empty(0, np.intp))
     return replace(dataset, classes=(), train=nothing, test=None, evaluation="none", unlabelled=pictures)
 
 
-def _as_read(source: DataSource, found: Overlay | None) -> DataSource:
+def _as_read(source: DataSource, found: Originals | None) -> DataSource:
     """Return the source updated with what reading it found.
 
     A folder that had no classes stays so, even when its pictures are sorted into folders inside it.
@@ -129,11 +129,11 @@ def identified(source: DataSource) -> DataSource:
 
 
 def _scan_files(
-    record: Record, found: Sequence[Overlay], progress: Progress, quick: bool
+    record: Record, found: Sequence[Originals], progress: Progress, quick: bool
 ) -> tuple[Record, set[str], tuple[Skipped, ...]]:
     """Return the record with its catalogue up to date, the keys of the files present, and the unreadable files."""
     files, preferred_keys = _source_files(found)
-    unreadable = {each.input for overlay in found for each in overlay.base.skipped} - files.keys()
+    unreadable = {each.input for originals in found for each in originals.base.skipped} - files.keys()
     for _, entry in record.files.items():
         elsewhere = not entry.successor and entry.path not in files and entry.path not in unreadable
         if elsewhere and (stamp := stamp_of(entry.path)):
@@ -198,13 +198,13 @@ def _successions(record: Record, present: Mapping[str, PictureFile]) -> Changes:
     return Changes(files=files, held_out=held_out, edits=EditChanges(placed=placed))
 
 
-def _source_files(found: Sequence[Overlay]) -> tuple[dict[str, PictureFile], dict[str, str]]:
+def _source_files(found: Sequence[Originals]) -> tuple[dict[str, PictureFile], dict[str, str]]:
     """Return two maps by path: the entry for each file that the sources hold, and the key that it gets if it is new."""
     files: dict[str, PictureFile] = {}
     keys = {}
-    for overlay in found:
-        pictures, classes = overlay.pictures, overlay.base.classes
-        for row, (label, tested) in enumerate(zip(overlay.given.tolist(), overlay.tested.tolist(), strict=True)):
+    for originals in found:
+        pictures, classes = originals.pictures, originals.base.classes
+        for row, (label, tested) in enumerate(zip(originals.given.tolist(), originals.tested.tolist(), strict=True)):
             path, name = str(pictures.path(row)), None if label == UNLABELLED else classes[label]
             if path not in files or (name and not files[path].label):
                 files[path] = PictureFile(path, stamp_of(path), "", name, "test" if tested else "train", bool(name))
@@ -223,7 +223,7 @@ def _renamed_classes(before: Mapping[str, PictureFile], after: Mapping[str, Pict
     return {old: new for old, new in single.items() if new not in successors and [*single.values()].count(new) == 1}
 
 
-def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
+def _with_classes(record: Record, found: Sequence[Originals]) -> Record:
     """Return the record with its classes up to date. Known ones keep their order, and so their colours and hotkeys."""
     now = dict.fromkeys(name for each in found for name in each.base.classes)
     now |= dict.fromkeys(
@@ -234,7 +234,7 @@ def _with_classes(record: Record, found: Sequence[Overlay]) -> Record:
     return replace(record, classes=classes)
 
 
-def _base_dataset(record: Record, found: Sequence[Overlay], skipped: tuple[Skipped, ...]) -> Dataset:
+def _base_dataset(record: Record, found: Sequence[Originals], skipped: tuple[Skipped, ...]) -> Dataset:
     """Return a data set without samples that holds the sources' classes, evaluation and notes."""
     datasets = [each.base for each in found]
     given_test = any(each.evaluation == "test" for each in datasets) or any(
@@ -255,13 +255,13 @@ def _base_dataset(record: Record, found: Sequence[Overlay], skipped: tuple[Skipp
     )
 
 
-def _join_arrays(base: Dataset, arrays: Sequence[Overlay]) -> Overlay:
+def _join_arrays(base: Dataset, arrays: Sequence[Originals]) -> Originals:
     """Concatenate the arrays' samples. The ids of every array but the first begin with its number."""
     if not arrays:
-        return Overlay.of(base)
+        return Originals.of(base)
     ids = [f"{number + 1}/{each}" if number else each for number, one in enumerate(arrays) for each in one.pictures.ids]
     tables = [np.array([*map(base.classes.index, each.base.classes), UNLABELLED], np.intp) for each in arrays]
-    return Overlay(
+    return Originals(
         base,
         ProjectPictures([part for each in arrays for part in each.pictures.parts], ids, {}),
         np.concatenate([table[each.given] for table, each in zip(tables, arrays, strict=True)]),

@@ -90,9 +90,9 @@ class ProjectFile:
         with ProjectFile(self.path)._transaction(BUSY_TIMEOUT) as database:
             return replace(self, identity=_identity(database))
 
-    def read(self, since: int = 0, patience: float = BUSY_TIMEOUT, kind: str = "%") -> tuple[Changes, int]:
+    def read(self, since: int = 0, timeout: float = BUSY_TIMEOUT, kind: str = "%") -> tuple[Changes, int]:
         """Return the entries written after the revision `since`, of one `kind` or of all, and the latest revision."""
-        with self._transaction(patience) as database:
+        with self._transaction(timeout) as database:
             query = "SELECT kind, key, value FROM entries WHERE revision > ? AND kind LIKE ? ORDER BY +rowid"
             rows, latest = database.execute(query, (since, kind)).fetchall(), database.execute(_LATEST).fetchone()[0]
             version = _version(database)
@@ -115,10 +115,10 @@ class ProjectFile:
         """Read only the record's single values."""
         return self.read(kind=FACTS)[0].facts
 
-    def write(self, changes: Changes, patience: float = BUSY_TIMEOUT) -> int:
+    def write(self, changes: Changes, timeout: float = BUSY_TIMEOUT) -> int:
         """Store the changes, all or none, and return their revision."""
         rows = self._rows(changes)
-        with self._transaction(patience, writing=True) as database:
+        with self._transaction(timeout, writing=True) as database:
             revision = database.execute(_LATEST).fetchone()[0] + 1
             _upsert(database, rows, revision)
         return revision
@@ -184,7 +184,7 @@ class ProjectFile:
         ]
 
     @contextmanager
-    def _transaction(self, patience: float, writing: bool = False) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, timeout: float, writing: bool = False) -> Iterator[sqlite3.Connection]:
         try:
             creates = writing and self.is_automatic
             if creates:
@@ -196,7 +196,7 @@ class ProjectFile:
             address += "?mode=rwc" if creates else "?mode=rw"
             with (
                 ExitStack() as afterwards,
-                closing(sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True)) as database,
+                closing(sqlite3.connect(address, timeout=timeout, isolation_level=None, uri=True)) as database,
             ):
                 database.execute("PRAGMA trusted_schema = OFF")
                 database.execute("PRAGMA synchronous = FULL")

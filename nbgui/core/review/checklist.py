@@ -147,7 +147,7 @@ def disputed(project: Project, run: Run, keys: Sequence[str]) -> dict[str, str]:
     if run.dataset.evaluation != "cross-validation" or evaluated is None or run.predictions is None:
         return {}
     wrong = {evaluated.pictures.id(row) for row in np.flatnonzero(run.predictions.labels != evaluated.labels).tolist()}
-    rows = {key: row for key in keys if (row := project.overlay.row_of(key)) is not None}
+    rows = {key: row for key in keys if (row := project.originals.row_of(key)) is not None}
     labelled = {key: row for key, row in rows.items() if project.labels[row] >= 0}
     return {
         key: project.samples.edited.keys[project.labels[row]]
@@ -179,7 +179,7 @@ def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tup
     keys = [project.samples.edited.keys[project.classes.index(name)] for name in dataset.classes]
 
     def entry(row: int, remark: str, where: str = "", suggested: str | None = None) -> Entry:
-        key = project.overlay.key_of(project.overlay.rows_by_id[pictures.id(row)])
+        key = project.originals.key_of(project.originals.rows_by_id[pictures.id(row)])
         return Entry(row, key, keys[labels[row]], key in project.edits.placed, remark, where, suggested)
 
     kept = set(project.edits.kept)

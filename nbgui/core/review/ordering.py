@@ -31,7 +31,7 @@ class Filter:
         return self.order not in ("number", "mixed")
 
 
-def choose(count: int, truth: Rows | None, predictions: Predictions | None, wanted: Filter) -> Rows:
+def filter_rows(count: int, truth: Rows | None, predictions: Predictions | None, wanted: Filter) -> Rows:
     """Return the rows that pass the filter, in its order. The order "mixed" is left to the function `mixed`.
 
     Conditions on labels or predictions that are absent are ignored.

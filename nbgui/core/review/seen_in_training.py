@@ -16,7 +16,7 @@ _ROWS: WeakKeyDictionary[Pictures, dict[str, int]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Story:
+class TrainingNote:
     """The text to show beside the prediction for a sample that the model was trained on."""
 
     verdict: str
@@ -26,7 +26,7 @@ class Story:
     """Whether a model that had not seen it disagreed with its label."""
 
 
-def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
+def seen_in_training(run: Run, source: Source, row: int) -> TrainingNote | None:
     """Return the note for a sample that the run's model was trained on, or None for any other."""
     train, classes = run.dataset.train, run.model.classes
     if (train_row := _training_row(run, source, row)) is None:
@@ -34,7 +34,9 @@ def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
     verdict = tr("seen in training")
     held_out, label = _held_out(run), train.labels[train_row]
     if held_out is None or (train.groups is not None and not np.ptp(train.groups[train.labels == label])):
-        return Story(verdict, tr("The model was trained on this sample, so this answer is no test of it or its label."))
+        return TrainingNote(
+            verdict, tr("The model was trained on this sample, so this answer is no test of it or its label.")
+        )
     predicted, probabilities = held_out.labels[train_row], held_out.probabilities[train_row]
     if predicted < 0:
         text = tr("The model was trained on this sample. One that had not seen it gave no answer.")
@@ -51,7 +53,7 @@ def seen_in_training(run: Run, source: Source, row: int) -> Story | None:
             doubt=probability(1 - probabilities[label]),
             label=classes[label],
         )
-    return Story(verdict, text, bool(predicted != label))
+    return TrainingNote(verdict, text, bool(predicted != label))
 
 
 def _held_out(run: Run) -> Predictions | None:

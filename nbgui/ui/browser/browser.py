@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QWidget
 
 from nbgui.core.base.language import tr, tr_count, translatable
 from nbgui.core.data.table import Table
-from nbgui.core.review.ordering import Filter, Order, Verdict, choose, locate, mixed
+from nbgui.core.review.ordering import Filter, Order, Verdict, filter_rows, locate, mixed
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.listing import Listing
 from nbgui.ui.browser.tiles import Tiles
@@ -50,7 +50,7 @@ class Browser(QWidget):
         self._session, self._own = session, own
         self._kept_rows = False
         self.listing: Listing | None = None
-        self.rows = choose(0, None, None, Filter())
+        self.rows = filter_rows(0, None, None, Filter())
         self.grid = named(SampleGrid(name, session.thumbnails, own), object_name, name)
         self.verdict = Choice(tr("Show"), [], self._refilter, 7)
         self.true = Choice(tr("True class"), [], self._refilter, 8)
@@ -141,7 +141,7 @@ class Browser(QWidget):
             return
         source, rows = listing.source, self.rows
         if not self._kept_rows:
-            rows = choose(len(source), listing.truth, listing.predictions, self.filter)
+            rows = filter_rows(len(source), listing.truth, listing.predictions, self.filter)
             rows = self.rows = mixed(source, rows) if self.filter.order == "mixed" else rows
         if isinstance(source, Table):
             table = source
@@ -180,7 +180,7 @@ class Browser(QWidget):
 
     def _select_sample(self, position: int) -> None:
         if self.listing is not None:
-            self._session.selection.ask(self.listing.query(int(self.rows[position])))
+            self._session.selection.select(self.listing.query(int(self.rows[position])))
 
     def _follow_selection(self) -> None:
         query = self._session.selection.query

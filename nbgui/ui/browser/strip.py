@@ -85,4 +85,4 @@ class TrainingStrip(PictureStrip):
 
     def _select(self, slot: int) -> None:
         if self._run is not None:
-            self._session.selection.ask_fitted(self._run, self.rows[slot])
+            self._session.selection.select_fitted(self._run, self.rows[slot])

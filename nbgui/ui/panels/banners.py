@@ -75,7 +75,7 @@ class MessageBanner(Banner):
         super().__init__("messageLabel", tr("Message"))
         self._dismiss_timer = QTimer(self, singleShot=True, interval=_SUCCESS_TIMEOUT_MS)
         self._dismiss_timer.timeout.connect(self.dismiss)
-        session.told.connect(self._show_message)
+        session.notified.connect(self._show_message)
 
     def _show_message(self, notice: Notice | None) -> None:
         self.show_notice(notice)
@@ -163,7 +163,7 @@ class AdviceBanner(Banner):
         session = self._session
 
         def ready(_: None) -> None:
-            session.told.emit(None)
+            session.notified.emit(None)
             session.model_changed.emit()
 
         download = partial(download_weights, network=chosen_network(session.settings))

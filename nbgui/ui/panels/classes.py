@@ -48,7 +48,7 @@ class ClassesPanel(QWidget):
         self.table.customContextMenuRequested.connect(lambda at: self.menu.popup(self.table.viewport().mapToGlobal(at)))
         self.menu.aboutToShow.connect(self._fill_menu)
         session.opened.connect(self._stop_renaming)
-        for signal in (session.dataset_changed, session.pile.labelled, session.pile.learnt):
+        for signal in (session.dataset_changed, session.pile.labelled, session.pile.results_changed):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -90,7 +90,7 @@ class ClassesPanel(QWidget):
         """Return the text of each class's count, and its tooltip."""
         session, pile = self._session, self._session.pile
         if session.is_pile:
-            counts = worklist.class_counts(pile.labels, pile.guesses, len(session.classes))
+            counts = worklist.class_counts(pile.labels, pile.predictions, len(session.classes))
             hint = translatable("{own:,} labelled by you, and {guessed:,} more by the model")
             return [(f"{own:,} + {guessed:,}", tr(hint, own=own, guessed=guessed)) for own, guessed in counts]
         if session.dataset is None:

@@ -91,10 +91,10 @@ class DataPanel(QWidget):
     def _ask_for_the_class(self) -> None:
         """Ask which column is the class, once for each data set with several candidates. Meanwhile the likeliest is."""
         session, project = self._session, self._session.project
-        if not (project and project.origin) or session.recall(_ASKED_FOR_CLASS_KEY, False):
+        if not (project and project.origin) or session.view_state(_ASKED_FOR_CLASS_KEY, False):
             return
         if question := class_question(project.dataset, project.options):
-            session.remember(_ASKED_FOR_CLASS_KEY, True)
+            session.set_view_state(_ASKED_FOR_CLASS_KEY, True)
             session.ambiguous.emit(project.origin, question)
 
 

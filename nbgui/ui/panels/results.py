@@ -142,7 +142,7 @@ class RunsTable(TextTable):
 
     def _restore_run(self, index: Index) -> None:
         session = self._session
-        session.bring_back(replace(self._runs[index.row()].settings, weights=session.settings.weights))
+        session.restore_run(replace(self._runs[index.row()].settings, weights=session.settings.weights))
 
 
 def _run_cells(run: RunSummary, current: bool) -> list[Cell]:

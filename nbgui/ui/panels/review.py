@@ -132,7 +132,7 @@ class ReviewPanel(LazyPanel):
     def _pick(self, position: int) -> None:
         if checklist := self._list:
             entry = checklist.entries[position]
-            self._session.selection.ask(Query(checklist.pictures, entry.row, self._class_name(entry.label)))
+            self._session.selection.select(Query(checklist.pictures, entry.row, self._class_name(entry.label)))
 
     def accept(self) -> None:
         """Move the selected pictures to their suggested classes, and go on to the next."""

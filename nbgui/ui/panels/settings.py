@@ -115,7 +115,7 @@ class SettingsPanel(QWidget):
 
     def _toggle_textbook(self) -> None:
         """Switch between the settings of plain naive Bayes and the defaults, and train if that is needed."""
-        self._session.bring_back(TEXTBOOK if self.textbook_button.isChecked() else self._session.default_settings())
+        self._session.restore_run(TEXTBOOK if self.textbook_button.isChecked() else self._session.default_settings())
 
     def _notice_download(self) -> None:
         """Refresh once the weights have arrived: a download is part of a longer job, and has no signal of its own."""

@@ -35,7 +35,7 @@ class Session(Workspace):
         self.trainer, self.saver = Trainer(self, self.runs), Saver(self)
         self.opener = Opener(self, self.trainer, self.saver, self.runs)
         self.open, self.open_dataset, self.train = self.opener.open, self.opener.open_dataset, self.trainer.train
-        self.set_settings, self.bring_back = self.trainer.set_settings, self.trainer.bring_back
+        self.set_settings, self.restore_run = self.trainer.set_settings, self.trainer.restore_run
         self.choose_features = self.trainer.choose_features
         self.selection = Selection(self, self.runs)
         self.teaching = Teaching(self, self.runs)

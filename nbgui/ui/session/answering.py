@@ -56,7 +56,7 @@ class Answering(QObject):
         """Classify files and folders in place of the last ones, in the background, as soon as there is a model."""
         self._paths, self._options, self._inputs_are_new = paths, options, True
         if self._runs.model is None:
-            self._workspace.told.emit(Notice(tr("These will be classified as soon as there is a trained model.")))
+            self._workspace.notified.emit(Notice(tr("These will be classified as soon as there is a trained model.")))
         self._classify()
 
     def resume(self, paths: Sequence[Path]) -> None:
@@ -99,7 +99,7 @@ class Answering(QObject):
         self.answers = answers if answers.batches else None
         self.changed.emit()
         if is_new:
-            self._workspace.told.emit(Notice.from_skipped(answers.skipped) if answers.skipped else None)
+            self._workspace.notified.emit(Notice.from_skipped(answers.skipped) if answers.skipped else None)
             if answers.batches:
                 self.arrived.emit()
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.models.model import Model, Run
-from nbgui.core.project.runs import Trained, lacks_values, renamed, save_run, with_run, with_values
+from nbgui.core.project.runs import Trained, lacks_train_values, renamed, save_run, with_run, with_train_values
 from nbgui.ui.session.workspace import Workspace
 
 SAVE_RUN_CHANNEL = "keep model"
@@ -56,9 +56,9 @@ class CurrentRun(QObject):
         """
         self._hold((trained,) if trained else ())
         self._workspace.jobs.cancel("saved values")
-        if trained and lacks_values(trained.run):
+        if trained and lacks_train_values(trained.run):
             done = partial(self._restore_features, trained)
-            self._workspace.jobs.start("saved values", partial(with_values, trained.run), done, failed=id)
+            self._workspace.jobs.start("saved values", partial(with_train_values, trained.run), done, failed=id)
 
     def adopt(self, trained: Trained) -> None:
         """Make that training the current one. Earlier supervised runs stay in memory, to be brought back at once."""

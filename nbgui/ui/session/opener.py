@@ -99,16 +99,16 @@ class Opener(QObject):
                 otherwise()
 
         if otherwise is None and remember:
-            workspace.told.emit(None)
+            workspace.notified.emit(None)
         self._saver.save()
         self._runs.flush()
-        unsaved = self._saver.unsafe
+        unsaved = self._saver.unsaved_projects
         workspace.jobs.start("open", load, loaded, title=tr("Opening"), failed=failed)
 
     def open_dataset(self, dataset: Dataset, settings: Settings | None = None) -> None:
         """Open a data set that is already in memory and has no file."""
         self._workspace.jobs.cancel("open")
-        self._workspace.told.emit(None)
+        self._workspace.notified.emit(None)
         self._make_current(_Opened(Project.of(dataset)), "", settings)
 
     def reread(self) -> None:
@@ -144,7 +144,7 @@ class Opener(QObject):
         for signal in (workspace.dataset_changed, workspace.model_changed, workspace.settings_changed):
             signal.emit()
         if project is not None and (notice := Notice.from_opening(project)):
-            workspace.told.emit(notice)
+            workspace.notified.emit(notice)
         self.ready.emit()
         if not self._trainer.data_is_trained or (settings and not self._trainer.up_to_date):
             self._trainer.train()
@@ -176,5 +176,5 @@ class Opener(QObject):
 def _read(origin: str, options: ReadOptions | None, progress: Progress, unsaved: list[Project]) -> Project:
     project = open_project(origin, options, progress, quick=True, unsaved=unsaved)
     with suppress(NbguiError):  # The saver tries again, and says so once there is work to lose.
-        project = project.save(patience=1)
+        project = project.save(timeout=1)
     return project

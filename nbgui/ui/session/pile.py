@@ -50,7 +50,7 @@ class PileSession(QObject):
     """The pile has other pictures, or there is none any more."""
     labelled = Signal(object)
     """The labels or the classes have changed; it carries the labels from before."""
-    learnt = Signal()
+    results_changed = Signal()
     """`results` has been replaced or cleared."""
     network_wanted = Signal()
     """The user should be asked about the download, and the answer be given to `use_network`."""
@@ -76,13 +76,13 @@ class PileSession(QObject):
         workspace.settings_changed.connect(self._measure)
 
     @property
-    def guesses(self) -> PilePredictions | None:
+    def predictions(self) -> PilePredictions | None:
         return None if self.results is None else self.results.predictions
 
     @property
     def strategy(self) -> SemiSupervised:
         """The semi-supervised strategy, with the work that has been done here."""
-        return SemiSupervised(self.measuring.index, self.guesses)
+        return SemiSupervised(self.measuring.index, self.predictions)
 
     @property
     def unchecked(self) -> Rows:
@@ -181,7 +181,7 @@ class PileSession(QObject):
         self._settings = settings
         self._drop_model()
         self.measuring.stop()
-        self.learnt.emit()
+        self.results_changed.emit()
         offered = settings.features == "auto" and not self._workspace.preferences.get(_ASKED)
         if needs_download(replace(settings, features="pretrained") if offered else settings):
             self.network_wanted.emit()
@@ -191,7 +191,7 @@ class PileSession(QObject):
     def _take(self, results: PileResults) -> None:
         if self._fits_classes(results):
             self.results = results
-            self.learnt.emit()
+            self.results_changed.emit()
             if self._workspace.is_pile and not self._workspace.jobs.busy("pile learning"):
                 self._model_timer.start()
 

@@ -42,17 +42,17 @@ class Saver(QObject):
         workspace.save_wanted.connect(self.save)
 
     @property
-    def unsafe(self) -> list[Project]:
+    def unsaved_projects(self) -> list[Project]:
         """The projects, open or since closed, that hold labels or edits which their files lack."""
         return [each for each in (self._workspace.project, *self._closed_unsaved) if each and _has_unsaved_work(each)]
 
-    def save(self, patience: float = _LOCK_WAIT_SECONDS) -> None:
-        """Save the open project and any closed unsaved ones, waiting up to `patience` seconds for a locked file."""
+    def save(self, timeout: float = _LOCK_WAIT_SECONDS) -> None:
+        """Save the open project and any closed unsaved ones, waiting up to `timeout` seconds for a locked file."""
         errors: list[NbguiError] = []
 
         def saved(project: Project) -> Project:
             try:
-                return project.save(patience)
+                return project.save(timeout)
             except NbguiError as error:
                 if isinstance(error, ReplacedProject):
                     project = replace(project, saved=Record())

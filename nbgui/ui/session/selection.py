@@ -58,7 +58,7 @@ class Selection(QObject):
         """Whether grids of the data set's pictures start shuffled, rather than in the files' order."""
         return not self._workspace.is_table and self._workspace.preferences.get("grid_order") != "number"
 
-    def ask(self, query: Query, *, withheld: bool = False) -> None:
+    def select(self, query: Query, *, withheld: bool = False) -> None:
         """Select a sample, and explain it in the background.
 
         With `withheld` it is shown without its prediction, which would sway a spot check.
@@ -73,21 +73,21 @@ class Selection(QObject):
 
     def select_external(self, query: Query) -> None:
         """Select a sample from outside the data set, and emit `external_selected`."""
-        self.ask(query)
+        self.select(query)
         self.external_selected.emit()
 
     def _select_labelled(self, dataset: Dataset, samples: Samples, row: int) -> None:
-        self.ask(Query(samples.source, row, dataset.classes[samples.labels[row]]))
+        self.select(Query(samples.source, row, dataset.classes[samples.labels[row]]))
 
-    def ask_fitted(self, run: Run, row: int) -> None:
+    def select_fitted(self, run: Run, row: int) -> None:
         """Select a row of `run.fitted`. A pseudo-label is not shown as the picture's true class."""
         source, label = run.fitted.source, run.model.classes[run.fitted.labels[row]]
-        self.ask(Query(source, row, self._label_in_project(source, row) if run.pseudo_labelled else label))
+        self.select(Query(source, row, self._label_in_project(source, row) if run.pseudo_labelled else label))
 
     def adjust(self, **changes: Any) -> None:
         """Explain the same sample again, with those fields of its `Query` changed."""
         if self.query is not None:
-            self.ask(replace(self.query, **changes), withheld=self.withheld)
+            self.select(replace(self.query, **changes), withheld=self.withheld)
 
     def _show(self, explanation: Explanation | None, bare_picture: Pixels | None = None) -> None:
         self.explanation, self.bare_picture = explanation, bare_picture
@@ -125,7 +125,7 @@ class Selection(QObject):
     def _row_in_project(self, source: Source, row: int) -> int | None:
         """Return the row of a picture that was taken from the open project, or from an earlier state of it."""
         project = self._workspace.project
-        return project.overlay.rows_by_id.get(source.id(row)) if project and isinstance(source, Pictures) else None
+        return project.originals.rows_by_id.get(source.id(row)) if project and isinstance(source, Pictures) else None
 
     def _label_in_project(self, source: Source, row: int) -> str | None:
         project, own = self._workspace.project, self._row_in_project(source, row)
@@ -142,7 +142,7 @@ class Selection(QObject):
                 renamed = dict(zip(before, self._classes, strict=True)) if len(before) == len(self._classes) else {}
                 truth = self._current_truth() or (query.truth and renamed.get(query.truth, query.truth))
                 query = replace(query, truth=truth, label=None, versus=None)
-            self.ask(query, withheld=self.withheld)
+            self.select(query, withheld=self.withheld)
         elif run is not None and len(run.dataset.train):
             samples = run.dataset.evaluated or run.dataset.train
             rows = np.arange(len(samples))

@@ -17,7 +17,7 @@ from nbgui.core.project.classes import checked_name, unused_name
 from nbgui.core.project.edits import EditChanges, Edits
 from nbgui.core.project.label_files import with_labels
 from nbgui.core.project.labels import REMOVED, UNLABELLED
-from nbgui.core.project.overlay import sample_key
+from nbgui.core.project.originals import sample_key
 from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.picture_files import (
     Addition,
@@ -205,9 +205,9 @@ class Teaching(QObject):
 
         def prepared(addition: Addition) -> None:
             if addition.skipped:
-                self._workspace.told.emit(Notice.from_skipped(addition.skipped))
+                self._workspace.notified.emit(Notice.from_skipped(addition.skipped))
             elif not addition.files:
-                self._workspace.told.emit(Notice(tr("There are no pictures there."), "warning"))
+                self._workspace.notified.emit(Notice(tr("There are no pictures there."), "warning"))
             if addition.files:
                 self._place_added(addition, into, label == UNLABELLED, new_name, group, guessed)
 
@@ -224,7 +224,7 @@ class Teaching(QObject):
         project, keys = addition.into(self._project)
         edits = project.edits
         if unlabelled:
-            keys = tuple(key for key in keys if project.labels[project.overlay.rows_by_id[key]] == REMOVED)
+            keys = tuple(key for key in keys if project.labels[project.originals.rows_by_id[key]] == REMOVED)
             # An earlier draw for the spot check says nothing of these pictures.
             project = project.changed(Changes(check=dict.fromkeys(project.record.check if keys else (), ABSENT)))
         elif project.samples.edited.class_name(into) is None:
@@ -254,7 +254,7 @@ class Teaching(QObject):
         if not (changes := edits.changes_since(project.edits)):
             return False
         try:
-            digests = verified(project.overlay.entries(project.record, changes.placed))
+            digests = verified(project.originals.entries(project.record, changes.placed))
         except ChangedPictures as error:
             self._workspace.report(error)
             return False

@@ -89,7 +89,7 @@ class Trainer(QObject):
             start = workspace.default_settings()
         self.set_settings(start.with_features(kind, network))
 
-    def bring_back(self, settings: Settings) -> None:
+    def restore_run(self, settings: Settings) -> None:
         """Make a run with those settings current: from memory where it is recent, or else by training again."""
         self.set_settings(settings)
         if not self.up_to_date:

@@ -50,7 +50,7 @@ class Workspace(QObject):
     """Opening or training has started or ended."""
     save_wanted = Signal()
     """The user has changed the project, and that must be stored at once."""
-    told = Signal(object)
+    notified = Signal(object)
     """There is a `Notice` to show the user. None takes the last one away."""
     outdated = Signal()
     """The project's pictures have changed on the disk, so it must be read again."""
@@ -124,11 +124,11 @@ class Workspace(QObject):
     def report(self, error: Exception) -> None:
         """Show a refusal or a lack of memory as a notice. Any other exception is a bug, and goes to `crashed`."""
         if isinstance(error, NbguiError):
-            self.told.emit(Notice(with_remedies(error), "bad"))
+            self.notified.emit(Notice(with_remedies(error), "bad"))
             if isinstance(error, ChangedPictures):
                 self.outdated.emit()
         elif isinstance(error, MemoryError):
-            self.told.emit(Notice(tr("There is not enough memory for that. Try a smaller working size."), "bad"))
+            self.notified.emit(Notice(tr("There is not enough memory for that. Try a smaller working size."), "bad"))
         else:
             self.crashed.emit(error)
 
@@ -159,12 +159,12 @@ class Workspace(QObject):
         self.retitled.emit()
         self.dataset_changed.emit()
 
-    def remember(self, name: str, value: Any) -> None:
+    def set_view_state(self, name: str, value: Any) -> None:
         """Store a JSON value in the open project, for when it is opened again."""
-        if self.project is not None and self.recall(name) != value:
+        if self.project is not None and self.view_state(name) != value:
             self.revise_quietly(self.project.changed(Changes(view={name: value})))
 
-    def recall(self, name: str, default: Any = None) -> Any:
-        """Return what `remember` stored. A `default` also stands in for a stored value of another type."""
+    def view_state(self, name: str, default: Any = None) -> Any:
+        """Return what `set_view_state` stored. A `default` also stands in for a stored value of another type."""
         value = default if self.project is None else self.project.record.view.get(name, default)
         return value if default is None or isinstance(value, type(default)) else default

@@ -118,7 +118,7 @@ def _parts(
     options: ReadOptions,
     progress: Progress,
 ) -> list[LoadedSplit]:
-    """Return a `LoadedSplit` for each split. They share class names and a layout, and each key prefixes its samples' ids."""
+    """Read each split. They share class names and a layout, and each key prefixes its samples' ids."""
     found = list(splits.values())
     encoded = [encode_labels(each.labels, each.contents.file) for each in found if each.labels is not None]
     values = list(dict.fromkeys(value for _, each in encoded for value in each))

@@ -87,7 +87,7 @@ class Recorder(QObject):
             text = tr(
                 "There is no longer a class “{name}”. The frames are in {folder}.", name=name, folder=paths[0].parent
             )
-            session.told.emit(Notice(text, "warning"))
+            session.notified.emit(Notice(text, "warning"))
 
     def _abandon(self) -> None:
         """Discard the recording: frames meant for one project must not land in the next."""

@@ -78,7 +78,7 @@ class ScatterView(QWidget):
 
     def _select(self, _: object, points: Any) -> None:
         if self._session.run is not None and len(points):
-            self._session.selection.ask_fitted(self._session.run, self._rows[points[0].index()])
+            self._session.selection.select_fitted(self._session.run, self._rows[points[0].index()])
 
 
 class PicturesView(QWidget):

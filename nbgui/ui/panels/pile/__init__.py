@@ -140,7 +140,7 @@ class PilePanel(QWidget):
         return boxed(row(*buttons, None))
 
     def _reset(self) -> None:
-        remembered = self._session.recall(_VIEW_KEY, "") if self._session.pile.pictures is not None else None
+        remembered = self._session.view_state(_VIEW_KEY, "") if self._session.pile.pictures is not None else None
         self.bar.blockSignals(True)
         self.show_view(remembered if remembered in self._views else "groups")
         self.bar.blockSignals(False)
@@ -150,7 +150,7 @@ class PilePanel(QWidget):
 
     def _switch(self) -> None:
         self._enter()
-        self._session.remember(_VIEW_KEY, list(self._views)[self.bar.currentIndex()])
+        self._session.set_view_state(_VIEW_KEY, list(self._views)[self.bar.currentIndex()])
         self.grid.setFocus()
 
     def _enter(self) -> None:

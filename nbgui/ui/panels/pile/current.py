@@ -75,7 +75,7 @@ class CurrentPicture(QWidget):
         pictures, current, query = self._pile.pictures, self._grid.row, self._session.selection.query
         selected = query is not None and (query.source, query.row) == (pictures, current)
         if self._may_explain and pictures is not None and current is not None and not selected:
-            self._session.selection.ask(Query(pictures, current))
+            self._session.selection.select(Query(pictures, current))
         self._show_evidence()
 
     def _show_evidence(self) -> None:

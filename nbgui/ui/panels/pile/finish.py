@@ -48,7 +48,7 @@ class FinishDialog(QDialog):
         close.rejected.connect(self.reject)
         self.setLayout(column(self.summary, self.advice, self.waiting, choices, close, margin=16, spacing=12))
         self.setMinimumWidth(_WIDTH)
-        for signal in (self._pile.learnt, self._pile.measuring.advanced):
+        for signal in (self._pile.results_changed, self._pile.measuring.advanced):
             signal.connect(self._refresh)
         self._pile.replaced.connect(self.reject)
         self._refresh()
@@ -74,7 +74,7 @@ class FinishDialog(QDialog):
         self.accept()
 
     def _copy(self) -> None:
-        if (project := self._session.project) and (predictions := self._pile.guesses):
+        if (project := self._session.project) and (predictions := self._pile.predictions):
             broken = predictions.index.features.broken
             shown = final_labels(project, *predictions.model_labels(project.classes), broken)[1]
             exports.ask_to_sort(self._session, self._window, shown, partial(_results_work, self._session))

@@ -115,7 +115,7 @@ class MapCanvas(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(_HEIGHT)
-        for signal in (self._pile.labelled, self._pile.learnt):
+        for signal in (self._pile.labelled, self._pile.results_changed):
             signal.connect(self._recolour)
         session.thumbnails.ready.connect(self.update)
 
@@ -191,7 +191,7 @@ class MapCanvas(QWidget):
         self.update()
 
     def _render(self, pile_map: PileMap) -> QImage:
-        labels, predictions, scale = self._pile.labels, self._pile.guesses, 2 * self.devicePixelRatio()
+        labels, predictions, scale = self._pile.labels, self._pile.predictions, 2 * self.devicePixelRatio()
         colours = {label: rgb(label_colour(label)) for label in (NONE_OF_THESE, *range(len(self._session.classes)))}
         style = MapStyle(colours, rgb(tone("line")), rgb(tone("ink")), rgb(tone("paper")))
         answers = worklist.shown_answers(labels, predictions, self._pile.unchecked)

@@ -21,7 +21,7 @@ class PileStatus(QWidget):
         layout = row(self.estimate, button(tr("Finish…"), finish, tr("Ctrl+Enter")), self.resume_button, None)
         layout.setContentsMargins(8, 0, 0, 0)
         self.setLayout(layout)
-        for signal in (pile.replaced, pile.labelled, pile.learnt, pile.measuring.advanced):
+        for signal in (pile.replaced, pile.labelled, pile.results_changed, pile.measuring.advanced):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:

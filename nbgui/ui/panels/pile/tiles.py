@@ -46,7 +46,7 @@ class PileGrid(SampleGrid):
         self.pressed.connect(self.touched)
         self.verticalScrollBar().actionTriggered.connect(self.touched)
         self._pile.labelled.connect(self._refresh)
-        self._pile.learnt.connect(self._refresh)
+        self._pile.results_changed.connect(self._refresh)
 
     @property
     def row(self) -> int | None:
@@ -81,7 +81,7 @@ class PileGrid(SampleGrid):
 
     def predictions_for(self, row: int) -> PilePredictions | None:
         """Return the predictions shown for a picture; None where it has none, or waits for the spot check."""
-        predictions = self._held[1] if self._held and self._held[0] == row else self._pile.guesses
+        predictions = self._held[1] if self._held and self._held[0] == row else self._pile.predictions
         return None if predictions is None or row in self._unchecked or not predictions.by_model[row] else predictions
 
     def predicted_label(self, row: int) -> int:
@@ -123,7 +123,7 @@ class PileGrid(SampleGrid):
     def _refresh(self) -> None:
         self._unchecked = set(self._pile.unchecked.tolist())
         self.viewport().update()
-        held, latest = self._held, self._pile.guesses
+        held, latest = self._held, self._pile.predictions
         if held is None or latest is None or held[1].answers[held[0]] == latest.answers[held[0]]:
             self._hold_prediction()
         else:

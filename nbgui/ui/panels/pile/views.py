@@ -62,7 +62,7 @@ class SuggestedView(PileView):
         super().__init__(session, grid)
         self._waiting = False
         self.setLayout(column(self.hint))
-        self.pile.learnt.connect(self._top_up)
+        self.pile.results_changed.connect(self._top_up)
         grid.picked.connect(self._go_on)
 
     def enter(self) -> None:
@@ -116,11 +116,11 @@ class ByClassView(PileView):
         self._next = button(tr("Next class"), lambda: self.turn_page(1), tr("Ctrl+Page Down"))
         self.setLayout(column(row(self.choice, self._next, (self.hint, 1), again)))
         self.pile.labelled.connect(self._fill_choice)
-        self.pile.learnt.connect(self._fill_if_empty)
+        self.pile.results_changed.connect(self._fill_if_empty)
 
     def enter(self) -> None:
         self._fill_choice()
-        predictions, label = self.pile.guesses, self.choice.value
+        predictions, label = self.pile.predictions, self.choice.value
         if label is None:
             rows = worklist.present(self.pile.labels)
         else:
@@ -160,7 +160,7 @@ class CheckView(PileView):
         self.advice = Label(wrap=True)
         self.setLayout(column(row((self.hint, 1), self.draw_button), self.advice))
         self.pile.labelled.connect(self._update_controls)
-        self.pile.learnt.connect(self._update_controls)
+        self.pile.results_changed.connect(self._update_controls)
 
     def enter(self) -> None:
         self.grid.show_rows_of_pile(self.pile.unchecked)

@@ -12,7 +12,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.explain.explanation import Explanation
 from nbgui.core.models.predictions import Predictions
-from nbgui.core.review.seen_in_training import Story, seen_in_training
+from nbgui.core.review.seen_in_training import TrainingNote, seen_in_training
 from nbgui.core.review.similar import Neighbours
 from nbgui.ui.browser.strip import TrainingStrip
 from nbgui.ui.drops import DraggedPictures, start_drag
@@ -265,7 +265,7 @@ class ScoresTable(QWidget):
         self._rule.setText(plain if answer.temperature == 1 else calibrated)
 
 
-def _caution(predictions: Predictions, in_training: Story | None) -> str:
+def _caution(predictions: Predictions, in_training: TrainingNote | None) -> str:
     """Return the remark under a prediction, if any: no class fits, or the sample was trained on, or is unfamiliar."""
     if predictions.labels[0] < 0:
         return tr("Every class rules this row out.")

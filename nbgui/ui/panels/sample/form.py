@@ -39,7 +39,7 @@ class RowForm(QWidget):
         model, selection = self._session.model, self._session.selection
         if isinstance(model, TableModel) and selection.query is None:
             names = [each.name for each in model.columns]
-            selection.ask(Query(Table.from_cells(names, [[""] * len(names)]), 0, name=tr("An empty row")))
+            selection.select(Query(Table.from_cells(names, [[""] * len(names)]), 0, name=tr("An empty row")))
 
     def _refresh(self) -> None:
         explanation = self._session.selection.row
@@ -93,4 +93,4 @@ class RowForm(QWidget):
     def _classify(self) -> None:
         self._cells |= {name: field.text() for name, field in self.fields.items()}
         self._typed = Table.from_cells(list(self._cells), [list(self._cells.values())])
-        self._session.selection.ask(Query(self._typed, 0, name=tr("Your own row")))
+        self._session.selection.select(Query(self._typed, 0, name=tr("Your own row")))

@@ -54,7 +54,7 @@ class ProjectPictures(PictureSubset):
 
 
 @dataclass(frozen=True, eq=False)
-class Overlay:
+class Originals:
     """A project's samples and labels before any edit. Each array has an entry per picture; a table has no pictures."""
 
     base: Dataset
@@ -72,7 +72,7 @@ class Overlay:
     """The keys of the catalogue's entries whose content was not found, or could not be read."""
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Overlay":
+    def of(cls, dataset: Dataset) -> "Originals":
         """Return the samples of one data set, with its pictures under their own ids."""
         splits = [] if dataset.is_table else [each for each in (dataset.train, dataset.test) if each is not None]
         if dataset.unlabelled is not None:
@@ -92,14 +92,14 @@ class Overlay:
             joined(lambda each: -1 if each.groups is None else each.groups, np.intp),
         )
 
-    def with_files(self, keys: Sequence[str], files: Mapping[str, PictureFile]) -> "Overlay":
+    def with_files(self, keys: Sequence[str], files: Mapping[str, PictureFile]) -> "Originals":
         """Return these samples followed by the pictures that have those keys in the catalogue `files`."""
         entries, present = [files[key] for key in keys], set(keys)
         number = {name: label for label, name in enumerate(self.base.classes)}
         given = [REMOVED if each.role == "added" else number.get(each.label or "", UNLABELLED) for each in entries]
         pictures = FilePictures([Path(each.path) for each in entries], None, self.base.conventions)
         parts = [part for part in (*self.pictures.parts, pictures) if len(part)] or [pictures]
-        return Overlay(
+        return Originals(
             self.base,
             ProjectPictures(parts, [*self.pictures.ids, *keys], files),
             np.append(self.given, np.array(given, np.intp)),
