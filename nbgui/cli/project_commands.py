@@ -135,7 +135,7 @@ def _export(arguments: Namespace) -> int:
 def warn_about(project: Project) -> None:
     """Print what is amiss with the project's files on standard error."""
     warn(project.warnings)
-    if project.changed_files:
+    if project.samples.absences.questioned:
         warn(["If they are the same pictures, retouched, use label with --keep-changed."])
     if project.missing:
         warn([missing_warning(project)])

@@ -114,7 +114,8 @@ def test_an_overwritten_picture_takes_its_folders_class_and_side_of_the_split(tm
     after = load_project("p.nbproject")
     assert tested.name in after.warnings[0] and labels(after) == labels(project) and after.counts() == project.counts()
     assert tested in map(after.dataset.test.source.path, range(len(after.dataset.test)))
-    assert not load_project("p.nbproject").warnings
+    assert load_project("p.nbproject").warnings == after.warnings
+    assert not keep_changed_labels(after).warnings and not load_project("p.nbproject").warnings
 
 
 def test_a_picture_overwritten_while_the_project_is_open_gets_no_label_and_passes_none_on(path, pile):
@@ -222,3 +223,79 @@ def test_a_table_that_appears_does_not_change_the_classes_under_edits(tmp_path):
     assert project.counts() == {"blue": 3, "red": 5} and "still the folders" in project.warnings[0]
     assert open_project(folder).counts() == {"blue": 3, "red": 5} and not open_project(folder).warnings
     assert set(open_project(folder, ReadOptions(labels_from="table")).classes) >= {"odd", "even"}
+
+
+def test_a_table_with_the_folders_own_class_names_does_not_overrule_them_either(tmp_path):
+    folder = write_folders(tmp_path / "data", 4, ["red", "blue"])
+    open_project(folder).labelled([0], 1).save()
+    rows = (f"{file.relative_to(folder)},{['red', 'blue'][int(file.stem[-1]) % 2]}" for file in folder.rglob("*.png"))
+    (folder / "labels.csv").write_text("\n".join(["file,label", *rows]))
+    assert labels(open_project(folder))["red1.png"] == "red"
+
+
+@pytest.fixture
+def tabled(pile):
+    rows = (f"p{number}.png,{'cold' if number < 4 else 'warm'}" for number in range(8))
+    (pile / "labels.csv").write_text("\n".join(["file,label", *rows]))
+    return pile
+
+
+def test_labels_from_a_table_follow_pictures_that_swap_names(tabled):
+    given = labels(new_project("p.nbproject", tabled))
+    for old, new in (("p0", "x"), ("p7", "p0"), ("x", "p7")):
+        (tabled / f"{old}.png").rename(tabled / f"{new}.png")
+    assert "2 pictures were renamed" in load_project("p.nbproject").warnings[0]
+    assert labels(load_project("p.nbproject")) == given | {"p0.png": "warm", "p7.png": "cold"}
+
+
+def test_answers_replace_earlier_answers_in_a_folder_but_not_its_labels(tabled, command):
+    command("train", tabled, "--features", "pixels", "--out", "m.nbmodel")
+    before = (tabled / "labels.csv").read_bytes()
+    command("predict", "m.nbmodel", tabled, "--csv", tabled / "labels.csv", status=2)
+    assert (tabled / "labels.csv").read_bytes() == before
+    (tabled / "labels.csv").unlink()
+    for _ in range(2):
+        command("predict", "m.nbmodel", tabled, "--csv", tabled / "answers.csv")
+
+
+def test_the_folders_own_class_overrules_a_label_that_is_held_back(photos):
+    label_pictures(new_project("p.nbproject", photos), {"blue0.png": "red"})
+    write_picture(photos / "blue" / "blue0.png", "blue", 70)
+    assert not label_pictures("p.nbproject", {"blue0.png": "blue"})[0].warnings
+    assert labels(keep_changed_labels("p.nbproject"))["blue0.png"] == "blue"
+
+
+def test_a_retouch_that_was_kept_and_then_taken_back_leaves_nothing_missing(path, pile):
+    original = (pile / "p4.png").read_bytes()
+    write_picture(pile / "p4.png", "green", 9)
+    keep_changed_labels(path)
+    (pile / "p4.png").write_bytes(original)
+    assert labels(project := load_project(path)) == GIVEN and project.sample_count() == 8
+
+
+def test_a_folder_that_leaves_a_link_behind_is_not_listed_twice(path, pile, photos, tmp_path):
+    open_project(photos).labelled([0], 2).save()
+    for folder in (pile, photos):
+        folder.symlink_to(folder.rename(tmp_path / f"big {folder.name}"))
+    assert labels(project := load_project(path)) == GIVEN and project.sample_count() == 8
+    assert labels(project := open_project(photos))["blue0.png"] == "red" and project.sample_count() == 12
+
+
+def test_an_open_project_follows_its_zip(zipped, tmp_path):
+    project, archive = load_project(zipped), zipped.with_name("pile.zip")
+    archive.chmod(0o600)
+    assert load_project(zipped).input(0) == project.input(0)
+    shutil.rmtree(cache_folder())
+    assert export_labels(project, "labels.csv") == 3 and project.pictures.path(0).exists()
+    shutil.unpack_archive(archive, "again")
+    write_picture(tmp_path / "again" / "pile" / "p0.png", "green", 9)
+    shutil.make_archive(archive.with_suffix(""), "zip", "again")
+    assert export_labels(project, "labels.csv") == 2
+
+
+def test_an_older_copy_of_the_project_gets_the_open_ones_newer_labels(path):
+    older = path.read_bytes()
+    project = label_pictures(path, {"p1.png": "cold"})[0]
+    path.write_bytes(older)
+    load_project(project).save()
+    assert labels(load_project(path)) == GIVEN | {"p1.png": "cold"}

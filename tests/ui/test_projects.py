@@ -257,7 +257,7 @@ def test_an_overwritten_picture_is_noticed_on_coming_back_and_its_label_can_be_k
     app.shortcut(Qt.Key.Key_Z)
     assert "1 picture has changed" in trouble(app)
     app.menu("File", "Forget the missing")
-    assert not trouble(app) and app.counts == {"blue": 4, "green": 4, "red": 4}
+    assert "check its label" in trouble(app) and app.counts == {"blue": 4, "green": 4, "red": 4}
 
 
 def test_a_label_for_a_picture_that_has_just_been_overwritten_is_refused_and_the_project_read_again(start, photos):
@@ -266,7 +266,7 @@ def test_a_label_for_a_picture_that_has_just_been_overwritten_is_refused_and_the
     app.session.teaching.label([0], 1)
     assert "That was not done" in app.message and "blue0.png" in app.message
     app.settle()
-    assert "check its label" in app.message and not app.session.project.edits.placed
+    assert "check its label" in trouble(app) and not app.session.project.edits.placed
 
 
 @pytest.mark.parametrize("labels_on", [True, False])

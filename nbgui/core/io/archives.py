@@ -12,6 +12,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from nbgui.core.base import limits
@@ -59,18 +60,33 @@ def readable_path(path: str) -> str:
     """Return the path in the cache for one such as `photos.zip/inner`, if the archive exists. Nothing is unpacked."""
     if ".zip" in path.lower():
         for archive in (Path(path), *Path(path).parents):
-            with suppress(OSError, ValueError):
+            with suppress(OSError, ValueError, NbguiError):
                 if archive.suffix.lower() == ".zip" and archive.is_file():
                     return str(_cache_folder_of(archive) / Path(path).relative_to(archive))
     return path
 
 
 def _cache_folder_of(archive: Path) -> Path:
+    """Return the archive's folder in the cache. Its name depends on the archive's content, and not on its times."""
     status, archive = archive.stat(), archive.parent.resolve() / archive.name
     home = cache_folder().resolve() / "unpacked" / hashlib.sha256(bytes(archive)).hexdigest()[:16]
-    version = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
-    _ARCHIVES[folder := home / version / (archive.stem.strip(". ") or "archive")] = archive
+    version = _listing_hash(archive, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    _ARCHIVES[folder := home / f"{status.st_size}-{version}" / (archive.stem.strip(". ") or "archive")] = archive
     return folder
+
+
+@lru_cache
+def _listing_hash(archive: Path, *stamp: int) -> str:
+    """Return a hash of the members' names and checksums. `stamp` makes a changed file miss the cache."""
+    with _opened(archive) as opened:
+        listing = [(each.filename, each.CRC, each.file_size) for each in opened.infolist()]
+    return hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
+
+
+def is_outdated(path: str) -> bool:
+    """Return whether a path in the cache no longer holds what its archive does. An archive that has gone passes."""
+    member = member_path(path)
+    return member != path and (now := readable_path(member)) != member and (now != path or not Path(path).exists())
 
 
 def unpack(archive: Path, folder: Path, progress: Progress = SILENT) -> None:

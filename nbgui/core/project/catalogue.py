@@ -31,6 +31,13 @@ _MatchKey = Callable[[PictureFile], Hashable]
 class ChangedPictures(NbguiError):
     """Raised when files have been overwritten since the project was opened, so that it must be opened again."""
 
+    def __init__(self, paths: Sequence[str]) -> None:
+        text = tr(
+            "That was not done, because pictures have changed since they were opened: {names}. Please try again.",
+            names=file_names(paths),
+        )
+        super().__init__(text)
+
 
 def stamp_of(path: str) -> Stamp:
     """Return the file's size, `mtime`, file number and `ctime`, or nothing where there is no such file.
@@ -81,11 +88,7 @@ def refuse_overwritten(files: Collection[PictureFile], progress: Progress = SILE
         progress.check()
         changed += [file.path] * is_overwritten(file)
     if changed:
-        text = tr(
-            "That was not done, because pictures have changed since they were opened: {names}. Please try again.",
-            names=file_names(changed),
-        )
-        raise ChangedPictures(text)
+        raise ChangedPictures(changed)
 
 
 def verified(files: Mapping[str, PictureFile]) -> dict[str, PictureFile]:

@@ -1,7 +1,7 @@
 """The check that every export passes first, so that a result never replaces a file that it was made from."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -19,6 +19,7 @@ from nbgui.core.project.project import Project
 
 _Name = str | os.PathLike[str]
 _IsTarget = Callable[[_Name], bool]
+_ANSWERS = "input,row,label,confidence,".encode("utf-8-sig")
 
 
 def guard_export(target: _Name | None, *, project: Project | None = None, inputs: Iterable[_Name | None] = ()) -> None:
@@ -34,14 +35,15 @@ def guard_export(target: _Name | None, *, project: Project | None = None, inputs
     project : Project, optional
         Its file, the pack that it came from, its pictures and the files of its data are protected.
     inputs : iterable of paths, optional
-        Other files to protect, such as `Dataset.inputs`. A folder stands for the pictures under it. None is ignored.
+        Other files to protect, such as `Dataset.inputs`. A folder stands for its pictures and their table of labels.
+        None is ignored.
     """
     if target is None or not os.path.isfile(real := Path(os.path.realpath(target))):  # noqa: PTH113  # Path's may raise.
         return
     is_target = partial(_has_status, real.stat())
     if project and (_project_reads(project, is_target) or _is_unpacked_from(project, real)):
         raise NbguiError(tr("{path} is part of the project: choose another name.", path=target))
-    if any(is_target(file) for name in filter(None, inputs) for file in _files(Path(name))):
+    if any(_input_reads(Path(name), real, is_target) for name in filter(None, inputs)):
         raise NbguiError(tr("{path} is also an input: choose another name for the result.", path=target))
 
 
@@ -52,9 +54,19 @@ def _has_status(status: os.stat_result, name: _Name) -> bool:
         return False
 
 
-def _files(path: Path) -> Iterator[Path]:
+def _input_reads(path: Path, target: Path, is_target: _IsTarget) -> bool:
+    """Return whether the target is that file, or one of that folder's pictures, or the table that labels them.
+
+    Earlier answers in the folder read like such a table, and may be replaced.
+    """
     with suppress(NbguiError, OSError):  # Reading the input says what is wrong with it.
-        yield from walk_pictures(path) if path.is_dir() else [path]
+        if not path.is_dir():
+            return is_target(path)
+        if any(map(is_target, walk_pictures(path))):
+            return True
+        with target.open("rb") as file:
+            return not file.read(64).startswith(_ANSWERS) and takes_labels_from(path, is_target, ReadOptions())
+    return False
 
 
 def _project_reads(project: Project, is_target: _IsTarget) -> bool:

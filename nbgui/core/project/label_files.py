@@ -47,8 +47,8 @@ def write_labels(project: Project, path: Path) -> int:
 
     pictures, rows = project.pictures, [("file", "label")]
     for row in np.flatnonzero(project.labels >= 0).tolist():
-        file = pictures.path(row)
-        rows.append((named(str(file)) if file else pictures.id(row), project.classes[project.labels[row]]))
+        file = project.record.files.get(pictures.id(row))
+        rows.append((named(file.path) if file else pictures.id(row), project.classes[project.labels[row]]))
     missing = ((path, project.samples.absences.missing[key]) for key, path in _vacant_paths(project).items())
     rows += [(named(path), project.classes[label]) for path, label in missing if label >= 0]
     write_rows(path, ((legible(file), label) for file, label in rows))
@@ -102,6 +102,7 @@ def find_samples(
 def with_labels(project: Project, labels: dict[str, str]) -> Edits:
     """Return the edits that apply labels, given as sample key → name. A new name makes a class; "" unlabels."""
     edits, edited, places = project.edits, project.samples.edited, {}
+    absences, questioned = project.samples.absences, project.samples.absences.questioned
     exact: dict[str, str | None] = dict(zip(project.classes, project.samples.edited.keys, strict=True))
     exact[""] = project.samples.edited.place_of(UNLABELLED)
     loose = {fold(name): key for name, key in reversed(exact.items())}
@@ -111,9 +112,8 @@ def with_labels(project: Project, labels: dict[str, str]) -> Edits:
                 raise NbguiError(tr("A data set can have {limit} classes at most.", limit=limits.CLASSES))
             edits, loose[fold(name)] = edits.with_class(tidy(name))
         place, row = exact.get(name) or loose[fold(name)], project.originals.row_of(key)
-        if edited.label_of.get(place) != (
-            project.samples.absences.missing.get(key) if row is None else project.labels[row]
-        ):
+        present = absences.missing.get(key) if row is None else project.labels[row]
+        if edited.label_of.get(place) != present or key in questioned:
             places[key] = place
     return project.placing(places, edits)
 

@@ -34,7 +34,7 @@ def _from_version_1(rows: Sequence[Row]) -> list[Row]:
         path, stamp, digest, label, role, decodes, broken, _, changed = json.loads(value)
         if (cached := _IN_CACHE.search(path.replace("\\", "/"))) and cached[1] in zips:
             path = f"{zips[cached[1]]}/{cached[2]}"
-        digest = _UNKNOWN_CONTENT if changed and key in placed else digest
+        digest = _UNKNOWN_CONTENT if changed and (label or key in placed) else digest
         return json.dumps([path, stamp, digest, label, role, decodes, broken, ""])
 
     return [(kind, key, file_entry(key, value) if kind == "files" and value else value) for kind, key, value in rows]

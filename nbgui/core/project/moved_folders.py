@@ -31,9 +31,7 @@ def adopt_moved_project(path: str, origin: str) -> None:
             sources = other.facts().get("sources")
             if not sources or not Path(sources[0].path).is_absolute() or not (sources[0].unlabelled or origin == path):
                 continue
-            if (not Path(sources[0].path).exists() or path in _former_places(other)) and _is_at(
-                other, sources[0], path
-            ):
+            if (_has_left(sources[0].path, path) or path in _former_places(other)) and _is_at(other, sources[0], path):
                 before = Record().changed(other.read()[0])
                 after = _rebased(before, path)
                 found.append((_same_files(before, after), other.path.stat().st_mtime_ns, other, before, after))
@@ -50,7 +48,7 @@ def transfer_project(file: ProjectFile, before: Record, after: Record, origin: s
     target, old = ProjectFile.automatic(origin), before.sources[0].path
     if target.path.exists():
         return False
-    moves = not Path(old).exists() and _same_files(before, after)
+    moves = _has_left(old, after.sources[0].path) and _same_files(before, after)
     blobs = {
         RUN_BLOB: file.read_blob(RUN_BLOB),
         _FORMER_PLACES: moves and json.dumps([*_former_places(file), old]).encode(),
@@ -60,6 +58,11 @@ def transfer_project(file: ProjectFile, before: Record, after: Record, origin: s
         with suppress(OSError):
             file.path.unlink()
     return True
+
+
+def _has_left(old: str, new: str) -> bool:
+    """Return whether there is nothing at the old path, or only a link to the new one."""
+    return not Path(old).exists() or (old != new and Path(old).resolve() == Path(new))
 
 
 def _former_places(file: ProjectFile) -> list[str]:

@@ -15,7 +15,7 @@ from nbgui.core.io.loading import SAMPLES, dataset_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.project import edits_file
 from nbgui.core.project.catalogue import file_names
-from nbgui.core.project.edits import Edits
+from nbgui.core.project.edits import EditChanges, Edits
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.moved_folders import adopt_moved_project
 from nbgui.core.project.originals import Originals
@@ -146,9 +146,10 @@ def read_project(
     given = originals.given[~originals.added | (originals.given == UNLABELLED)]
     is_pile = bool((given == UNLABELLED).all()) if len(given) and record.sources else record.is_pile
     record = replace(record, class_column=column, is_pile=is_pile and not record.classes)
+    if options is None and _is_labelled_by_table(originals) and (kept := _renamed_against_table(before, record)):
+        record = record.changed(Changes(edits=EditChanges(placed=kept)))
+        warnings.append(_table_warning([record.files[key].path for key in kept]))
     project = Project("", record, ProjectSamples.of(originals, record))
-    if overwritten := _overwritten_with_source_labels(before, project):
-        warnings.append(_overwritten_warning(overwritten))
     project = replace(project, opening_warnings=tuple(warnings))
     notes = (*project.warnings, *([missing_warning(project)] if project.missing else []), *originals.base.notes)
     originals = replace(originals, base=replace(originals.base, name=project.name, notes=notes))
@@ -164,21 +165,24 @@ def missing_warning(project: Project) -> str:
     )
 
 
-def _overwritten_with_source_labels(before: Record, project: Project) -> list[str]:
-    """Return the paths of the files that this opening found overwritten, and whose labels came with the data."""
-    files, absent = project.record.files, project.originals.absent
-    fresh = (key for key in absent if key in before.files and not before.files[key].successor)
-    unplaced = (files[key] for key in fresh if key not in project.edits.placed and files[key].successor != key)
-    return [file.path for file in unplaced if file.successor and file.label]
-
-
-def _overwritten_warning(paths: Sequence[str]) -> str:
+def _table_warning(paths: Sequence[str]) -> str:
     return tr_count(
-        "The content of {count:,} picture has changed, so check its label: {names}.",
-        "The content of {count:,} pictures has changed, so check their labels: {names}.",
+        "{count:,} picture was renamed, and keeps its label although the table gives its new name another: {names}.",
+        "{count:,} pictures were renamed, and keep their labels although the table gives others: {names}.",
         len(paths),
         names=file_names(paths),
     )
+
+
+def _renamed_against_table(before: Record, record: Record) -> dict[str, str | None]:
+    """Return the earlier class of each picture that has moved to a name for which the table of labels has another."""
+    earlier = ((key, old, record.files.get(key, old)) for key, old in before.files.items() if old.label)
+    moved = {key: old.label for key, old, new in earlier if new.path != old.path and new.label not in (old.label, None)}
+    return {key: label for key, label in moved.items() if key not in record.edits.placed and label in record.classes}
+
+
+def _is_labelled_by_table(originals: Originals) -> bool:
+    return any(Remedy("labels_from") in getattr(note, "remedies", ()) for note in originals.base.notes)
 
 
 def _read_file(file: ProjectFile, warnings: list[str]) -> tuple[Changes, int]:
@@ -237,10 +241,10 @@ def _read_by_folders_again(
     before: Record, originals: Originals, progress: Progress, quick: bool
 ) -> tuple[Originals, Record] | None:
     """Read the class folders, where a table has overruled them since the user's edits were made; else return None."""
-    by_table = any(Remedy("labels_from") in getattr(note, "remedies", ()) for note in originals.base.notes)
     chosen = before.options.labels_from or before.options.class_column or before.class_column
-    same_classes = before.classes and set(before.classes) <= set(originals.base.classes)
-    if not by_table or chosen or same_classes or before.edits == Edits():
+    # A table of 0 and 1 has no class column, so only its classes show that it was read before.
+    as_before = not originals.base.class_column and before.classes and {*before.classes} <= {*originals.base.classes}
+    if not _is_labelled_by_table(originals) or chosen or as_before or before.edits == Edits():
         return None
     with suppress(NbguiError):
         read = read_sources(replace(before, options=replace(before.options, labels_from="folders")), progress, quick)

@@ -1,5 +1,6 @@
 """Changes to the picture files of an open project: adding some, and dealing with those that have gone or changed."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,9 +10,10 @@ from nbgui.core.base.locations import user_folder
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io import pasted
+from nbgui.core.io.archives import is_outdated, member_path
 from nbgui.core.io.file_pictures import Known, open_pictures
 from nbgui.core.io.folders import find_pictures
-from nbgui.core.project.catalogue import match, new_key, refuse_overwritten, stamp_of, with_digests
+from nbgui.core.project.catalogue import ChangedPictures, match, new_key, refuse_overwritten, stamp_of, with_digests
 from nbgui.core.project.edits import EditChanges, Edits
 from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.project import Project
@@ -85,23 +87,30 @@ def with_hashed(project: Project, files: Mapping[str, PictureFile]) -> Project:
 
 def check_files(project: Project, progress: Progress = SILENT) -> None:
     """Raise `ChangedPictures` if any picture's file was overwritten after the project was opened."""
-    refuse_overwritten(project.originals.entries(project.record).values(), progress)
+    files = project.originals.entries(project.record).values()
+    folders = {os.path.dirname(file.path) for file in files}  # noqa: PTH120  # Much faster than Path.
+    if outdated := sorted(filter(is_outdated, folders)):
+        raise ChangedPictures(list(map(member_path, outdated)))
+    refuse_overwritten(files, progress)
 
 
 def keeping_withheld_labels(project: Project) -> Edits:
-    """Return the edits with each label that is held back given to what its file holds now."""
+    """Return the edits with each label that is held back given to its file's new content, and the others confirmed."""
     edits, pairs = project.edits, project.samples.absences.withheld.items()
 
     def passed_on(entries: Mapping[str, _Value]) -> dict[str, _Value]:
         return {new: entries[old] for old, new in pairs if old in entries}
 
     marks = EditChanges(
-        groups=passed_on(edits.groups), guessed=passed_on(edits.guessed), advised=passed_on(edits.advised)
+        kept=dict.fromkeys(project.samples.absences.unconfirmed, True),
+        groups=passed_on(edits.groups),
+        guessed=passed_on(edits.guessed),
+        advised=passed_on(edits.advised),
     )
     return project.placing(passed_on(edits.placed), edits.changed(marks))
 
 
 def forgetting_absent(project: Project) -> Edits:
     """Return the edits without the missing pictures and without the labels that are held back."""
-    missing, withheld = project.samples.absences
+    missing, withheld, _ = project.samples.absences
     return project.edits.changed(EditChanges(placed=dict.fromkeys(missing) | dict.fromkeys(withheld, ABSENT)))

@@ -192,7 +192,8 @@ class Project:
 
     def labelling(self, rows: Iterable[int], label: int) -> Edits:
         """Return the edits that `labelled` applies."""
-        keys = (self.originals.key_of(row) for row in rows if self.labels[row] != label)
+        questioned, ids = self.samples.absences.questioned, self.originals.pictures.ids
+        keys = (self.originals.key_of(row) for row in rows if self.labels[row] != label or ids[row] in questioned)
         return self.placing(dict.fromkeys(keys, self.samples.edited.place_of(label)))
 
     def placing(self, places: Mapping[str, str | None], edits: Edits | None = None) -> Edits:

@@ -28,6 +28,13 @@ class Absences(NamedTuple):
 
     The label stays with the old content until the user keeps it for the new one, or decides otherwise about that.
     """
+    unconfirmed: list[str]
+    """The keys of new contents in files whose labels come from a folder or a table, until the user confirms those."""
+
+    @property
+    def questioned(self) -> set[str]:
+        """The keys of all the new contents about which the user has yet to decide."""
+        return {*self.withheld.values(), *self.unconfirmed}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +51,7 @@ class ProjectSamples:
 
     def after(self, changes: Changes, record: Record) -> "ProjectSamples":
         """Return the samples of the `record` that those changes gave, recomputing no more than they require."""
-        if not changes.alters_dataset:
+        if not (changes.alters_dataset or (changes.edits.kept and self.originals.absent)):
             return self
         edits = changes.edits
         edited = None if edits.names or edits.merged else self.edited.after(self.originals, edits.placed)
@@ -72,7 +79,7 @@ class ProjectSamples:
 
     @cached_property
     def absences(self) -> Absences:
-        files, edits, found = self._record.files, self._record.edits, Absences({}, {})
+        files, edits, found = self._record.files, self._record.edits, Absences({}, {}, [])
         for key in self.originals.absent:
             if (file := files.get(key)) is None:
                 continue
@@ -89,7 +96,10 @@ class ProjectSamples:
                 found.withheld[key] = later[-1]
             elif edits.has_label(key) or (label >= 0 and files[later[-1]].broken):
                 found.missing[key] = label
-        return found
+            elif file.label and later[-1] in self.originals.rows_by_id and not any(map(edits.kept.get, later)):
+                found.unconfirmed.append(later[-1])
+        questioned = set(found.withheld.values())
+        return found._replace(unconfirmed=[key for key in dict.fromkeys(found.unconfirmed) if key not in questioned])
 
     @property
     def changed_files(self) -> tuple[str, ...]:
@@ -97,15 +107,21 @@ class ProjectSamples:
 
     @property
     def changed_warning(self) -> str:
-        """A sentence about the labels that are held back; empty where there are none."""
-        if not (paths := self.changed_files):
-            return ""
-        return tr_count(
+        """Sentences about the overwritten pictures; empty where there are none."""
+        withheld, others = self.changed_files, [self._record.files[key].path for key in self.absences.unconfirmed]
+        held_back = tr_count(
             "{count:,} picture has changed since you labelled it, so its label is held back: {names}.",
             "{count:,} pictures have changed since you labelled them, so their labels are held back: {names}.",
-            len(paths),
-            names=file_names(paths),
+            len(withheld),
+            names=file_names(withheld),
         )
+        to_check = tr_count(
+            "The content of {count:,} picture has changed, so check its label: {names}.",
+            "The content of {count:,} pictures has changed, so check their labels: {names}.",
+            len(others),
+            names=file_names(others),
+        )
+        return " ".join([held_back] * bool(withheld) + [to_check] * bool(others))
 
     @cached_property
     def _check(self) -> tuple[Rows, list[int]]:

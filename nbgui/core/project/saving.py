@@ -13,7 +13,7 @@ from nbgui.core.project.catalogue import stamp_of
 from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.picture_files import picture_folder, with_files
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import ADDED, Changes
+from nbgui.core.project.record import ADDED, Changes, Record
 from nbgui.core.project.store import BUSY_TIMEOUT, PROJECT_SUFFIX, ProjectFile
 
 
@@ -84,8 +84,10 @@ def refreshed(project: Project, timeout: float = BUSY_TIMEOUT) -> tuple[Project,
     if project.file is None or not project.file.path.exists():
         return project, False
     changes, revision = project.file.read(project.revision, timeout)
-    if revision <= project.revision:
-        return project, revision < project.revision  # Lower, where another file has taken its place.
+    if revision < project.revision:  # An older copy has taken the file's place, so the newer work is saved again.
+        return replace(project, saved=Record(), revision=0), False
+    if revision == project.revision:
+        return project, False
     saved = project.saved.changed(changes)
     incoming = saved.changes_since(project.saved).without(project.unsaved)
     return replace(project.changed(incoming), saved=saved, revision=revision), _alters_samples(project, incoming)

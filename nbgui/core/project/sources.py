@@ -1,9 +1,11 @@
 """Reading a project's sources, and bringing its catalogue up to date with what they hold now."""
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -134,10 +136,13 @@ def _scan_files(
     """Return the record with its catalogue up to date, the keys of the files present, and the unreadable files."""
     files, preferred_keys = _source_files(found)
     unreadable = {each.input for originals in found for each in originals.base.skipped} - files.keys()
+    real_folder = cache(os.path.realpath)
     for _, entry in record.files.items():
-        elsewhere = not entry.successor and entry.path not in files and entry.path not in unreadable
-        if elsewhere and (stamp := stamp_of(entry.path)):
-            files[entry.path] = PictureFile(entry.path, stamp, role=entry.role if entry.role in ADDED else "train")
+        if not entry.successor and entry.path not in files and entry.path not in unreadable:
+            # Its folder may have been moved, and a link left in its place.
+            linked = Path(real_folder(Path(entry.path).parent), Path(entry.path).name)
+            if (stamp := stamp_of(entry.path)) and str(linked) not in files:
+                files[entry.path] = PictureFile(entry.path, stamp, role=entry.role if entry.role in ADDED else "train")
     entries = _keyed(record, match(record.files, list(files.values()), record.edits.placed, progress), preferred_keys)
     unchecked = {key: each for key, each in entries.items() if not each.decodes}
     to_decode = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
@@ -193,9 +198,14 @@ def _successions(record: Record, present: Mapping[str, PictureFile]) -> Changes:
                 held_out[successor] = record.held_out[key]
             if present[successor].role == "added unlabelled" and record.edits.placed.get(key):
                 placed[successor] = UNLABELLED_PLACE
-        elif (known.successor or known.digest == file.digest) and not record.edits.has_label(key):
+        elif (known.successor or known.digest == file.digest) and not _has_other_label(record, key, successor):
             files[key] = file._replace(successor=key)  # An earlier content is back, or this was a duplicate.
     return Changes(files=files, held_out=held_out, edits=EditChanges(placed=placed))
+
+
+def _has_other_label(record: Record, key: str, other: str) -> bool:
+    """Return whether the user has given a picture a label that another picture lacks."""
+    return record.edits.has_label(key) and record.edits.placed[key] != record.edits.placed.get(other)
 
 
 def _source_files(found: Sequence[Originals]) -> tuple[dict[str, PictureFile], dict[str, str]]:

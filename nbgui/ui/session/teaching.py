@@ -115,14 +115,13 @@ class Teaching(QObject):
     def forget_absent(self) -> None:
         """Remove the missing pictures, and drop the withheld labels of overwritten ones."""
         project = self._project
-        missing, withheld = project.samples.absences
+        missing, withheld, _ = project.samples.absences
         self._push_edits(_remove_text(len(missing) + len(withheld)), forgetting_absent(project))
 
     def keep_withheld_labels(self) -> None:
         """Give the labels of overwritten pictures to what their files hold now."""
-        self._push_edits(
-            _keep_text(len(self._project.samples.absences.withheld)), keeping_withheld_labels(self._project)
-        )
+        count = len(self._project.samples.absences.questioned)
+        self._push_edits(_keep_text(count), keeping_withheld_labels(self._project))
 
     def draw_check(self, rows: Sequence[int] | Rows) -> None:
         """Add rows of `project.pictures` to the spot check. A draw cannot be undone, or it would not be random."""
