@@ -24,7 +24,7 @@ from nbgui.core.models.cautions import cautions
 from nbgui.core.models.leakage import find_leakage
 from nbgui.core.models.model import Run
 from nbgui.core.project.opening import open_project
-from nbgui.core.review.checklist import advised_edits, check_labels
+from nbgui.core.review.checklist import advised_edits, check_doubts
 
 SEEDS, FRESH, LABELLED = 5, 600, 300
 MISSES_ALLOWED = 1
@@ -83,7 +83,7 @@ def following_advice(accept: bool, folder: Path, photos: list[Path], settings: S
     place([photo for photo in photos if photo not in rare][:96] + rare[:4], folder)
     project = open_project(folder)
     for _ in range(2):
-        doubts, _copies = check_labels(project, train(project.dataset, settings))
+        doubts = check_doubts(project, train(project.dataset, settings))
         targets = {entry: entry.suggested if accept else None for entry in doubts.entries}
         project = project.edited(advised_edits(project, targets)).save()
     return trained(folder, settings)

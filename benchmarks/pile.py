@@ -1,6 +1,6 @@
 """Accuracy, interval coverage and speed of sorting a pile, with a user who is simulated from the true labels.
 
-python -m benchmarks.pile [accuracy] [coverage] [scale] [--piles NAME ...]
+python -m benchmarks.pile [accuracy] [scale] [--piles NAME ...]
 """
 
 import argparse
@@ -25,7 +25,6 @@ from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex, find_groups
 from nbgui.core.pile.pile_map import PileMap
 from nbgui.core.pile.predictions import PilePredictions, predict
-from nbgui.core.pile.spot_check import draw_check, estimate_accuracy
 from nbgui.core.pile.status_text import forecast_rejection
 from nbgui.core.project.labels import UNLABELLED
 
@@ -33,7 +32,6 @@ Result = TypeVar("Result")
 
 SEEDS = range(5)
 BUDGETS = 30, 100, 200
-DRAWS = 100
 WIDTH = 2304
 """The number of features that the small network gives."""
 
@@ -127,30 +125,6 @@ def accuracy(piles: list[str]) -> None:
         print(f"From 100 labels to 200, the share of mistakes is multiplied by {left.min():.2f} to {left.max():.2f}.\n")
 
 
-def coverage(piles: list[str]) -> None:
-    """Print how often the interval holds the truth: for 50 checked after 30 to 110 labels, and 100 labels later."""
-    print("| pile | when | intervals that hold the truth | mean width | mean estimate | mean truth |")
-    for pile in piles[:2]:
-        results: dict[str, list[tuple[float, ...]]] = {"at once": [], "100 labels later": []}
-        for seed in SEEDS:
-            index, truth = indexed(pile, seed)
-            before = follow_suggestions(unlabelled(index, truth), truth, 30 + 20 * seed)
-            for draw in range(seed, DRAWS, len(SEEDS)):
-                drawn = draw_check(before.labels, index.rows[:0], seed=draw)
-                checked = after_labelling(index, before.labels, drawn, truth)
-                for when, predictions in zip(
-                    results, (checked, follow_suggestions(checked, truth, 100, 50)), strict=True
-                ):
-                    estimate = estimate_accuracy(
-                        predictions, drawn, len(drawn) * (predictions.by_user & ~before.by_user)
-                    )
-                    right, (low, high) = accuracy_of(predictions, truth, predictions.by_model), estimate.interval
-                    results[when].append((low <= right <= high, high - low, estimate.accuracy, right))
-        for when, each in results.items():
-            held, *means = np.mean(each, axis=0)
-            print(f"| {pile} | {when} | {held * DRAWS:.0f} of {DRAWS} | {' | '.join(f'{m:.3f}' for m in means)} |")
-
-
 def synthetic_features(count: int) -> tuple[PileFeatures, Rows]:
     """Return features as wide as the network's, and their labels: ten overlapping classes of twenty clusters each."""
     random = np.random.default_rng(0)
@@ -195,10 +169,10 @@ def scale(_: list[str]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, coverage, scale)}
+    parts = {part.__name__: part for part in (accuracy, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    parser.add_argument("--piles", nargs="+", choices=PILES, default=list(PILES), help="coverage takes the first two")
+    parser.add_argument("--piles", nargs="+", choices=PILES, default=list(PILES))
     arguments = parser.parse_args()
     print_machine()
     for name in arguments.parts:

@@ -24,6 +24,7 @@ from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.models.model import Run
+from nbgui.core.pile.doubts import late_class_notes
 from nbgui.core.project import api
 from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.labels import UNLABELLED
@@ -47,7 +48,7 @@ def add_commands(subparsers: Subparsers) -> None:
 
     add = add_command(subparsers, "label", _label, "give a project's pictures labels", json=True).add_argument
     add("project", metavar="PROJECT")
-    add("labels", nargs="?", metavar="LABELS.csv", help="a table with the columns file and label")
+    add("labels", nargs="?", metavar="LABELS.csv", help="a table with the columns file and label, and perhaps not")
     add("--keep-changed", action="store_true", help="give overwritten pictures the labels that they had before")
 
     add = add_command(subparsers, "relink", _relink, "find a project's missing pictures", json=True).add_argument
@@ -60,6 +61,7 @@ def add_commands(subparsers: Subparsers) -> None:
     add("--labels", type=Path, metavar="FILE.csv", help="file,label for the project's labelled pictures")
     add("--pack", type=Path, metavar="FILE.zip", help="one zip of the project and its pictures")
     add("--onnx", type=Path, metavar="FILE", help="the model, for other programs to run")
+    parser.add_argument("--all", action="store_true", help="with --labels, also what pictures are not, in a column not")
     add_weights(parser)
 
 
@@ -109,6 +111,7 @@ def _label(arguments: Namespace) -> int:
     with progress_line() as progress:
         project, unknown = api.label_pictures(arguments.project, arguments.labels or {}, progress)
         project = api.keep_changed_labels(project, progress) if arguments.keep_changed else project
+    warn(f"{note} nbgui doubts lists them." for note in (late_class_notes(project) if project.has_pile else ()))
     _show(project, arguments.json, unknown)
     return SOME_SKIPPED if unknown else 0
 
@@ -121,12 +124,17 @@ def _relink(arguments: Namespace) -> int:
 
 
 def _export(arguments: Namespace) -> int:
+    if arguments.all and not arguments.labels:
+        raise NbguiError("--all adds a column to the table of labels, so it needs --labels.")
     if arguments.onnx:
         return _export_onnx(arguments)
     target = arguments.labels or arguments.pack
     with progress_line() as progress:
         project = api.load_project(arguments.path, progress)
-        (api.export_labels if arguments.labels else api.export_pack)(project, target, progress)
+        if arguments.labels:
+            api.export_labels(project, target, progress, with_rejections=arguments.all)
+        else:
+            api.export_pack(project, target, progress)
     warn_about(project)
     print(f"Wrote {target}")
     return 0

@@ -6,6 +6,7 @@ from nbgui.core.bayes.estimator import GaussianNB
 from nbgui.core.data.pictures import Frame
 from nbgui.core.examination import Question, examine
 from nbgui.core.export.classifying import classify
+from nbgui.core.export.finding import doubts, find
 from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.export.project_results import sort_pile
 from nbgui.core.export.suggestions import suggest
@@ -42,10 +43,12 @@ __all__ = [
     "Settings",
     "Trace",
     "classify",
+    "doubts",
     "examine",
     "export_labels",
     "export_onnx",
     "export_pack",
+    "find",
     "keep_changed_labels",
     "label_pictures",
     "load_dataset",

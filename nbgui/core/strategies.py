@@ -17,7 +17,7 @@ from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.pile_run import pile_run, unfamiliar_pictures
 from nbgui.core.pile.predictions import PilePredictions, predict
-from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
+from nbgui.core.pile.spot_check import Assessment, assess
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.project import Project
 from nbgui.core.project.runs import Trained
@@ -28,15 +28,15 @@ class Outcome:
     """A strategy's answers for a project's unlabelled pictures."""
 
     run: Run | None
-    """The trained run; None while fewer than two classes have a label."""
+    """The trained run; None while there are too few labels for a model."""
     rows: Rows
     """The pictures that were answered for."""
     labels: FinalLabels
     """The answer for each of `rows`."""
     broken: Mapping[int, str] = field(default_factory=dict)
     """The reason why each unreadable picture could not be read, by row."""
-    estimate: Estimate | None = None
-    """The spot check's estimate of these answers' accuracy."""
+    assessment: Assessment = field(default_factory=Assessment)
+    """What the spot check says of these answers."""
     advice: tuple[str, ...] = ()
     """Sentences on what to do next."""
     features: str = ""
@@ -48,7 +48,7 @@ class Strategy(ABC):
 
     @abstractmethod
     def train(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Trained:
-        """Train a model. Raises `NbguiError` while fewer than two classes have a label."""
+        """Train a model. Raises `NbguiError` while there are too few labels for one."""
 
     @abstractmethod
     def predict(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Outcome:
@@ -84,14 +84,19 @@ class SemiSupervised(Strategy):
 
     def pile_predictions(self, project: Project, settings: Settings, progress: Progress = SILENT) -> PilePredictions:
         """Return an answer for every picture, without making a model that can be explained or saved."""
-        known, index = self.predictions, self.index
-        fits = known and known.index is index and known.probabilities.shape[1] == len(project.classes)
-        if known and fits and np.array_equal(known.labels, project.labels):
+        known, labels, rejected = self.predictions, project.labels, project.samples.edited.rejected
+        fits = known and known.index is self.index and known.class_count == len(project.classes)
+        if known and fits and np.array_equal(known.labels, labels) and np.array_equal(known.rejected, rejected):
             return known
-        if index is None:
-            features = PileFeatures.start(project.pictures, settings, progress).advanced(progress=progress)
-            index = PileIndex.of(features, progress)
-        return predict(index, project.labels, len(project.classes), progress)
+        return predict(self.pile_index(project, settings, progress), labels, len(project.classes), progress, rejected)
+
+    def pile_index(self, project: Project, settings: Settings, progress: Progress = SILENT) -> PileIndex:
+        """Return the index, after extracting every picture's features or fetching them from the cache."""
+        if self.index is not None:
+            return self.index
+        return PileIndex.of(
+            PileFeatures.start(project.pictures, settings, progress).advanced(progress=progress), progress
+        )
 
     def train(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Trained:
         predictions = self.pile_predictions(project, settings, progress)
@@ -105,6 +110,6 @@ class SemiSupervised(Strategy):
             unfamiliar = unfamiliar_pictures(run, predictions.index.features, rows, progress)
             labels = replace(labels, unfamiliar=labels.unfamiliar | unfamiliar)
         features = predictions.index.features
-        estimate = estimate_accuracy(predictions, project.check_rows, project.samples.drawn_before)
-        advice = status_text.advice(predictions, estimate)
-        return Outcome(run, rows, labels, features.broken, estimate, advice, features.settings.features)
+        assessment = assess(predictions, project.samples.draws, progress)
+        advice = status_text.advice(predictions, project.classes, assessment)
+        return Outcome(run, rows, labels, features.broken, assessment, advice, features.settings.features)

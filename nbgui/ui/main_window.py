@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QSplitter, QWidget
 
 from nbgui.core.base.language import tr
+from nbgui.core.export.finding import example_pictures
 from nbgui.core.io.options import AmbiguousError
 from nbgui.ui import prompts
 from nbgui.ui.closing import Closing
@@ -131,6 +133,12 @@ class MainWindow(QMainWindow):
             above_classes = QPoint(centre.left(), self.classes.mapTo(self, QPoint()).y()) - QPoint(4, 4)
             corner = QRect(QPoint(4, centre.top() + 4), above_classes)
             yield Zone(corner, tr("Sort as a pile"), partial(router.receive, act=router.sort))
+        if kind == "pictures" and self.tabs.currentWidget() is self.tabs.pile:
+            example = QRect(self.tabs.pile.current.mapTo(self, QPoint()), self.tabs.pile.current.size())
+            example.setTop(centre.top())
+            example.setBottomRight(centre.bottomRight())
+            yield Zone(example, tr("Find pictures like it"), partial(router.receive, act=self._find_like))
+            whole = centre = centre.adjusted(0, 0, example.left() - centre.right() - 4, 0)
         if kind != "pictures":
             titles = {"model": tr("Open the model"), "project": tr("Open the project")}
             yield Zone(centre, titles.get(kind, tr("Open as data")), open_)
@@ -146,6 +154,13 @@ class MainWindow(QMainWindow):
             return
         if self.sample.isVisible() and kind not in ("model", "project"):
             yield Zone(right, tr("Classify"), classify)
+
+    def _find_like(self, paths: list[Path]) -> None:
+        """Look through the pile for pictures like those files, which do not join it."""
+        if project := self.session.project:
+            pile = self.tabs.pile
+            label = pile.find_view.choice.value if pile.view is pile.find_view else None
+            self.session.jobs.start("find", partial(example_pictures, project, paths), partial(pile.look_for, label))
 
     def _side_panel(self) -> QWidget:
         def menu_button(text: str, menu: QMenu) -> QPushButton:

@@ -10,7 +10,7 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io.label_tables import read_label_table
-from nbgui.core.project.label_files import find_samples, write_labels
+from nbgui.core.project.label_files import Judgements, find_samples, write_labels
 from nbgui.core.project.packs import write_pack
 from nbgui.core.project.project import Project
 from nbgui.core.project.relinking import relink_project
@@ -92,10 +92,10 @@ class ProjectActions:
         if not path or (project := session.project) is None:
             return
 
-        def read(progress: Progress) -> tuple[dict[str, str], tuple[Skipped, ...]]:
+        def read(progress: Progress) -> tuple[Judgements, tuple[Skipped, ...]]:
             return find_samples(project, read_label_table(path, progress=progress), path.resolve().parent)
 
-        def apply(result: tuple[dict[str, str], tuple[Skipped, ...]]) -> None:
+        def apply(result: tuple[Judgements, tuple[Skipped, ...]]) -> None:
             if session.teaching.import_labels(result[0]):
                 session.notified.emit(_import_notice(len(result[0]), result[1]))
 
@@ -103,7 +103,7 @@ class ProjectActions:
 
     def export_labels(self) -> None:
         if path := dialogs.ask_save_path(self._window, tr("Export your labels"), "labels.csv", tr("CSV table")):
-            self._export(path, lambda project, _: write_labels(project, path))
+            self._export(path, lambda project, _: write_labels(project, path, bool(project.edits.rejected)))
 
     def export_pack(self) -> None:
         """Ask for a file, and write a zip archive of the project, its current run and its pictures."""

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from nbgui.core.base.language import tr
+from nbgui.core.pile.doubts import late_class_notes
 from nbgui.ui.panels.answers import AnswersPanel
 from nbgui.ui.panels.camera import CameraPanel
 from nbgui.ui.panels.distributions import DistributionsPanel
@@ -15,7 +16,7 @@ from nbgui.ui.panels.review import ReviewPanel
 from nbgui.ui.panels.sample.why import EvidencePanel
 from nbgui.ui.panels.sample_grids import EvaluatedPanel, TrainingPanel
 from nbgui.ui.panels.working import WorkingPanel
-from nbgui.ui.session import Session
+from nbgui.ui.session import Notice, Session
 from nbgui.ui.widgets.controls import set_tab_visible
 
 _MINIMUM_SIZE = 480, 280
@@ -37,6 +38,7 @@ class Tabs(QTabWidget):
         self.learn, self.working = LearnPanel(session, self), WorkingPanel(session)
         self.camera, self.pile = CameraPanel(session), PilePanel(session, EvidencePanel(session))
         self.pile_status = PileStatus(session, self.pile.finish)
+        self._offered_notes: set[str] = set()
         self._named: dict[str, QWidget] = {}
         for name, panel, title in (
             ("sort", self.pile, tr("Sort")),
@@ -60,6 +62,7 @@ class Tabs(QTabWidget):
 
         session.opened.connect(self._choose_first_tab)
         session.pile.replaced.connect(self._update_tabs)
+        session.pile.labelled.connect(self._offer_earlier_labels)
         self.pile.wanted.connect(lambda: self.setCurrentWidget(self.pile))
         session.answering.changed.connect(self._update_tabs)
         session.model_changed.connect(self._update_tabs)
@@ -106,6 +109,20 @@ class Tabs(QTabWidget):
         if self.fills_window:
             self.setCurrentWidget(self.distributions if self._session.is_pile else self.evaluated)
 
+    def _offer_earlier_labels(self) -> None:
+        """Say, once, that a class which was added late may have pictures among the earlier labels."""
+
+        def check() -> None:
+            self.review.check_afresh()
+            self.setCurrentWidget(self.review)
+            self._session.notified.emit(None)
+
+        project = self._session.project
+        for note in late_class_notes(project) if project and project.is_pile else ():
+            if note not in self._offered_notes:
+                self._offered_notes.add(note)
+                self._session.notified.emit(Notice(note, button=tr("Check labels"), act=check))
+
     def _update_tabs(self) -> None:
         session = self._session
         table = session.is_table
@@ -117,7 +134,7 @@ class Tabs(QTabWidget):
             self.evaluated: not is_pile,
             self.training: not is_pile,
             self.results: not is_pile,
-            self.review: session.teaching.takes_pictures and not is_pile,
+            self.review: session.teaching.takes_pictures,
             self.answers: session.answering.answers is not None,
             self.camera: not table and (session.dataset is not None or session.model is not None),
         }

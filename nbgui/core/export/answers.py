@@ -81,12 +81,28 @@ class Answers:
     @property
     def estimate(self) -> Estimate | None:
         """The spot check's estimate of the model's accuracy; None without a spot check."""
-        return self.outcome.estimate if self.outcome else None
+        return self.outcome.assessment.estimate if self.outcome else None
 
     @property
     def labels(self) -> FinalLabels:
         """The final labels of the picture files, or of a project's pictures."""
         return self.final_labels(self._pictures(None)[1])
+
+    def counts(self) -> dict[str, dict[str, Any]]:
+        """Count the pictures of each class.
+
+        Returns
+        -------
+        dict
+            Class → `answered`, which counts the user's labels and the model's answers, and `interval`, the 95% bounds
+            on the class's true number of pictures, or None without a spot check.
+        """
+        final, bounds = self.labels, self.estimate.counts if self.estimate else None
+        answered = np.bincount(final.labels[final.labels >= 0], minlength=len(final.classes)).tolist()
+        return {
+            name: {"answered": answered[label], "interval": bounds[label] if bounds else None}
+            for label, name in enumerate(final.classes)
+        }
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Yield the answers in input order.

@@ -77,6 +77,12 @@ def sort_pile(project: Project | Name, *, weights: str | None = None, progress: 
     return project_results(project, strategy, settings, progress, relative=True)
 
 
+def check_count(count: int) -> None:
+    """Refuse to list fewer than one picture."""
+    if count < 1:
+        raise NbguiError(tr("The number of pictures must be 1 or more, not {count}.", count=count))
+
+
 def load_pile(project: Project | Name, weights: str | None, progress: Progress) -> tuple[Project, Settings]:
     """Return the current project and its settings with those weights. Raises `NbguiError` if it has no pictures."""
     project = load_project(project, progress)

@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from nbgui.core.base.errors import NbguiError
-from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import legible
-from nbgui.core.export.project_results import load_pile
+from nbgui.core.export.project_results import check_count, load_pile
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.pile.spot_check import draw_check
@@ -81,15 +79,14 @@ def suggest(
     Suggestions
         Its `records()` are what `nbgui suggest --json` prints.
     """
-    if count < 1:
-        raise NbguiError(tr("The number of pictures must be 1 or more, not {count}.", count=count))
+    check_count(count)
     project, settings = load_pile(project, weights, progress)
     labels, drawn, predictions = project.labels, project.check_rows, None
     if not (labels == UNLABELLED).any():
         return Suggestions(project, drawn[:0])
     if check:
-        rows = draw_check(labels, drawn, count)
-        project = project.with_check(rows).save()
+        rows, pool, _ = draw_check(labels, project.samples.draws, count)
+        project = project.with_check(rows, pool).save()
     else:
         predictions = SemiSupervised().pile_predictions(project, settings, progress)
         rows = suggest_rows(predictions, count, drawn, progress)

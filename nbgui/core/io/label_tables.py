@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
@@ -15,13 +16,22 @@ from nbgui.core.io.spreadsheet import unescape_formula
 from nbgui.core.io.tables.grid import Grid
 from nbgui.core.io.tables.layout import TableLayout, find_layout
 
+ANY_CLASS = "*"
+"""In the column `not`, this says that a picture is none of the classes."""
 _SAMPLE_ROWS = 2000
 
 
-def read_label_table(
-    path: Path, options: ReadOptions = ReadOptions(), progress: Progress = SILENT
-) -> list[tuple[str, str]]:
-    """Return the (file, label) pairs under those two headings, or in the only two columns of a table with no header.
+class LabelRow(NamedTuple):
+    """One row of a table of labels."""
+
+    file: str
+    label: str
+    rejected: str = ""
+    """The column `not`: a class that the picture is not, or `ANY_CLASS`."""
+
+
+def read_label_table(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = SILENT) -> list[LabelRow]:
+    """Return the rows under the headings `file`, `label` and perhaps `not`, or of a table of two columns and no header.
 
     A label may be empty. Labels have been through `cells.tidy`, and file names are as they were written.
     """
@@ -33,15 +43,15 @@ def read_label_table(
             raise NbguiError(tr("{name} needs the columns “file” and “label”.", name=path.name))
         numbered = zip(grid.lines, rows, strict=True)
         return [
-            (unescape_formula(grid.verbatim(line, 0, file)), unescape_formula(label))
+            LabelRow(unescape_formula(grid.verbatim(line, 0, file)), unescape_formula(label))
             for line, (file, label) in numbered
         ]
     if start + (not grid.header) == len(grid.rows):
         return []
     layout = find_layout(_from_row(grid, start), path.name, progress, headed=True)
     places = {name_key(name): place for place, name in enumerate(layout.header or ())}
-    pairs = zip(_verbatim(grid, layout, places["file"]), layout.columns[places["label"]], strict=True)
-    return [(file, unescape_formula(label)) for file, label in pairs if file]
+    names = (map(unescape_formula, layout.columns[places[name]]) for name in ("label", "not") if name in places)
+    return [LabelRow(*cells) for cells in zip(_verbatim(grid, layout, places["file"]), *names, strict=True) if cells[0]]
 
 
 def read_listing(

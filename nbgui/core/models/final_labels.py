@@ -69,7 +69,7 @@ class FinalLabels:
 
     def unsure(self, least_confidence: float) -> NDArray[np.bool_]:
         """Return a mask of the samples that the user did not label, and that have no answer of that confidence."""
-        return ~self.from_user & ((self.labels < 0) | (self.confidence < least_confidence))
+        return ~self.from_user & ((self.confidence == 0) | (self.confidence < least_confidence))
 
     def records(self, inputs: Iterable[str]) -> Iterator[dict[str, Any]]:
         """Yield the answers as `nbgui sort --json` prints them. `inputs` names the samples."""

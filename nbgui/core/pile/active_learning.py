@@ -45,7 +45,7 @@ def suggest_rows(
 
 
 def _margin_uncertainty(predictions: PilePredictions) -> Floats:
-    """Return 1 − margin for each index position, or all 1 until two classes have a label.
+    """Return 1 − margin for each index position, or all 1 while there is no classifier.
 
     The margin is the lead of the likeliest class over the next. The soft labels count as much as the model, which may
     be sure of a cluster that no label is near.
@@ -53,9 +53,9 @@ def _margin_uncertainty(predictions: PilePredictions) -> Floats:
     index, fitted = predictions.index, predictions.fitted
     if fitted is None or fitted.classifier is None:
         return np.ones(len(index))
-    soft_labels = fitted.soft_labels.astype(np.float64)
-    model = predictions.probabilities[np.ix_(index.rows, fitted.classes)] * (1 - soft_labels[:, -1:])
-    soft_labels[:, :-1] = (soft_labels[:, :-1] + model) / 2
+    soft_labels = (
+        fitted.soft_labels + predictions.probabilities[np.ix_(index.rows, np.append(fitted.classes, -1))]
+    ) / 2
     second, first = np.partition(soft_labels, -2)[:, -2:].T
     return 1 - first + second
 

@@ -1,6 +1,6 @@
 """Fitting a pile's classifier: label propagation, then shrinkage LDA and naive Bayes on the pseudo-labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from nbgui.core.features.lda import Lda, fit_lda_to_scatter
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.label_propagation import propagate
-from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, is_labelled
+from nbgui.core.project.labels import NO_REJECTIONS, NONE_OF_THESE, REMOVED, is_labelled
 
 _SHRINKAGE = 0.5
 """LDA's ridge penalty, in units of one picture's squared norm. It is fixed, so it counts less as a pile grows."""
@@ -29,40 +29,66 @@ class FittedPile:
     soft_labels: Floats32
     """Each picture's propagated weight in each of `classes`, with a last column for "none of these"."""
     classifier: Classifier | None
-    """The uncalibrated classifier over the index's PCA scores; None with fewer than two classes."""
+    """The uncalibrated classifier over the index's PCA scores; None where a lone class has claimed every picture."""
     projected: Floats
     """Each picture's coordinates along the LDA axes."""
 
+    @property
+    def outputs(self) -> Rows:
+        """The label of each of the classifier's classes. A lone class is told from "none of these"."""
+        return np.append(self.classes, NONE_OF_THESE) if len(self.classes) == 1 and self.classifier else self.classes
+
     @classmethod
-    def fit(cls, index: PileIndex, labels: Rows) -> Self:
-        """Propagate `labels` and fit the classifier. There is a label for each index position, and a class or more."""
-        classes, positions = np.unique(labels[labels >= 0]), np.flatnonzero(is_labelled(labels))
-        given = labels[positions]
-        targets = np.where(given == NONE_OF_THESE, len(classes), np.searchsorted(classes, given))
-        soft_labels = propagate(index, positions, targets, len(classes) + 1)
-        likeliest = np.append(classes, NONE_OF_THESE)[soft_labels.argmax(axis=1)]
-        pseudo_labels = np.where(labels == REMOVED, REMOVED, likeliest)
-        if len(classes) == 1:
+    def fit(cls, index: PileIndex, labels: Rows, rejected: Rows = NO_REJECTIONS) -> Self:
+        """Propagate `labels` and fit the classifier. There is a label for each index position, and a class or more.
+
+        `rejected` holds pairs of an unlabelled picture's position and a class that it is not.
+        """
+        classes = np.unique(labels[labels >= 0])
+        rejected, lone = rejected[np.isin(rejected[:, 1], classes)], len(classes) == 1
+        if lone:
+            labels = labels.copy()
+            labels[rejected[:, 0]], rejected = NONE_OF_THESE, NO_REJECTIONS
+        positions = np.flatnonzero(is_labelled(labels))
+        targets = np.where(
+            labels[positions] == NONE_OF_THESE, len(classes), np.searchsorted(classes, labels[positions])
+        )
+        rejected = np.column_stack([rejected[:, 0], np.searchsorted(classes, rejected[:, 1])])
+        soft_labels = propagate(
+            index, positions, targets, len(classes) + 1, rejected, _prevalence(index, labels) if lone else None
+        )
+        columns = soft_labels.argmax(axis=1)
+        pseudo_labels = np.where(labels == REMOVED, REMOVED, np.append(classes, NONE_OF_THESE)[columns])
+        if lone and NONE_OF_THESE not in pseudo_labels:
             return cls(classes, pseudo_labels, soft_labels, None, np.zeros((len(index), 0)))
-        included, settings = pseudo_labels >= 0, index.features.settings
-        lda = _lda(index, soft_labels[:, :-1], included)
+        count, settings = len(classes) + lone, index.features.settings
+        included = (columns < count) & (labels != REMOVED)
+        lda = _lda(index, soft_labels[:, :count], included)
         projected = index.embeddings @ lda.axes.astype(np.float32) * index.norms[:, None] - lda.mean @ lda.axes
-        values, members = projected[included], np.searchsorted(classes, pseudo_labels[included])
-        statistics = LIKELIHOODS[settings.likelihood].statistics.of(values, members, len(classes))
-        classifier = CurveFitter(values, lda.width, len(classes), settings, SILENT).classifier(statistics, lda)
+        values = projected[included]
+        statistics = LIKELIHOODS[settings.likelihood].statistics.of(values, columns[included], count)
+        if lone:  # Equal priors would give a rare class every picture in doubt.
+            settings = replace(settings, priors="empirical")
+        classifier = CurveFitter(values, lda.width, count, settings, SILENT).classifier(statistics, lda)
         return cls(classes, pseudo_labels, soft_labels, classifier, projected)
 
     def joint(self, positions: Rows | slice) -> Floats:
-        """Return those pictures' joint log-likelihoods, with a column for each of `classes`."""
+        """Return those pictures' joint log-likelihoods, with a column for each of `outputs`."""
         projected = self.projected[positions]
         if self.classifier is None:
             return np.zeros((len(projected), 1))
         return self.classifier.log_prior + self.classifier.curves.log_likelihood(projected)
 
-    def answers(self, joint: Floats, positions: Rows | slice) -> Rows:
-        """Return each picture's likeliest class, or `NONE_OF_THESE` where that is its pseudo-label."""
-        likeliest = self.classes[joint.argmax(axis=1)]
-        return np.where(self.pseudo_labels[positions] == NONE_OF_THESE, NONE_OF_THESE, likeliest)
+
+def _prevalence(index: PileIndex, labels: Rows) -> Floats32:
+    """Return rough shares of a lone class and of the other pictures: their shares of each region's labels, averaged.
+
+    A region without a label is taken to lack the class, so that one example does not claim the whole pile.
+    """
+    labelled = is_labelled(labels)
+    shares = [np.sum(labels[region] >= 0) / max(labelled[region].sum(), 1) for region in index.regions]
+    share = np.average(shares, weights=[len(region) for region in index.regions])
+    return np.array([share, 1 - share], np.float32)
 
 
 def _lda(index: PileIndex, soft_labels: Floats32, included: np.ndarray) -> Lda:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Floats32, Rows
+from nbgui.core.data.pictures import Pictures
+from nbgui.core.models.picture.extraction import extract_all
 from nbgui.core.pile.clustering import clusters, nearest_neighbours
 from nbgui.core.pile.features import PileFeatures
 
@@ -123,6 +125,14 @@ class PileIndex:
     def scores(self, positions: Rows) -> Floats32:
         """Return those pictures' PCA scores, not scaled to unit length."""
         return self.embeddings[positions] * self.norms[positions, None]
+
+    def embed(self, pictures: Pictures, progress: Progress = SILENT) -> Floats32:
+        """Return the embeddings of any pictures, which need not be in the pile."""
+        values = extract_all(
+            self.features.stage, self.features.preprocessor, pictures, tr("Reading pictures"), progress
+        )
+        scores = self.components.scores(values)
+        return scores / np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), 1e-12)
 
     def similar(self, row: int, count: int) -> Rows:
         """Return the `count` rows most similar to this one, nearest first; none while its features are not ready."""

@@ -5,13 +5,21 @@ import numpy as np
 from nbgui.core.base.types import Floats32, Rows
 from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.pile.index import PileIndex
+from nbgui.core.project.labels import NO_REJECTIONS
 
 _RIDGE_PENALTY = 0.3
 _INVERSE_TEMPERATURE = 7.0
 _ITERATIONS = 5
 
 
-def propagate(index: PileIndex, positions: Rows, targets: Rows, classes: int) -> Floats32:
+def propagate(
+    index: PileIndex,
+    positions: Rows,
+    targets: Rows,
+    classes: int,
+    rejected: Rows = NO_REJECTIONS,
+    intercept: Floats32 | None = None,
+) -> Floats32:
     """Propagate a few labels over the neighbour graph.
 
     A ridge regression gives the first soft labels. They are then averaged among neighbours, with the known ones fixed.
@@ -24,6 +32,10 @@ def propagate(index: PileIndex, positions: Rows, targets: Rows, classes: int) ->
         Where the labelled pictures are in the index, and their classes.
     classes : int
         The number of classes.
+    rejected : int array of shape (n_rejections, 2), optional
+        Pairs of an unlabelled picture's position and a class that it is not.
+    intercept : float array of shape (classes,), optional
+        The regression's value for a picture that is like no labelled one. By default it is 0 for every class.
 
     Returns
     -------
@@ -31,12 +43,22 @@ def propagate(index: PileIndex, positions: Rows, targets: Rows, classes: int) ->
         Soft labels. Each row sums to 1.
     """
     one_hot = np.eye(classes, dtype=np.float32)[targets]
-    scores = _INVERSE_TEMPERATURE * (index.embeddings @ _ridge(index.embeddings[positions], one_hot))
-    scores[:, ~one_hot.any(axis=0)] = -np.inf
+    offset = np.zeros(classes, np.float32) if intercept is None else intercept
+    weights = _ridge(index.embeddings[positions], one_hot - offset)
+    for target in np.unique(rejected[:, 1]):
+        negatives = rejected[rejected[:, 1] == target, 0]
+        values = np.pad(one_hot[:, target], (0, len(negatives))) - offset[target]
+        weights[:, target] = _ridge(index.embeddings[np.append(positions, negatives)], values)
+    scores = _INVERSE_TEMPERATURE * (index.embeddings @ weights + offset)
+    scores[:, ~one_hot.any(axis=0) & (offset == 0)] = -np.inf
     soft_labels = np.exp(log_normalise(scores), dtype=np.float32)
+    rows, refused = rejected.T
     for _ in range(_ITERATIONS):
         soft_labels[positions] = one_hot
         soft_labels = index.graph @ soft_labels
+        soft_labels[rows, refused] = 0
+        soft_labels[rows, -1] += ~soft_labels[rows].any(axis=1)
+        soft_labels[rows] /= soft_labels[rows].sum(axis=1, keepdims=True)
     soft_labels[positions] = one_hot
     return soft_labels
 

@@ -23,6 +23,7 @@ from nbgui.core.models.picture.preprocessing import stratified_sample
 from nbgui.core.models.picture.training import describe_spaces
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.predictions import PilePredictions
+from nbgui.core.project.classes import unused_name
 from nbgui.core.project.project import Project
 from nbgui.core.project.runs import labelled_dataset
 
@@ -30,17 +31,23 @@ _DESCRIBED = 2500
 
 
 def pile_run(project: Project, predictions: PilePredictions, progress: Progress = SILENT) -> Run:
-    """Return the classifier behind the predictions as a run over the classes that have a label. It is not tested."""
+    """Return the classifier behind the predictions as a run over the classes that have a label. It is not tested.
+
+    A lone class gets a second one beside it, for all the other pictures.
+    """
     started, index, fitted = time.perf_counter(), predictions.index, predictions.fitted
     if fitted is None or fitted.classifier is None:
-        raise NbguiError(tr("A model needs labelled pictures of two classes or more."))
+        raise NbguiError(tr("A model needs pictures of a class, and others that are not of it."))
     features, components, lda = index.features, index.components, fitted.classifier.lda
     assert lda is not None
-    positions = np.flatnonzero(fitted.pseudo_labels >= 0)
-    positions = positions[stratified_sample(fitted.pseudo_labels[positions], _DESCRIBED, features.settings.seed)]
-    labels = np.searchsorted(fitted.classes, fitted.pseudo_labels[positions])
+    columns = fitted.soft_labels.argmax(axis=1)
+    positions = np.flatnonzero(np.isin(fitted.pseudo_labels, fitted.outputs))
+    positions = positions[stratified_sample(columns[positions], _DESCRIBED, features.settings.seed)]
+    labels = columns[positions]
     pictures, values = features.pictures.take(index.rows[positions]), features.values[index.rows[positions]]
     names = tuple(project.classes[label] for label in fitted.classes)
+    if len(fitted.outputs) > len(names):
+        names += (unused_name(project.classes, str(tr("not {name}", name=names[0]))),)
 
     learner = Learner(features.stage, len(names), features.settings, progress)
     described = describe_spaces(learner, features.preprocessor, pictures, values, labels)

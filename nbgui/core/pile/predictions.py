@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from nbgui.core.models.calibration import fit_temperature
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.pile.fitting import FittedPile
 from nbgui.core.pile.index import PileIndex
-from nbgui.core.project.labels import NONE_OF_THESE, UNLABELLED, is_labelled
+from nbgui.core.project.labels import NO_REJECTIONS, NONE_OF_THESE, UNLABELLED, is_labelled
 
 _FEW_LABELS = 500
 _FEW_CLASSES = 20
@@ -30,14 +31,20 @@ class PilePredictions:
     index: PileIndex
     labels: Rows
     """The user's labels, from which these predictions were made."""
+    rejected: Rows
+    """Pairs of a row and a class that the user has said it is not."""
     answers: Rows
     """The user's label, or else the prediction: a class, `NONE_OF_THESE`, or `UNLABELLED` where there is none."""
     confidence: Floats
     """The chance that the answer is right: 1 for the user's, and NaN where there is no answer."""
     probabilities: Floats
-    """The model's probabilities, pictures × classes; all 0 for a picture that it has not scored."""
+    """A column for each class and a last one for "none of these"; all 0 for a picture that has not been scored."""
     out_of_fold: Rows
     """For a picture that the user labelled, the prediction of a model that never saw that label; else `UNLABELLED`."""
+    support: Floats
+    """For such a picture, that model's soft label for the class given; NaN if it did not know the class."""
+    runner_up: Rows
+    """For such a picture, the other label with the largest soft label."""
     fitted: FittedPile | None = None
     """The pseudo-labels and the classifier; None until an indexed picture has a class."""
     temperature: float = 1.0
@@ -51,21 +58,19 @@ class PilePredictions:
         return (self.labels == UNLABELLED) & (self.answers != UNLABELLED)
 
     @property
+    def class_count(self) -> int:
+        return self.probabilities.shape[1] - 1
+
+    @property
     def has_model(self) -> bool:
-        """Whether two classes or more have a label."""
+        """Whether there is a classifier: of two classes or more, or of one class against the other pictures."""
         return self.fitted is not None and self.fitted.classifier is not None
 
     def model_labels(self, classes: tuple[str, ...]) -> tuple[Rows, FinalLabels]:
         """Return the rows that the model has answered for, and those answers. "None of these" is unfamiliar."""
         rows = np.flatnonzero(self.by_model)
-        answers = self.answers[rows]
-        confidence = np.where(answers >= 0, self.confidence[rows], 0.0)
+        answers, confidence = self.answers[rows], self.confidence[rows]
         return rows, FinalLabels(classes, answers.clip(-1), confidence, answers == NONE_OF_THESE, self.by_user[rows])
-
-    def counts(self, label: int) -> tuple[int, int]:
-        """Return how many pictures the user gave a class or `NONE_OF_THESE`, and how many more the model did."""
-        given = self.answers == label
-        return int(np.count_nonzero(given & self.by_user)), int(np.count_nonzero(given & self.by_model))
 
     def rows_of(self, label: int) -> Rows:
         """Return the rows with that answer: the model's, least confident first, and then the user's."""
@@ -73,33 +78,100 @@ class PilePredictions:
         return rows[np.lexsort((self.confidence[rows], self.by_user[rows]))]
 
 
-def predict(index: PileIndex, labels: Rows, classes: int, progress: Progress = SILENT) -> PilePredictions:
+class _Scores(NamedTuple):
+    """What one fit says of some pictures, before the temperature is known."""
+
+    positions: Rows
+    outputs: Rows
+    """The label of each column of `joint`."""
+    joint: Floats
+    soft_labels: Floats
+    """A column for each class of the project and a last one for "none of these"; NaN for a label that no picture has."""
+    copied: Rows
+    doubt: float
+    """The probability that is spread evenly over the outputs."""
+
+    @classmethod
+    def of(cls, index: PileIndex, fitted: FittedPile, known: Rows, positions: Rows, classes: int) -> "_Scores":
+        soft_labels = np.full((len(positions), classes + 1), np.nan)
+        soft_labels[:, np.append(fitted.classes, -1)] = fitted.soft_labels[positions]
+        # A lone class's boundary is a guess at first, so the rule of succession limits the confidence.
+        doubt = 2 / (np.count_nonzero(is_labelled(known)) + 2) if len(fitted.classes) == 1 else 0
+        copied = _labels_of_copies(index, known)[positions]
+        return cls(positions, fitted.outputs, fitted.joint(positions), soft_labels, copied, doubt)
+
+    def probabilities(self, temperature: float) -> Floats:
+        """Return the posterior, with a last column for "none of these". A copy of a labelled picture follows it."""
+        result = np.zeros(self.soft_labels.shape)
+        posterior = np.exp(log_normalise(self.joint / temperature))
+        if NONE_OF_THESE in self.outputs:
+            posterior = posterior * (1 - self.doubt) + self.doubt / len(self.outputs)
+        else:
+            result[:, -1] = self.soft_labels[:, -1]
+        result[:, column_of(self.outputs)] = posterior * (1 - result[:, -1:])
+        copies = np.flatnonzero(self.copied != UNLABELLED)
+        result[copies] *= 1 - _CONFIDENCE_OF_A_COPY
+        result[copies, column_of(self.copied[copies])] += _CONFIDENCE_OF_A_COPY
+        return result
+
+
+def column_of(labels: Rows) -> Rows:
+    """Return the columns of `PilePredictions.probabilities` for classes and `NONE_OF_THESE`."""
+    return labels.clip(-1)
+
+
+def predict(
+    index: PileIndex, labels: Rows, classes: int, progress: Progress = SILENT, rejected: Rows = NO_REJECTIONS
+) -> PilePredictions:
     """Fit to the user's labels, and predict a label for the unlabelled pictures of the index.
 
-    `labels` has an entry for each row of the pile, and `classes` is the number of classes, with a label or without.
+    Parameters
+    ----------
+    index : PileIndex
+    labels : int array of shape (n_pictures,)
+    classes : int
+        The number of classes, with a label or without.
+    progress : Progress, optional
+    rejected : int array of shape (n_rejections, 2)
+        Pairs of a row and a class that it is not.
     """
     labels = np.array(labels, np.intp)
-    answers, out_of_fold = labels.copy(), np.full(len(labels), UNLABELLED)
-    confidence = np.where(is_labelled(labels), 1.0, np.nan)
-    probabilities = np.zeros((len(labels), classes))
-    known = labels[index.rows]
+    answers, (out_of_fold, runner_up) = labels.copy(), np.full((2, len(labels)), UNLABELLED)
+    confidence, support = np.where(is_labelled(labels), 1.0, np.nan), np.full(len(labels), np.nan)
+    probabilities, known = np.zeros((len(labels), classes + 1)), labels[index.rows]
+    parts = index, labels, rejected, answers, confidence, probabilities, out_of_fold, support, runner_up
     if not (known >= 0).any():
-        return PilePredictions(index, labels, answers, confidence, probabilities, out_of_fold)
-    fitted = FittedPile.fit(index, known)
-    out_of_fold[index.rows], fold_joint, truth = _cross_validated(index, known, fitted.classes, progress)
-    joint = fitted.joint(slice(None))
-    temperature = _temperature(fold_joint, truth, joint) if index.features.settings.calibrate and len(truth) else 1.0
-    predicted, posterior = fitted.answers(joint, slice(None)), np.exp(log_normalise(joint / temperature))
-    if fitted.classifier is None:  # The rule of succession: another class may yet turn up.
-        posterior *= 1 - 1 / (np.count_nonzero(known >= 0) + 2)
-    probabilities[np.ix_(index.rows, fitted.classes)] = posterior
-    none, copied = fitted.soft_labels[:, -1], _labels_of_copies(index, known)
-    certainty = np.where(predicted == NONE_OF_THESE, none, posterior.max(axis=1) * (1 - none))
-    certainty[copied != UNLABELLED] = _CONFIDENCE_OF_A_COPY
-    unlabelled = known == UNLABELLED
-    answers[index.rows[unlabelled]] = np.where(copied == UNLABELLED, predicted, copied)[unlabelled]
-    confidence[index.rows[unlabelled]] = certainty[unlabelled]
-    return PilePredictions(index, labels, answers, confidence, probabilities, out_of_fold, fitted, temperature)
+        return PilePredictions(*parts)
+    rows, refused = rejected[(labels[rejected[:, 0]] == UNLABELLED) & index.features.ready[rejected[:, 0]]].T
+    negatives = np.column_stack([index.positions_of(rows), refused])
+    fitted = FittedPile.fit(index, known, negatives)
+    whole = _Scores.of(index, fitted, known, np.arange(len(index)), classes)
+    by_fold = _cross_validated(index, known, negatives, classes, progress)
+    temperature = _temperature(by_fold, whole, known) if index.features.settings.calibrate else 1.0
+
+    probabilities[index.rows] = whole.probabilities(temperature)
+    probabilities[rows, refused] = 0
+    probabilities[rows, -1] += ~probabilities[rows].any(axis=1)
+    probabilities[rows] /= probabilities[rows].sum(axis=1, keepdims=True)
+    unlabelled = index.rows[known == UNLABELLED]
+    answers[unlabelled], confidence[unlabelled] = (
+        _likeliest(probabilities[unlabelled]),
+        probabilities[unlabelled].max(1),
+    )
+    for scores in by_fold:
+        hidden, soft_labels = index.rows[scores.positions], scores.soft_labels
+        out_of_fold[hidden] = _likeliest(scores.probabilities(temperature))
+        given = np.arange(len(hidden)), column_of(labels[hidden])
+        support[hidden], soft_labels[given] = soft_labels[given], np.nan
+        runner_up[hidden] = _likeliest(np.nan_to_num(soft_labels, nan=-1))
+    if np.count_nonzero(known == NONE_OF_THESE) == 1:
+        support[labels == NONE_OF_THESE] = np.nan
+    return PilePredictions(*parts, fitted, temperature)
+
+
+def _likeliest(columns: Floats) -> Rows:
+    best = columns.argmax(axis=1)
+    return np.where(best == columns.shape[1] - 1, NONE_OF_THESE, best)
 
 
 def _labels_of_copies(index: PileIndex, labels: Rows) -> Rows:
@@ -111,34 +183,39 @@ def _labels_of_copies(index: PileIndex, labels: Rows) -> Rows:
     return agreed[index.duplicate_of]
 
 
-def _cross_validated(index: PileIndex, labels: Rows, classes: Rows, progress: Progress) -> tuple[Rows, Floats, Rows]:
-    """Return out-of-fold predictions by index position, and joint log-likelihoods with their true columns.
+def _cross_validated(
+    index: PileIndex, labels: Rows, negatives: Rows, classes: int, progress: Progress
+) -> list[_Scores]:
+    """Return the scores of each fold of the labelled pictures, from a fit to the other labels.
 
-    The last two cover only the pictures that have both a class and a prediction. While labels are few, each matters
-    more, so there are twice the usual number of folds.
+    While labels are few, each matters more, so there are twice the usual number of folds.
     """
-    positions, settings = np.flatnonzero(is_labelled(labels)), index.features.settings
-    count = 2 * FOLDS if len(positions) <= _FEW_LABELS and len(classes) <= _FEW_CLASSES else FOLDS
-    fold = folds(labels[positions], count, settings.seed)
-    answers, joint = np.full(len(labels), UNLABELLED), np.full((len(positions), len(classes)), -np.inf)
+    positions, found = np.flatnonzero(is_labelled(labels)), []
+    few = len(positions) <= _FEW_LABELS and len(np.unique(labels[labels >= 0])) <= _FEW_CLASSES
+    fold = folds(labels[positions], count := FOLDS * (1 + few), index.features.settings.seed)
     for number in np.unique(fold):
         progress.step(tr("Learning from your labels"), number, count)
         hidden, rest = positions[fold == number], labels.copy()
         rest[hidden] = UNLABELLED
         if (rest >= 0).any():
-            rest_fit = FittedPile.fit(index, rest)
-            joint[np.ix_(fold == number, np.searchsorted(classes, rest_fit.classes))] = scores = rest_fit.joint(hidden)
-            copied = _labels_of_copies(index, rest)[hidden]
-            answers[hidden] = np.where(copied == UNLABELLED, rest_fit.answers(scores, hidden), copied)
-    scored = (labels[positions] >= 0) & (answers[positions] != UNLABELLED)
-    return answers, joint[scored], np.searchsorted(classes, labels[positions[scored]])
+            found.append(_Scores.of(index, FittedPile.fit(index, rest, negatives), rest, hidden, classes))
+    return found
 
 
-def _temperature(fold_joint: Floats, truth: Rows, pile: Floats) -> float:
+def _temperature(by_fold: list[_Scores], whole: _Scores, labels: Rows) -> float:
     """Fit the temperature to the out-of-fold scores, and lower it as far as those pictures are harder than the pile.
 
     Suggested pictures are those on which the other labels mislead, so they alone would make the model too modest.
     """
-    temperature = fit_temperature(fold_joint, truth)
-    labelled, whole = (np.exp(log_normalise(each / temperature).max(axis=1)).mean() for each in (fold_joint, pile))
-    return float(temperature / (1 + _SHARPENING * max(whole - labelled, 0)))
+    joint, scored = np.full((len(labels), len(whole.outputs)), -np.inf), np.zeros(len(labels), bool)
+    for scores in by_fold:
+        own, shared = np.nonzero(scores.outputs[:, None] == whole.outputs)
+        joint[np.ix_(scores.positions, shared)], scored[scores.positions] = scores.joint[:, own], True
+    rows, truth = np.nonzero(scored[:, None] & (labels[:, None] == whole.outputs))
+    if not len(rows):
+        return 1.0
+    temperature = fit_temperature(joint[rows], truth)
+    labelled, pile = (
+        np.exp(log_normalise(each / temperature).max(axis=1)).mean() for each in (joint[rows], whole.joint)
+    )
+    return float(temperature / (1 + _SHARPENING * max(pile - labelled, 0)))

@@ -1,15 +1,16 @@
 """A pile's status line and advice, and the forecasts of accuracy that the advice quotes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.types import Rows
+from nbgui.core.base.wording import listed
 from nbgui.core.pile.predictions import PilePredictions
-from nbgui.core.pile.spot_check import Estimate
+from nbgui.core.pile.spot_check import Assessment, Estimate
 from nbgui.core.project.labels import REMOVED, is_labelled
 
 _MIN_CHECKED = 20
@@ -20,12 +21,15 @@ _LEFT_AFTER_DOUBLING = (0.95, 0.5)
 _REJECTED_SHARE = 0.1
 
 
-def status_line(labels: Rows, estimate: Estimate | None) -> str:
-    """Return a line like "100 of 2,527 labelled by you · about 91% of the rest right (81–96%, from 50 checked)"."""
+def status_line(labels: Rows, classes: Sequence[str], assessment: Assessment) -> str:
+    """Return a line like "100 of 2,527 labelled by you · about 91% of the rest right (81–96%, from 50 checked)".
+
+    It ends with what always giving the commonest answer would score.
+    """
     labelled, total = np.count_nonzero(is_labelled(labels)), np.count_nonzero(labels != REMOVED)
     done = tr("{labelled:,} of {total:,} labelled by you", labelled=labelled, total=total)
-    if estimate is None:
-        return done
+    if (estimate := assessment.estimate) is None:
+        return f"{done} · {tr('the spot check no longer applies')}" if assessment.withdrawn else done
     low, high = math.floor(100 * estimate.interval[0]), math.ceil(100 * estimate.interval[1])
     right = tr(
         "about {share:.0%} of the rest right ({low}–{high}%, from {checked:,} checked)",
@@ -34,32 +38,48 @@ def status_line(labels: Rows, estimate: Estimate | None) -> str:
         high=high,
         checked=estimate.checked,
     )
-    return f"{done} · {right}"
+    name = classes[estimate.commonest] if estimate.commonest >= 0 else tr("None of these")
+    baseline = tr("always “{name}” would score {share:.0%}", name=name, share=min(estimate.baseline, _MAX_SHOWN))
+    return f"{done} · {right} · {baseline}"
 
 
-def advice(predictions: PilePredictions, estimate: Estimate | None) -> tuple[str, ...]:
-    """Return sentences on what to do next, and on how much accuracy it would gain."""
+def poorly_checked(predictions: PilePredictions, estimate: Estimate) -> list[int]:
+    """Return the classes of which the check says little: more of their pictures may be missed than were answered."""
+    return [label for label, (_, high) in enumerate(estimate.counts) if high > 2 * np.sum(predictions.answers == label)]
+
+
+def advice(predictions: PilePredictions, classes: Sequence[str], assessment: Assessment) -> tuple[str, ...]:
+    """Return sentences on what the spot check leaves open, what to do next, and how much accuracy that would gain."""
     if not predictions.by_model.any():
         return ()
-    if predictions.fitted is not None and predictions.fitted.classifier is None:
-        return (tr("Only one class has a label so far, so the model can guess no other."),)
-    if estimate is None:
-        return (tr("A spot check tells how many of the model’s answers are right."),)
-    return tuple(_after_a_check(predictions, estimate))
+    if assessment.estimate is None:
+        return (assessment.withdrawn or tr("A spot check tells how many of the model’s answers are right."),)
+    return tuple(_after_a_check(predictions, classes, assessment.estimate))
 
 
-def _after_a_check(predictions: PilePredictions, estimate: Estimate) -> Iterator[str]:
+def _after_a_check(predictions: PilePredictions, classes: Sequence[str], estimate: Estimate) -> Iterator[str]:
     if estimate.skipped:
         yield tr_count(
             "{count:,} picture of the spot check was skipped, which widens the interval.",
             "{count:,} pictures of the spot check were skipped, which widens the interval.",
             estimate.skipped,
         )
+    if estimate.uncovered:
+        yield tr_count(
+            "{count:,} picture could not have been drawn for the spot check, which widens the interval.",
+            "{count:,} pictures could not have been drawn for the spot check, which widens the interval.",
+            estimate.uncovered,
+        )
+    if rare := [classes[label] for label in poorly_checked(predictions, estimate)]:
+        yield tr(
+            "The spot check says little about {names}: most of them could be missed. Use Find.", names=listed(rare)
+        )
     if estimate.checked < _MIN_CHECKED:
         yield tr("Check more pictures to narrow the interval.")
         return
     if estimate.accuracy >= _MAX_SHOWN - 0.005:
-        yield tr("The spot check found hardly any mistakes, so more labels would buy little.")
+        if not rare:
+            yield tr("The spot check found hardly any mistakes, so more labels would buy little.")
         return
     if more := forecast_more_labels(predictions, estimate.accuracy):
         yield tr_count(

@@ -6,7 +6,7 @@ import numpy as np
 
 from nbgui.core.base.types import Rows
 from nbgui.core.pile.predictions import PilePredictions
-from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
+from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED, is_labelled
 
 NO_ROWS: Rows = np.zeros(0, np.intp)
 
@@ -18,7 +18,7 @@ def present(labels: Rows, rows: Rows | None = None) -> Rows:
 
 def labelled(labels: Rows) -> Rows:
     """Return the rows that the user gave a class, or "none of these"."""
-    return np.flatnonzero((labels >= 0) | (labels == NONE_OF_THESE))
+    return np.flatnonzero(is_labelled(labels))
 
 
 def unlabelled(labels: Rows, rows: Rows | Sequence[int]) -> Rows:
@@ -55,16 +55,17 @@ def shown_answers(labels: Rows, predictions: PilePredictions | None, hidden: Row
 
 
 def class_counts(labels: Rows, predictions: PilePredictions | None, classes: int) -> list[tuple[int, int]]:
-    """Return, for each class, how many pictures the user gave it and how many more the model did."""
+    """Return how many pictures the user gave each class and how many more the model did. "None of these" is last."""
     by_model = NO_ROWS if predictions is None else predictions.answers[labels == UNLABELLED]
-    own, more = (np.bincount(each[each >= 0], minlength=classes)[:classes].tolist() for each in (labels, by_model))
+    columns = (np.where(each == NONE_OF_THESE, classes, each)[is_labelled(each)] for each in (labels, by_model))
+    own, more = (np.bincount(each, minlength=classes + 1)[: classes + 1].tolist() for each in columns)
     return list(zip(own, more, strict=True))
 
 
 def commonest_label(labels: Rows, rows: Rows) -> int:
     """Return the label that the user gave most often among those rows, or `UNLABELLED` if there is none."""
     given = labels[rows]
-    values, counts = np.unique(given[(given >= 0) | (given == NONE_OF_THESE)], return_counts=True)
+    values, counts = np.unique(given[is_labelled(given)], return_counts=True)
     return int(values[counts.argmax()]) if len(values) else UNLABELLED
 
 

@@ -13,7 +13,7 @@ from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io import model_file
 from nbgui.core.io.folders import is_picture
-from nbgui.core.io.label_tables import read_label_table
+from nbgui.core.io.label_tables import LabelRow, read_label_table
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Model
 from nbgui.core.project.catalogue import ChangedPictures, with_digests
@@ -121,7 +121,11 @@ def load_project(project: Project | Name, progress: Progress = SILENT) -> Projec
 
 
 def label_pictures(
-    project: Project | Name, labels: Name | Mapping[Name, str], progress: Progress = SILENT
+    project: Project | Name,
+    labels: Name | Mapping[Name, str],
+    progress: Progress = SILENT,
+    *,
+    rejected: Mapping[Name, str] | None = None,
 ) -> tuple[Project, tuple[Skipped, ...]]:
     """Give labels to a project's pictures, and save it.
 
@@ -130,10 +134,12 @@ def label_pictures(
     project : Project or path
         A project of pictures.
     labels : path or mapping of path to str
-        A table with the columns `file` and `label`, or the same as a mapping. A new name creates a class, and an
-        empty one makes the picture unlabelled.
+        A table with the columns `file`, `label` and perhaps `not`, or a mapping of file to label. A new name creates a
+        class, and an empty one makes the picture unlabelled.
     progress : Progress, optional
         Receives reports, and can cancel.
+    rejected : mapping of path to str, optional
+        As the column `not`: a class that each picture is not, or "*" for "none of these".
 
     Returns
     -------
@@ -143,11 +149,12 @@ def label_pictures(
         The rows that were not applied, each with its `input` and `reason`.
     """
     if isinstance(labels, Mapping):
-        pairs, folder = [(str(file), str(label or "")) for file, label in labels.items()], None
+        rows, folder = [LabelRow(str(file), str(label or "")) for file, label in labels.items()], None
     else:
-        pairs, folder = read_label_table(Path(labels), progress=progress), Path(labels).resolve().parent
+        rows, folder = read_label_table(Path(labels), progress=progress), Path(labels).resolve().parent
+    rows += [LabelRow(str(file), "", name) for file, name in (rejected or {}).items() if name]
     project = load_project(project, progress)
-    found, unknown = find_samples(project, pairs, folder)
+    found, unknown = find_samples(project, rows, folder)
     project = project.edited(with_labels(project, found))
     return project.save().with_split(progress).save(), unknown
 
@@ -193,7 +200,9 @@ def relink(project: Project | Name, folder: Name, progress: Progress = SILENT) -
     return load_project(relink_project(origin, Path(folder).expanduser(), progress), progress)
 
 
-def export_labels(project: Project | Name, path: Name, progress: Progress = SILENT) -> int:
+def export_labels(
+    project: Project | Name, path: Name, progress: Progress = SILENT, *, with_rejections: bool = False
+) -> int:
     """Write a CSV file with the columns `file` and `label`, and a row for each picture that has a class.
 
     Parameters
@@ -204,15 +213,17 @@ def export_labels(project: Project | Name, path: Name, progress: Progress = SILE
         The CSV file, which may not be one of the project's files. The paths in it start from its folder.
     progress : Progress, optional
         Receives reports, and can cancel.
+    with_rejections : bool, default False
+        Whether to add the column `not`, and rows for the pictures that have only that.
 
     Returns
     -------
     int
-        The number of labels written.
+        The number of rows written.
     """
     project = load_project(project, progress)
     guard_export(path, project=project)
-    return write_labels(project, Path(path))
+    return write_labels(project, Path(path), with_rejections)
 
 
 def export_pack(project: Project | Name, path: Name, progress: Progress = SILENT) -> None:

@@ -148,7 +148,7 @@ def match(
     """Match files to the catalogue's entries: by stamp where that is proof, then by content, then by size and path.
 
     A file is read only where its stamp does not settle it and some entry of its size is left. `placed` is
-    `Edits.placed`: an entry that the user has placed is never paired on a guess.
+    `Edits.judged`: an entry that the user has placed is never paired on a guess.
     """
 
     def rank(key: str) -> tuple[int, bool]:

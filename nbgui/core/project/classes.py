@@ -1,5 +1,6 @@
 """A project's classes and labels once the user's edits are applied, and the rules for naming a class."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.project.edits import NEW_CLASS, NO_CLASS, Edits
-from nbgui.core.project.labels import REMOVED, UNLABELLED
+from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.originals import Originals
 from nbgui.core.project.persistent_map import ABSENT
 
@@ -29,7 +30,12 @@ class EditedLabels:
     given: Rows
     """Each picture's label from its source, after the edits to classes but before those to single pictures."""
     labels: Rows
-    """Each picture's index into `classes`, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
+    """Each picture's index into `classes`, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`.
+
+    A picture that has been rejected for every class there is counts as "none of these" until another class is added.
+    """
+    rejected: Rows
+    """Pairs of a row and a class that the user has said it is not."""
 
     @classmethod
     def of(cls, originals: Originals, edits: Edits) -> "EditedLabels":
@@ -50,13 +56,18 @@ class EditedLabels:
         # The negative labels index the table from its end.
         table = np.array([*(label_of[key] for key in originals.base.classes), *range(REMOVED, 0)], np.intp)
         given = np.where(originals.added, REMOVED, table[originals.given])
-        unplaced = cls(tuple(keys), tuple(keys.values()), label_of, given, given)
+        unplaced = cls(
+            tuple(keys), tuple(keys.values()), label_of, given, given, _rejections(originals, edits, label_of)
+        )
         return unplaced._placing(originals, rows, targets)
 
     def class_name(self, key: str | None) -> str | None:
         """Return the present name of a class, or of the one that it was merged into; None where it is gone."""
         label = self.label_of.get(key, REMOVED)
         return self.classes[label] if label >= 0 else None
+
+    def is_rejected(self, row: int, label: int) -> bool:
+        return bool((self.rejected == (row, label)).all(axis=1).any())
 
     def keys_of(self, label: int, edits: Edits) -> list[str]:
         """Return the keys of a class. It has several where two windows have each added a class of the same name."""
@@ -82,8 +93,23 @@ class EditedLabels:
             # When a class is removed, the pictures that the user sorted into it go back to the pile.
             if labels[row] == REMOVED and into is not None and originals.given[row] == UNLABELLED:
                 labels[row] = UNLABELLED
+        rejected, times = np.unique(self.rejected[:, 0], return_counts=True)
+        labels[rejected[(times == len(self.classes)) & (labels[rejected] == UNLABELLED)]] = NONE_OF_THESE
         labels.flags.writeable = False
         return replace(self, labels=labels)
+
+
+def _rejections(originals: Originals, edits: Edits, label_of: Mapping[str | None, int]) -> Rows:
+    """Return the pairs of a row and a class that it is not. A merged class is ruled out only if all its parts are."""
+    parts: defaultdict[int, set[str]] = defaultdict(set)
+    for key, label in label_of.items():
+        if key is not None and label >= 0:
+            parts[label].add(edits.names.get(key, key))
+    pairs = []
+    for row, keys in zip(*originals.located(edits.rejected.items()), strict=True):
+        names, labels = {edits.names.get(key, key) for key in keys}, {label_of.get(key, REMOVED) for key in keys}
+        pairs += [(row, label) for label in labels if label >= 0 and parts[label] <= names]
+    return np.array(pairs, np.intp).reshape(-1, 2)
 
 
 def checked_name(classes: Sequence[str], name: str, label: int | None = None) -> str:

@@ -12,8 +12,8 @@ _Value = TypeVar("_Value")
 
 NEW_CLASS = "new:"
 """The start of the key of a class that the user added."""
-UNLABELLED_PLACE = "unlabelled:"
-NO_CLASS: dict[str | None, int] = {UNLABELLED_PLACE: UNLABELLED, "none:": NONE_OF_THESE, None: REMOVED}
+UNLABELLED_PLACE, NONE_PLACE = "unlabelled:", "none:"
+NO_CLASS: dict[str | None, int] = {UNLABELLED_PLACE: UNLABELLED, NONE_PLACE: NONE_OF_THESE, None: REMOVED}
 """The places other than a class in which a picture can be put, and the label of each."""
 
 
@@ -28,10 +28,17 @@ class EditChanges:
     advised: Mapping[str, str] = field(default_factory=dict)
     guessed: Mapping[str, bool] = field(default_factory=dict)
     groups: Mapping[str, str] = field(default_factory=dict)
+    rejected: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    labelled_before: Mapping[str, int] = field(default_factory=dict)
     drawn_before: Mapping[str, int] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
+
+    @property
+    def judged(self) -> set[str]:
+        """The keys of the samples that get or lose a label or a rejection."""
+        return {*self.placed, *self.rejected}
 
 
 @dataclass(frozen=True)
@@ -55,8 +62,17 @@ class Edits:
     """The keys of the samples added or relabelled after the user saw a model's answer. They are never scored."""
     groups: PersistentMap[str] = field(default_factory=PersistentMap)
     """Sample key → the name of the recording that it is a frame of."""
+    rejected: PersistentMap[tuple[str, ...]] = field(default_factory=PersistentMap)
+    """Sample key → the keys of the classes that the user has said it is not."""
+    labelled_before: PersistentMap[int] = field(default_factory=PersistentMap)
+    """Class key → how many entries `placed` had when the user added the class."""
     drawn_before: PersistentMap[int] = field(default_factory=PersistentMap)
-    """Sample key → how many pictures had ever been drawn for the spot check when it got its label."""
+    """In a version 1 project, sample key → how many pictures had been drawn for the spot check when it got its label."""
+
+    @property
+    def judged(self) -> dict[str, str | None]:
+        """The entries of `placed`, and `UNLABELLED_PLACE` for the samples that have only been rejected."""
+        return {**dict.fromkeys(self.rejected, UNLABELLED_PLACE), **dict(self.placed.items())}
 
     def has_label(self, key: str) -> bool:
         """Return whether the user has given that sample a class, or "none of these"."""
@@ -65,7 +81,7 @@ class Edits:
     def with_class(self, name: str) -> tuple["Edits", str]:
         """Return the edits with a new, empty class, and that class's key."""
         key = f"{NEW_CLASS}{uuid.uuid4().hex}"
-        return self.renamed(key, name), key
+        return self.changed(EditChanges(names={key: name}, labelled_before={key: len(self.placed)})), key
 
     def renamed(self, key: str, name: str) -> "Edits":
         return self.changed(EditChanges(names={key: name}))
@@ -94,11 +110,17 @@ class Edits:
         edits = self.changed(
             EditChanges(merged=values(self.merged), placed=values(self.placed), advised=values(self.advised))
         )
-        return edits.changed(EditChanges(names=keys(edits.names), merged=keys(edits.merged)))
+        rejected = {key: tuple(new_keys.get(old, old) for old in each) for key, each in self.rejected.items()}
+        return edits.changed(EditChanges(names=keys(edits.names), merged=keys(edits.merged), rejected=rejected))
 
     def placing(self, samples: Iterable[str], into: str | None) -> "Edits":
         """Return the edits with those samples in a class, or in one of `NO_CLASS`."""
         return self.changed(EditChanges(placed=dict.fromkeys(samples, into)))
+
+    def rejecting(self, classes: Mapping[str, Iterable[str]]) -> "Edits":
+        """Return the edits with each sample key also rejected for those class keys."""
+        now = {key: tuple(dict.fromkeys([*self.rejected.get(key, ()), *each])) for key, each in classes.items()}
+        return self.changed(EditChanges(rejected=now))
 
     def advising(self, classes_before: Mapping[str, str]) -> "Edits":
         """Return the edits with those samples marked as edited on a model's advice. An earlier mark stays."""

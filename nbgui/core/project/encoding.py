@@ -1,5 +1,6 @@
 """Converting a record's values to JSON and back. A project may come from anyone, so what is read is checked."""
 
+import base64
 import os
 from collections.abc import Callable
 from dataclasses import asdict, replace
@@ -13,14 +14,14 @@ from nbgui.core.data.conventions import Conventions
 from nbgui.core.io.archives import member_path, readable_path
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.io.options import ReadOptions
-from nbgui.core.project.record import FACTS, DataSource, PictureFile, RunSummary
+from nbgui.core.project.record import FACTS, DataSource, Offer, PictureFile, RunSummary
 
 _OPTIONAL_TEXT = (str, NoneType)
 _PLAIN: dict[str, Any] = {
     **dict.fromkeys(("name", "names", "advised", "groups"), str),
     **dict.fromkeys(("class_column", "merged", "placed"), _OPTIONAL_TEXT),
     **dict.fromkeys(("is_pile", "held_out", "kept", "guessed"), bool),
-    **dict.fromkeys(("draws", "check", "drawn_before"), int),
+    **dict.fromkeys(("draws", "check", "drawn_before", "labelled_before"), int),
     "view": object,
 }
 _FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, bool, str)
@@ -72,7 +73,18 @@ class Encoding:
                 return decode_run(value)
             case "conventions":
                 return value and Conventions(**_tupled(value))
-            case "classes":
+            case "offers":
+                offer = Offer(*value)
+                if not isinstance(offer.class_key, str) or not all(
+                    0 <= _typed(each, int) < _LARGEST_COUNT for each in offer[1:]
+                ):
+                    raise ValueError(name)
+                return offer
+            case "pools":
+                if int(key) < 1 or str(int(key)) != key or len(base64.b64decode(value, validate=True)) % 8:
+                    raise ValueError(name)
+                return value
+            case "classes" | "rejected":
                 return tuple(_typed(each, str) for each in value)
         if _PLAIN[name] is int and not 0 <= value < _LARGEST_COUNT:
             raise ValueError(name)

@@ -3,8 +3,9 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,10 +19,11 @@ from nbgui.core.base.wording import legible
 from nbgui.core.data.cells import fold, tidy
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io.archives import member_path, readable_path
+from nbgui.core.io.label_tables import ANY_CLASS, LabelRow
 from nbgui.core.io.spreadsheet import write_rows
-from nbgui.core.project.edits import Edits
+from nbgui.core.project.edits import UNLABELLED_PLACE, Edits
 from nbgui.core.project.encoding import relative_path
-from nbgui.core.project.labels import UNLABELLED
+from nbgui.core.project.labels import NONE_OF_THESE, UNLABELLED, is_labelled
 from nbgui.core.project.originals import sample_key
 from nbgui.core.project.picture_files import check_files
 from nbgui.core.project.project import Project
@@ -30,10 +32,11 @@ _FRAGILE_START = re.compile(r"[\s'\ufeff]")
 """What readers of CSV files and spreadsheets may drop from the start of a cell."""
 
 
-def write_labels(project: Project, path: Path) -> int:
+def write_labels(project: Project, path: Path, with_rejections: bool = False) -> int:
     """Write a row for every picture that has a class, missing ones too, and return how many.
 
-    A missing picture is left out where another now has its path, for the row would label that one.
+    `with_rejections` adds the column `not`, and rows for the pictures that have only that. A missing picture is left
+    out where another now has its path, for the row would label that one.
     """
     _require_pictures(project)
     check_files(project)
@@ -45,19 +48,54 @@ def write_labels(project: Project, path: Path) -> int:
         short = f"{relative(parent)}/{name}".removeprefix("./")
         return f"./{short}" if _FRAGILE_START.match(short) else short
 
-    pictures, rows = project.pictures, [("file", "label")]
-    for row in np.flatnonzero(project.labels >= 0).tolist():
-        file = project.record.files.get(pictures.id(row))
-        rows.append((named(file.path) if file else pictures.id(row), project.classes[project.labels[row]]))
-    missing = ((path, project.samples.absences.missing[key]) for key, path in _vacant_paths(project).items())
-    rows += [(named(path), project.classes[label]) for path, label in missing if label >= 0]
-    write_rows(path, ((legible(file), label) for file, label in rows))
-    return len(rows) - 1
+    edited, pictures, files = project.samples.edited, project.pictures, project.record.files
+
+    def name(row: int) -> str:
+        return named(files[key].path) if (key := pictures.id(row)) in files else key
+
+    labelled = [(name(row), int(project.labels[row])) for row in np.flatnonzero(is_labelled(project.labels)).tolist()]
+    labelled += [(named(path), project.samples.absences.missing[key]) for key, path in _vacant_paths(project).items()]
+    rows = [LabelRow(file, project.classes[label]) for file, label in labelled if label >= 0]
+    if with_rejections:
+        none = edited.place_of(NONE_OF_THESE)
+        free = [
+            (row, label)
+            for row, label in edited.rejected.tolist()
+            if project.labels[row] in (UNLABELLED, NONE_OF_THESE)
+        ]
+        rejected = [
+            LabelRow(name(row), "", project.classes[label])
+            for row, label in free
+            if project.edits.placed.get(project.originals.key_of(row)) != none
+        ]
+        only_rejected = {each.file for each in rejected}
+        rows += [
+            LabelRow(file, "", ANY_CLASS)
+            for file, label in labelled
+            if label == NONE_OF_THESE and file not in only_rejected
+        ]
+        rows += rejected
+    cells = ([legible(file), *rest] for file, *rest in [("file", "label", "not"), *rows])
+    write_rows(path, (each[: 2 + with_rejections] for each in cells))
+    return len(rows)
+
+
+@dataclass(frozen=True)
+class Judgements:
+    """What a table says about a project's pictures, by sample key."""
+
+    labels: dict[str, str]
+    """The name of each picture's class; "" takes its label off."""
+    rejected: dict[str, list[str]] = field(default_factory=dict)
+    """The names of the classes that each picture is not, or `ANY_CLASS`."""
+
+    def __len__(self) -> int:
+        return len(self.labels.keys() | self.rejected.keys())
 
 
 def find_samples(
-    project: Project, labels: Sequence[tuple[str, str]], folder: Path | None = None
-) -> tuple[dict[str, str], tuple[Skipped, ...]]:
+    project: Project, rows: Sequence[LabelRow], folder: Path | None = None
+) -> tuple[Judgements, tuple[Skipped, ...]]:
     """Match the rows of a table of labels to the project's pictures.
 
     An exact name wins. One that differs in spaces, Unicode form or letter case is used only where it fits one picture,
@@ -67,27 +105,39 @@ def find_samples(
     ----------
     project : Project
         A project of pictures.
-    labels : sequence of (file, label)
+    rows : sequence of LabelRow
         The rows, with each file's name as it was written.
     folder : Path, optional
         Where the table lies.
 
     Returns
     -------
-    dict
-        The label for each sample key.
+    Judgements
+        The labels and the rejections.
     tuple of Skipped
         The rows that are not applied, each with its reason.
     """
     _require_pictures(project)
-    resolver = _FileResolver(project, [file for file, _ in labels], folder)
-    matches = [(file, label, resolver.match(file)) for file, label in labels]
+    resolver = _FileResolver(project, [row.file for row in rows], folder)
+    resolved, unknown, rejected = (
+        [(row, resolver.match(row.file)) for row in rows],
+        [],
+        defaultdict[str, list[str]](list),
+    )
+    matches = []
+    for (file, label, refused), match in resolved:
+        if label and fold(refused) in (fold(label), ANY_CLASS):
+            unknown.append(Skipped(file, tr("its “label” and its “not” contradict each other")))
+            continue
+        if refused and len(match.keys) == 1:
+            rejected[match.keys[0]].append(refused)
+        if label or not refused or len(match.keys) != 1:
+            matches.append((file, label, match))
     found = {match.keys[0]: label for _, label, match in matches if match.exact and len(match.keys) == 1}
     claims: defaultdict[str, set[str]] = defaultdict(set)
     for _, label, match in matches:
         if not match.exact and len(match.keys) == 1:
             claims[match.keys[0]].add(fold(found.get(match.keys[0], label)))
-    unknown = []
     for file, label, (keys, exact) in matches:
         if len(keys) != 1:
             reason = tr("several pictures have that name") if keys else tr("it is not in the project")
@@ -96,26 +146,49 @@ def find_samples(
             found.setdefault(keys[0], label)
         else:
             unknown.append(Skipped(file, tr("its name is not exact, and another row gives that picture another label")))
-    return found, tuple(unknown)
+    return Judgements(found, dict(rejected)), tuple(unknown)
 
 
-def with_labels(project: Project, labels: dict[str, str]) -> Edits:
-    """Return the edits that apply labels, given as sample key → name. A new name makes a class; "" unlabels."""
-    edits, edited, places = project.edits, project.samples.edited, {}
-    absences, questioned = project.samples.absences, project.samples.absences.questioned
-    exact: dict[str, str | None] = dict(zip(project.classes, project.samples.edited.keys, strict=True))
-    exact[""] = project.samples.edited.place_of(UNLABELLED)
-    loose = {fold(name): key for name, key in reversed(exact.items())}
-    for key, name in labels.items():
-        if name not in exact and fold(name) not in loose:
-            if len(loose) > limits.CLASSES:
+def with_classes(project: Project, names: Iterable[str]) -> tuple[Edits, dict[str, str]]:
+    """Return the edits with a class for each new name, and every name's class key. Letter case makes no new class."""
+    edits, keys = project.edits, dict(zip(project.classes, project.samples.edited.keys, strict=True))
+    loose = {fold(name): key for name, key in reversed(keys.items())}
+    for name in dict.fromkeys(names):
+        if name not in keys and fold(name) not in loose:
+            if not tidy(name):
+                raise NbguiError(tr("A class needs a name."))
+            if len(loose) >= limits.CLASSES:
                 raise NbguiError(tr("A data set can have {limit} classes at most.", limit=limits.CLASSES))
             edits, loose[fold(name)] = edits.with_class(tidy(name))
-        place, row = exact.get(name) or loose[fold(name)], project.originals.row_of(key)
-        present = absences.missing.get(key) if row is None else project.labels[row]
-        if edited.label_of.get(place) != present or key in questioned:
-            places[key] = place
-    return project.placing(places, edits)
+        keys.setdefault(name, loose[fold(name)])
+    return edits, keys
+
+
+def with_labels(project: Project, judgements: Judgements) -> Edits:
+    """Return the edits that apply what a table says. A new name makes a class."""
+    edited, absences, labels = project.samples.edited, project.samples.absences, judgements.labels
+    rejected = {key: [name for name in names if name != ANY_CLASS] for key, names in judgements.rejected.items()}
+    named = filter(tidy, [*labels.values(), *(name for names in rejected.values() for name in names)])
+    edits, keys = with_classes(project, named)
+    places: dict[str, str | None] = {key: keys.get(name, UNLABELLED_PLACE) for key, name in labels.items()}
+    places |= {key: edited.place_of(NONE_OF_THESE) for key, names in judgements.rejected.items() if ANY_CLASS in names}
+
+    def present(key: str) -> int | None:
+        return absences.missing.get(key) if (row := project.originals.row_of(key)) is None else project.labels[row]
+
+    parts = defaultdict[int, list[str]](list)
+    for part, label in edited.label_of.items():
+        parts[label] += [part] if part else []
+    refused = {}
+    for key, names in rejected.items():
+        known = [edited.label_of[keys[name]] for name in names if keys[name] in edited.label_of]
+        if names:
+            refused[key] = [*(keys[name] for name in names), *(part for label in known for part in parts[label])]
+        if present(key) in known:
+            places.setdefault(key, UNLABELLED_PLACE)
+    again = absences.questioned | set(edits.rejected)
+    moved = {key: place for key, place in places.items() if key in again or edited.label_of.get(place) != present(key)}
+    return project.placing(moved, edits).rejecting(refused)
 
 
 def _vacant_paths(project: Project) -> dict[str, str]:

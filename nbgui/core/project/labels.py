@@ -8,6 +8,8 @@ from nbgui.core.base.types import Rows
 UNLABELLED = -1
 NONE_OF_THESE = -2
 REMOVED = -3
+NO_REJECTIONS: Rows = np.zeros((0, 2), np.intp)
+"""An empty list of pairs of a row and a class that it is not."""
 
 
 def is_labelled(labels: Rows) -> NDArray[np.bool_]:

@@ -25,6 +25,7 @@ from nbgui.core.project.project import Project
 from nbgui.core.project.record import ADDED, Changes, DataSource, Record
 from nbgui.core.project.samples import ProjectSamples
 from nbgui.core.project.sources import MissingData, read_sources
+from nbgui.core.project.spot_checks import inferring_pools
 from nbgui.core.project.store import PROJECT_SUFFIX, DamagedProject, ProjectFile
 
 TAUGHT = "taught:"
@@ -150,6 +151,8 @@ def read_project(
         record = record.changed(Changes(edits=EditChanges(placed=kept)))
         warnings.append(_table_warning([record.files[key].path for key in kept]))
     project = Project("", record, ProjectSamples.of(originals, record))
+    if len(record.check) and not len(record.pools):
+        project = project.changed(inferring_pools(originals, before, project.labels))
     project = replace(project, opening_warnings=tuple(warnings))
     notes = (*project.warnings, *([missing_warning(project)] if project.missing else []), *originals.base.notes)
     originals = replace(originals, base=replace(originals.base, name=project.name, notes=notes))

@@ -1,5 +1,6 @@
 """A project's samples as their sources hold them, before any edit."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,8 @@ from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.project.catalogue import stamp_of
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.record import ADDED, PictureFile, Record
+
+ID_HASH = np.dtype("<u8")
 
 
 def sample_key(pictures: Pictures, row: int) -> str:
@@ -135,6 +138,12 @@ class Originals:
     def _verified(self) -> dict[str, int]:
         """Sample key → row, for the keys that `key_of` has computed, so that no content is hashed twice."""
         return {}
+
+    @cached_property
+    def id_hashes(self) -> NDArray:
+        """The first eight bytes of the SHA-256 of each picture's id, by which a large set of pictures is stored."""
+        digests = (hashlib.sha256(each.encode(errors="surrogatepass")).digest()[:8] for each in self.pictures.ids)
+        return np.frombuffer(b"".join(digests), ID_HASH)
 
     @cached_property
     def rows_by_id(self) -> dict[str, int]:

@@ -35,7 +35,7 @@ class Addition:
         catalogue, originals = project.record.files, project.originals
         keys = {file.path: key for key, file in originals.entries(project.record).items()}
         others = [file for file in self.files if file.path not in keys]
-        matching = match({key: catalogue[key] for key in originals.absent}, others, project.edits.placed)
+        matching = match({key: catalogue[key] for key in originals.absent}, others, project.edits.judged)
         entries = matching.known
         for file in matching.new:
             entries[new_key("/".join(["added", *Path(file.path).parts[-2:]]), file, catalogue, entries)] = file

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
@@ -17,11 +18,13 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.project.catalogue import verified
-from nbgui.core.project.edits import EditChanges, Edits
+from nbgui.core.project.edits import UNLABELLED_PLACE, EditChanges, Edits
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.originals import Originals
+from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import Changes, Record, RunSummary
 from nbgui.core.project.samples import ProjectSamples
+from nbgui.core.project.spot_checks import Draw, storing
 from nbgui.core.project.store import BUSY_TIMEOUT, ProjectFile
 
 
@@ -184,7 +187,7 @@ class Project:
         Raises `ChangedPictures` if one of those was overwritten after the project was opened.
         """
         changes = edits.changes_since(self.edits)
-        return self.changed(Changes(edits=changes, files=verified(self.originals.entries(self.record, changes.placed))))
+        return self.changed(Changes(edits=changes, files=verified(self.originals.entries(self.record, changes.judged))))
 
     def labelled(self, rows: Iterable[int], label: int) -> "Project":
         """Return the project with those of `pictures` in a class, or `UNLABELLED`, `NONE_OF_THESE` or `REMOVED`."""
@@ -193,24 +196,34 @@ class Project:
     def labelling(self, rows: Iterable[int], label: int) -> Edits:
         """Return the edits that `labelled` applies."""
         questioned, ids = self.samples.absences.questioned, self.originals.pictures.ids
-        keys = (self.originals.key_of(row) for row in rows if self.labels[row] != label or ids[row] in questioned)
+        again = (
+            questioned | {ids[row] for row in self.samples.edited.rejected[:, 0].tolist()} if label < 0 else questioned
+        )
+        keys = (self.originals.key_of(row) for row in rows if self.labels[row] != label or ids[row] in again)
         return self.placing(dict.fromkeys(keys, self.samples.edited.place_of(label)))
 
     def placing(self, places: Mapping[str, str | None], edits: Edits | None = None) -> Edits:
         """Return the edits with samples, by key, in those places. A test picture that is moved leaves the test set."""
-        drawn_before, taken = {}, {}
+        edits, taken = edits or self.edits, {}
         for key in places:
-            if (row := self.originals.row_of(key)) is not None:
-                if self.labels[row] == UNLABELLED and self.record.draws:
-                    drawn_before[key] = self.record.draws
-                if self.record.held_out.get(key, self.originals.tested[row]):
-                    taken[key] = True
-        return (edits or self.edits).changed(EditChanges(placed=places, drawn_before=drawn_before, guessed=taken))
+            row = self.originals.row_of(key)
+            if row is not None and self.record.held_out.get(key, self.originals.tested[row]):
+                taken[key] = True
+        # Taking a label off also takes back the user's "no".
+        cleared = {key: ABSENT for key, into in places.items() if into == UNLABELLED_PLACE and key in edits.rejected}
+        return edits.changed(EditChanges(placed=places, guessed=taken, rejected=cleared))
 
-    def with_check(self, rows: Sequence[int] | Rows) -> "Project":
-        """Return the project with those pictures drawn for the spot check, after any drawn before."""
-        turns = {self.originals.key_of(row): turn for turn, row in enumerate(rows, self.record.draws + 1)}
-        return self.changed(Changes(check=turns, facts={"draws": self.record.draws + len(rows)}))
+    def rejecting(self, rows: Iterable[int], label: int) -> Edits:
+        """Return the edits with those of `pictures` marked as not of a class. Any that has the class loses it."""
+        keys = {self.originals.key_of(row): self.labels[row] == label for row in rows}
+        edits = self.placing({key: UNLABELLED_PLACE for key, has_it in keys.items() if has_it})
+        parts = [key for key, each in self.samples.edited.label_of.items() if key and each == label]
+        return edits.rejecting(dict.fromkeys(keys, parts))
+
+    def with_check(self, rows: Sequence[int] | Rows, pool: NDArray[np.bool_] | None = None) -> "Project":
+        """Return the project with those pictures drawn for the spot check from a pool: by default, the unlabelled."""
+        draw = Draw(np.asarray(rows, np.intp), self.labels == UNLABELLED if pool is None else pool)
+        return self.changed(storing(draw, self.originals, self.record)) if len(rows) else self
 
     def with_split(self, progress: Progress = SILENT) -> "Project":
         """Return the project with each newly labelled picture in the training or test set. This may read them all."""

@@ -78,6 +78,19 @@ class RunSummary:
         return cls(settings, count, metrics.accuracy, metrics.interval, metrics.calibration_error, run.seconds)
 
 
+class Offer(NamedTuple):
+    """A picture's turn as a candidate for a class, and the state of the pile then."""
+
+    class_key: str
+    turn: int
+    unjudged: int
+    """How many pictures it was chosen from."""
+    ranked: int
+    """How many were unjudged or judged. Pictures that have not been measured yet are neither."""
+    catalogued: int
+    """How many entries the catalogue had."""
+
+
 class Facts(TypedDict, total=False):
     """New values for some of the fields of `Record` that hold a single value."""
 
@@ -100,6 +113,8 @@ class Changes:
     files: Mapping[str, PictureFile] = field(default_factory=dict)
     held_out: Mapping[str, bool] = field(default_factory=dict)
     check: Mapping[str, int] = field(default_factory=dict)
+    pools: Mapping[str, str] = field(default_factory=dict)
+    offers: Mapping[str, Offer] = field(default_factory=dict)
     runs: Mapping[str, RunSummary] = field(default_factory=dict)
     view: Mapping[str, Any] = field(default_factory=dict)
     edits: EditChanges = field(default_factory=EditChanges)
@@ -127,7 +142,7 @@ class Changes:
     def alters_dataset(self) -> bool:
         """Whether they concern the labels, the split or the spot check."""
         facts = "is_pile" in self.facts or "options" in self.facts
-        return bool(facts or self.held_out or self.check or replace(self.edits, kept={}))
+        return bool(facts or self.held_out or self.check or self.pools or replace(self.edits, kept={}))
 
     def without(self, others: "Changes") -> "Changes":
         """Return those of the changes whose entries `others` leave alone."""
@@ -158,6 +173,10 @@ class Record:
     """Sample key → whether it is set aside for testing, once that has been decided."""
     check: PersistentMap[int] = field(default_factory=PersistentMap)
     """Sample key → its turn in the spot check's draw, from 1."""
+    pools: PersistentMap[str] = field(default_factory=PersistentMap)
+    """The first turn of each draw → the pictures that it could have taken, as `spot_checks.py` encodes them."""
+    offers: PersistentMap[Offer] = field(default_factory=PersistentMap)
+    """Sample key → the last time that Find offered it."""
     runs: PersistentMap[RunSummary] = field(default_factory=PersistentMap)
     view: PersistentMap[Any] = field(default_factory=PersistentMap)
     """The state of the window, as JSON values."""

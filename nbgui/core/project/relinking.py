@@ -54,7 +54,7 @@ def _relinked(record: Record, folder: Path, progress: Progress) -> Record:
     taken = {file.path for _, file in record.files.items()}
     paths = (str(path) for path in walk_pictures(folder, progress) if str(path) not in taken) if missing else ()
     files = [PictureFile(path, stamp) for path in paths if (stamp := stamp_of(path))]
-    found = match(missing, files, record.edits.placed, progress).known
+    found = match(missing, files, record.edits.judged, progress).known
     moves = {missing[key].path: file.path for key, file in found.items()}
     sources = tuple(_moved(source, folder, moves, progress) for source in record.sources)
     options = record.options

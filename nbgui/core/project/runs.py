@@ -184,7 +184,11 @@ def _deserialise(project: Project, facts: dict[str, Any], arrays: dict[str, NDAr
     with TemporaryDirectory() as folder:
         (path := Path(folder, "model")).write_bytes(arrays["model"].tobytes())
         model = load_model(path, weights)
-    classes = tuple(project.classes[project.samples.edited.keys.index(key)] for key in facts["classes"])
+    names = dict(zip(project.samples.edited.keys, project.classes, strict=True))
+    # The other side of a one-class model is no class of the project's, and has no key.
+    classes = tuple(
+        name if key is None else names[key] for key, name in zip(facts["classes"], model.classes, strict=True)
+    )
     if len(classes) != len(model.classes) or isinstance(model, PictureModel) == project.is_table:
         raise ValueError("the model does not fit the project")
     model, parts = replace(model, classes=classes), {}

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from nbgui.core.base.language import tr_count
 from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Dataset
@@ -16,6 +14,7 @@ from nbgui.core.project.edits import UNLABELLED_PLACE
 from nbgui.core.project.labels import REMOVED
 from nbgui.core.project.originals import Originals
 from nbgui.core.project.record import ADDED, Changes, Record
+from nbgui.core.project.spot_checks import Draw, stored_draws
 
 
 class Absences(NamedTuple):
@@ -54,7 +53,9 @@ class ProjectSamples:
         if not (changes.alters_dataset or (changes.edits.kept and self.originals.absent)):
             return self
         edits = changes.edits
-        edited = None if edits.names or edits.merged else self.edited.after(self.originals, edits.placed)
+        edited = (
+            None if edits.names or edits.merged or edits.rejected else self.edited.after(self.originals, edits.placed)
+        )
         return ProjectSamples(self.originals, edited, record) if edited else ProjectSamples.of(self.originals, record)
 
     @cached_property
@@ -65,17 +66,14 @@ class ProjectSamples:
     def dataset(self) -> Dataset:
         return table_dataset(self.originals.base, self.edited) if self.originals.base.is_table else self.split.dataset()
 
-    @property
+    @cached_property
     def check_rows(self) -> Rows:
-        return self._check[0]
+        return self.originals.located(sorted(self._record.check.items(), key=lambda entry: entry[1]))[0]
 
     @cached_property
-    def drawn_before(self) -> Rows:
-        """For each picture, how many of `check_rows` had been drawn when it got its label."""
-        counts = np.zeros(len(self.edited.labels), np.intp)
-        rows, turns = self.originals.located(self._record.edits.drawn_before.items())
-        counts[rows] = np.searchsorted(self._check[1], turns, side="right")
-        return counts
+    def draws(self) -> tuple[Draw, ...]:
+        """The draws of the spot check."""
+        return stored_draws(self.originals, self._record, self.edited.labels)
 
     @cached_property
     def absences(self) -> Absences:
@@ -122,7 +120,3 @@ class ProjectSamples:
             names=file_names(others),
         )
         return " ".join([held_back] * bool(withheld) + [to_check] * bool(others))
-
-    @cached_property
-    def _check(self) -> tuple[Rows, list[int]]:
-        return self.originals.located(sorted(self._record.check.items(), key=lambda entry: entry[1]))

@@ -72,7 +72,14 @@ def with_work_of(project: Project, earlier: Project) -> Project:
     known = {*project.originals.rows_by_id, *project.originals.absent}
     late = {key: file for key, file in earlier.record.files.items() if file.role in ADDED and key not in known}
     unsaved, draws = earlier.unsaved, max(project.record.draws, earlier.record.draws)
-    work = Changes(edits=unsaved.edits, check=unsaved.check, view=unsaved.view, facts={"draws": draws})
+    work = Changes(
+        edits=unsaved.edits,
+        check=unsaved.check,
+        pools=unsaved.pools,
+        offers=unsaved.offers,
+        view=unsaved.view,
+        facts={"draws": draws},
+    )
     return with_files(project, late).changed(work)
 
 

@@ -25,7 +25,6 @@ from nbgui.core.project.catalogue import Matching, digest_of, match, new_key, st
 from nbgui.core.project.edits import UNLABELLED_PLACE, EditChanges
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.originals import Originals, ProjectPictures
-from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import ADDED, Changes, DataSource, PictureFile, Record
 
 
@@ -143,7 +142,7 @@ def _scan_files(
             linked = Path(real_folder(Path(entry.path).parent), Path(entry.path).name)
             if (stamp := stamp_of(entry.path)) and str(linked) not in files:
                 files[entry.path] = PictureFile(entry.path, stamp, role=entry.role if entry.role in ADDED else "train")
-    entries = _keyed(record, match(record.files, list(files.values()), record.edits.placed, progress), preferred_keys)
+    entries = _keyed(record, match(record.files, list(files.values()), record.edits.judged, progress), preferred_keys)
     unchecked = {key: each for key, each in entries.items() if not each.decodes}
     to_decode = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
     known = Known(conventions=record.conventions)
@@ -155,10 +154,8 @@ def _scan_files(
     changes = {key: each for key, each in entries.items() if each != record.files.get(key)}
     inherited = _successions(record, entries)
     entries = {key: each for key, each in entries.items() if not each.broken}
-    more_to_sort = any(each.label is None and key not in record.files for key, each in entries.items())
     renamed = _renamed_classes(record.files, entries)
-    record = record.changed(Changes(files=changes, check=dict.fromkeys(record.check if more_to_sort else (), ABSENT)))
-    record = record.changed(inherited)
+    record = record.changed(Changes(files=changes)).changed(inherited)
     if renamed:
         followers = {
             key: each._replace(label=renamed[each.label]) for key, each in record.files.items() if each.label in renamed

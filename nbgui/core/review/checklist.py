@@ -171,38 +171,53 @@ class Checklist:
         return np.array([entry.row for entry in self.entries], np.intp)
 
 
-def check_labels(project: Project, run: Run, progress: Progress = SILENT) -> tuple[Checklist, Checklist]:
-    """Return the checklists of doubtful labels and of duplicates, for a run on the project as it is now."""
-    dataset = run.dataset
-    samples = dataset.all_pictures
-    pictures, labels = samples.pictures, samples.labels
-    keys = [project.samples.edited.keys[project.classes.index(name)] for name in dataset.classes]
+def check_doubts(project: Project, run: Run, progress: Progress = SILENT) -> Checklist:
+    """Return the checklist of doubtful labels, for a supervised run on the project as it is now."""
+    samples, kept, keys = run.dataset.all_pictures, set(project.edits.kept), _class_keys(project, run.dataset)
 
-    def entry(row: int, remark: str, where: str = "", suggested: str | None = None) -> Entry:
-        key = project.originals.key_of(project.originals.rows_by_id[pictures.id(row)])
-        return Entry(row, key, keys[labels[row]], key in project.edits.placed, remark, where, suggested)
+    def entry(doubt: Doubt) -> Entry:
+        remark = tr("{share} doubt", share=wording.probability(doubt.doubt))
+        return _entry(project, samples.pictures, doubt.row, keys[doubt.label], remark, suggested=keys[doubt.suggested])
 
-    kept = set(project.edits.kept)
-    doubts = (
-        entry(doubt.row, tr("{share} doubt", share=wording.probability(doubt.doubt)), suggested=keys[doubt.suggested])
-        for doubt in find_doubts(run, progress)[: _MOST_DOUBTS + len(kept)]
-    )
+    doubts = map(entry, find_doubts(run, progress)[: _MOST_DOUBTS + len(kept)])
     doubtful = tuple(each for each in doubts if each.key not in kept)[:_MOST_DOUBTS]
-    groups = find_duplicates(dataset, progress)
+    return Checklist(samples.pictures, doubtful, _doubts_summary(run, len(doubtful)))
+
+
+def check_duplicates(project: Project, dataset: Dataset, progress: Progress = SILENT) -> Checklist:
+    """Return the checklist of copies in a data set of the project's labelled pictures."""
+    samples, keys, groups = dataset.all_pictures, _class_keys(project, dataset), find_duplicates(dataset, progress)
     copies = tuple(
-        entry(
+        _entry(
+            project,
+            samples.pictures,
             row,
+            keys[samples.labels[row]],
             tr("copy #{number}", number=number) if group.exact else tr("near copy #{number}", number=number),
-            tr("test set") if row >= len(dataset.train) else tr("training set"),
+            tr("test set") if row >= len(dataset.train) else "" if project.is_pile else tr("training set"),
         )
         for number, group in enumerate(groups, 1)
         for row in (*group.train_rows, *(len(dataset.train) + row for row in group.test_rows))
     )
     leaks = sum(bool(group.train_rows and group.test_rows) for group in groups)
-    return (
-        Checklist(pictures, doubtful, _doubts_summary(run, len(doubtful))),
-        Checklist(pictures, copies, _duplicates_summary(groups, leaks), alarming=leaks > 0),
-    )
+    return Checklist(samples.pictures, copies, _duplicates_summary(groups, leaks), alarming=leaks > 0)
+
+
+def _class_keys(project: Project, dataset: Dataset) -> list[str]:
+    return [project.samples.edited.keys[project.classes.index(name)] for name in dataset.classes]
+
+
+def _entry(
+    project: Project,
+    pictures: Pictures,
+    row: int,
+    label: str,
+    remark: str,
+    where: str = "",
+    suggested: str | None = None,
+) -> Entry:
+    key = project.originals.key_of(project.originals.rows_by_id[pictures.id(row)])
+    return Entry(row, key, label, key in project.edits.placed, remark, where, suggested)
 
 
 def _doubts_summary(run: Run, count: int) -> str:

@@ -11,8 +11,8 @@ from nbgui.core.pile import worklist
 from nbgui.ui import dialogs
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
-from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.text import Label, escape_mnemonics, named
+from nbgui.ui.widgets.layouts import boxed, column, row
+from nbgui.ui.widgets.text import Label, escape_mnemonics, named, tooltip_html
 from nbgui.ui.widgets.text_table import Cell, TextTable
 
 _MAX_VISIBLE_ROWS = 10
@@ -34,9 +34,12 @@ class ClassesPanel(QWidget):
         self._edit_button = button(tr("Edit"), lambda: None, tr("Rename, merge or remove the selected classes"))
         self.menu, self._merge_menu = QMenu(self), QMenu(tr("Merge into"), self)
         self._edit_button.setMenu(self.menu)
+        self.none_count = named(Label(style="muted"), "noneCount", tr("None of these"))
+        self._none_row = boxed(row(Label(tr("None of these"), "muted"), None, self.none_count))
+        self._none_row.setContentsMargins(6, 0, 5, 0)
         self._counts_legend = Label(tr("yours + the model’s"), "small")
         self._counts_legend.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setLayout(column(self.table, self._counts_legend, row(self.add_button, self._edit_button)))
+        self.setLayout(column(self.table, self._none_row, self._counts_legend, row(self.add_button, self._edit_button)))
 
         self._rename = action(self.table, tr("Rename"), self._start_renaming, "F2", local=True)
         self._remove = action(
@@ -80,6 +83,10 @@ class ClassesPanel(QWidget):
         self.table.fit_height(_MAX_VISIBLE_ROWS)
         self.table.setVisible(bool(names))
         self._counts_legend.setVisible(bool(names) and session.is_pile)
+        none = counts[-1] if session.is_pile and names else ("", "")
+        self.none_count.setText(none[0])
+        self.none_count.setToolTip(tooltip_html(none[1]))
+        self._none_row.setVisible(bool(none[0]))
         if same_classes and selected:
             self.table.selectRow(selected[0])
         self.add_button.setVisible(session.teaching.takes_pictures)
@@ -87,7 +94,7 @@ class ClassesPanel(QWidget):
         self._edit_button.setEnabled(bool(names))
 
     def _counts(self) -> list[tuple[str, str]]:
-        """Return the text of each class's count, and its tooltip."""
+        """Return the text of each class's count, and its tooltip. A pile has a last one for "none of these"."""
         session, pile = self._session, self._session.pile
         if session.is_pile:
             counts = worklist.class_counts(pile.labels, pile.predictions, len(session.classes))

@@ -3,8 +3,12 @@
 from PySide6.QtWidgets import QTabBar
 
 from nbgui.core.base.language import tr, translatable
+from nbgui.core.base.progress import Progress
 from nbgui.core.explain.explanation import Query
-from nbgui.core.review.checklist import Checklist, Decision, Entry, check_labels
+from nbgui.core.pile.doubts import doubts_checklist
+from nbgui.core.project.edits import NONE_PLACE
+from nbgui.core.project.runs import labelled_dataset
+from nbgui.core.review.checklist import Checklist, Decision, Entry, check_doubts, check_duplicates
 from nbgui.ui.browser.grid import SampleGrid
 from nbgui.ui.browser.tiles import Tiles
 from nbgui.ui.session import Session
@@ -54,15 +58,18 @@ class ReviewPanel(LazyPanel):
         session.opened.connect(self._reset)
         session.dataset_changed.connect(self.grid.viewport().update)
         session.model_changed.connect(self.invalidate)
+        session.pile.results_changed.connect(self.invalidate)
         session.activity_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
         session = self._session
-        ready = session.run is not None and session.data_is_trained and not session.is_table
+        trained = session.pile.is_up_to_date if session.is_pile else session.data_is_trained
+        ready = session.run is not None and trained and not session.is_table
         self.again_button.setEnabled(ready)
         if ready and not self._started:
             self._check()
         waiting = tr("Train the model on the pictures as they are now.") if session.run else session.why_no_results()
+        waiting = tr("Label some pictures first.") if session.is_pile else waiting
         self._placeholder.set_message("" if self._started else waiting)
 
     @property
@@ -74,14 +81,30 @@ class ReviewPanel(LazyPanel):
         self.lists, self._started = None, False
         self._show_list()
 
+    def check_afresh(self) -> None:
+        """Drop the lists, so that they are made again from the labels as they are when the panel is next shown."""
+        self._reset()
+        self.invalidate()
+
     def _check(self) -> None:
         project, run = self._session.project, self._session.run
+        predictions = self._session.pile.predictions if self._session.is_pile else None
+
+        def work(progress: Progress) -> tuple[Checklist, Checklist]:
+            assert project is not None and run is not None
+            doubts = (
+                doubts_checklist(project, predictions, progress)
+                if predictions
+                else check_doubts(project, run, progress)
+            )
+            return doubts, check_duplicates(
+                project, labelled_dataset(project, project.classes) if predictions else run.dataset, progress
+            )
+
         if project is not None and run is not None:
             self.lists, self._started = None, True
             self._show_list()
-            self._session.jobs.start(
-                "review", lambda progress: check_labels(project, run, progress), self._set_lists, title=tr("Checking")
-            )
+            self._session.jobs.start("review", work, self._set_lists, title=tr("Checking"))
 
     def _set_lists(self, lists: tuple[Checklist, Checklist]) -> None:
         self.lists = lists
@@ -111,7 +134,8 @@ class ReviewPanel(LazyPanel):
             self.grid.go_to(0)
 
     def _class_name(self, key: str | None) -> str | None:
-        return self._session.project.samples.edited.class_name(key) if self._session.project else None
+        name = self._session.project.samples.edited.class_name(key) if self._session.project else None
+        return tr("None of these") if key == NONE_PLACE else name
 
     def _captions(self, entry: Entry) -> list[Cell]:
         project = self._session.project

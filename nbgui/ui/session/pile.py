@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Rows
@@ -13,7 +14,7 @@ from nbgui.core.features.weights import needs_download
 from nbgui.core.pile import status_text, worklist
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.predictions import PilePredictions
-from nbgui.core.pile.spot_check import Estimate, estimate_accuracy
+from nbgui.core.pile.spot_check import Assessment, assess
 from nbgui.core.project.project import Project
 from nbgui.core.strategies import SemiSupervised
 from nbgui.ui.jobs import let_window_draw
@@ -35,8 +36,10 @@ class PileResults:
     class_keys: tuple[str, ...]
     """The keys of the classes that the predictions' class numbers stand for."""
     suggestions: Rows
-    estimate: Estimate | None
+    assessment: Assessment
     advice: tuple[str, ...]
+    state: object
+    """What `PileSession._state_of` gave for the project that these results are of."""
 
 
 class PileSession(QObject):
@@ -89,6 +92,28 @@ class PileSession(QObject):
         """The pictures drawn for the spot check that have no label yet. No prediction may be shown for them."""
         return worklist.unlabelled(self.labels, self.check_rows)
 
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether `results` are of the labels as they are now."""
+        return self.results is not None and self.results.state == self._state
+
+    @property
+    def is_recomputing(self) -> bool:
+        """Whether an estimate is on screen that is about to be replaced."""
+        return self.results is not None and self.results.assessment.estimate is not None and not self.is_up_to_date
+
+    @property
+    def status_line(self) -> str:
+        """How many pictures are labelled, and what the spot check says of the rest."""
+        assessment = self.results.assessment if self.results else Assessment()
+        line = status_text.status_line(self.labels, self._workspace.classes, assessment)
+        return "" if self.pictures is None else tr("{status} · updating…", status=line) if self.is_recomputing else line
+
+    def is_rejected(self, row: int, label: int) -> bool:
+        """Return whether the user has said that a picture is not of that class."""
+        project = self._workspace.project
+        return project is not None and project.samples.edited.is_rejected(row, label)
+
     def start_measuring(self) -> None:
         """Start extracting features. Pictures added to labelled data wait for this, and cost nothing until seen."""
         self._wanted = True
@@ -109,16 +134,17 @@ class PileSession(QObject):
         project, index = self._workspace.project, self.measuring.index
         if project is None or index is None:
             return
-        drawn, drawn_before, settings = self.check_rows, project.samples.drawn_before, self._workspace.settings
+        drawn, state, settings = self.check_rows, self._state, self._workspace.settings
         strategy = self.strategy
         keys, leave_out = tuple(project.samples.edited.keys), worklist.extended(self.offered, drawn)
 
         def work(progress: Progress) -> PileResults:
             let_window_draw(_NEXT_PICTURE_SECONDS)
             predictions = strategy.pile_predictions(project, settings, progress)
-            estimate = estimate_accuracy(predictions, drawn, drawn_before)
+            assessment = assess(predictions, project.samples.draws, progress)
             suggestions = suggest_rows(predictions, _SUGGESTED, leave_out, progress)
-            return PileResults(predictions, keys, suggestions, estimate, status_text.advice(predictions, estimate))
+            advice = status_text.advice(predictions, project.classes, assessment)
+            return PileResults(predictions, keys, suggestions, assessment, advice, state)
 
         self._model_timer.stop()
         self._workspace.jobs.cancel("pile model")
@@ -152,7 +178,12 @@ class PileSession(QObject):
     @staticmethod
     def _state_of(project: Project) -> object:
         """Return a value that is equal for two states of a project from which the model would learn the same."""
-        return project.labels.tobytes(), len(project.check_rows), project.classes
+        return (
+            project.labels.tobytes(),
+            project.samples.edited.rejected.tobytes(),
+            len(project.check_rows),
+            project.classes,
+        )
 
     def _follow_project(self) -> None:
         project = self._workspace.project

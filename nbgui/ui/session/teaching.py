@@ -15,10 +15,9 @@ from nbgui.core.io import pasted
 from nbgui.core.project.catalogue import ChangedPictures, verified
 from nbgui.core.project.classes import checked_name, unused_name
 from nbgui.core.project.edits import EditChanges, Edits
-from nbgui.core.project.label_files import with_labels
+from nbgui.core.project.label_files import Judgements, with_labels
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.originals import sample_key
-from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.picture_files import (
     Addition,
     forgetting_absent,
@@ -28,6 +27,7 @@ from nbgui.core.project.picture_files import (
 )
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import Changes
+from nbgui.core.project.spot_checks import Draw
 from nbgui.core.review.checklist import Entry, advised_edits, disputed, kept_edits
 from nbgui.ui.session.current_run import CurrentRun
 from nbgui.ui.session.notice import Notice
@@ -103,8 +103,13 @@ class Teaching(QObject):
         text = tr_count("label {count:,} picture", "label {count:,} pictures", len(rows))
         self._push_edits(text, self._project.labelling(rows, label), labelling=True)
 
-    def import_labels(self, labels: dict[str, str]) -> bool:
-        """Apply a mapping from sample keys to class names, and return whether the project now has those labels."""
+    def reject(self, rows: Sequence[int] | Rows, label: int) -> None:
+        """Say that rows of `project.pictures` are not of a class."""
+        text = tr_count("say no to {count:,} picture", "say no to {count:,} pictures", len(rows))
+        self._push_edits(text, self._project.rejecting(rows, label), labelling=True)
+
+    def import_labels(self, labels: Judgements) -> bool:
+        """Apply what a table says about the pictures, and return whether the project now has those labels."""
         try:
             edits = with_labels(self._project, labels)
         except NbguiError as error:
@@ -123,9 +128,9 @@ class Teaching(QObject):
         count = len(self._project.samples.absences.questioned)
         self._push_edits(_keep_text(count), keeping_withheld_labels(self._project))
 
-    def draw_check(self, rows: Sequence[int] | Rows) -> None:
-        """Add rows of `project.pictures` to the spot check. A draw cannot be undone, or it would not be random."""
-        self._workspace.revise(self._project.with_check(rows), labelling=True)
+    def draw_check(self, draw: Draw) -> None:
+        """Add a draw to the spot check. It cannot be undone, or it would not be random."""
+        self._workspace.revise(self._project.with_check(draw.rows, draw.pool), labelling=True)
 
     def place(self, pictures: Pictures, rows: Sequence[int], label: int | None) -> None:
         """Move pictures of the open data set to a class's training pictures or, with None, remove them."""
@@ -224,8 +229,6 @@ class Teaching(QObject):
         edits = project.edits
         if unlabelled:
             keys = tuple(key for key in keys if project.labels[project.originals.rows_by_id[key]] == REMOVED)
-            # An earlier draw for the spot check says nothing of these pictures.
-            project = project.changed(Changes(check=dict.fromkeys(project.record.check if keys else (), ABSENT)))
         elif project.samples.edited.class_name(into) is None:
             if not (name := self._checked_name(unused_name(project.classes, new_name))):
                 return
@@ -253,7 +256,7 @@ class Teaching(QObject):
         if not (changes := edits.changes_since(project.edits)):
             return False
         try:
-            digests = verified(project.originals.entries(project.record, changes.placed))
+            digests = verified(project.originals.entries(project.record, changes.judged))
         except ChangedPictures as error:
             self._workspace.report(error)
             return False

@@ -1,22 +1,27 @@
-"""The Sort tab: five views of a pile over one grid, labelled with one key a picture."""
+"""The Sort tab: six views of a pile over one grid, labelled with one key a picture."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from nbgui.core.base.language import tr
+from nbgui.core.base.types import Rows
+from nbgui.core.data.pictures import Pictures
 from nbgui.core.features.networks import chosen_network
+from nbgui.core.pile import worklist
 from nbgui.core.project.labels import NONE_OF_THESE
 from nbgui.ui import prompts
+from nbgui.ui.panels.pile.check import CheckView
 from nbgui.ui.panels.pile.current import CurrentPicture
+from nbgui.ui.panels.pile.find import FindView
 from nbgui.ui.panels.pile.finish import FinishDialog
 from nbgui.ui.panels.pile.groups import GroupsView
 from nbgui.ui.panels.pile.label_actions import LabelActions
 from nbgui.ui.panels.pile.map import MapView
 from nbgui.ui.panels.pile.tiles import PileGrid
-from nbgui.ui.panels.pile.views import ByClassView, CheckView, PileView, SuggestedView
+from nbgui.ui.panels.pile.views import ByClassView, PileView, SuggestedView
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
 from nbgui.ui.widgets.layouts import boxed, column, row
@@ -46,18 +51,21 @@ class PilePanel(QWidget):
             MapView(session, grid),
             CheckView(session, grid),
         )
+        self.find_view = FindView(session, grid)
         self._views: dict[str, PileView] = {
             "groups": self.groups,
             "suggested": self.suggested,
             "by_class": self.by_class,
             "map": self.map,
             "check": self.check,
+            "find": self.find_view,
         }
         self.bar = named(QTabBar(), "pileViews", tr("Views of the pile"))
         self.bar.setDocumentMode(True)
         self.bar.setExpanding(False)
         self.bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for number, title in enumerate((tr("Groups"), tr("To label next"), tr("By class"), tr("Map"), tr("Check"))):
+        titles = tr("Groups"), tr("To label next"), tr("By class"), tr("Map"), tr("Check"), tr("Find")
+        for number, title in enumerate(titles):
             self.bar.setTabToolTip(self.bar.addTab(title), key := f"Alt+{number + 1}")
             action(self, title, partial(self.bar.setCurrentIndex, number), key, local=True)
         self.labelling = LabelActions(session, grid, lambda: self.view)
@@ -80,6 +88,9 @@ class PilePanel(QWidget):
         chooser.named.connect(self.labelling.give_new)
         chooser.left.connect(grid.setFocus)
         self.groups.finished.connect(lambda: self.show_view("suggested"))
+        self.check.find_wanted.connect(self.look_for)
+        grid.menu_opening.connect(self._extend_menu)
+        self._more_like_this = action(grid, tr("More like this"), self._find_like_selection, "Ctrl+F", local=True)
         self.bar.currentChanged.connect(self._switch)
         session.pile.replaced.connect(self._reset)
         session.pile.network_wanted.connect(self._ask_for_network, Qt.ConnectionType.QueuedConnection)
@@ -91,6 +102,13 @@ class PilePanel(QWidget):
 
     def show_view(self, name: str) -> None:
         self.bar.setCurrentIndex(list(self._views).index(name))
+
+    def look_for(self, label: int | None, like: Pictures | None = None, like_rows: Rows = worklist.NO_ROWS) -> None:
+        """Bring up Find for a class, for pictures like some examples, or for both."""
+        self.find_view.start(label, like, like_rows)
+        if self.view is self.find_view:
+            self.find_view.enter()
+        self._bring_up("find")
 
     def finish(self) -> None:
         """Open the dialog that sums up the sorting and exports it."""
@@ -112,7 +130,8 @@ class PilePanel(QWidget):
         elif text in _SKIP_KEYS:
             self.labelling.skip()
         elif not text.isdecimal():
-            chooser.start_typing(text.removeprefix("/"))
+            if not self.view.handle_letter(text):
+                chooser.start_typing(text.removeprefix("/"))
         elif int(text) <= len(self._session.classes):
             self.labelling.give(int(text) - 1 if int(text) else NONE_OF_THESE)
         else:
@@ -122,16 +141,29 @@ class PilePanel(QWidget):
         self.wanted.emit()
         self.show_view(name)
 
+    def _extend_menu(self, menu: QMenu) -> None:
+        menu.addAction(self._more_like_this)
+
+    def _find_like_selection(self) -> None:
+        """Look for pictures like the selected ones: of their class if they have one, or of the one being sought."""
+        pile, rows = self._session.pile, self.grid.selected_rows
+        if pile.pictures is not None and len(rows):
+            sought = self.find_view.choice.value if self.view is self.find_view else None
+            label = worklist.commonest_label(pile.labels, rows)
+            self.look_for(label if label >= 0 else sought, pile.pictures.take(rows), rows)
+
     def _buttons(self) -> QWidget:
         history = self._session.teaching.history
         self.accept_button = button(tr("Agree (Enter)"), self.labelling.accept, tr("Make the guess your own label"))
         undo = button(tr("Undo (⌫)"), history.undo)
         undo.setEnabled(history.canUndo())
         history.canUndoChanged.connect(undo.setEnabled)
+        self._none_button = button(tr("None of these (0)"), lambda: self.labelling.give(NONE_OF_THESE))
         buttons = (
+            *self.find_view.buttons,
             self.accept_button,
             button(tr("Skip (.)"), self.labelling.skip),
-            button(tr("None of these (0)"), lambda: self.labelling.give(NONE_OF_THESE)),
+            self._none_button,
             button(tr("Large (Space)"), self.grid.show_large),
             undo,
         )
@@ -157,7 +189,11 @@ class PilePanel(QWidget):
         for view in self._views.values():
             view.active = view is self.view
             view.setVisible(view.active)
+        finding = self.view is self.find_view
+        for each in (*self.find_view.buttons, self.accept_button, self._none_button):
+            each.setVisible(finding == (each in self.find_view.buttons))
         self.accept_button.setEnabled(self.view is not self.check)
+        self.grid.show_as_candidates(None, on=finding)
         self.view.enter()
 
     def _ask_for_network(self) -> None:

@@ -63,12 +63,18 @@ class ClassChooser(QWidget):
         self.field.setText(text)
 
     def show_prediction(self, predicted: int | None, probabilities: Sequence[float]) -> None:
-        """Show the predicted class in bold, and the first classes' probabilities. None and () hide them."""
+        """Show the predicted class in bold, and the probabilities, with "none of these" last. None and () hide them."""
         self._predicted, self.probabilities = predicted, probabilities
         if self.choices == self._matching_choices():
             self.table.viewport().update()
         else:
             self._fill_table()
+
+    def probability_of(self, label: int) -> float | None:
+        """Return the probability shown for a class or "none of these"; None for one that the model never gives."""
+        if label == NONE_OF_THESE:
+            return self.probabilities[-1] if self.probabilities and self.probabilities[-1] else None
+        return self.probabilities[label] if label < len(self.probabilities) - 1 else None
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
@@ -107,9 +113,7 @@ class ClassChooser(QWidget):
             return Cell(key_of(label), tone="muted", align=Qt.AlignmentFlag.AlignHCenter)
         if column_index == 1:
             return Cell(label_name(self._session, label), swatch=label_colour(label), bold=label == self._predicted)
-        return number_cell(
-            wording.probability(self.probabilities[label]) if 0 <= label < len(self.probabilities) else ""
-        )
+        return number_cell("" if (share := self.probability_of(label)) is None else wording.probability(share))
 
     def _choose(self, line: int) -> None:
         label, typed = self.choices[line], self.field.text().strip()
@@ -132,14 +136,18 @@ class _BarPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        label, probabilities = self._chooser.choices[index.row()], self._chooser.probabilities
-        if label is None or not 0 <= label < len(probabilities) or option.rect.width() < _BAR_WIDTH:
+        label = self._chooser.choices[index.row()]
+        if (
+            label is None
+            or (probability := self._chooser.probability_of(label)) is None
+            or option.rect.width() < _BAR_WIDTH
+        ):
             return
         track = QRectF(option.rect.left(), option.rect.center().y() - 4, _BAR_WIDTH - _FIGURE_WIDTH, 10)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        for share, colour in ((1, tone("track")), (probabilities[label], label_colour(label))):
+        for share, colour in ((1, tone("track")), (probability, label_colour(label))):
             painter.setBrush(colour)
             painter.drawRoundedRect(QRectF(track.left(), track.top(), track.width() * share, track.height()), 3, 3)
         painter.restore()

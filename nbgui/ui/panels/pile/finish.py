@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.export.project_results import final_labels, project_results
-from nbgui.core.pile import status_text
 from nbgui.ui import exports
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
@@ -30,6 +29,7 @@ class FinishDialog(QDialog):
         self.waiting.set_tone("warning")
         steps = (
             (tr("Spot check"), tr("Learn how many of the answers are right."), partial(show_view, "check")),
+            (tr("Find a rare class"), tr("The spot check can miss one altogether."), partial(show_view, "find")),
             (tr("Review each class"), tr("The least sure answers come first."), partial(show_view, "by_class")),
             (tr("Copy into folders…"), tr("One for each class. The originals stay as they are."), self._copy),
             (tr("Export CSV…"), tr("Each picture’s label, and whether it is yours."), self._export_csv),
@@ -43,7 +43,7 @@ class FinishDialog(QDialog):
             each.setAutoDefault(True)
             choices.addWidget(each, line, 0)
             choices.addWidget(Label(meaning, "muted"), line, 1)
-        _, _, self._copy_button, self._csv_button, self._model_button = buttons
+        *_, self._copy_button, self._csv_button, self._model_button = buttons
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)
         self.setLayout(column(self.summary, self.advice, self.waiting, choices, close, margin=16, spacing=12))
@@ -52,12 +52,12 @@ class FinishDialog(QDialog):
             signal.connect(self._refresh)
         self._pile.replaced.connect(self.reject)
         self._refresh()
-        if self._pile.results and self._pile.results.estimate and self._copy_button.isEnabled():
+        if self._pile.results and self._pile.results.assessment.estimate and self._copy_button.isEnabled():
             self._copy_button.setFocus()
 
     def _refresh(self) -> None:
         pile, results, features = self._pile, self._pile.results, self._pile.measuring.features
-        self.summary.setText(status_text.status_line(pile.labels, results.estimate if results else None))
+        self.summary.setText(pile.status_line)
         self.advice.set_text_or_hide("\n".join(results.advice) if results else "")
         ready = results is not None and results.predictions.index.features.finished
         left = len(pile.labels if features is None else features.waiting)

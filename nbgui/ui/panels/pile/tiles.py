@@ -1,5 +1,8 @@
 """The pile's one grid, whose tiles stay where they are while the labels and the predictions change."""
 
+from collections.abc import Mapping
+
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QKeyEvent
 
@@ -42,6 +45,9 @@ class PileGrid(SampleGrid):
         self.rows = worklist.NO_ROWS
         self._held: tuple[int, PilePredictions] | None = None
         self._unchecked: set[int] = set()
+        self._mistakes: Mapping[int, int] = {}
+        self._as_candidates = False
+        self._sought: int | None = None
         self.picked.connect(self._hold_prediction)
         self.pressed.connect(self.touched)
         self.verticalScrollBar().actionTriggered.connect(self.touched)
@@ -59,7 +65,7 @@ class PileGrid(SampleGrid):
 
     def show_rows_of_pile(self, rows: Rows, selected: int = 1) -> None:
         """List those pictures in place of the present ones, and select the first `selected` of them."""
-        self.rows, self._held = rows, None
+        self.rows, self._held, self._mistakes = rows, None, {}
         self._unchecked = set(self._pile.unchecked.tolist())
         self._fill()
         self.scrollToTop()
@@ -67,6 +73,16 @@ class PileGrid(SampleGrid):
             self.go_to(0)
             self.select(range(min(selected, len(rows))))
         self.moved.emit()
+
+    def show_mistakes(self, mistakes: Mapping[int, int]) -> None:
+        """List checked pictures, each with the wrong answer that the model gave. None is selected."""
+        self.show_rows_of_pile(np.array([*mistakes], np.intp), selected=0)
+        self._mistakes = mistakes
+
+    def show_as_candidates(self, label: int | None, on: bool = True) -> None:
+        """Caption the pictures with the user's answers for the class that is sought, and with no predictions."""
+        self._as_candidates, self._sought = on, label
+        self._refresh()
 
     def append(self, rows: Rows) -> None:
         """Add pictures at the end, and leave the others, the selection and the scroll position as they are."""
@@ -80,9 +96,10 @@ class PileGrid(SampleGrid):
         self.verticalScrollBar().setValue(scrolled)
 
     def predictions_for(self, row: int) -> PilePredictions | None:
-        """Return the predictions shown for a picture; None where it has none, or waits for the spot check."""
+        """Return the predictions shown for a picture; None where it has none, or is to be judged unswayed."""
         predictions = self._held[1] if self._held and self._held[0] == row else self._pile.predictions
-        return None if predictions is None or row in self._unchecked or not predictions.by_model[row] else predictions
+        hidden = self._as_candidates or row in self._unchecked
+        return None if predictions is None or hidden or not predictions.by_model[row] else predictions
 
     def predicted_label(self, row: int) -> int:
         """Return the predicted label that is shown for a picture, or `UNLABELLED`."""
@@ -93,8 +110,12 @@ class PileGrid(SampleGrid):
         label, features = int(self._pile.labels[row]), self._pile.measuring.features
         if label == REMOVED:
             return [Cell(tr("removed"), tone="muted")]
+        if self._sought is not None and label < 0 and self._pile.is_rejected(row, self._sought):
+            return [label_caption(tr("No"), label_colour(NONE_OF_THESE))]
         if label != UNLABELLED:
-            return [label_caption(label_name(self._session, label), label_colour(label))]
+            said = [self._mistakes[row]] if self._mistakes.get(row, label) != label else []
+            captions = [prediction_caption(label_name(self._session, each), label_colour(each)) for each in said]
+            return [label_caption(label_name(self._session, label), label_colour(label)), *captions]
         if features is not None and row in features.broken:
             return [Cell(tr("⚠ unreadable"), features.broken[row], tone="warning")]
         if (predictions := self.predictions_for(row)) is None:
@@ -122,6 +143,7 @@ class PileGrid(SampleGrid):
 
     def _refresh(self) -> None:
         self._unchecked = set(self._pile.unchecked.tolist())
+        self._mistakes = {row: said for row, said in self._mistakes.items() if said < len(self._session.classes)}
         self.viewport().update()
         held, latest = self._held, self._pile.predictions
         if held is None or latest is None or held[1].answers[held[0]] == latest.answers[held[0]]:

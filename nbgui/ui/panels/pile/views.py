@@ -1,12 +1,11 @@
-"""The views of the Sort tab that list pictures: their base class, the suggestions, one class and the spot check."""
+"""The views of the Sort tab that list pictures: their base class, the suggestions and one class."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nbgui.core.base.language import tr, tr_count
+from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
-from nbgui.core.pile.spot_check import CHECK_SIZE, draw_check
 from nbgui.core.project.labels import NONE_OF_THESE, UNLABELLED
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour, label_name
 from nbgui.ui.session import Session
@@ -52,6 +51,10 @@ class PileView(QWidget):
 
     def handle_enter(self) -> bool:
         """Act on Enter if this view has a use of its own for it, and return whether it had."""
+        return False
+
+    def handle_letter(self, letter: str) -> bool:
+        """Act on a letter if this view has a use of its own for it, and return whether it had."""
         return False
 
 
@@ -149,63 +152,3 @@ class ByClassView(PileView):
     def _fill_if_empty(self) -> None:
         if self.active and not self._filled:
             self.enter()
-
-
-class CheckView(PileView):
-    """The view of the spot check: pictures drawn at random, to be labelled without seeing the predictions."""
-
-    def __init__(self, session: Session, grid: PileGrid) -> None:
-        super().__init__(session, grid)
-        self.draw_button = button("", self._draw, tr("Enter"))
-        self.advice = Label(wrap=True)
-        self.setLayout(column(row((self.hint, 1), self.draw_button), self.advice))
-        self.pile.labelled.connect(self._update_controls)
-        self.pile.results_changed.connect(self._update_controls)
-
-    def enter(self) -> None:
-        self.grid.show_rows_of_pile(self.pile.unchecked)
-        self._update_controls()
-
-    def advance(self, handled: list[int]) -> None:
-        ahead = worklist.still_to_label(self.pile.labels, self.grid.rows, handled[-1] + 1)
-        if len(ahead):
-            self.grid.go_to(int(ahead[0]))
-        else:
-            self.grid.clearSelection()
-        self._update_controls()
-
-    def handle_enter(self) -> bool:
-        if not self.grid.count:
-            self._draw()
-        return True
-
-    def _draw(self) -> None:
-        if len(rows := draw_check(self.pile.labels, self.pile.check_rows)):
-            self.session.teaching.draw_check(rows)
-            self.grid.show_rows_of_pile(rows)
-            self.grid.setFocus()
-            self._update_controls()
-
-    def _update_controls(self) -> None:
-        pile = self.pile
-        if not self.active:
-            return
-        ahead = worklist.still_to_label(pile.labels, self.grid.rows, self.grid.current or 0)
-        left = len(ahead) if self.grid.selectionModel().hasSelection() else 0
-        if left:
-            text = tr_count(
-                "{count:,} to go. Label every one, the hard ones too: each skip widens the interval.",
-                "{count:,} to go. Label every one, the hard ones too: each skip widens the interval.",
-                left,
-            )
-        else:
-            text = tr(
-                "Label pictures drawn at random, without seeing the guess, to learn how often the model is right."
-            )
-        self.hint.setText(text)
-        self.draw_button.setEnabled(not left)
-        self.draw_button.setText(tr_count("Check {count:,} picture", "Check {count:,} pictures", CHECK_SIZE))
-        # The advice comes and goes with each label, which would shift the tiles.
-        self.advice.set_text_or_hide(
-            "" if left or pile.results is None or not pile.results.estimate else "\n".join(pile.results.advice)
-        )
