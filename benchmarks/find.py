@@ -1,6 +1,6 @@
 """Finding a rare class, the bound on what is left, and the user's own slips.
 
-python -m benchmarks.find [finding] [bound] [doubts] [--pile NAME]
+python -m benchmarks.find [finding] [one_class] [bound] [doubts] [--pile NAME]
 """
 
 import argparse
@@ -47,6 +47,21 @@ def finding(pile: str) -> None:
         table.append(np.mean(figures, axis=0))
         print("| {} | {:.3f} | {:.3f} | {:.0f} | {:.0f} | {:.0f} |".format(label, *table[-1]), flush=True)
     print("| mean | {:.3f} | {:.3f} | {:.0f} | {:.0f} | {:.0f} |".format(*np.mean(table, axis=0)))
+
+
+def one_class(pile: str) -> None:
+    """Each class in turn is the only one, and the pile is sorted as that class or not."""
+    print("| after | of the class's other pictures, given it | of the pictures given it, right |")
+    counts: dict[str, list] = {"30 candidates": [], "30 suggestions": [], "90 suggestions": []}
+    for label in range(measured(pile)[1].max() + 1):
+        start = with_one_example(pile, [label], 0, None)
+        users = start.find(0).find(0).find(0), (some := start.follow_suggestions(30)), some.follow_suggestions(60)
+        for found, user in zip(counts.values(), users, strict=True):
+            given, wanted = (user.predictions.by_model & (each == 0) for each in (user.predictions.answers, user.truth))
+            found.append((np.sum(given & wanted), wanted.sum(), given.sum()))
+    for title, found in counts.items():
+        right, wanted, given = np.sum(found, axis=0)
+        print(f"| {title} | {right / wanted:.2f} | {right / given:.2f} |")
 
 
 def bound(pile: str) -> None:
@@ -107,7 +122,7 @@ def doubts(pile: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (finding, bound, doubts)}
+    parts = {part.__name__: part for part in (finding, one_class, bound, doubts)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--pile", choices=PILES, default="rubbish")

@@ -53,7 +53,9 @@ def test_the_saved_model_gives_the_predictions_and_its_evidence_adds_up(tmp_path
     predictions, pictures = label(index, truth, np.arange(80)), index.features.pictures
     save_model(pile_run(project_of(predictions, NAMES), predictions).model, tmp_path / "pile.nbmodel")
     model = load_model(tmp_path / "pile.nbmodel")
-    np.testing.assert_allclose(model.predict(pictures).probabilities, predictions.probabilities, atol=2e-3)
+    np.testing.assert_allclose(
+        model.predict(pictures).probabilities[80:], predictions.probabilities[80:, :-1], atol=2e-3
+    )
     if likelihood == "gaussian":
         evidence = examine(model, Question(pictures, 200)).evidence
         assert evidence.baseline + evidence.evidence.sum() == pytest.approx(evidence.log_odds)
@@ -66,12 +68,20 @@ def test_a_class_met_late_is_learnt_from_one_label():
     assert label(index, truth, [85], early).answers.tolist() == truth.tolist()
 
 
-def test_with_one_class_the_prediction_is_modest_and_there_is_no_model():
-    index, truth = colour_pile(10, 10)
+@pytest.mark.parametrize("counts", [(10, 10), (8, 60, 60)])
+def test_one_class_is_told_from_the_rest_with_modest_confidence(counts):
+    index, truth = colour_pile(*counts)
     predictions = label(index, truth, [0, 1])
-    assert (predictions.answers == 0).all() and predictions.confidence[predictions.by_model].tolist() == [0.75] * 18
-    with pytest.raises(NbguiError, match="two classes"):
-        pile_run(project_of(predictions, NAMES[:2]), predictions)
+    assert predictions.answers.tolist() == np.where(truth == 0, 0, NONE_OF_THESE).tolist()
+    assert predictions.confidence[predictions.by_model].max() <= 0.75
+    assert pile_run(project_of(predictions, ("red",)), predictions).model.classes == ("red", "not red")
+
+
+def test_there_is_no_model_where_every_picture_has_the_one_class():
+    index, truth = colour_pile(5)
+    predictions = label(index, truth, range(5))
+    with pytest.raises(NbguiError, match="others that are not"):
+        pile_run(project_of(predictions, NAMES[:1]), predictions)
 
 
 @pytest.mark.parametrize("count", [1, 3, 50])

@@ -99,15 +99,13 @@ def test_removing_a_class_of_a_pile_returns_its_pictures_to_the_pile(pile):
     assert project.labels[:4].tolist() == [UNLABELLED, 0, NONE_OF_THESE, UNLABELLED]
 
 
-def test_the_spot_check_is_kept_until_more_pictures_come(pile):
+def test_each_draw_of_the_spot_check_keeps_its_pool_when_pictures_come_and_move(pile):
     project = with_classes(open_project(pile), "a", "b").labelled([0], 0).with_check([5, 2]).labelled([5, 1], 0)
-    project.with_check([7]).labelled([3], 1).labelled([5], 1).save()
-    project = open_project(pile)
-    assert project.check_rows.tolist() == [5, 2, 7]
-    assert project.samples.drawn_before.tolist() == [0, 2, 0, 3, 0, 2, 0, 0]
+    project.with_check([7]).labelled([3], 1).save()
     write_picture(pile / "more.png", "green")
-    project = open_project(pile)
-    assert not len(project.check_rows) and not project.samples.drawn_before.any() and len(labels(project)) == 4
+    (pile / "p4.png").rename(pile / "renamed.png")
+    draws = [(each.rows.tolist(), np.flatnonzero(each.pool).tolist()) for each in open_project(pile).samples.draws]
+    assert draws == [([5, 2], [1, 2, 3, 4, 5, 6, 7]), ([7], [2, 3, 4, 6, 7])]
 
 
 def test_a_pile_is_the_same_however_it_is_opened_and_whatever_is_sorted_inside_it(pile):

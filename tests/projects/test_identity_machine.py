@@ -23,7 +23,7 @@ from PIL import Image
 from nbgui.core import NbguiError, export_pack, load_project, new_project
 from nbgui.core.base.locations import cache_folder
 from nbgui.core.project import catalogue
-from nbgui.core.project.label_files import with_labels
+from nbgui.core.project.label_files import Judgements, with_labels
 from nbgui.core.project.opening import open_project
 from nbgui.core.project.saving import refreshed, save_as
 
@@ -100,7 +100,7 @@ class Collection(RuleBasedStateMachine):
         project = refreshed(project)[0]
         labels = {project.originals.key_of(row % len(seen)): seen[row % len(seen)] for row in which if seen}
         try:
-            project = project.edited(with_labels(project, labels)).save()
+            project = project.edited(with_labels(project, Judgements(labels))).save()
         except NbguiError as error:
             assert "changed" in str(error)
             del self.windows[window]

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from nbgui.core import NbguiError, Settings, train
 from nbgui.core.project.api import export_pack, label_pictures, load_project, new_project
 from nbgui.core.project.edits_file import edits_path
-from nbgui.core.project.label_files import with_labels
+from nbgui.core.project.label_files import Judgements, with_labels
 from nbgui.core.project.opening import TAUGHT, open_project
 from nbgui.core.project.record import Changes, Record
 from nbgui.core.project.runs import RUN_BLOB, Trained, load_run, save_run, with_run
@@ -241,7 +241,7 @@ def test_saving_needs_no_serialize(pile, monkeypatch):
 
 def test_unsaved_labels_stay_on_their_content_when_the_project_is_read_again(pile):
     first = open_project(pile)
-    first = first.edited(with_labels(first, {"p0.png": "cold", "p4.png": "warm"}))
+    first = first.edited(with_labels(first, Judgements({"p0.png": "cold", "p4.png": "warm"})))
     (pile / "p0.png").rename(pile / "moved.png")
     (pile / "p4.png").rename(pile / "p0.png")
     again = with_work_of(open_project(pile, unsaved=[first]), first)

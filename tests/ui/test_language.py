@@ -209,7 +209,7 @@ def test_nothing_translated_is_stored(start, home, tmp_path, monkeypatch, answer
     start(write_folders(tmp_path / "other", 2))
     with closing(sqlite3.connect(ProjectFile.automatic(sample).path)) as database:
         texts = [value for (value,) in database.execute("SELECT value FROM entries WHERE value IS NOT NULL")]
-        blobs = [content for (content,) in database.execute("SELECT content FROM blobs")]
+        blobs = [content for (content,) in database.execute("SELECT content FROM blobs WHERE name = 'run'")]
     for blob in blobs:
         with np.load(io.BytesIO(blob)) as run:
             texts.append(run["facts"].tobytes())

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
@@ -26,8 +25,8 @@ class LabelDoubt(NamedTuple):
     row: int
     suggestion: int
     """The class or `NONE_OF_THESE` that may be right."""
-    support: float | None
-    """The out-of-fold soft label of the class given; None where the doubt comes from a late class."""
+    is_late: bool = False
+    """Whether it is doubted for resembling a late class, and not as a slip."""
 
 
 def doubtful_labels(project: Project, predictions: PilePredictions, progress: Progress = SILENT) -> list[LabelDoubt]:
@@ -38,33 +37,29 @@ def doubtful_labels(project: Project, predictions: PilePredictions, progress: Pr
     """
     support = predictions.support
     rows = np.argsort(support, kind="stable")[: np.count_nonzero(~np.isnan(support))].tolist()
-    slips = [LabelDoubt(row, int(predictions.runner_up[row]), float(support[row])) for row in rows]
+    slips = [LabelDoubt(row, int(predictions.runner_up[row])) for row in rows]
     kept = set(project.originals.located(project.edits.kept.items())[0].tolist())
     lists = (
         [each for each in _resembling_late_classes(project, predictions, progress) if each.row not in kept],
         [each for each in slips if each.row not in kept],
     )
-    merged: dict[int, LabelDoubt] = {}
-    for doubt in filter(None, chain.from_iterable(zip_longest(*lists))):
-        merged.setdefault(doubt.row, doubt)
-    return list(merged.values())
+    merged = {each.row: each for each in filter(None, chain.from_iterable(zip_longest(*lists)))}
+    return list((merged | {each.row: each for each in lists[0]}).values())
 
 
 def doubts_checklist(project: Project, predictions: PilePredictions, progress: Progress = SILENT) -> Checklist:
     """Return the labels that the model disagrees with, or that may belong to a late class, for the user to review."""
-    edited, entries = project.samples.edited, []
-    for row, suggestion, support in doubtful_labels(project, predictions, progress):
-        if support is None or (support < 0.5 and predictions.out_of_fold[row] != project.labels[row]):
-            key, label = project.originals.key_of(row), str(edited.place_of(project.labels[row]))
-            remark = (
-                tr("newer class") if support is None else tr("{share} doubt", share=wording.probability(1 - support))
-            )
-            entries.append(Entry(row, key, label, key in project.edits.placed, remark, "", edited.place_of(suggestion)))
-    summary = tr(
-        "Most doubtful first: each picture was judged by your other labels. Those marked “newer class” look like a "
-        "class that did not exist when you labelled them."
-    )
-    return Checklist(project.pictures, tuple(entries[:_LISTED]), summary if entries else tr("No label is in doubt."))
+    edited, doubts = project.samples.edited, doubtful_labels(project, predictions, progress)
+    listed = [each for each in doubts if each.is_late or predictions.out_of_fold[each.row] != project.labels[each.row]]
+    entries = []
+    for rank, (row, suggestion, is_late) in enumerate(listed[:_LISTED], 1):
+        key, label = project.originals.key_of(row), str(edited.place_of(project.labels[row]))
+        remark = tr("newer class") if is_late else tr("doubt #{number}", number=rank)
+        entries.append(Entry(row, key, label, key in project.edits.placed, remark, "", edited.place_of(suggestion)))
+    summary = [tr("Most doubtful first: each picture was judged by your other labels. Many are hard, and not wrong.")]
+    if any(each.is_late for each in listed):
+        summary.append(tr("Those marked “newer class” look like a class that did not exist when you labelled them."))
+    return Checklist(project.pictures, tuple(entries), " ".join(summary) if entries else tr("No label is in doubt."))
 
 
 def late_classes(project: Project) -> dict[int, int]:
@@ -100,6 +95,6 @@ def _resembling_late_classes(project: Project, predictions: PilePredictions, pro
         if len(examples) and len(asked):
             whole = relevance(index, examples, positions(others & ~earlier), np.arange(len(index)), progress)
             scores = whole[asked]
-            alike = scores >= np.quantile(whole, 1 - 1 / max(len(project.classes), 5))
+            alike = scores > max(0, np.quantile(whole, 1 - 1 / max(len(project.classes), 5)))
             found += zip(scores[alike].tolist(), index.rows[asked[alike]].tolist(), [label] * alike.sum(), strict=True)
-    return [LabelDoubt(row, label, None) for _, row, label in sorted(found, reverse=True)]
+    return [LabelDoubt(row, label, True) for _, row, label in sorted(found, reverse=True)]

@@ -10,6 +10,7 @@ from nbgui.core.project.labels import NO_REJECTIONS
 _RIDGE_PENALTY = 0.3
 _INVERSE_TEMPERATURE = 7.0
 _ITERATIONS = 5
+_ANCHORING = 0.25
 
 
 def propagate(
@@ -35,7 +36,8 @@ def propagate(
     rejected : int array of shape (n_rejections, 2), optional
         Pairs of an unlabelled picture's position and a class that it is not.
     intercept : float array of shape (classes,), optional
-        The regression's value for a picture that is like no labelled one. By default it is 0 for every class.
+        The regression's value for a picture that is like no labelled one. By default it is 0 for every class. With
+        it, each round also returns part of the way to the regression, or a class with no label would be flooded.
 
     Returns
     -------
@@ -52,10 +54,12 @@ def propagate(
     scores = _INVERSE_TEMPERATURE * (index.embeddings @ weights + offset)
     scores[:, ~one_hot.any(axis=0) & (offset == 0)] = -np.inf
     soft_labels = np.exp(log_normalise(scores), dtype=np.float32)
-    rows, refused = rejected.T
+    anchor, (rows, refused) = None if intercept is None else soft_labels.copy(), rejected.T
     for _ in range(_ITERATIONS):
         soft_labels[positions] = one_hot
         soft_labels = index.graph @ soft_labels
+        if anchor is not None:
+            soft_labels += _ANCHORING * (anchor - soft_labels)
         soft_labels[rows, refused] = 0
         soft_labels[rows, -1] += ~soft_labels[rows].any(axis=1)
         soft_labels[rows] /= soft_labels[rows].sum(axis=1, keepdims=True)

@@ -29,7 +29,8 @@ def status_line(labels: Rows, classes: Sequence[str], assessment: Assessment) ->
     labelled, total = np.count_nonzero(is_labelled(labels)), np.count_nonzero(labels != REMOVED)
     done = tr("{labelled:,} of {total:,} labelled by you", labelled=labelled, total=total)
     if (estimate := assessment.estimate) is None:
-        return f"{done} · {tr('the spot check no longer applies')}" if assessment.withdrawn else done
+        withdrawn = tr("the spot check no longer applies")
+        return f"{done} · {withdrawn}" if assessment.withdrawn else done
     low, high = math.floor(100 * estimate.interval[0]), math.ceil(100 * estimate.interval[1])
     right = tr(
         "about {share:.0%} of the rest right ({low}–{high}%, from {checked:,} checked)",

@@ -80,8 +80,15 @@ class CheckView(PileView):
         # The results come and go with each label, which would shift the tiles.
         estimate = estimate if self._shows_mistakes else None
         withdrawn = results.assessment.withdrawn if results and not left else ""
-        self.hint.setText(self._instruction(left, estimate))
-        self.advice.set_text_or_hide("\n".join(results.advice) if results and estimate else withdrawn)
+        lost = (
+            results.assessment.withdrawn
+            if results and left and any(each.lost for each in project.samples.draws)
+            else ""
+        )
+        self.hint.setText(lost or self._instruction(left, estimate))
+        self.advice.set_text_or_hide(
+            "\n".join(f"• {each}" for each in results.advice) if results and estimate else withdrawn
+        )
         self.advice.set_tone("warning" if withdrawn else "ink")
         self._show_counts(estimate)
         self.draw_button.setEnabled(not left)
