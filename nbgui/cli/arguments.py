@@ -124,7 +124,8 @@ def _seed(text: str) -> int:
 def add_labelling(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("classes and columns").add_argument
     add("--labels-from", choices=get_args(LabelsFrom), help="where picture files get their classes")
-    add("--class-column", type=legible, metavar="NAME", help="a table's class column (the last)")
+    add("--class-column", type=legible, metavar="NAME", help="a table's class column (the last), or a keyword family")
+    add("--burst-gap", type=float, metavar="SECONDS", help="the longest pause within one event (5); 0 for no events")
     add("--column", dest="columns", type=_column, action="append", metavar="NAME=KIND", help="number, category or off")
     add("--label-var", metavar="NAME", help="the variable that holds the labels")
     add("--class-names", type=_names, metavar="A,B,...", help="rename the classes, in order")

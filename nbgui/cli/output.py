@@ -11,6 +11,7 @@ from nbgui.core.data.dataset import Skipped
 from nbgui.core.explain.explanation import Explanation
 from nbgui.core.export.answer_formats import Chunk
 from nbgui.core.export.answers import Answers
+from nbgui.core.io.companions import Video
 from nbgui.core.models import summaries
 from nbgui.core.models.cautions import cautions
 from nbgui.core.models.model import Run
@@ -27,7 +28,8 @@ def show_run(run: Run, as_json: bool) -> None:
     target = f", with the class in “{dataset.class_column}”" if dataset.class_column else ""
     print(f"{dataset.name}: {summaries.data_summary(dataset)}{target}")
     print(summaries.settings_summary(run.model.settings))
-    for line in (*dataset.notes, *run.notes, *(f"Skipped {each.input}: {each.reason}" for each in dataset.skipped)):
+    unreadable = (each for each in dataset.skipped if not isinstance(each, Video))
+    for line in (*dataset.notes, *run.notes, *(f"Skipped {each.input}: {each.reason}" for each in unreadable)):
         print(with_flags(line))
     print(f"\n{summaries.accuracy_summary(run)}")
     for line in cautions(run):

@@ -17,7 +17,7 @@ from nbgui.cli.arguments import (
     options_of,
     settings_of,
 )
-from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_table, progress_line, warn, with_flags
+from nbgui.cli.terminal import SOME_SKIPPED, print_json, print_table, progress_line, warn, warn_of_skipped, with_flags
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import legible
@@ -100,7 +100,7 @@ def _new(arguments: Namespace) -> int:
             options=options_of(arguments),
             progress=progress,
         )
-    warn(map(with_flags, project.originals.base.notes))
+    warn(map(with_flags, project.originals.base.notes + project.originals.file_notes))
     _show(project, arguments.json)
     return 0
 
@@ -159,7 +159,7 @@ def _show(project: Project, as_json: bool, unknown: Sequence[Skipped] = ()) -> N
             {"pictures": pictures, "labelled": labelled, "missing": missing, "classes": counts, "skipped": listed}
         )
         return
-    warn(f"skipped {legible(each.input)}: {each.reason}" for each in skipped)
+    warn_of_skipped(skipped)
     print(f"{project.name}: {labelled:,} of {pictures:,} labelled" + (f", {missing:,} missing" if missing else ""))
     if counts:
         print_table([[name, f"{count:,}"] for name, count in counts.items()])

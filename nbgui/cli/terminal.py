@@ -13,6 +13,9 @@ from unicodedata import combining, east_asian_width
 
 from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.progress import SILENT, Progress, Status
+from nbgui.core.base.wording import legible
+from nbgui.core.data.dataset import Skipped
+from nbgui.core.io.companions import Video
 
 SOME_SKIPPED = 1
 """The exit status of a command that did its work for all but some of its inputs."""
@@ -137,6 +140,11 @@ def _discard(stream: TextIO) -> None:
     """Point a failed stream at the null device, or Python's last flush would fail too and change the exit status."""
     with suppress(io.UnsupportedOperation), open(os.devnull, "wb") as null:  # noqa: PTH123
         os.dup2(null.fileno(), stream.fileno())
+
+
+def warn_of_skipped(skipped: Iterable[Skipped]) -> None:
+    """Name each file that could not be used. Videos can be thousands, and have one note among the data set's."""
+    warn(f"skipped {legible(each.input)}: {each.reason}" for each in skipped if not isinstance(each, Video))
 
 
 def with_flags(message: str | Exception) -> str:

@@ -9,6 +9,7 @@ from nbgui.core.export.classifying import classify
 from nbgui.core.export.finding import doubts, find
 from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.export.project_results import sort_pile
+from nbgui.core.export.sorting.running import undo_sort
 from nbgui.core.export.suggestions import suggest
 from nbgui.core.features import KINDS
 from nbgui.core.features.pooling import Layer, PooledFeatures
@@ -61,4 +62,5 @@ __all__ = [
     "sort_pile",
     "suggest",
     "train",
+    "undo_sort",
 ]

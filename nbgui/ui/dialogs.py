@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, Q
 
 from nbgui.core.base.language import tr, translatable
 from nbgui.core.io.formats import is_table
-from nbgui.core.io.images import PICTURE_SUFFIXES
 from nbgui.core.io.loading import DATA_SUFFIXES
 from nbgui.core.io.model_file import MODEL_SUFFIX
+from nbgui.core.io.picture_types import PICTURE_SUFFIXES
 from nbgui.core.project.store import PROJECT_SUFFIX
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import column, row

@@ -12,9 +12,10 @@ from nbgui.core.base.language import tr
 from nbgui.core.data.conventions import Conventions
 from nbgui.core.explain.explanation import Query
 from nbgui.core.io.file_pictures import FilePictures
-from nbgui.core.io.folders import contents, is_picture
+from nbgui.core.io.folders import contents
 from nbgui.core.io.loading import is_data_file
 from nbgui.core.io.model_file import MODEL_SUFFIX
+from nbgui.core.io.picture_types import is_picture
 from nbgui.core.project.opening import PILE, is_project
 from nbgui.ui import dialogs
 from nbgui.ui.drops import DraggedPictures, files_of

@@ -106,6 +106,10 @@ class Jobs(QObject):
         """Return whether the channel has a job that is waiting, or running and not cancelled."""
         return bool(self._live(channel))
 
+    def is_running(self, channel: str) -> bool:
+        """Return whether the channel has a job whose thread has not ended, even a cancelled one."""
+        return channel in self._running or bool(self._waiting[channel])
+
     @property
     def idle(self) -> bool:
         """Whether no thread is running, not even a cancelled one."""

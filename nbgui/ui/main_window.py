@@ -49,12 +49,15 @@ class MainWindow(QMainWindow):
         self._closing, self._resuming = Closing(session, self, self.project_actions), Resuming(session, self.tabs)
         self.menus = Menus(self, session, self.router, self.tabs, self.project_actions)
         self.trouble, self._trouble_text = Banner("projectLabel", tr("Project")), ""
+        self.arrivals = Banner("arrivalsLabel", tr("New pictures"))
         self.data, self.classes, self.settings = DataPanel(session), ClassesPanel(session), SettingsPanel(session)
         self.sample = SamplePanel(session, self.menus.choose_files_to_classify)
         self.message, self.advice, self.status = MessageBanner(session), AdviceBanner(session), StatusPanel(session)
         self._advice_place = boxed(column(self.advice))
         self._centre = boxed(
-            column((self.tabs.with_working, 1), self.trouble, self.message, self._advice_place, spacing=4)
+            column(
+                (self.tabs.with_working, 1), self.trouble, self.arrivals, self.message, self._advice_place, spacing=4
+            )
         )
         self._centre.setContentsMargins(0, 6, 0, 0)
         self._splitter = QSplitter(childrenCollapsible=False)
@@ -73,6 +76,7 @@ class MainWindow(QMainWindow):
         session.weights_needed.connect(lambda: prompts.ask_for_weights(session, self))
         session.crashed.connect(partial(prompts.show_crash, self))
         session.retitled.connect(self._show_title)
+        session.watcher.changed.connect(lambda: self.arrivals.show_notice(session.watcher.notice))
         session.saver.changed.connect(self._show_trouble)
         session.dataset_changed.connect(self._show_trouble)
         self.tabs.currentChanged.connect(self._fit_panels_to_tab)

@@ -19,6 +19,7 @@ from nbgui.ui.language import language_menu
 from nbgui.ui.manual import show_manual
 from nbgui.ui.project_actions import ProjectActions
 from nbgui.ui.session import Notice, Session
+from nbgui.ui.sort_dialog import undo_last_sort
 from nbgui.ui.tabs import Tabs
 from nbgui.ui.theme import Appearance, apply_theme
 from nbgui.ui.widgets.controls import action
@@ -43,6 +44,7 @@ class Menus:
         self._save_project = item(tr("Save &project as…"), project.save_as, "Ctrl+Shift+S")
         self._add_unlabelled = item(tr("&Add pictures to sort…"), self._choose_unlabelled)
         self._import = item(tr("&Import labels…"), project.import_labels)
+        self._undo_sort = item(tr("&Undo the last sort"), partial(undo_last_sort, session))
         self._missing = [
             item(tr("Find &the pictures…"), project.find_pictures),
             item(tr("Forget the missin&g pictures"), project.forget_missing),
@@ -104,7 +106,7 @@ class Menus:
         menu = QMenu(tr("&File"), self._window)
         menu.addActions(self.open.actions())
         menu.addSeparator()
-        menu.addActions([self._add_unlabelled, self._import, *self._missing])
+        menu.addActions([self._add_unlabelled, self._import, *self._missing, self._undo_sort])
         menu.addSeparator()
         menu.addAction(item(tr("&Classify pictures or rows…"), self.choose_files_to_classify, "Ctrl+I"))
         menu.addAction(item(tr("Classify a fo&lder…"), classify_folder, "Ctrl+Shift+I"))
@@ -182,7 +184,7 @@ class Menus:
             ([self._report], session.run is not None),
             ([self._answers], session.answering.answers is not None),
             ([self._save_project, self._pack], has_file),
-            ([self._add_unlabelled, self._import, self._labels], has_pictures),
+            ([self._add_unlabelled, self._import, self._labels, self._undo_sort], has_pictures),
             (self._missing, bool(project and (project.samples.absences.missing or project.samples.absences.withheld))),
             (self._plots, self._largest_plot() is not None),
         ):

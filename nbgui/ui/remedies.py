@@ -8,6 +8,7 @@ _PICTURES = translatable("“Pictures look wrong?” changes that.")
 _CONTROLS = {
     "columns": translatable("“Columns…” changes that."),
     "labels_from": translatable("If the folders are not classes, choose “Sort a folder of pictures…”."),
+    "keywords": translatable("“Labels…” changes that."),
     "levels": _PICTURES,
     "turn": _PICTURES,
     "class_names": translatable("Double-click a class to rename it."),
@@ -24,6 +25,7 @@ def with_remedies(message: str | Exception, in_sight: Collection[str] = ()) -> s
 
     Options in `in_sight` are left out, because their controls are already beside the message.
     """
-    options = (remedy.option for remedy in getattr(message, "remedies", ()))
+    remedies = getattr(message, "remedies", ())
+    options = ("keywords" if each.values == ("keywords",) else each.option for each in remedies)
     controls = (tr(_CONTROLS[option]) for option in options if option in _CONTROLS and option not in in_sight)
     return " ".join([str(message), *dict.fromkeys(controls)])

@@ -184,7 +184,7 @@ def test_the_saved_run_comes_back_until_the_samples_change(request, data):
     assert (
         load_run(project.edited(project.edits.merging(project.samples.edited.keys_of(2, project.edits), None))) is None
     )
-    project.file.write_blob(RUN_BLOB, project.file.read_blob(RUN_BLOB)[:-50])
+    project.file.write_blobs({RUN_BLOB: project.file.read_blob(RUN_BLOB)[:-50]})
     assert load_run(project) is None
 
 
@@ -223,7 +223,7 @@ def test_a_project_that_was_saved_over_takes_no_labels_meant_for_the_old_one(pil
     other = write_picture(tmp_path / "other" / "p0.png", "green").parent
     old = label_pictures(new_project("p.nbproject", pile), {"p1.png": "cold"})[0]
     save_as(open_project(other), old.path)
-    for use in (old.labelled([0], 0).save, lambda: load_project(old), lambda: old.file.write_blob(RUN_BLOB, b"")):
+    for use in (old.labelled([0], 0).save, lambda: load_project(old), lambda: old.file.write_blobs({RUN_BLOB: b""})):
         with pytest.raises(NbguiError, match="Another project has been saved"):
             use()
     assert labels(load_project("p.nbproject")) == {}

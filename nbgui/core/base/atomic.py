@@ -5,6 +5,7 @@ is a hidden file with a lock file beside it. The system releases the lock when t
 abandoned draft from one that is being written.
 """
 
+import errno
 import os
 import sys
 import time
@@ -27,14 +28,18 @@ _TRIES = 6
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """Yield a file to write, which atomically replaces `path`, or its link's target, once complete and on the disk."""
+def atomic_write(path: Path, *, tidy: bool = True) -> Iterator[BinaryIO]:
+    """Yield a file to write, which atomically replaces `path`, or its link's target, once complete and on the disk.
+
+    Without `tidy`, `remove_abandoned_drafts` is left to the caller.
+    """
     target = Path(os.path.realpath(path))
     try:
         if path.exists() and not path.is_file():
             raise NbguiError(tr("Could not save {path}: it is a folder or a device, and not a file.", path=path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        remove_abandoned_drafts(target.parent)
+        if tidy:
+            remove_abandoned_drafts(target.parent)
         if unnamed := _open_unnamed(target.parent):
             with unnamed:
                 yield unnamed
@@ -55,25 +60,34 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         raise NbguiError(tr("Could not save {path}: {reason}.", path=path, reason=error.strerror or error)) from error
 
 
-def write_new(path: Path, content: bytes) -> None:
-    """Create a file that has its whole content or none. Raises `FileExistsError` where the name is taken.
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file to write, which gets its name once it is complete. Raises `FileExistsError` if that is taken.
 
     This is for many files in a row: it does not wait for the disk, and leaves `remove_abandoned_drafts` to the caller.
     """
     if unnamed := _open_unnamed(path.parent):
         with unnamed:
-            unnamed.write(content)
+            yield unnamed
             unnamed.flush()
             _link(unnamed, path)
         return
     with _draft_path(path.parent) as draft:
-        draft.write_bytes(content)
-        path.touch(exist_ok=False)  # Renaming alone would replace a file that has appeared meanwhile.
-        try:
-            _move(draft, path)
-        except (OSError, NbguiError):
-            path.unlink()
-            raise
+        with draft.open("xb") as file:
+            yield file
+        rename_new(draft, path)
+
+
+def rename_new(source: Path, target: Path) -> None:
+    """Rename a file within one drive. Raises `FileExistsError` where a plain rename would replace another file."""
+    try:
+        os.link(source, target)
+    except OSError as error:  # Memory cards have no hard links.
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target)) from error
+        source.rename(target)
+    else:
+        source.unlink()
 
 
 def remove_abandoned_drafts(folder: Path) -> None:

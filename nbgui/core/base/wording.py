@@ -1,6 +1,7 @@
 """Formatting numbers, names and lists, alike in the window, on the command line and in reports."""
 
 import math
+import os
 from collections.abc import Iterable, Sequence
 
 from nbgui.core.base.language import tr, tr_list, translatable
@@ -45,6 +46,11 @@ def listed(texts: Sequence[str], most: int = 8) -> str:
 def legible(name: str) -> str:
     """Return a file name or an argument as valid text. In an ASCII locale, Python leaves other letters undecoded."""
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def nearby(path: str) -> str:
+    """Return a path from the working folder if it lies under that, and else as it is."""
+    return path.removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118  # Much faster than Path.
 
 
 def joined(items: Iterable[str]) -> str:

@@ -2,9 +2,9 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import repeat, takewhile
+from itertools import islice, repeat, takewhile
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbgui.core.base.types import Floats, Rows
-from nbgui.core.base.wording import legible
+from nbgui.core.base.wording import legible, nearby
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io.spreadsheet import csv_file, escape_formula
 from nbgui.core.models.final_labels import FinalLabels
@@ -48,11 +48,22 @@ class Chunk:
     probabilities: Floats | None
     """The model's probabilities, of shape (n_samples, n_classes); None in a project's results."""
     final: FinalLabels
+    places: Sequence[str] = ()
+    """Empty, or where each picture was sorted to."""
 
     def fields(self) -> Iterator[dict[str, Any]]:
         """Yield every field of each answer, apart from its probabilities."""
         for index, answer in enumerate(self.final.records(self.inputs)):
+            if self.places:
+                answer["sorted_to"] = escape_formula(legible(nearby(self.places[index])))
             yield answer if self.rows is None else answer | {"row": int(self.rows[index])}
+
+
+def with_places(chunks: Iterable[Chunk | Skipped], places: Iterable[str]) -> Iterator[Chunk | Skipped]:
+    """Yield the chunks, with the places dealt out to their pictures in order."""
+    waiting = iter(places)
+    for chunk in chunks:
+        yield chunk if isinstance(chunk, Skipped) else replace(chunk, places=[*islice(waiting, len(chunk.inputs))])
 
 
 def records(chunks: Iterable[Chunk | Skipped], classes: Sequence[str], keys: Sequence[str]) -> Iterator[dict[str, Any]]:

@@ -18,7 +18,8 @@ from nbgui.core.data.dataset import Skipped, Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.export import answer_formats
 from nbgui.core.export.answer_formats import PREDICT, Chunk, Layout
-from nbgui.core.export.sorted_folders import refuse_own_folder, sort_into_folders
+from nbgui.core.export.sorting.destination import How
+from nbgui.core.export.sorting.plan import SortOptions, SortPlan, check_folder, make_plan
 from nbgui.core.export.user_labels import user_labels
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.model import Model
@@ -114,7 +115,9 @@ class Answers:
         """
         return answer_formats.records(self.chunks(), self.classes, self.layout.keys)
 
-    def write_csv(self, path: str | PathLike[str], progress: Progress = SILENT) -> None:
+    def write_csv(
+        self, path: str | PathLike[str], progress: Progress = SILENT, *, plan: SortPlan | None = None
+    ) -> None:
         """Write the answers for a spreadsheet.
 
         Parameters
@@ -123,17 +126,68 @@ class Answers:
             The CSV file. It may not be one that the answers were made from.
         progress : Progress, optional
             Receives reports, and can cancel.
+        plan : SortPlan, optional
+            A plan for a project's results. If it has a folder, a last column, `sorted_to`, gives each picture's place.
         """
         classified = () if self.outcome else self.inputs
         guard_export(path, project=self.project, inputs=[self.model.file if self.model else None, *classified])
         self._check_files(progress)
         columns = dict.fromkeys([*self.layout.columns, *["source"] * self.names_sources])
-        answer_formats.write_csv(self.chunks(progress), self.classes, list(columns), Path(path))
+        chunks = self.chunks(progress)
+        if plan and plan.sorted_to and self.outcome:
+            chunks, columns["sorted_to"] = answer_formats.with_places(chunks, plan.sorted_to), None
+        answer_formats.write_csv(chunks, self.classes, list(columns), Path(path))
+
+    def plan(
+        self,
+        folder: str | PathLike[str] | None = None,
+        *,
+        how: How = "copy",
+        keep_folders: bool = False,
+        unsure: float = 0.0,
+        xmp: bool = False,
+        file: str | None = None,
+        progress: Progress = SILENT,
+    ) -> SortPlan:
+        """Plan to sort the pictures into a folder for each class, to write their classes as keywords, or both.
+
+        For a project's results, the plan brings an earlier sort up to date. Other answers only add files.
+
+        Parameters
+        ----------
+        folder : path, optional
+            Where the classes' folders are.
+        how : {"copy", "link", "move"}, default "copy"
+            How each photo's files get there. A link is a hard link.
+        keep_folders : bool, default False
+            Whether a picture keeps its path within its source, below its class's folder.
+        unsure : float, default 0
+            The model's answers below this confidence go into the folder `Unsure`, and get no keyword.
+        xmp : bool, default False
+            Whether to write each class as a keyword in the picture's sidecar.
+        file : str, optional
+            A data file among the inputs, to sort its pictures in place of the picture files.
+        progress : Progress, optional
+            Receives reports, and can cancel.
+
+        Returns
+        -------
+        SortPlan
+            It has `records()`, `counts`, `left` and `notes`, and changes nothing until its `carry_out()`.
+        """
+        options = SortOptions(None if folder is None else Path(folder), how, keep_folders, unsure, xmp)
+        if options.folder:
+            check_folder(options.folder, self.project)
+        self._check_files(progress)
+        pictures, batch = self._pictures(file)
+        names = batch.inputs or [pictures.name(row) for row in range(len(pictures))]
+        project = self.project if self.outcome else None
+        return make_plan(pictures, self.final_labels(batch), names, options, project, progress)
 
     def copy_to(
         self, folder: str | PathLike[str], unsure: float = 0.0, progress: Progress = SILENT, file: str | None = None
     ) -> Counter[str]:
-        """Copy the pictures into a folder for each class. Nothing is moved or overwritten.
+        """Copy the pictures into a folder for each class, by making a `plan` and carrying it out.
 
         Parameters
         ----------
@@ -151,10 +205,7 @@ class Answers:
         Counter of str
             The number of pictures in each folder.
         """
-        refuse_own_folder(self.project, Path(folder))
-        self._check_files(progress)
-        pictures, batch = self._pictures(file)
-        return sort_into_folders(pictures, self.final_labels(batch), Path(folder), unsure, progress)
+        return self.plan(folder, unsure=unsure, file=file, progress=progress).carry_out(progress).counts
 
     def chunks(self, progress: Progress = SILENT) -> Iterator[Chunk | Skipped]:
         """Yield the answers in chunks, and each skipped input, in input order."""

@@ -67,8 +67,8 @@ def sort_pile(project: Project | Name, *, weights: str | None = None, progress: 
     Returns
     -------
     Answers
-        It has `records()`, `write_csv(path)`, `copy_to(folder, unsure=0)`, `skipped`, the `model`, and the spot check's
-        `estimate`. The last two may be None.
+        It has `records()`, `write_csv(path)`, `plan(folder)`, `copy_to(folder, unsure=0)`, `skipped`, the `model`, and
+        the spot check's `estimate`. The last two may be None.
     """
     project, settings = load_pile(project, weights, progress)
     if not np.any(project.labels >= 0):

@@ -89,5 +89,5 @@ def suggest(
         project = project.with_check(rows, pool).save()
     else:
         predictions = SemiSupervised().pile_predictions(project, settings, progress)
-        rows = suggest_rows(predictions, count, drawn, progress)
+        rows = suggest_rows(predictions, count, drawn, progress, project.originals.groups)
     return Suggestions(project, np.concatenate([rows, drawn[labels[drawn] == UNLABELLED]])[:count], predictions)

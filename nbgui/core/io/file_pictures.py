@@ -41,6 +41,8 @@ class Known:
     """A predicate that says whether the file at an absolute path may be assumed to decode."""
     conventions: Conventions | None = None
     """The conventions of a model, or of an earlier opening of the data set."""
+    has_metadata: bool = False
+    """Whether the caller keeps the files' metadata, and finds the events itself."""
 
 
 NOTHING_KNOWN = Known()

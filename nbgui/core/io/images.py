@@ -1,5 +1,6 @@
 """Decoding picture files to upright 8-bit pixels, and encoding PNG. Every picture file is decoded here."""
 
+import importlib
 import io
 import threading
 import warnings
@@ -7,6 +8,8 @@ from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
@@ -17,13 +20,15 @@ from nbgui.core.data.levels import Levels
 from nbgui.core.data.resizing import shrink_image, shrunk_size, to_image, to_pixels
 from nbgui.core.io import deep_pictures
 from nbgui.core.io.deep_pictures import ORIENTATION_TAG, DeepPicture, Span
-from nbgui.core.io.picture_types import PICTURE_FORMATS, PICTURE_SUFFIXES, START_BYTES, TIFF_STARTS, is_unsupported
+from nbgui.core.io.picture_types import PICTURE_FORMATS, RAW_SUFFIXES, START_BYTES, TIFF_STARTS, is_unsupported
+from nbgui.core.io.raw_files import read_raw
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-__all__ = ["PICTURE_SUFFIXES", "Decoded", "PictureError", "decode", "encode_png", "read_picture"]
-
+END_OF_JPEG = b"\xff\xd9"
+_MOST_MISSING = 0.1
+"""The share of a JPEG's pixels that may be lost with its last bytes."""
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif", b"ftypmsf")
 _METADATA_BYTES = 2**27
 _HUGE_PIXELS = 20_000_000
@@ -49,6 +54,7 @@ class Decoded(NamedTuple):
     pixels: Pixels
     span: Span | None = None
     levels: Levels | None = None
+    is_cut_short: bool = False
 
 
 def decode(path: Path, side: int, *, longer: bool = False, conventions: Conventions = Conventions()) -> Pixels:
@@ -60,13 +66,19 @@ def read_picture(path: Path, side: int, longer: bool, conventions: Conventions) 
     """Return the pixels that `decode` gives, together with how they were scaled."""
     from PIL import Image
 
-    _formats()
+    pillow_formats()
     try:
         with path.open("rb") as file:
             start = file.read(START_BYTES)
-            if is_unsupported(path) and start.startswith(TIFF_STARTS):  # Pillow would find only the camera's thumbnail.
+            if is_unsupported(path) and start.startswith(TIFF_STARTS):  # Pillow would find only a thumbnail.
                 raise Image.UnidentifiedImageError
             file.seek(0)
+            if start.startswith(b"\xff\xd8"):
+                return _read_jpeg(file, side, longer, conventions)
+            if path.suffix.lower() in RAW_SUFFIXES:
+                with _ONE_HUGE_AT_A_TIME:
+                    image, orientation = read_raw(file, side, longer)
+                return Decoded(to_pixels(_upright(shrink_image(image, side, longer), orientation)))
             deep = deep_pictures.read_tiff(file) if start.startswith(TIFF_STARTS) else None
             if deep is None:
                 return _read_with_pillow(file, side, longer, conventions)
@@ -84,10 +96,31 @@ def read_picture(path: Path, side: int, longer: bool, conventions: Conventions) 
         raise PictureError(path, tr("the picture is damaged or cut short")) from error
 
 
+def _read_jpeg(file: IO[bytes], side: int, longer: bool, conventions: Conventions) -> Decoded:
+    """Decode a JPEG, even if it lacks its last bytes. Given an end marker, the decoder leaves the lost blocks grey."""
+    from PIL import Image
+
+    try:
+        return _read_with_pillow(file, side, longer, conventions)
+    except OSError:
+        file.seek(0)
+        content = file.read() + END_OF_JPEG
+        with Image.open(io.BytesIO(content), formats=["JPEG"]) as image:
+            image.draft("L", (1, 1))
+            blocks = np.asarray(image.convert("L")).ravel()
+        missing = len(blocks) - 1 - np.flatnonzero(blocks != 128).max(initial=-1)
+        scan = content[content.rindex(b"\xff\xda") + 2 :]
+        last_coefficient, precision = scan[scan[1] - 2 : scan[1]]
+        is_last_scan = last_coefficient == 63 and not precision & 15  # A progressive JPEG has several.
+        if missing > _MOST_MISSING * len(blocks) or not is_last_scan:
+            raise
+    return _read_with_pillow(io.BytesIO(content), side, longer, conventions)._replace(is_cut_short=True)
+
+
 def _read_with_pillow(file: IO[bytes], side: int, longer: bool, conventions: Conventions) -> Decoded:
     from PIL import Image
 
-    with Image.open(file, formats=_formats()) as image:
+    with Image.open(file, formats=pillow_formats()) as image:
         if image.width * image.height > limits.PICTURE_PIXELS:
             raise Image.DecompressionBombError
         image.draft(None, shrunk_size(image.size, side, longer))
@@ -116,7 +149,7 @@ def encode_png(pixels: Pixels) -> bytes:
 
 
 @cache
-def _formats() -> tuple[str, ...]:
+def pillow_formats() -> tuple[str, ...]:
     """Set Pillow up, and return the formats that it may open. For others, such as EPS, it could run a program."""
     from PIL import Image, PngImagePlugin
 
@@ -124,12 +157,10 @@ def _formats() -> tuple[str, ...]:
     Image.MAX_IMAGE_PIXELS = limits.PICTURE_PIXELS
     warnings.filterwarnings("ignore", module=r"PIL\.")
     Image.init()
-    try:
-        import pillow_heif
-    except ImportError:
-        pass
-    else:
-        pillow_heif.register_heif_opener()
+    for name in ("pi_heif", "pillow_heif"):  # The first has no wheel for Windows on Arm. The extra brings the second.
+        with suppress(ImportError):
+            importlib.import_module(name).register_heif_opener()
+            break
     return tuple(name for name in PICTURE_FORMATS if name in Image.OPEN)
 
 
@@ -138,7 +169,9 @@ def _why_unknown(path: Path, start: bytes) -> str:
         return tr("the file is empty")
     if is_unsupported(path):
         return tr("{suffix} files cannot be read, so export it as JPEG, PNG or TIFF", suffix=path.suffix.lower())
-    if start[4:].startswith(_HEIC_BRANDS) and "HEIF" not in _formats():
+    if path.suffix.lower() in RAW_SUFFIXES:
+        return tr("it is damaged, or a kind of raw file that cannot be read")
+    if start[4:].startswith(_HEIC_BRANDS) and "HEIF" not in pillow_formats():
         return tr("HEIC pictures need the extra nbgui[heic]: pip install pillow-heif")
     return tr("the file is not a picture, or is damaged")
 

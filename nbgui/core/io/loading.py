@@ -22,6 +22,7 @@ from nbgui.core.io.file_pictures import NOTHING_KNOWN, Known
 from nbgui.core.io.formats import DATA_SUFFIXES, is_cifar_archive, is_data_file, is_zip, split_name
 from nbgui.core.io.join_splits import LoadedSplit, LoadedSplits, join
 from nbgui.core.io.locating import Location, locate, picture_root
+from nbgui.core.io.metadata import with_events
 from nbgui.core.io.naming import title
 from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.io.tables import datasets as tables
@@ -103,6 +104,8 @@ def read_dataset(
     dataset = join(train, test) if test else train.dataset
     label_tables = (table for part in (train, test) if part for table in part.dataset.inputs)
     dataset = replace(dataset, inputs=(*(file for each in locations for file in _inputs(each)), *label_tables))
+    if location.kind == "pictures" and not known.has_metadata:
+        dataset = with_events(dataset, options, progress)
     return _renamed(dataset, options.class_names, len(train.dataset.classes))
 
 

@@ -13,7 +13,8 @@ from nbgui.core.data.levels import Levels, checked_levels
 from nbgui.core.data.table import ColumnKind
 
 ReadAs = Literal["pictures", "table"]
-LabelsFrom = Literal["folders", "table", "names", "none"]
+LabelsFrom = Literal["folders", "table", "names", "keywords", "none"]
+LONGEST_GAP = 3600
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ class ReadOptions:
     encoding : str, optional
         The encoding of a text file, such as "cp1252".
     class_column : str, optional
-        The name of the column that holds the class.
+        The name of the column, or of the family of keywords, that holds the class.
     columns : tuple of (str, str), default ()
         Pairs of a column's name and its kind: "number", "category" or "off".
     class_names : tuple of str, optional
         New names for the classes, in order.
     seed : int, default 0
         The seed of the hold-out split.
-    labels_from : {"folders", "table", "names", "none"}, optional
+    labels_from : {"folders", "table", "names", "keywords", "none"}, optional
         Where picture files get their classes.
     turn : {0, 90, 180, 270}, optional
         Degrees clockwise by which an array's pictures are turned, after any mirroring.
@@ -52,6 +53,8 @@ class ReadOptions:
         Whether an array's pictures are mirrored left to right.
     levels : str, optional
         The values that stand for black and white, such as "0:4095", in arrays and in files of more than 8 bits.
+    burst_gap : float, optional
+        The longest pause, in seconds, between the frames of one event: 5 unless given. With 0 there are no events.
     """
 
     test: str | None = None
@@ -69,6 +72,7 @@ class ReadOptions:
     turn: int | None = None
     mirror: bool | None = None
     levels: str | None = None
+    burst_gap: float | None = None
 
     def __post_init__(self) -> None:
         _check_word("read_as", self.read_as, get_args(ReadAs))
@@ -78,6 +82,13 @@ class ReadOptions:
         for kind in dict(self.columns).values():
             _check_word("columns", kind, get_args(ColumnKind))
         _check_encoding(self.encoding)
+        if self.burst_gap is not None and not 0 <= self.burst_gap <= LONGEST_GAP:
+            text = tr(
+                "The gap within a burst is from 0 to {most} seconds, not {value}.",
+                most=LONGEST_GAP,
+                value=self.burst_gap,
+            )
+            raise NbguiError(text, Remedy("burst_gap"))
         _ = self.picture_shape, self.axes, self.black_and_white
 
     @property

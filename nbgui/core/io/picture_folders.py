@@ -6,31 +6,34 @@ from pathlib import Path
 
 import numpy as np
 
-from nbgui.core.base.errors import NbguiError, Remedy
+from nbgui.core.base.errors import NbguiError, Note, Remedy
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.wording import joined
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
+from nbgui.core.io.companions import Photos, video_notes
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures, open_with_shared_levels
-from nbgui.core.io.folders import walk_files, walk_pictures
+from nbgui.core.io.folders import walk_files
 from nbgui.core.io.join_splits import LoadedSplit, LoadedSplits, check_classes
 from nbgui.core.io.labelling.choosing import SourceLabels, infer_labels
+from nbgui.core.io.labelling.from_keywords import keyword_offer
 from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import natural_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
-from nbgui.core.io.picture_types import is_picture
 
 _Labels = dict[Path, str]
 
 
 def read_splits(root: Path, options: ReadOptions, progress: Progress, known: Known) -> LoadedSplits:
     """Return the training set, with any unlabelled pictures, and its test set unless `options.test` is given."""
-    paths, labelling, splits = _survey(root, options, progress)
+    photos, labelling, splits = _survey(root, options, progress)
     training = splits.pop(next(iter(splits)))
     testing = splits.pop("test", None) or splits.pop("val", None)
-    loose = [path for path, assignment in zip(paths, labelling.assignments, strict=True) if not assignment.label]
+    loose = [
+        path for path, assignment in zip(photos.pictures, labelling.assignments, strict=True) if not assignment.label
+    ]
     pictures, skipped = open_with_shared_levels([*training, *loose], options, progress, root, known)
-    dataset, notes = _labelled(pictures, training, root, skipped), labelling.notes
+    dataset, notes = _labelled(pictures, training, root, skipped + photos.videos), labelling.notes
     unlabelled = pictures.only(lambda path: path not in training)
     if len(unlabelled):
         notes += (
@@ -48,7 +51,7 @@ def read_splits(root: Path, options: ReadOptions, progress: Progress, known: Kno
         notes += (tr("Not used: {folders}.", folders=joined(names)),)
     dataset = replace(
         dataset,
-        notes=notes + _scale_notes(pictures, options),
+        notes=notes + _scale_notes(pictures, options) + video_notes(photos.videos),
         class_column=labelling.class_column,
         inputs=tuple(labelling.tables),
         unlabelled=unlabelled if len(unlabelled) else None,
@@ -72,9 +75,10 @@ def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known
 
 def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Dataset:
     """Return a data set with no classes, whose `unlabelled` holds every picture under the folder."""
-    pictures, skipped = open_with_shared_levels(list(walk_pictures(root, progress)), options, progress, root, known)
+    photos = Photos.among(list(walk_files(root, progress)))
+    pictures, skipped = open_with_shared_levels(photos.pictures, options, progress, root, known)
     if not len(pictures):
-        raise _unreadable(root, skipped)
+        raise _unreadable(root, skipped + photos.videos)
     nothing = Samples(pictures.only(lambda path: False), np.empty(0, np.intp))
     return Dataset(
         "",
@@ -82,8 +86,8 @@ def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known:
         nothing,
         None,
         "cross-validation",
-        notes=_scale_notes(pictures, options),
-        skipped=skipped,
+        notes=_scale_notes(pictures, options) + video_notes(photos.videos) + keyword_offer(photos, progress),
+        skipped=skipped + photos.videos,
         unlabelled=pictures,
         conventions=pictures.conventions,
     )
@@ -94,32 +98,31 @@ def takes_labels_from(root: Path, is_table: Callable[[Path], bool], options: Rea
     files = list(walk_files(root))
     if not any(map(is_table, possible_tables(files, root))):
         return False
-    return any(map(is_table, infer_labels(root, list(filter(is_picture, files)), files, options, SILENT).tables))
+    return any(map(is_table, infer_labels(root, Photos.among(files), files, options, SILENT).tables))
 
 
-def _survey(
-    root: Path, options: ReadOptions, progress: Progress
-) -> tuple[list[Path], SourceLabels, dict[str, _Labels]]:
-    """Return the picture files, their labels, and the labelled ones by split, with the split to train on first."""
+def _survey(root: Path, options: ReadOptions, progress: Progress) -> tuple[Photos, SourceLabels, dict[str, _Labels]]:
+    """Return the photos, their labels, and the labelled ones by split, with the split to train on first."""
     files = list(walk_files(root, progress))
-    paths = list(filter(is_picture, files))
+    photos = Photos.among(files)
     splits: dict[str, _Labels] = {"train": {}, "other": {}, "val": {}, "test": {}}
-    labelling = infer_labels(root, paths, files, options, progress)
-    for path, assignment in zip(paths, labelling.assignments, strict=True):
+    labelling = infer_labels(root, photos, files, options, progress)
+    for path, assignment in zip(photos.pictures, labelling.assignments, strict=True):
         if assignment.label:
             splits[assignment.split or "train"][path] = assignment.label
     if not any(splits.values()):
-        raise no_classes(root)
-    return paths, labelling, {split: labels for split, labels in splits.items() if labels}
+        raise no_classes(root, *keyword_offer(photos, progress))
+    return photos, labelling, {split: labels for split, labels in splits.items() if labels}
 
 
-def no_classes(root: Path) -> NoClassesError:
+def no_classes(root: Path, offer: Note | None = None) -> NoClassesError:
+    """Return the refusal of a folder without labels, with the offer of its keywords if it has any."""
     text = tr(
         "The pictures in {folder} have no labels, so there are no classes to learn: put each class's pictures in a "
         "subfolder, list their labels in a table beside them, or label them in a project.",
         folder=root.name,
     )
-    return NoClassesError(text)
+    return NoClassesError(f"{text} {offer}", *offer.remedies) if offer else NoClassesError(text)
 
 
 def _labelled(pictures: FilePictures, labels: _Labels, root: Path, skipped: tuple[Skipped, ...]) -> Dataset:

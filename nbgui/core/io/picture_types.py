@@ -16,18 +16,28 @@ PICTURE_FORMATS = {
     "HEIF": ".heic .heif .hif",
 }
 """Pillow's name for each format that is read, and its suffixes."""
-PICTURE_SUFFIXES = frozenset(" ".join(PICTURE_FORMATS.values()).split())
-_UNSUPPORTED = (
+_RAW = (
     ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 "
-    ".srf .srw .x3f .ai .eps .emf .wmf .svg .psd .psb .xcf .kra .jxl .jxr .exr .hdr .tga .ico .pcx .dds .qoi .ras "
-    ".sgi .dcm .dicom .nii .nrrd .mha .fits .fit .fts .czi .nd2 .lif .lsm .svs .ndpi .dm3 .dm4 .mrc"
+    ".srf .srw .x3f"
 )
+_VIDEOS = ".3gp .asf .avi .flv .m2ts .m4v .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .ogv .tlv .webm .wmv"
+_UNSUPPORTED = (
+    ".ai .eps .emf .wmf .svg .psd .psb .xcf .kra .jxl .jxr .exr .hdr .tga .ico .pcx .dds .qoi .ras .sgi .dcm .dicom "
+    ".nii .nrrd .mha .fits .fit .fts .czi .nd2 .lif .lsm .svs .ndpi .dm3 .dm4 .mrc"
+)
+RAW_SUFFIXES = frozenset(_RAW.split())
+CAMERA_SUFFIXES = frozenset(f"{PICTURE_FORMATS['JPEG']} {PICTURE_FORMATS['HEIF']}".split())
+"""Suffixes of the pictures that a camera writes beside a raw file or a film."""
+PICTURE_SUFFIXES = frozenset(" ".join(PICTURE_FORMATS.values()).split()) | RAW_SUFFIXES
+VIDEO_SUFFIXES = frozenset(_VIDEOS.split())
 UNSUPPORTED_SUFFIXES = frozenset(_UNSUPPORTED.split())
-"""Suffixes of pictures that are reported and not read: cameras' raw files, drawings, and instruments' formats."""
+"""Suffixes of pictures that are reported and not read: drawings, and instruments' formats."""
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 START_BYTES = 16
 
-_NO_PICTURES = re.compile(r"\.(txt|[ct]sv|jsonl?|xml|md|html|ya?ml|py|js|np[yz]|mat|db|ini|bak|tmp|part|ovr)")
+_NO_PICTURES = re.compile(
+    r"\.(txt|[ct]sv|jsonl?|xm[lp]|md|html|ya?ml|py|js|np[yz]|mat|db|ini|bak|tmp|part|ovr|thm|co[pt]|lrprev|aae|mov|mp4)"
+)
 """Suffixes whose content is not checked, because they mark no picture or only a spare copy of one."""
 _PICTURE_START = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|BM....\0\0\0\0|RIFF....WEBP|....ftyp(avif|hei[cx]|mif1)|\0\0\0\x0cjP  "

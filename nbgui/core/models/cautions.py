@@ -79,8 +79,8 @@ def _about_classes(run: Run) -> Iterator[str]:
     small = (counts < fewest) & (untested | (dataset.evaluation == "cross-validation"))
     if names := [dataset.classes[label] for label in np.flatnonzero(small)]:
         yield tr(
-            "Too small to test: {classes}. A class needs {fewest} examples, with copies and the frames of a recording "
-            "counted once.",
+            "Too small to test: {classes}. A class needs {fewest} examples, with copies and the frames of a burst or "
+            "a recording counted once.",
             classes=listed(names),
             fewest=fewest,
         )

@@ -6,6 +6,7 @@ import numpy as np
 
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Floats32, Rows
+from nbgui.core.data.groups import leaders
 from nbgui.core.pile.clustering import clusters, most_similar
 from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.project.labels import UNLABELLED
@@ -17,31 +18,52 @@ _MAX_CHOSEN = 200
 
 
 def suggest_rows(
-    predictions: PilePredictions, count: int = 10, leave_out: Rows | Sequence[int] = (), progress: Progress = SILENT
+    predictions: PilePredictions,
+    count: int = 10,
+    leave_out: Rows | Sequence[int] = (),
+    progress: Progress = SILENT,
+    events: Rows | None = None,
 ) -> Rows:
     """Return up to `count` unlabelled rows that the model would learn most from, best first, none in `leave_out`.
 
     First comes the most typical picture of each region that has no label, and then pictures with a small margin that
-    stand for many others. Duplicates come last.
+    stand for many others. Duplicates come last. So do the other frames of an event that has a label, is in
+    `leave_out` or is listed already; `events` gives each row's event, or −1.
     """
     index, random = predictions.index, np.random.default_rng(predictions.index.features.settings.seed)
     labelled = predictions.by_user[index.rows]
     eligible = (predictions.labels[index.rows] == UNLABELLED) & ~np.isin(index.rows, leave_out)
-    regions = index.regions
+    events = np.arange(len(predictions.labels)) if events is None else leaders(events)
+    asked = np.union1d(events[predictions.by_user], events[np.asarray(leave_out, np.intp)])
+    events = events[index.rows]
+    fresh, regions = eligible & ~np.isin(events, asked), index.regions
     if not labelled.any() and count > len(regions):
-        regions = clusters(index.embeddings, np.flatnonzero(eligible), min(count, _MAX_CHOSEN), random, progress)
-    typical = np.array([region[0] for region in regions if eligible[region[0]] and not labelled[region].any()], np.intp)
+        regions = clusters(
+            index.embeddings,
+            np.flatnonzero(fresh if fresh.any() else eligible),
+            min(count, _MAX_CHOSEN),
+            random,
+            progress,
+        )
+    typical = np.array([region[0] for region in regions if fresh[region[0]] and not labelled[region].any()], np.intp)
+    typical = _first_of_each(events, typical)
 
     uncertainty, ranked = _margin_uncertainty(predictions), random.permutation(np.flatnonzero(eligible))
     ranked = ranked[np.argsort(-uncertainty[ranked], kind="stable")]
     covered = np.concatenate([typical, random.permutation(np.flatnonzero(labelled))])
-    distinct = ranked[np.sort(np.unique(index.duplicate_of[ranked], return_index=True)[1])]
+    distinct = ranked[(fresh & ~np.isin(events, events[typical]))[ranked]]
+    distinct = _first_of_each(events, _first_of_each(index.duplicate_of, distinct))
     distinct = distinct[~np.isin(index.duplicate_of[distinct], index.duplicate_of[covered])]
     candidates, wanted = distinct[:_CANDIDATES], min(count, _MAX_CHOSEN) - len(typical)
     compared = index.embeddings[covered[:_MAX_COMPARED]]
     best = _facility_location(index.embeddings[candidates], uncertainty[candidates], compared, wanted)
     order = np.concatenate([typical, candidates[best], distinct[:count], ranked[:count]])
     return index.rows[list(dict.fromkeys(order.tolist()))[:count]]
+
+
+def _first_of_each(groups: Rows, positions: Rows) -> Rows:
+    """Return the positions in their order, with only the first of each group."""
+    return positions[np.sort(np.unique(groups[positions], return_index=True)[1])]
 
 
 def _margin_uncertainty(predictions: PilePredictions) -> Floats:

@@ -12,9 +12,9 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io import model_file
-from nbgui.core.io.folders import is_picture
 from nbgui.core.io.label_tables import LabelRow, read_label_table
 from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.picture_types import is_picture
 from nbgui.core.models.model import Model
 from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.export_guard import guard_export

@@ -42,6 +42,10 @@ class PictureSplit:
         if self._draws_split:
             rows, sides = originals.located(record.held_out.items())
             self._decided[rows], self.set_aside[rows] = True, sides
+            # An event that lies on both sides, as after the gap was widened, is given a side afresh.
+            held, trained = (originals.groups[rows[np.equal(sides, side)]] for side in (True, False))
+            parted = np.isin(originals.groups, np.intersect1d(held[held >= 0], trained))
+            self._decided[parted] = self.set_aside[parted] = False
         edits, labels = record.edits, edited.labels
         self._guessed = self._mask(edits.guessed)
         self._taken = self.set_aside & (self._guessed | ((edited.given >= 0) & (labels < 0)))
@@ -67,6 +71,7 @@ class PictureSplit:
         dataset = replace(
             originals.base,
             classes=self._edited.classes,
+            notes=originals.base.notes + originals.file_notes,
             train=self._samples(rows),
             test=test,
             evaluation=evaluation,

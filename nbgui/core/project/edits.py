@@ -67,7 +67,7 @@ class Edits:
     labelled_before: PersistentMap[int] = field(default_factory=PersistentMap)
     """Class key → how many entries `placed` had when the user added the class."""
     drawn_before: PersistentMap[int] = field(default_factory=PersistentMap)
-    """In a version 1 project, sample key → how many pictures had been drawn for the spot check when it got its label."""
+    """In version 1, sample key → how many pictures had been drawn for the spot check when it got its label."""
 
     @property
     def judged(self) -> dict[str, str | None]:

@@ -13,6 +13,7 @@ from nbgui.core.base.settings import Settings
 from nbgui.core.data.conventions import Conventions
 from nbgui.core.io.archives import member_path, readable_path
 from nbgui.core.io.loading import SAMPLES
+from nbgui.core.io.metadata import Metadata
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.project.record import FACTS, DataSource, Offer, PictureFile, RunSummary
 
@@ -73,6 +74,9 @@ class Encoding:
                 return decode_run(value)
             case "conventions":
                 return value and Conventions(**_tupled(value))
+            case "metadata":
+                camera, seconds, is_cut_short = value
+                return Metadata(_typed(camera, str), None if seconds is None else float(seconds), bool(is_cut_short))
             case "offers":
                 offer = Offer(*value)
                 if not isinstance(offer.class_key, str) or not all(

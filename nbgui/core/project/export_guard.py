@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
-from nbgui.core.io.folders import walk_pictures
+from nbgui.core.io.folders import library_of, walk_pictures
 from nbgui.core.io.loading import data_files
 from nbgui.core.io.locating import locate
 from nbgui.core.io.options import ReadOptions
@@ -38,6 +38,8 @@ def guard_export(target: _Name | None, *, project: Project | None = None, inputs
         Other files to protect, such as `Dataset.inputs`. A folder stands for its pictures and their table of labels.
         None is ignored.
     """
+    if target is not None and (library := library_of(Path(target))):
+        raise NbguiError(tr("Nothing may be written inside the library {name}: choose another folder.", name=library))
     if target is None or not os.path.isfile(real := Path(os.path.realpath(target))):  # noqa: PTH113  # Path's may raise.
         return
     is_target = partial(_has_status, real.stat())

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.project.catalogue import digest_of, stamp_of
+from nbgui.core.project.journal import Journal
 from nbgui.core.project.record import Changes, DataSource, PictureFile, Record
 from nbgui.core.project.runs import RUN_BLOB
 from nbgui.core.project.sources import identified
@@ -50,6 +51,7 @@ def transfer_project(file: ProjectFile, before: Record, after: Record, origin: s
         return False
     moves = _has_left(old, after.sources[0].path) and _same_files(before, after)
     blobs = {
+        **(Journal.read(file).blobs(target) if moves else {}),
         RUN_BLOB: file.read_blob(RUN_BLOB),
         _FORMER_PLACES: moves and json.dumps([*_former_places(file), old]).encode(),
     }

@@ -16,6 +16,7 @@ from nbgui.core.io.options import NoClassesError, ReadOptions
 from nbgui.core.project import edits_file
 from nbgui.core.project.catalogue import file_names
 from nbgui.core.project.edits import EditChanges, Edits
+from nbgui.core.project.journal import following, read_pending
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.moved_folders import adopt_moved_project
 from nbgui.core.project.originals import Originals
@@ -53,6 +54,8 @@ def open_project(
     saved = record = Record().changed(changes)
     for each in unsaved:
         record = record.changed(Changes(files=each.unsaved.files)) if each.file == file else record
+    with suppress(NbguiError):  # A damaged journal is reported when it is needed for a sort.
+        record = record.changed(following(record, read_pending(file)))
     earlier = _read_edits_file(origin, warnings) if file.is_automatic and not revision else Changes()
     if file.is_automatic and not origin.endswith(PROJECT_SUFFIX):
         record = _automatic_record(origin, record.changed(earlier))
@@ -146,6 +149,8 @@ def read_project(
             warnings.append(text)
     given = originals.given[~originals.added | (originals.given == UNLABELLED)]
     is_pile = bool((given == UNLABELLED).all()) if len(given) and record.sources else record.is_pile
+    if record.options.labels_from == "keywords" and column:  # Keywords that are written later may add a family.
+        record = replace(record, options=replace(record.options, class_column=column))
     record = replace(record, class_column=column, is_pile=is_pile and not record.classes)
     if options is None and _is_labelled_by_table(originals) and (kept := _renamed_against_table(before, record)):
         record = record.changed(Changes(edits=EditChanges(placed=kept)))
@@ -153,7 +158,10 @@ def read_project(
     project = Project("", record, ProjectSamples.of(originals, record))
     if len(record.check) and not len(record.pools):
         project = project.changed(inferring_pools(originals, before, project.labels))
-    project = replace(project, opening_warnings=tuple(warnings))
+    new = (key for key in originals.entries(record) if key not in before.files)
+    replacing = {file.successor for _, file in record.files.items()}
+    arrived = tuple(key for key in new if key not in replacing) if len(before.files) and not options else ()
+    project = replace(project, opening_warnings=tuple(warnings), arrived=arrived)
     notes = (*project.warnings, *([missing_warning(project)] if project.missing else []), *originals.base.notes)
     originals = replace(originals, base=replace(originals.base, name=project.name, notes=notes))
     return replace(project, samples=replace(project.samples, originals=originals))

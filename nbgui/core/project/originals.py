@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.pictures import Pictures, PictureSubset
 from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.io.metadata import events_of, may_have_metadata, metadata_notes
 from nbgui.core.project.catalogue import stamp_of
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.record import ADDED, PictureFile, Record
@@ -70,9 +71,11 @@ class Originals:
     tested: NDArray[np.bool_]
     """A mask of the test set that came with the data, or that was drawn from an array."""
     groups: Rows
-    """Each picture's group, as in `Samples.groups`; −1 for none."""
+    """Each picture's group, as in `Samples.groups`; −1 for none. The groups of picture files are their events."""
     absent: tuple[str, ...] = ()
     """The keys of the catalogue's entries whose content was not found, or could not be read."""
+    file_notes: tuple[str, ...] = ()
+    """Sentences on the bursts, and on the files that are cut short."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Originals":
@@ -110,7 +113,23 @@ class Originals:
             np.append(self.tested, np.array([each.role == "test" for each in entries], bool)),
             np.pad(self.groups, (0, len(keys)), constant_values=-1),
             tuple(key for key in self.absent if key not in present),
+            self.file_notes,
         )
+
+    def with_events(self, record: Record) -> "Originals":
+        """Return these samples with the picture files grouped into events, and with the notes on their metadata."""
+        rows, metadata = self.located(record.metadata.items())
+        order = np.argsort(rows)
+        rows, metadata = rows[order], [metadata[place] for place in order]
+        paths = [record.files[self.pictures.ids[row]].path for row in rows.tolist()]
+        events, groups = events_of(paths, metadata, record.options), self.groups.copy()
+        groups[rows] = np.where(events < 0, -1, rows[events])
+        return replace(self, groups=groups, file_notes=metadata_notes(paths, metadata, events))
+
+    def lacking_metadata(self, record: Record) -> dict[str, str]:
+        """Return sample key → path for the picture files whose metadata has not been read yet."""
+        entries = self.entries(record).items()
+        return {key: file.path for key, file in entries if may_have_metadata(file.path) and key not in record.metadata}
 
     def entries(self, record: Record, keys: Iterable[str] | None = None) -> dict[str, PictureFile]:
         """Return the catalogue's entries for the picture files that are here, or for those of them among `keys`."""
@@ -133,6 +152,10 @@ class Originals:
         """Return the rows and the values of those (sample key, value) pairs whose pictures are here."""
         pairs = [(row, value) for key, value in entries if (row := self.row_of(key)) is not None]
         return np.array([row for row, _ in pairs], np.intp), [value for _, value in pairs]
+
+    @cached_property
+    def has_groups(self) -> bool:
+        return bool(np.any(self.groups >= 0))
 
     @cached_property
     def _verified(self) -> dict[str, int]:

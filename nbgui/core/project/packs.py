@@ -19,6 +19,7 @@ from nbgui.core.base.wording import legible
 from nbgui.core.io.archives import unpack
 from nbgui.core.io.loading import SAMPLES, data_files
 from nbgui.core.project.catalogue import stamp_of, with_digests
+from nbgui.core.project.journal import Journal
 from nbgui.core.project.labels import REMOVED
 from nbgui.core.project.persistent_map import PersistentMap
 from nbgui.core.project.picture_files import check_files
@@ -105,7 +106,9 @@ def _check_confined(pack: Path, folder: Path) -> None:
     """Refuse an unpacked pack that holds no project, or whose project refers to files outside its folder."""
     if not (projects := _project_in(folder)):
         raise NbguiError(tr("{name} is damaged, or is not an nbgui project.", name=pack.name))
-    record = Record().changed(ProjectFile(projects[0]).read()[0])
+    record = Record().changed((file := ProjectFile(projects[0])).read()[0])
+    if Journal.read(file) != Journal():  # A project that was zipped by hand has one, of files on another computer.
+        Journal().write(file)
     for path in record.paths():
         if path not in SAMPLES and (".." in Path(path).parts or not Path(path).is_relative_to(folder)):
             raise NbguiError(tr("{name} is refused, because it refers to files outside itself.", name=pack.name))
@@ -141,7 +144,12 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
     if len(data) < len(record.sources):
         sources.append(DataSource(str(root / _PICTURES), unlabelled=True, holds_files=True))
     return replace(
-        record, sources=tuple(sources), options=options, files=PersistentMap(files), view=PersistentMap()
+        record,
+        sources=tuple(sources),
+        options=options,
+        files=PersistentMap(files),
+        metadata=PersistentMap(),
+        view=PersistentMap(),
     ), members
 
 

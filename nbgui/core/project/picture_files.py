@@ -11,6 +11,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io import pasted
 from nbgui.core.io.archives import is_outdated, member_path
+from nbgui.core.io.companions import Photos
 from nbgui.core.io.file_pictures import Known, open_pictures
 from nbgui.core.io.folders import find_pictures
 from nbgui.core.project.catalogue import ChangedPictures, match, new_key, refuse_overwritten, stamp_of, with_digests
@@ -49,6 +50,8 @@ def prepare_addition(
     """Find, check and hash the pictures among those files and folders. Pasted ones are copied to `picture_folder`."""
     found = (pasted.keep(path, picture_folder(project)) for path in find_pictures(paths, progress))
     files = list(dict.fromkeys(path.parent.resolve() / path.name for path in found))
+    companions = {path for each in Photos.among(files).companions.values() for path in each}
+    files = [path for path in files if path not in companions]
     pictures, skipped = open_pictures(files, progress, known=Known(conventions=project.originals.base.conventions))
     role = "added unlabelled" if unlabelled else "added"
     readable = (str(pictures.path(row)) for row in range(len(pictures)))

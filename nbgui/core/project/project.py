@@ -1,6 +1,5 @@
 """`Project`: a data set with the user's edits. Every change gives a new one, and `save` stores what has changed."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Rows
+from nbgui.core.base.wording import nearby
 from nbgui.core.data.dataset import Dataset, Skipped
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.io.loading import SAMPLES
@@ -57,6 +57,8 @@ class Project:
     """The latest revision of the file that has been read."""
     opening_warnings: tuple[str, ...] = ()
     """The warnings that arose while it was opened. These are among the data set's notes too."""
+    arrived: tuple[str, ...] = ()
+    """The keys of the pictures that this opening found in its folders for the first time."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Project":
@@ -152,9 +154,7 @@ class Project:
     def input(self, row: int) -> str:
         """Return a path that opens the picture from the working folder; for an array's picture, its id."""
         path = self.pictures.path(row)
-        if path is None:
-            return self.pictures.id(row)
-        return str(path.relative_to(here) if path.is_relative_to(here := os.getcwd()) else path)  # noqa: PTH109
+        return self.pictures.id(row) if path is None else nearby(str(path))
 
     def counts(self) -> dict[str, int]:
         """Count the samples of each class.

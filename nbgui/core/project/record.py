@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypedDict, cast
 
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.conventions import Conventions
+from nbgui.core.io.metadata import Metadata
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Run
 from nbgui.core.project.edits import EditChanges, Edits
@@ -111,6 +112,7 @@ class Changes:
 
     facts: Facts = field(default_factory=Facts)
     files: Mapping[str, PictureFile] = field(default_factory=dict)
+    metadata: Mapping[str, Metadata] = field(default_factory=dict)
     held_out: Mapping[str, bool] = field(default_factory=dict)
     check: Mapping[str, int] = field(default_factory=dict)
     pools: Mapping[str, str] = field(default_factory=dict)
@@ -169,6 +171,8 @@ class Record:
     """How many pictures have ever been drawn for the spot check."""
     files: PersistentMap[PictureFile] = field(default_factory=PersistentMap)
     """The catalogue: sample key → its file. A key stays the same when its file is renamed or moved."""
+    metadata: PersistentMap[Metadata] = field(default_factory=PersistentMap)
+    """Sample key → what its file says of its camera and time, once that has been read."""
     held_out: PersistentMap[bool] = field(default_factory=PersistentMap)
     """Sample key → whether it is set aside for testing, once that has been decided."""
     check: PersistentMap[int] = field(default_factory=PersistentMap)

@@ -89,7 +89,7 @@ def save_run(trained: Trained) -> None:
     """Store the run as the project's saved model. One too large to keep is trained again when it is next needed."""
     if (file := trained.project.file) is not None:
         content = _serialise(trained)
-        file.write_blob(RUN_BLOB, content if len(content) <= _LARGEST_RUN else None)
+        file.write_blobs({RUN_BLOB: content if len(content) <= _LARGEST_RUN else None})
 
 
 def load_run(project: Project, weights: str | None = None) -> Trained | None:

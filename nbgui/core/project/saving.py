@@ -10,6 +10,7 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.locations import user_folder
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.project.catalogue import stamp_of
+from nbgui.core.project.journal import Journal
 from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.picture_files import picture_folder, with_files
 from nbgui.core.project.project import Project
@@ -50,7 +51,10 @@ def save_as(project: Project, path: Path, progress: Progress = SILENT) -> Projec
                 path=str(target), stamp=each.stamp[:1] if each.digest else stamp_of(str(target))
             )
     moved = moved.changed(Changes(files=copies, facts={"name": file.path.stem}))
-    return replace(moved, file=file.create(moved.record), saved=moved.record, revision=1)
+    journal = Journal()
+    with suppress(NbguiError):  # The old file may be lost, which is one reason to save elsewhere.
+        journal = Journal.read(project.file)
+    return replace(moved, file=file.create(moved.record, journal.blobs(file)), saved=moved.record, revision=1)
 
 
 def _holds(file: ProjectFile, project: Project) -> bool:

@@ -20,6 +20,7 @@ from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures
 from nbgui.core.io.folders import has_pictures
 from nbgui.core.io.join_splits import check_classes
 from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
+from nbgui.core.io.metadata import read_all_metadata
 from nbgui.core.io.options import NoClassesError
 from nbgui.core.project.catalogue import Matching, digest_of, match, new_key, stamp_of
 from nbgui.core.project.edits import UNLABELLED_PLACE, EditChanges
@@ -35,7 +36,7 @@ class MissingData(NbguiError):
 def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Originals, Record]:
     """Return the sources' samples, and the record updated with the files that have been added, moved or changed.
 
-    With `quick`, unlabelled files are not opened to see whether they are pictures.
+    With `quick`, unlabelled files are not opened to see whether they are pictures, nor a pile's for metadata.
     """
     by_path = {file.path: file for _, file in record.files.items() if not file.successor}
     trusts_loose = quick and bool(record.classes)
@@ -48,7 +49,7 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Origi
             and file.stamp == stamp_of(file.path)[: max(3, len(file.stamp))]
         )
 
-    known = Known(is_known, record.conventions)
+    known = Known(is_known, record.conventions, has_metadata=True)
     read = [_read(record, number, known, progress) for number in range(len(record.sources))]
     found = [each for each in read if each is not None]
     sources = tuple(_as_read(source, each) for source, each in zip(record.sources, read, strict=True))
@@ -63,7 +64,9 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Origi
     base = _base_dataset(record, found, skipped)
     originals = _join_arrays(base, arrays).with_files([key for key in record.files if key in present], record.files)
     originals = replace(originals, absent=tuple(key for key in record.files if key not in present))
-    return originals, replace(record, conventions=base.conventions if len(record.files) else None)
+    if record.classes or not quick:
+        record = record.changed(Changes(metadata=read_all_metadata(originals.lacking_metadata(record), progress)))
+    return originals.with_events(record), replace(record, conventions=base.conventions if len(record.files) else None)
 
 
 def _read(record: Record, number: int, known: Known, progress: Progress) -> Originals | None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -128,12 +128,13 @@ class ProjectFile:
             found = database.execute("SELECT CAST(content AS BLOB) FROM blobs WHERE name = ?", (name,)).fetchone()
         return found and found[0]
 
-    def write_blob(self, name: str, content: bytes | None) -> None:
-        """Store the bytes under that name; None removes the blob."""
+    def write_blobs(self, blobs: Mapping[str, bytes | None]) -> None:
+        """Store the bytes under their names, all or none. None removes a blob."""
         with self._transaction(BUSY_TIMEOUT, writing=True) as database:
-            database.execute("DELETE FROM blobs WHERE name = ?", (name,))
-            if content is not None:
-                database.execute("INSERT INTO blobs VALUES (?, ?)", (name, content))
+            for name, content in blobs.items():
+                database.execute("DELETE FROM blobs WHERE name = ?", (name,))
+                if content is not None:
+                    database.execute("INSERT INTO blobs VALUES (?, ?)", (name, content))
 
     def create(self, record: Record, blobs: dict[str, bytes] | None = None) -> "ProjectFile":
         """Write a whole new project, at revision 1, in place of any that is there; and return it with its identity."""

@@ -15,6 +15,7 @@ from nbgui.ui.browser.browser import Browser
 from nbgui.ui.browser.listing import Listing
 from nbgui.ui.browser.tiles import label_caption, prediction_caption
 from nbgui.ui.session import Session
+from nbgui.ui.sort_dialog import SortDialog
 from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label
@@ -92,8 +93,8 @@ class AnswersPanel(QWidget):
         self._remarks.set_text_or_hide(" ".join(batch.remarks))
         self.sort_button.setVisible(isinstance(batch.source, Pictures))
         self.pile_button.setVisible(isinstance(batch.source, Pictures) and self._session.answering.folder is not None)
-        for dialog in self.findChildren(exports.SortDialog):
-            dialog.show_labels(answers.final_labels(batch))
+        for dialog in self.findChildren(SortDialog):
+            dialog.forget_answers()
 
     def _select_first(self) -> None:
         self.browser.reset_filter()
@@ -103,4 +104,4 @@ class AnswersPanel(QWidget):
         answering, shown = self._session.answering, self._shown
         if answering.answers is None or shown is None:
             return
-        exports.ask_to_sort(self._session, self, answering.answers.final_labels(shown), answering.current, shown.file)
+        SortDialog(self._session, self, answering.current, shown.file).open()

@@ -7,15 +7,16 @@ from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QFormLayo
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count, translatable
+from nbgui.core.data.bursts import DEFAULT_GAP
 from nbgui.core.io.arrays.reshaping import Arrangement
-from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.options import LONGEST_GAP, ReadOptions
 from nbgui.core.io.questions import class_question, may_be_pictures, offered_values
 from nbgui.core.models import summaries
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.project import Project
 from nbgui.ui.remedies import with_remedies
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.controls import Choice, button
+from nbgui.ui.widgets.controls import Choice, button, number_box
 from nbgui.ui.widgets.layouts import Item, boxed, column, row, scrolling
 from nbgui.ui.widgets.picture_view import PictureView
 from nbgui.ui.widgets.text import ElidedLabel, Label, escape_mnemonics, tooltip_html
@@ -26,6 +27,7 @@ _LABEL_SOURCE_TITLES = {
     "folders": translatable("Each folder is a class"),
     "table": translatable("A table or list beside the pictures"),
     "names": translatable("The files' names, as in cat.12.jpg"),
+    "keywords": translatable("The photos’ keywords"),
     "none": translatable("Nowhere: these folders are not classes, and I will sort the pictures"),
 }
 _LABEL_OPTION_TITLES = {
@@ -34,7 +36,17 @@ _LABEL_OPTION_TITLES = {
     "label_var": translatable("Variable of labels"),
 }
 _LARGE_PREVIEW_SIDE, _SMALL_PREVIEW_SIDE = 84, 44
-_OPTIONS_IN_DIALOGS = ("class_column", "columns", "labels_from", "data_var", "read_as", "shape", "turn", "levels")
+_OPTIONS_IN_DIALOGS = (
+    "class_column",
+    "columns",
+    "labels_from",
+    "data_var",
+    "read_as",
+    "shape",
+    "turn",
+    "levels",
+    "burst_gap",
+)
 _ASKED_FOR_CLASS_KEY = "asked about the class"
 
 
@@ -166,7 +178,7 @@ class ColumnsDialog(ReadOptionsDialog):
 
 
 class LabelsDialog(ReadOptionsDialog):
-    """The dialog for where the labels come from: folders, a table, file names, a column or a variable."""
+    """The dialog for where the labels come from: folders, a table, file names, keywords, a column or a variable."""
 
     def __init__(self, parent: QWidget, session: Session, project: Project) -> None:
         super().__init__(parent, session, project, tr("Labels"))
@@ -186,12 +198,22 @@ class LabelsDialog(ReadOptionsDialog):
                 self.named[option] = Choice(tr(title), offered, lambda _: None, 18)
                 self.named[option].set_value(getattr(project.options, option))
                 form.addRow(Label(tr(title)), self.named[option])
+        self.gap = number_box(tr("Gap within a burst"), 0, LONGEST_GAP, tr(" s"))
+        self._first_gap = round(DEFAULT_GAP if project.options.burst_gap is None else project.options.burst_gap)
+        self.gap.setValue(self._first_gap)
+        if _reads_files(project):
+            hint = Label(tr("Frames this close in time are one event. 0 turns that off."), "small")
+            form.addRow(Label(tr("Gap within a burst")), row(self.gap, hint, None))
         self.lay_out(*parts, form, None)
 
     def chosen_options(self, options: ReadOptions) -> ReadOptions:
         changes = {option: choice.value for option, choice in self.named.items()}
         if self.sources.buttons():
             changes["labels_from"] = list(_LABEL_SOURCE_TITLES)[self.sources.checkedId()]
+            if "keywords" in (sources := {options.labels_from, changes["labels_from"]}) and len(sources) > 1:
+                changes["class_column"] = None  # A family of keywords is no column of a table.
+        if self.gap.value() != self._first_gap:
+            changes["burst_gap"] = self.gap.value()
         return replace(options, **changes)
 
 

@@ -15,6 +15,7 @@ from nbgui.ui.session.selection import Selection
 from nbgui.ui.session.teaching import Teaching
 from nbgui.ui.session.thumbnails import Thumbnails
 from nbgui.ui.session.trainer import Trainer
+from nbgui.ui.session.watcher import Watcher
 from nbgui.ui.session.workspace import Workspace
 
 __all__ = ["Notice", "Session"]
@@ -41,9 +42,10 @@ class Session(Workspace):
         self.teaching = Teaching(self, self.runs)
         self.answering = Answering(self, self.runs)
         self.thumbnails = Thumbnails(self)
+        self.watcher = Watcher(self, self.opener)
         self.pile = PileSession(self, self.runs)
         self.dataset_changed.connect(self.trainer.follow_edits)
-        self.teaching.added.connect(self.opener.compute_digests)
+        self.teaching.added.connect(self.opener.read_in_background)
 
     @property
     def run(self) -> Run | None:

@@ -1,29 +1,33 @@
 """Opening a project, a data set or a model, in the background."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
-from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.errors import Cancelled, NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset
+from nbgui.core.io.metadata import Metadata, read_all_metadata
 from nbgui.core.io.model_file import MODEL_SUFFIX, load_model
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.models.model import Model
 from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.opening import open_project
+from nbgui.core.project.originals import Originals
 from nbgui.core.project.picture_files import check_files, with_hashed
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import PictureFile
+from nbgui.core.project.record import Changes, PictureFile
 from nbgui.core.project.runs import Trained, load_run
+from nbgui.core.project.samples import ProjectSamples
 from nbgui.core.project.sources import MissingData
 from nbgui.ui.jobs import let_window_draw
 from nbgui.ui.session.current_run import CurrentRun
@@ -32,7 +36,9 @@ from nbgui.ui.session.saver import Saver
 from nbgui.ui.session.trainer import Trainer
 from nbgui.ui.session.workspace import Workspace
 
-_DIGEST_BATCH_SIZE = 250
+_BATCH_SIZE = 250
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +122,34 @@ class Opener(QObject):
         if (project := self._workspace.project) and project.origin:
             self.open(project.origin, settings=self._workspace.settings, remember=False)
 
+    def change_files(self, work: Callable[[Progress], _Result], title: str, done: Callable[[_Result], object]) -> None:
+        """Run a job that may move the open project's pictures, and follow them however it ends.
+
+        It always ends with a notice: from `done`, of an error, or that it was stopped.
+        """
+        workspace, ended = self._workspace, list[Callable[[], object]]()
+        stopped = Notice(tr("Stopped. Nothing is lost: sort again to go on, or undo the sort."), "warning")
+
+        def run(progress: Progress) -> None:
+            try:
+                ended.append(partial(done, work(progress)))
+            except Cancelled:
+                pass
+            except Exception as error:
+                ended.append(partial(workspace.report, error))
+
+        def follow() -> None:
+            if not workspace.jobs.is_running("save"):
+                workspace.jobs.changed.disconnect(follow)
+                self._saver.synchronise()
+                ended[0]() if ended else workspace.notified.emit(stopped)
+                self.read_in_background()
+
+        workspace.jobs.cancel("digests", "check")
+        self._saver.save()
+        workspace.jobs.start("save", run, lambda _: None, title=title, queue=True)
+        workspace.jobs.changed.connect(follow)
+
     def _check_files(self, state: Qt.ApplicationState) -> None:
         """Look for overwritten pictures when the user comes back from another program."""
         workspace = self._workspace
@@ -148,9 +182,45 @@ class Opener(QObject):
         self.ready.emit()
         if not self._trainer.data_is_trained or (settings and not self._trainer.up_to_date):
             self._trainer.train()
-        self.compute_digests()
+        self.read_in_background()
 
-    def compute_digests(self) -> None:
+    def read_in_background(self) -> None:
+        """Read the picture files' metadata, and then hash them, as far as that has not been done."""
+        workspace = self._workspace
+        if (opened := workspace.project) is None or not len(opened.record.files):
+            return
+
+        def lacking(_: Progress) -> dict[str, str]:
+            let_window_draw()
+            return opened.originals.lacking_metadata(opened.record)
+
+        def read_next_batch(waiting: Iterator[tuple[str, str]]) -> None:
+            if batch := dict(islice(waiting, _BATCH_SIZE)):
+                workspace.jobs.start("digests", partial(read_all_metadata, batch), partial(store, waiting))
+            elif project := workspace.project:
+                workspace.jobs.start("digests", lambda _: project.originals.with_events(project.record), take_events)
+
+        def store(waiting: Iterator[tuple[str, str]], read: dict[str, Metadata]) -> None:
+            if project := workspace.project:
+                workspace.revise_quietly(project.changed(Changes(metadata=read)))
+                self._saver.save()
+                read_next_batch(waiting)
+
+        def take_events(originals: Originals) -> None:
+            project = workspace.project
+            if (
+                project
+                and project.pictures is originals.pictures
+                and originals.file_notes != project.originals.file_notes
+            ):
+                workspace.revise(replace(project, samples=ProjectSamples.of(originals, project.record)))
+            self._compute_digests()
+
+        workspace.jobs.start(
+            "digests", lacking, lambda paths: read_next_batch(iter(paths.items())) if paths else self._compute_digests()
+        )
+
+    def _compute_digests(self) -> None:
         """Hash the picture files that have no digest yet, labelled ones first, in small background batches."""
         workspace = self._workspace
         if workspace.project is None:
@@ -159,8 +229,8 @@ class Opener(QObject):
         labelled_first = chain((key for key in placed if key in files), (key for key in files if key not in placed))
         waiting = ((key, files[key]) for key in labelled_first if not files[key].digest)
 
-        def hash_next_batch(_: None = None) -> None:
-            if batch := dict(islice(waiting, _DIGEST_BATCH_SIZE)):
+        def hash_next_batch() -> None:
+            if batch := dict(islice(waiting, _BATCH_SIZE)):
                 workspace.jobs.start("digests", partial(with_digests, batch), store)
 
         def store(done: dict[str, PictureFile]) -> None:
@@ -169,8 +239,7 @@ class Opener(QObject):
                 self._saver.save()  # A second's worth at once would stall the window.
                 hash_next_batch()
 
-        if workspace.project.record.files:
-            workspace.jobs.start("digests", lambda _: let_window_draw(), hash_next_batch)
+        hash_next_batch()
 
 
 def _read(origin: str, options: ReadOptions | None, progress: Progress, unsaved: list[Project]) -> Project:

@@ -142,7 +142,7 @@ class PileSession(QObject):
             let_window_draw(_NEXT_PICTURE_SECONDS)
             predictions = strategy.pile_predictions(project, settings, progress)
             assessment = assess(predictions, project.samples.draws, progress)
-            suggestions = suggest_rows(predictions, _SUGGESTED, leave_out, progress)
+            suggestions = suggest_rows(predictions, _SUGGESTED, leave_out, progress, project.originals.groups)
             advice = status_text.advice(predictions, project.classes, assessment)
             return PileResults(predictions, keys, suggestions, assessment, advice, state)
 
@@ -182,6 +182,7 @@ class PileSession(QObject):
             project.labels.tobytes(),
             project.samples.edited.rejected.tobytes(),
             len(project.check_rows),
+            project.originals.file_notes,
             project.classes,
         )
 

@@ -1,4 +1,4 @@
-"""Each picture file's split and class, from whichever of its folders, a table and its name gives them."""
+"""Each picture file's split and class, from whichever of its folders, a table, its name and its keywords gives them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,6 +10,8 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import joined
 from nbgui.core.data.cells import category_key
+from nbgui.core.io.companions import Photos
+from nbgui.core.io.labelling.from_keywords import labels_from_keywords
 from nbgui.core.io.labelling.from_paths import Assignment, assign_folders, is_container, labels_from_names
 from nbgui.core.io.labelling.from_tables import TableLabels, labels_from_tables, possible_tables
 from nbgui.core.io.labelling.picture_index import PictureIndex
@@ -33,17 +35,21 @@ class SourceLabels:
 
 
 def infer_labels(
-    root: Path, pictures: Sequence[Path], files: Sequence[Path], options: ReadOptions, progress: Progress
+    root: Path, photos: Photos, files: Sequence[Path], options: ReadOptions, progress: Progress
 ) -> SourceLabels:
     """Return each picture's split and class, from the source that `options.labels_from` names or else the likeliest.
 
     Two or more class folders come first, unless a table plainly overrules them; then a table; then the files' names.
     """
-    source = options.labels_from
+    source, pictures = options.labels_from, photos.pictures
     folders = [path.parts[len(root.parts) : -1] for path in pictures]
     readable = dict.fromkeys(each for each, path in zip(folders, pictures, strict=True) if not is_unsupported(path))
     by_folder = assign_folders(readable, force=source == "folders")
     assigned = [by_folder.get(each, Assignment()) for each in folders]
+    if source == "keywords":
+        family, labels, notes = labels_from_keywords(photos, options, progress)
+        splits = (None if each.split == "other" else each.split for each in assigned)
+        return SourceLabels([Assignment(*pair) for pair in zip(splits, labels, strict=True)], notes, family)
     classes = {assignment.label for assignment in assigned if assignment.label and assignment.split in _TRAINING}
     tables = possible_tables(files, root) if source != "names" else []
     index = PictureIndex(pictures if tables else [], [assignment.split for assignment in assigned])

@@ -29,6 +29,7 @@ from nbgui.ui.widgets.text import named
 
 _VIEW_KEY = "pile_view"
 _SKIP_KEYS = ".", ","
+_FRAME_STEPS = {"[": -1, "]": 1}
 _NOT_TYPING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
 
@@ -68,7 +69,7 @@ class PilePanel(QWidget):
         for number, title in enumerate(titles):
             self.bar.setTabToolTip(self.bar.addTab(title), key := f"Alt+{number + 1}")
             action(self, title, partial(self.bar.setCurrentIndex, number), key, local=True)
-        self.labelling = LabelActions(session, grid, lambda: self.view)
+        self.labelling = LabelActions(session, grid, lambda: self.view, self.current.burst)
         self.setLayout(
             row(
                 (column(self.bar, *self._views.values(), (grid, 1), self._buttons()), 1),
@@ -93,6 +94,7 @@ class PilePanel(QWidget):
         self._more_like_this = action(grid, tr("More like this"), self._find_like_selection, "Ctrl+F", local=True)
         self.bar.currentChanged.connect(self._switch)
         session.pile.replaced.connect(self._reset)
+        session.watcher.listing_wanted.connect(self._list_arrivals)
         session.pile.network_wanted.connect(self._ask_for_network, Qt.ConnectionType.QueuedConnection)
         self._reset()
 
@@ -120,7 +122,7 @@ class PilePanel(QWidget):
         self.grid.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        text, chooser = event.text(), self.current.chooser
+        text, chooser, burst = event.text(), self.current.chooser, self.current.burst
         if event.modifiers() & _NOT_TYPING or (not text.isprintable() and text not in "\r\x03") or not text.strip(" "):
             event.ignore()
         elif event.isAutoRepeat():
@@ -129,6 +131,10 @@ class PilePanel(QWidget):
             self.labelling.accept()
         elif text in _SKIP_KEYS:
             self.labelling.skip()
+        elif text in _FRAME_STEPS and burst.isVisible():
+            burst.step(_FRAME_STEPS[text])
+        elif text == "=" and burst.isVisible():
+            burst.switch.toggle()
         elif not text.isdecimal():
             if not self.view.handle_letter(text):
                 chooser.start_typing(text.removeprefix("/"))
@@ -140,6 +146,11 @@ class PilePanel(QWidget):
     def _bring_up(self, name: str) -> None:
         self.wanted.emit()
         self.show_view(name)
+
+    def _list_arrivals(self) -> None:
+        if self._session.pile.pictures is not None and len(self._session.watcher.rows):
+            self._bring_up("by_class")
+            self.by_class.show_arrivals()
 
     def _extend_menu(self, menu: QMenu) -> None:
         menu.addAction(self._more_like_this)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.explain.explanation import Query
 from nbgui.core.project.labels import UNLABELLED
+from nbgui.ui.panels.pile.burst import BurstStrip
 from nbgui.ui.panels.pile.chooser import ClassChooser
 from nbgui.ui.panels.pile.tiles import PileGrid
 from nbgui.ui.session import Session
@@ -30,11 +31,16 @@ class CurrentPicture(QWidget):
         self.preview, self.chooser, self.evidence_panel = _Preview(session), ClassChooser(session), evidence_panel
         self.evidence_switch = QCheckBox(tr("Show the evidence"))
         self.evidence_switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.burst = BurstStrip(session)
+        self.burst.shown.connect(self._show_frame)
         top = row(self._heading, (self._title, 1))
         self.setLayout(
-            column(top, self.preview, self.evidence_panel, (self.chooser, 1), row(self.evidence_switch, None))
+            column(
+                top, self.preview, self.evidence_panel, self.burst, (self.chooser, 1), row(self.evidence_switch, None)
+            )
         )
         self.setFixedWidth(_WIDTH)
+        self._state: object = None
         self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
         self._debounce.timeout.connect(self._select)
         self.evidence_switch.toggled.connect(self._select)
@@ -45,10 +51,13 @@ class CurrentPicture(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        pictures, current = self._pile.pictures, self._grid.row
+        pictures, current, project = self._pile.pictures, self._grid.row, self._session.project
         predictions = None if current is None else self._grid.predictions_for(current)
-        self._title.setText("" if pictures is None or current is None else pictures.name(current))
-        self.preview.show_row(current)
+        if (state := (pictures, current, project and project.originals, self._grid.lists_candidates)) != self._state:
+            self._state = state
+            self.preview.show_row(current)
+            self.burst.show_event_of(None if self._grid.lists_candidates else current)
+            self._title.setText("" if pictures is None or current is None else pictures.name(current))
         if predictions is None or current is None or self._pile.labels[current] != UNLABELLED:
             self.chooser.show_prediction(None, ())
         else:
@@ -57,6 +66,12 @@ class CurrentPicture(QWidget):
         self._show_evidence()
         if self.isVisible():
             self._debounce.start()
+
+    def _show_frame(self, frame: int) -> None:
+        """Show another frame of the burst in place of the current picture."""
+        if (pictures := self._pile.pictures) is not None:
+            self.preview.show_row(frame)
+            self._title.setText(pictures.name(frame))
 
     def _name_selection(self) -> None:
         count = len(self._grid.selected())

@@ -7,9 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from nbgui.core.base.language import tr, tr_count
-from nbgui.core.export.project_results import final_labels, project_results
+from nbgui.core.export.project_results import project_results
 from nbgui.ui import exports
 from nbgui.ui.session import Session
+from nbgui.ui.sort_dialog import SortDialog
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import column
 from nbgui.ui.widgets.text import Label
@@ -31,7 +32,11 @@ class FinishDialog(QDialog):
             (tr("Spot check"), tr("Learn how many of the answers are right."), partial(show_view, "check")),
             (tr("Find a rare class"), tr("The spot check can miss one altogether."), partial(show_view, "find")),
             (tr("Review each class"), tr("The least sure answers come first."), partial(show_view, "by_class")),
-            (tr("Copy into folders…"), tr("One for each class. The originals stay as they are."), self._copy),
+            (
+                tr("Sort into folders…"),
+                tr("Copy, link or move them, or write keywords. You see the plan first."),
+                self._copy,
+            ),
             (tr("Export CSV…"), tr("Each picture’s label, and whether it is yours."), self._export_csv),
             (tr("Save the model…"), tr("To sort other pictures in the same way."), self._save_model),
         )
@@ -74,10 +79,7 @@ class FinishDialog(QDialog):
         self.accept()
 
     def _copy(self) -> None:
-        if (project := self._session.project) and (predictions := self._pile.predictions):
-            broken = predictions.index.features.broken
-            shown = final_labels(project, *predictions.model_labels(project.classes), broken)[1]
-            exports.ask_to_sort(self._session, self._window, shown, partial(_results_work, self._session))
+        SortDialog(self._session, self._window, partial(_results_work, self._session), is_project=True).open()
 
     def _export_csv(self) -> None:
         exports.export_csv(self._session, self, partial(_results_work, self._session))

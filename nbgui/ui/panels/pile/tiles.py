@@ -46,7 +46,7 @@ class PileGrid(SampleGrid):
         self._held: tuple[int, PilePredictions] | None = None
         self._unchecked: set[int] = set()
         self._mistakes: Mapping[int, int] = {}
-        self._as_candidates = False
+        self.lists_candidates = False
         self._sought: int | None = None
         self.picked.connect(self._hold_prediction)
         self.pressed.connect(self.touched)
@@ -81,7 +81,7 @@ class PileGrid(SampleGrid):
 
     def show_as_candidates(self, label: int | None, on: bool = True) -> None:
         """Caption the pictures with the user's answers for the class that is sought, and with no predictions."""
-        self._as_candidates, self._sought = on, label
+        self.lists_candidates, self._sought = on, label
         self._refresh()
 
     def append(self, rows: Rows) -> None:
@@ -98,7 +98,7 @@ class PileGrid(SampleGrid):
     def predictions_for(self, row: int) -> PilePredictions | None:
         """Return the predictions shown for a picture; None where it has none, or is to be judged unswayed."""
         predictions = self._held[1] if self._held and self._held[0] == row else self._pile.predictions
-        hidden = self._as_candidates or row in self._unchecked
+        hidden = self.lists_candidates or row in self._unchecked
         return None if predictions is None or hidden or not predictions.by_model[row] else predictions
 
     def predicted_label(self, row: int) -> int:

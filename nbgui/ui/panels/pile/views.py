@@ -13,6 +13,7 @@ from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label
 
+_ARRIVALS = "arrivals"
 _TOP_UP_AT = 2
 """How few suggestions are left when more are added. It is low, so that they are chosen with the newest labels."""
 
@@ -126,18 +127,28 @@ class ByClassView(PileView):
         predictions, label = self.pile.predictions, self.choice.value
         if label is None:
             rows = worklist.present(self.pile.labels)
+        elif label == _ARRIVALS:
+            rows = worklist.present(self.pile.labels, self.session.watcher.rows)
         else:
             rows = worklist.NO_ROWS if predictions is None else predictions.rows_of(label)
             rows = worklist.without(rows, self.pile.unchecked)
-        self._filled = predictions is not None or label is None
+        self._filled = predictions is not None or label in (None, _ARRIVALS)
         self.grid.show_rows_of_pile(rows)
         self.grid.setFocus()
-        self.hint.setText("" if label in (None, UNLABELLED) else tr("Least sure first, and your own labels last."))
+        self.hint.setText(
+            "" if label in (None, UNLABELLED, _ARRIVALS) else tr("Least sure first, and your own labels last.")
+        )
+
+    def show_arrivals(self) -> None:
+        self._fill_choice()
+        self.choice.set_value(_ARRIVALS)
+        self.enter()
 
     def _fill_choice(self) -> None:
         labels = [*range(len(self.session.classes)), NONE_OF_THESE]
         options = [(label_name(self.session, label), label) for label in labels]
-        others = [(tr("No answer yet"), UNLABELLED), (tr("All pictures"), None)]
+        others: list[tuple[str, object]] = [(tr("No answer yet"), UNLABELLED), (tr("All pictures"), None)]
+        others += [(tr("New arrivals"), _ARRIVALS)] * bool(len(self.session.watcher.rows))
         before = self.choice.currentIndex()
         self.choice.set_options([*options, *others], [label_colour(label) for label in labels])
         if before < 0:
