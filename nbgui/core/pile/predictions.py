@@ -86,7 +86,7 @@ class _Scores(NamedTuple):
     """The label of each column of `joint`."""
     joint: Floats
     soft_labels: Floats
-    """A column for each class of the project and a last one for "none of these"; NaN for a label that no picture has."""
+    """A column for each of the project's classes and a last for "none of these"; NaN for a label that is unused."""
     copied: Rows
     doubt: float
     """The probability that is spread evenly over the outputs."""

@@ -26,6 +26,8 @@ _MAX_EXAMPLES = 1000
 _BATCH_SIZE = 4096
 _MAX_OFFERED = 100
 """How many of one list's candidates count for the bound. Those further down may be no better than random ones."""
+_SEEN = 3
+"""How many of a region's pictures must be judged before it counts as looked at."""
 _RISK = 0.05
 _RATE_RATIOS = np.array([0.01, 0.1, 0.3])
 _STEPS_PER_START = 10
@@ -78,7 +80,7 @@ class Search:
         return looked_at + self.looked_at - looked_at[-1], found + self.found - found[-1]
 
     def at_most_left(self) -> int:
-        """Return a 95% upper bound on the wanted pictures that have not been found, which holds whenever the user stops.
+        """Return a 95% upper bound on the wanted pictures not yet found, which holds whenever the user stops.
 
         It assumes that each candidate was at least as likely to be wanted as a random unjudged picture, as the test of
         Callaghan and Müller-Hansen (2020) does. A number left is ruled out when the likelihood ratio for the answers'
@@ -132,6 +134,9 @@ def candidates(
     """Return up to `count` unjudged rows, the likeliest to be wanted first, and their scores.
 
     `like` holds the embeddings of further examples. With no example at all, there are no candidates.
+
+    After a page without a find, up to half are the typical pictures of regions that have hardly been looked at. A
+    class may have a second appearance, which similarity alone would reach too late for the bound to hold.
     """
     wanted, judged = search.wanted[index.rows], search.judged[index.rows]
     examples = index.embeddings[wanted] if like is None else np.vstack([like, index.embeddings[wanted]])
@@ -139,14 +144,18 @@ def candidates(
     if not len(examples) or not len(positions):
         return positions[:0], np.zeros(0)
     scores = relevance(index, examples, np.flatnonzero(judged & ~wanted), positions, progress)
-    best = np.argsort(-scores, kind="stable")[:count]
+    ranked = np.argsort(-scores, kind="stable")
+    is_dry = len(search.answered) >= PAGE and not search.wanted[search.answered[-PAGE:]].any()
+    unseen = [region[0] for region in index.regions if is_dry and judged[region].sum() < _SEEN]
+    explored = ranked[np.isin(positions[ranked], unseen)][: count // 2]
+    best = ranked[np.sort(np.argsort(~np.isin(ranked, explored), kind="stable")[:count])]
     return index.rows[positions[best]], scores[best]
 
 
 def relevance(
     index: PileIndex, examples: Floats32, negatives: Rows, positions: Rows, progress: Progress = SILENT
 ) -> Floats:
-    """Score those index positions by kernel ridge regression, with the target 1 for `examples` and 0 for `negatives`."""
+    """Score those index positions by kernel ridge regression, with targets 1 for `examples` and 0 for `negatives`."""
     examples, others = examples[:: -(-len(examples) // _MAX_EXAMPLES)], index.embeddings[negatives]
     if len(others) > _MAX_EXAMPLES:
         others = others[np.argsort(-most_similar(others, examples, 1)[1][:, 0])[:_MAX_EXAMPLES]]

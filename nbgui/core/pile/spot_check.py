@@ -255,7 +255,7 @@ def _reference_answers(predictions: PilePredictions, draws: Sequence[Draw], prog
 
 
 def _quantile(strata: Sequence[_Stratum], event: Mask, side: int) -> int:
-    """Return the upper bound, the lower bound or the median of an event's count in all the strata: `side` 1, −1 or 0."""
+    """Return the upper bound, lower bound or median of an event's count in all the strata: `side` 1, −1 or 0."""
     from scipy.fft import irfft, next_fast_len, rfft
 
     size, found = 1 + sum(each.rest for each in strata), []
