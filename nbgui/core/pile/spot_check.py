@@ -31,7 +31,7 @@ _GAP = 5
 """So many drawn pictures in a row without a label were not passed over: the user never came to them."""
 _UNCOVERED = 0.05
 """The share of the unlabelled pictures that may lie outside every pool. Each counts as right or as wrong."""
-_TRUSTED_GAIN = 0.5
+_TRUSTED_GAIN = 0.85
 """The share of the model's own figure for what later labels have put right that the lower bound relies on."""
 _DRIFT = 0.07
 """About how much wider the interval gets as the labels grow by a factor of e."""
