@@ -31,7 +31,7 @@ _GAP = 5
 """So many drawn pictures in a row without a label were not passed over: the user never came to them."""
 _UNCOVERED = 0.05
 """The share of the unlabelled pictures that may lie outside every pool. Each counts as right or as wrong."""
-_TRUSTED_GAIN = 0.5
+_TRUSTED_GAIN = 0.85
 """The share of the model's own figure for what later labels have put right that the lower bound relies on."""
 _DRIFT = 0.07
 """About how much wider the interval gets as the labels grow by a factor of e."""
@@ -255,7 +255,7 @@ def _reference_answers(predictions: PilePredictions, draws: Sequence[Draw], prog
 
 
 def _quantile(strata: Sequence[_Stratum], event: Mask, side: int) -> int:
-    """Return the upper bound, the lower bound or the median of an event's count in all the strata: `side` 1, −1 or 0."""
+    """Return the upper bound, lower bound or median of an event's count in all the strata: `side` 1, −1 or 0."""
     from scipy.fft import irfft, next_fast_len, rfft
 
     size, found = 1 + sum(each.rest for each in strata), []
