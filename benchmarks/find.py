@@ -30,9 +30,7 @@ def with_one_example(pile: str, wanted: list[int], seed: int, size: int | None =
 
 def finding(pile: str) -> None:
     """From one example, the user looks at a tenth of the pile. Then the rest is sorted as that class or not."""
-    print(
-        "| rare class | found | by nearest neighbours | bound on the rest | wrongly given it at first | after |"
-    )
+    print("| rare class | found | by nearest neighbours | bound on the rest | wrongly given it at first | after |")
     table = []
     for label in range(measured(pile)[1].max() + 1):
         figures = []

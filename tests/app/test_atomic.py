@@ -33,8 +33,9 @@ with atomic.atomic_write(folder / "out") as file:
     wait()
 """
 COPY = """
-os.link = Path.touch = wait
-atomic.write_new(folder / "out", b"new")
+os.link = wait
+with atomic.new_file(folder / "out") as file:
+    file.write(b"new")
 """
 RENAME = """
 Path.replace = wait
@@ -101,8 +102,9 @@ def test_a_new_file_replaces_none_and_has_the_usual_permissions(tmp_path, monkey
     if named:
         monkeypatch.delattr(os, "O_TMPFILE", raising=False)
     (tmp_path / "old").write_bytes(b"old")
-    with pytest.raises(FileExistsError):
-        atomic.write_new(tmp_path / "old", b"new")
-    atomic.write_new(tmp_path / "new", b"new")
+    with pytest.raises(FileExistsError), atomic.new_file(tmp_path / "old") as file:
+        file.write(b"new")
+    with atomic.new_file(tmp_path / "new") as file:
+        file.write(b"new")
     assert contents(tmp_path) == {"old": b"old", "new": b"new"}
     assert (tmp_path / "new").stat().st_mode == (tmp_path / "old").stat().st_mode

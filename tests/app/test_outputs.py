@@ -6,8 +6,8 @@ from scipy.stats import binomtest
 from sklearn.metrics import confusion_matrix, precision_score, recall_score
 
 from nbgui.core import ReadOptions, load_dataset, train
+from nbgui.core.export.answers import Answers, Batch
 from nbgui.core.export.report import write_report
-from nbgui.core.export.sorted_folders import sort_into_folders
 from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.models.metrics import Metrics
@@ -17,6 +17,10 @@ from tests.pictures import write_picture, write_pictures
 
 def answers(probabilities):
     return Predictions(np.zeros(np.shape(probabilities)), np.log(probabilities))
+
+
+def sort_into_folders(pictures, final, target, unsure):
+    return Answers(None, (), (Batch(None, pictures, None, final=final),), ()).copy_to(target, unsure)
 
 
 def test_metrics_match_scikit_learn_and_scipy():
@@ -53,7 +57,7 @@ def test_sorted_names_are_ones_that_windows_and_macos_take(tmp_path):
     pictures = FilePictures([write_picture(tmp_path / "a.png", "red")] * len(classes))
     final = FinalLabels.from_model(classes, answers(np.eye(len(classes)) + 0.01))
     folders = ["_nul.txt", "_COM¹", "a_b", "café", "cafe\u0301 (2)", "CAFÉ (3)", "_", "x" * 60]
-    assert list(sort_into_folders(pictures, final, tmp_path / "sorted", 0)) == folders
+    assert sort_into_folders(pictures, final, tmp_path / "sorted", 0) == dict.fromkeys(folders, 1)
     assert len(list((tmp_path / "sorted").glob("*/a.png"))) == len(classes)
 
 

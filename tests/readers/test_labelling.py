@@ -182,7 +182,7 @@ def test_odd_suffixes_and_unsupported_formats(tmp_path):
     write(tmp_path, {**files("{kind}/{n}.wink"), "ant/a.NEF": b"II*\0raw", "fox/a.psd": b"8BPS", "ant/a.log": b"words"})
     dataset = read_dataset(tmp_path)
     assert (dataset.classes, len(dataset.train)) == (("ant", "bee", "owl"), 12)
-    assert [each.reason[:10] for each in dataset.skipped] == [".nef files", ".psd files"]
+    assert [each.reason[:13] for each in dataset.skipped] == ["the picture i", ".psd files ca"]
 
 
 def test_a_table_with_a_few_illustrations_is_still_a_table(tmp_path):

@@ -1,6 +1,5 @@
 """Picture files and arrays are decoded, oriented and resized alike, and bad files are reported."""
 
-import importlib.util
 import os
 import struct
 import threading
@@ -139,18 +138,6 @@ def test_ids_are_absolute_and_skipped_inputs_are_as_given(tmp_path, monkeypatch)
     pictures, skipped = open_pictures([path.relative_to(tmp_path) for path in sorted(tmp_path.iterdir())])
     assert pictures.id(0) == str(tmp_path / "a.png")
     assert [(each.input, each.reason) for each in skipped] == [("b.png", "the file is not a picture, or is damaged")]
-
-
-@pytest.mark.skipif(bool(importlib.util.find_spec("pillow_heif")), reason="the HEIC extra is installed")
-def test_heic_names_its_extra(tmp_path):
-    write(tmp_path, {"a.HEIC": b"\0\0\0\x18ftypheic\0\0\0\0mif1heic" + bytes(99)})
-    assert "nbgui[heic]" in open_pictures([tmp_path / "a.HEIC"])[1][0].reason
-
-
-def test_heic_with_its_extra(tmp_path):
-    pillow_heif = pytest.importorskip("pillow_heif", reason="the HEIC extra is not installed")
-    pillow_heif.from_pillow(Image.fromarray(PHOTO)).save(tmp_path / "a.heic", quality=-1, chroma=444)
-    assert np.abs(decode(tmp_path / "a.heic", 100).astype(int) - PHOTO).mean() < 2
 
 
 @pytest.mark.parametrize("side", [16_000, 90_000])

@@ -60,6 +60,11 @@ class Driver:
         buttons = (within or self.window).findChildren(QAbstractButton)
         self.click(next(each for each in buttons if each.isVisible() and each.text().replace("&", "") == text))
 
+    def sort_into_chosen_folder(self):
+        self.press("Choose a folder…", self.dialog)
+        self.press("Sort", self.dialog)
+        self.press("Close", self.dialog)
+
     def click_cell(self, view, row, column=0, modifier=PLAIN):
         index = view.model().index(row, column)
         view.scrollTo(index)

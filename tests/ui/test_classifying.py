@@ -110,7 +110,7 @@ def test_many_pictures_are_filtered_exported_and_sorted(start, mats, tmp_path, a
         answer_dialogs(target := tmp_path / f"sorted{least}")
         app.press("Sort into folders…")
         app.type(app.dialog.findChild(QSpinBox), least, enter=False)
-        app.press("Choose a folder…", app.dialog)
+        app.sort_into_chosen_folder()
         assert {folder.name: len(list(folder.iterdir())) for folder in target.iterdir()} == folders
     assert len(list(inbox.iterdir())) == 5
 

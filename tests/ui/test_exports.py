@@ -6,6 +6,7 @@ import pytest
 
 from nbgui.core import classify
 from nbgui.ui import exports
+from nbgui.ui.sort_dialog import SortDialog
 from tests.pictures import write_folders, write_picture, write_pictures
 from tests.ui.driver import files
 
@@ -39,7 +40,7 @@ def test_the_users_label_wins_in_both_exports(start, mats, inbox, tmp_path, answ
     assert columns(tmp_path / "out.csv", "label", "source") == expected
     answer_dialogs(tmp_path / "sorted")
     app.press("Sort into folders…")
-    app.press("Choose a folder…", app.dialog)
+    app.sort_into_chosen_folder()
     assert sorted_names(tmp_path / "sorted") == {"blue": ["blue50", "blue51", "red50"], "red": ["red51", "red52"]}
     app.session.teaching.history.undo()
     app.settle()
@@ -103,13 +104,13 @@ def test_copies_are_not_sorted_into_the_open_data_set(start, inbox, tmp_path, an
     answer_dialogs(tmp_path / "data")
     app.press("Sort into folders…")
     app.press("Choose a folder…", app.dialog)
-    assert "outside" in app.message and len(list(tmp_path.glob("data/*/*"))) == 6
+    assert "outside" in app.find("planLabel").text() and len(list(tmp_path.glob("data/*/*"))) == 6
 
 
 def test_a_pile_is_exported_as_it_is_once_the_file_is_named(start, mats, inbox, tmp_path, answer_dialogs):
     app = start(mats)
     answers = classify(app.session.model, inbox)
-    shown, (batch,) = answers.labels, answers.batches
+    (batch,) = answers.batches
     answers = replace(
         answers, batches=(replace(batch, user_labels=[None, "", "=new", None, None]),), names_sources=True
     )
@@ -123,8 +124,8 @@ def test_a_pile_is_exported_as_it_is_once_the_file_is_named(start, mats, inbox, 
         (str(inbox / "red50.png"), "'=new", "user"),
     ]
     answer_dialogs(tmp_path / "sorted")
-    exports.ask_to_sort(app.session, app.window, shown, lambda: lambda _: answers)
-    app.press("Choose a folder…", app.dialog)
+    SortDialog(app.session, app.window, lambda: lambda _: answers).open()
+    app.sort_into_chosen_folder()
     expected = {"blue": ["blue50"], "None of these": ["blue51"], "=new": ["red50"], "red": ["red51", "red52"]}
     assert sorted_names(tmp_path / "sorted") == expected and "5 pictures" in app.message
 

@@ -101,8 +101,8 @@ def test_a_pile_is_sorted_by_keyboard_with_a_restart_halfway(start, pile, tmp_pa
 
     answer_dialogs(tmp_path / "sorted")
     app.press("Finish…")
-    app.press("Copy into folders…", app.dialog)
-    app.press("Choose a folder…", app.dialog)
+    app.press("Sort into folders…", app.dialog)
+    app.sort_into_chosen_folder()
     assert {each.name: len(list(each.iterdir())) for each in (tmp_path / "sorted").iterdir()} == dict.fromkeys(
         COLOURS, 30
     )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +16,8 @@ SIDECAR_SUFFIXES = frozenset({".xmp", ".aae", ".pp3", ".dop", ".on1", ".arp", ".
 _FILM_SUFFIXES = frozenset({".mov", ".mp4"})
 COMPANION_SUFFIXES = RAW_SUFFIXES | SIDECAR_SUFFIXES | _FILM_SUFFIXES | {".acr", ".thm", ".wav"}
 
-_GOOGLE_SIDECAR = re.compile(r"(.+?)(\.supp[a-z-]*)?\.json")
-_DARKTABLE_VERSION = re.compile(r"(.+)_\d\d(\.\w+)\.xmp")
+_GOOGLE_TAIL = re.compile(r"\.supp[a-z-]*$")
+_DARKTABLE_VERSION = re.compile(r"_\d\d$")
 _APPLE_RESOURCE = re.compile(r"([\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})_\d")
 
 
@@ -78,19 +78,28 @@ def _owners(pictures: Sequence[Path], others: Sequence[Path]) -> dict[Path, Path
     by_name = {(path.parent, compared(path.name)): path for path in pictures}
     owners: dict[Path, Path] = {}
     for path in sorted(others, key=lambda path: path.suffix.lower() not in RAW_SUFFIXES):
-        folder, name, stem, suffix = path.parent, compared(path.name), compared(path.stem), path.suffix.lower()
-        if suffix == ".json":
-            match = _GOOGLE_SIDECAR.fullmatch(name)
-            owner = by_name.get((folder, match[1])) if match else None
-        else:
-            version, resource = _DARKTABLE_VERSION.fullmatch(name), _APPLE_RESOURCE.fullmatch(stem)
-            owner = (
-                by_stem.get((folder, resource[1]) if resource else (folder, ""))
-                or (by_name.get((folder, stem)) if suffix in SIDECAR_SUFFIXES else None)
-                or by_stem.get((folder, stem))
-                or (by_name.get((folder, version[1] + version[2])) if version else None)
-            )
+        suffix = path.suffix.lower()
+        named = (
+            by_name.get((path.parent, name)) or by_stem.get((path.parent, stem))
+            for name, stem in _possible_owners(compared(path.name), suffix)
+        )
+        owner = next(filter(None, named), None)
         may_own = CAMERA_SUFFIXES if suffix in _FILM_SUFFIXES else PICTURE_SUFFIXES
         if owner and owner != path and owner.suffix.lower() in may_own:
             owners[path] = owners.get(owner, owner)
     return owners
+
+
+def _possible_owners(name: str, suffix: str) -> Iterator[tuple[str, str]]:
+    """Yield the name, and failing that the stem, of each picture that a file may belong to, the likeliest first."""
+    stem = name.removesuffix(suffix)
+    if suffix == ".json":
+        yield _GOOGLE_TAIL.sub("", stem), ""
+        return
+    if resource := _APPLE_RESOURCE.fullmatch(stem):
+        yield "", resource[1]
+    yield stem if suffix in SIDECAR_SUFFIXES else "", stem
+    inner, dot, inner_suffix = stem.rpartition(".")
+    if suffix in SIDECAR_SUFFIXES and dot + inner_suffix in PICTURE_SUFFIXES:
+        for each in (inner, _DARKTABLE_VERSION.sub("", inner)):
+            yield f"{each}.{inner_suffix}", each

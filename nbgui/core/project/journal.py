@@ -86,16 +86,20 @@ class Journal:
         """Return the journal without the pending copies and removals that were never made."""
 
         def was_taken(step: Step) -> bool:
-            if step.action == "remove":
-                return not os.path.lexists(step.target)
-            return step.action not in ("copy", "link") or step.before is not None or os.path.lexists(step.target)
+            is_there = bool(stamp_of(step.target))
+            if step.action not in ("copy", "link"):
+                return step.action != "remove" or not is_there
+            if step.before is None:
+                return is_there
+            return not is_there or Path(step.target).read_bytes() != zlib.decompress(step.before)
 
         return Journal(self.finished, tuple(filter(was_taken, self.pending)))
 
     def copies(self) -> dict[str, Step]:
         """Return path → the step that made it, for the copies and links that nbgui has made and not removed."""
         made = {}
-        for step in self.steps:
+        pending = (step for step in self.pending if step.action != "move" or not os.path.lexists(step.source))
+        for step in chain(*self.finished, pending):
             if step.action in ("copy", "link"):
                 made[step.target] = step
             elif step.action in ("move", "remove"):

@@ -35,7 +35,7 @@ class Destination:
 
     def __init__(self, root: str, journal: Journal, photos: Sequence[Photo]) -> None:
         self._root = root
-        self._copies = {path: step for path, step in journal.copies().items() if step.root == root}
+        self._copies = {path: step for path, step in journal.settled().copies().items() if step.root == root}
         self._earlier: defaultdict[str, list[Path]] = defaultdict(list)
         for step in journal.steps:
             if step.is_picture and step.root == root and step.action != "remove":

@@ -128,7 +128,7 @@ def make_plan(
         if options.xmp:
             planner.add_keywords()
         if options.folder is not None:
-            planner.add_folders(Path(os.path.realpath(options.folder.expanduser())), journal.settled(), project)
+            planner.add_folders(Path(os.path.realpath(options.folder.expanduser())), journal, project)
     except OSError as error:
         raise NbguiError(tr("Could not read {path}: {reason}.", path=error.filename, reason=error.strerror)) from error
     return SortPlan(
@@ -279,7 +279,7 @@ def check_folder(folder: Path, project: Project | None) -> None:
         if source.holds_files and Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(source.path)):
             raise NbguiError(
                 tr(
-                    "The sorted files in {target} would be taken for new pictures in {folder}: choose another folder.",
+                    "Files in {target} would be taken for new pictures in {folder}: choose a folder outside it.",
                     target=folder,
                     folder=source.path,
                 )

@@ -1,0 +1,1 @@
+from tests.app.conftest import nbgui  # noqa: F401
