@@ -144,6 +144,8 @@ class SortDialog(QDialog):
     def _take_plan(self, made: tuple[Answers, SortPlan]) -> None:
         self._answers, plan = made
         text = f"{self._totals(plan)} {tally(plan.changes)}".strip()
+        if any(step.action == "remove" for step in plan.steps):
+            text += " " + tr("Only nbgui’s own, unchanged copies are removed.")
         self._show(plan, text if plan.has_work else tr("Everything is up to date. {counts}", counts=text))
         self.sort_button.setEnabled(plan.has_work)
 

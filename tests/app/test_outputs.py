@@ -20,7 +20,9 @@ def answers(probabilities):
 
 
 def sort_into_folders(pictures, final, target, unsure):
-    return Answers(None, (), (Batch(None, pictures, None, final=final),), ()).copy_to(target, unsure)
+    return Answers(None, (), (Batch(None, pictures, None, ("a",) * len(final), final=final),), ()).copy_to(
+        target, unsure
+    )
 
 
 def test_metrics_match_scikit_learn_and_scipy():

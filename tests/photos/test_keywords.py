@@ -17,14 +17,24 @@ ENTITIES = b'<!DOCTYPE x [<!ENTITY e SYSTEM "secret.txt">]>' + sidecar(["&e;"]).
 
 
 def test_a_sidecar_keeps_all_else_and_only_nbguis_keyword_is_replaced():
-    packet = first = sidecar(["deer", "Oslo"], ["Places|Oslo"], ["Places/Oslo"])
-    own = [("Places", "Oslo"), ("deer",)]
+    packet = first = sidecar(["deer", "1952 (guess)", "Oslo"], ["Places|Oslo"], ["Places/Oslo"])
+    own = [("Places", "Oslo"), ("deer",), ("1952 (guess)",)]
     for name, is_guess in (("fox", True), ("deer", False), ("<a|b/c> & 猫", False), ("fox", False)):
         packet = with_keyword(packet, keyword := ClassKeyword(name, is_guess), [])
         assert sorted(read_keywords(packet)) == sorted([*own, keyword.keyword])
         assert with_keyword(packet, keyword, []) is packet
     assert all(part in packet for part in (b"<!-- a remark -->", b'"a&#10;b"', b'xpacket end="w"', b'Rating="4"'))
     assert read_keywords(with_keyword(packet, None, [])) == read_keywords(first) == own
+
+
+def test_the_earlier_keyword_also_leaves_a_sidecar_that_darktable_made_from_nbguis(tmp_path):
+    path, pile = labelled_project(tmp_path), tmp_path / "pile/north"
+    (pile / "0000.NEF.xmp").unlink()
+    sort_pile(path).plan(xmp=True).carry_out()
+    (pile / "0000.NEF.xmp").write_bytes(sidecar(["nbgui", "red", "sunny"], ["nbgui|red", "red", "sunny"]))
+    label_pictures(path, {"0000.JPG": "green"})
+    sort_pile(path).plan(xmp=True).carry_out()
+    assert {*keywords_of(pile / "0000.JPG", [*pile.glob("0000*")])} == {("sunny",), ("nbgui", "green")}
 
 
 @pytest.mark.parametrize("packet", [ENTITIES, b"", b"<a/>", sidecar(["x"])[:200]])

@@ -33,6 +33,7 @@ def test_a_pile_is_sorted_without_a_window(command, pile):
     result = command("sort", P, "--to", "sorted", "--csv", "answers.csv", "--json")
     answers = result.pop("answers")
     assert result.pop("counts")["red"] == {"answered": 20, "interval": None} and "spot check" in result.pop("notes")[0]
+    assert len(result.pop("files")) > 20 and result.pop("left") == []
     assert result == {"labelled": 20, "checked": 0, "expected_accuracy": None, "interval": None}
     assert all(Path(each["input"]).is_file() and each["label"] == colour_of(each["input"]) for each in answers)
     assert {each["input"] for each in answers if each["source"] == "user"} == {each["input"] for each in first}

@@ -200,7 +200,7 @@ def test_a_table_with_a_few_illustrations_is_still_a_table(tmp_path):
     ],
 )
 def test_a_table_of_files_and_labels(tmp_path, name, content):
-    assert read_label_table(write(tmp_path, {name: content}) / name) == [("1.png", "ant"), ("2.png", "")]
+    assert read_label_table(write(tmp_path, {name: content}) / name) == [("1.png", "ant", ""), ("2.png", "", "")]
 
 
 def test_a_label_column_that_is_only_begun_or_only_a_placeholder(tmp_path):

@@ -40,6 +40,7 @@ def test_what_the_package_imports_is_what_it_declares():
     used = {module: {*map(canonical, providers.get(module, [module]))} & declared for module in modules}
     assert [module for module, names in used.items() if not names] == []
     indirect = {"socksio"}  # Hugging Face's client imports it for a SOCKS proxy, and does not declare it.
+    indirect |= {"pi-heif"}  # It is imported by name, as is the decoder that stands in for it.
     assert {*map(canonical, PROJECT["dependencies"])} <= indirect.union(*used.values())
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from nbgui.core import Settings, keep_changed_labels, load_project, sort_pile
+from nbgui.core import Settings, keep_changed_labels, load_project, sort_pile, undo_sort
 from nbgui.core.project.labels import NONE_OF_THESE, REMOVED, UNLABELLED
 from nbgui.core.project.opening import open_project
 from nbgui.core.project.runs import load_run
@@ -79,3 +79,14 @@ def test_a_label_that_an_older_project_kept_on_changed_content_awaits_the_user(r
     project = load_project(released / "edited.nbproject")
     assert labels(project) == {"1030.png": "green"} and "0030.png" in project.warnings[0]
     assert labels(keep_changed_labels(project)) == {"0030.png": "red", "1030.png": "green"}
+
+
+def test_a_project_of_version_2_keeps_its_work_and_its_journal(tmp_path):
+    stored = shutil.copytree(Path(__file__).parent / "fixtures" / "project-2", tmp_path / "stored")
+    expected, project = json.loads((stored / "expected.json").read_text()), load_project(stored / "p.nbproject")
+    assert labels(project) == expected["labels"] and [Path(each).name for each in project.changed_files] == ["1001.JPG"]
+    assert [project.pictures.name(row) for row in project.check_rows] == expected["check"]
+    assert (len(project.edits.rejected), len(project.record.offers), project.options.burst_gap) == (1, 3, 2)
+    assert project.originals.groups.max() >= 0 and sort_pile(project).estimate.checked == 4
+    assert not undo_sort(project).left and not (stored / "out").exists()
+    assert sorted(each.name for each in stored.glob("pile/*/*")) == expected["files"]

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from os.path import splitext
 from pathlib import Path
 
 from nbgui.core.base.language import tr, tr_count
@@ -48,6 +49,13 @@ class Photos:
         videos = (path for path, suffix in zip(files, suffixes, strict=True) if suffix in VIDEO_SUFFIXES)
         left_out = tuple(Video(str(path), tr("it is a video")) for path in videos if path not in owners)
         return cls([path for path in pictures if path not in owners], dict(companions), left_out)
+
+
+def exports_of(known: Collection[str], paths: Iterable[str]) -> list[str]:
+    """Return the paths that are new JPEGs or HEICs beside a known raw file, which stays its photo's picture."""
+    raws = {compared(stem) for stem, suffix in map(splitext, known) if suffix.lower() in RAW_SUFFIXES}
+    split = (splitext(path) for path in (set(paths).difference(known) if raws else ()))  # noqa: PTH122
+    return [stem + suffix for stem, suffix in split if suffix.lower() in CAMERA_SUFFIXES and compared(stem) in raws]
 
 
 def compared(name: str) -> str:

@@ -1,5 +1,6 @@
 """What a photo's file says of it without being decoded: its camera, its time, and whether it is whole."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,6 +40,8 @@ class Metadata(NamedTuple):
     """When it was taken by the camera's own clock, counted from 1970."""
     is_cut_short: bool = False
     """Whether it is a JPEG that lacks its last bytes, and is used all the same."""
+    folder: str = ""
+    """A hash of the folder that it lay in when this was read. Its event stays the same when it is sorted."""
 
 
 def may_have_metadata(path: str) -> bool:
@@ -59,7 +62,7 @@ def read_metadata(path: str) -> Metadata:
         file.seek(-2, os.SEEK_END)
         if is_jpeg and file.read() != END_OF_JPEG:  # Phones also append data to whole pictures.
             found = found._replace(is_cut_short=read_picture(Path(path), 8, False, Conventions()).is_cut_short)
-    return found
+    return found._replace(folder=hashlib.sha256(os.fsencode(Path(path).parent)).hexdigest()[:12])
 
 
 @contextmanager
@@ -86,9 +89,9 @@ def read_all_metadata(paths: Mapping[str, str], progress: Progress = SILENT) -> 
     return found
 
 
-def events_of(paths: Sequence[str], metadata: Sequence[Metadata], options: ReadOptions) -> Rows:
+def events_of(metadata: Sequence[Metadata], options: ReadOptions) -> Rows:
     """Return each file's event, as `find_events` numbers them."""
-    cameras = [(os.path.dirname(path), each.camera) for path, each in zip(paths, metadata, strict=True)]  # noqa: PTH120
+    cameras = [(each.folder, each.camera) for each in metadata]
     gap = DEFAULT_GAP if options.burst_gap is None else options.burst_gap
     return find_events(cameras, [each.seconds for each in metadata], gap)
 
@@ -117,7 +120,7 @@ def with_events(dataset: Dataset, options: ReadOptions, progress: Progress) -> D
     paths = [str(each.pictures.path(row) or "") for each in splits for row in range(len(each))]
     read = read_all_metadata({path: path for path in paths}, progress)
     metadata = [read.get(path, Metadata()) for path in paths]
-    events = events_of(paths, metadata, options)
+    events = events_of(metadata, options)
     dataset = replace(dataset, notes=dataset.notes + metadata_notes(paths, metadata, events))
     if not np.any(events >= 0):
         return dataset

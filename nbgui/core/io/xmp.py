@@ -1,6 +1,7 @@
 """Reading the keywords of an XMP packet, and putting nbgui's keyword into one without disturbing the rest."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,10 +58,18 @@ def read_keywords(packet: bytes) -> list[Keyword] | None:
     return _keywords(_parse(packet))
 
 
-def with_keyword(packet: bytes | None, new: ClassKeyword | None, inherited: list[Keyword]) -> bytes | None:
+def added_keywords(packet: bytes) -> list[str]:
+    """Return the plain keywords that nbgui put into the packet."""
+    return _texts(_parse(packet), _ADDED)
+
+
+def with_keyword(
+    packet: bytes | None, new: ClassKeyword | None, inherited: Sequence[Keyword] = (), added: Sequence[str] = ()
+) -> bytes | None:
     """Return the packet with that keyword in place of nbgui's earlier one; or the packet itself if nothing changes.
 
-    A packet without keywords first gets the `inherited` ones of its photo, which it would otherwise hide.
+    A packet without keywords first gets the `inherited` ones of its photo, which it would otherwise hide. `added`
+    are the `added_keywords` of the photo's other sidecars, from which a program may have made this one.
     """
     from lxml import etree
 
@@ -71,7 +80,7 @@ def with_keyword(packet: bytes | None, new: ClassKeyword | None, inherited: list
     present = [each for each in _keywords(rdf) or () if each[0] in (LABELS, GUESSES)]
     if present == ([new.keyword] if new else []) and _keywords(_parse(packet or _EMPTY)) == _keywords(rdf):
         return packet
-    _remove_own(rdf)
+    _remove_own(rdf, added)
     if new is not None:
         _add(rdf, new.keyword)
     if packet is None:
@@ -126,12 +135,16 @@ def _keywords(rdf: Any) -> list[Keyword] | None:
     return list(dict.fromkeys([*nested, *filter(None, plain)]))
 
 
-def _remove_own(rdf: Any) -> None:
+def _remove_own(rdf: Any, added_elsewhere: Sequence[str]) -> None:
     """Remove nbgui's keywords. A plain keyword of the same name stays if it was there before nbgui's."""
-    added = set(_texts(rdf, _ADDED))
-    doomed = [item for item in _items(rdf, _PLAIN) if (text := (item.text or "").strip()) in added or is_guess((text,))]
-    for name, separator in _SEPARATORS.items():
-        doomed += [item for item in _items(rdf, name) if (item.text or "").split(separator)[0] in (LABELS, GUESSES)]
+    own = [each for each in _keywords(rdf) or () if each[0] in (LABELS, GUESSES)]
+    added, doomed = {*(added_elsewhere if own and not _lists(rdf, _ADDED) else _texts(rdf, _ADDED))}, []
+    added |= {each[-1] for each in own if each[0] == GUESSES}
+    for name in (_PLAIN, *_SEPARATORS):
+        for item in _items(rdf, name):
+            text = (item.text or "").strip()
+            if text in added or text.split(_SEPARATORS.get(name, "|"))[0] in (LABELS, GUESSES):
+                doomed.append(item)
     for element in (*doomed, *_lists(rdf, _ADDED)):
         element.getparent().remove(element)
 
@@ -143,8 +156,10 @@ def _add(rdf: Any, keyword: Keyword) -> None:
             _append(rdf, name, separator.join(part.replace(separator, _STAND_INS[separator]) for part in keyword))
     if (plain := keyword[-1].replace("|", _STAND_INS["|"])) not in _texts(rdf, _PLAIN):
         _append(rdf, _PLAIN, plain)
-        if keyword[0] in (LABELS, GUESSES):
-            _append(rdf, _ADDED, plain)
+    else:
+        plain = ""
+    if keyword[0] in (LABELS, GUESSES):
+        _append(rdf, _ADDED, plain)
 
 
 def _append(rdf: Any, name: str, text: str) -> None:

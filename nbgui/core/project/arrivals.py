@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.io.companions import Photos
+from nbgui.core.io.companions import Photos, exports_of
 from nbgui.core.io.folders import walk_folders
 from nbgui.core.io.picture_types import is_unsupported
 from nbgui.core.project.catalogue import stamp_of
@@ -46,6 +46,8 @@ class Arrivals:
                     present.update(map(str, paths))
                     new = (str(path) for path in Photos.among(paths).pictures if not is_unsupported(path))
                     unknown |= {path: stamp_of(path) for path in new if path not in known}
+        for path in exports_of(known & present, list(unknown)):
+            del unknown[path]
         renamed = {file.stamp[:3] for file in files if file.path not in present}
         unknown = {path: stamp for path, stamp in unknown.items() if stamp[:1] > (0,) and stamp[:3] not in renamed}
         return Arrivals(folders, unknown, tuple(path for path in unknown if self.unknown.get(path) == unknown[path]))

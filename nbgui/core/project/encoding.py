@@ -75,8 +75,9 @@ class Encoding:
             case "conventions":
                 return value and Conventions(**_tupled(value))
             case "metadata":
-                camera, seconds, is_cut_short = value
-                return Metadata(_typed(camera, str), None if seconds is None else float(seconds), bool(is_cut_short))
+                camera, seconds, is_cut_short, folder = value
+                seconds = None if seconds is None else float(seconds)
+                return Metadata(_typed(camera, str), seconds, bool(is_cut_short), _typed(folder, str))
             case "offers":
                 offer = Offer(*value)
                 if not isinstance(offer.class_key, str) or not all(

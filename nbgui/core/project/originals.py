@@ -122,7 +122,7 @@ class Originals:
         order = np.argsort(rows)
         rows, metadata = rows[order], [metadata[place] for place in order]
         paths = [record.files[self.pictures.ids[row]].path for row in rows.tolist()]
-        events, groups = events_of(paths, metadata, record.options), self.groups.copy()
+        events, groups = events_of(metadata, record.options), self.groups.copy()
         groups[rows] = np.where(events < 0, -1, rows[events])
         return replace(self, groups=groups, file_notes=metadata_notes(paths, metadata, events))
 

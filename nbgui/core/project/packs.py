@@ -148,7 +148,7 @@ def _packed(project: Project, root: Path, progress: Progress) -> tuple[Record, d
         sources=tuple(sources),
         options=options,
         files=PersistentMap(files),
-        metadata=PersistentMap(),
+        metadata=PersistentMap({key: each for key, each in record.metadata.items() if key in files}),
         view=PersistentMap(),
     ), members
 

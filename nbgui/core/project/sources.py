@@ -16,9 +16,11 @@ from nbgui.core.base.progress import Progress
 from nbgui.core.data.conventions import Conventions
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
 from nbgui.core.data.split import hold_out
+from nbgui.core.io.companions import exports_of
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures
 from nbgui.core.io.folders import has_pictures
 from nbgui.core.io.join_splits import check_classes
+from nbgui.core.io.labelling.from_keywords import NoKeywordsError
 from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
 from nbgui.core.io.metadata import read_all_metadata
 from nbgui.core.io.options import NoClassesError
@@ -52,7 +54,9 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Origi
     known = Known(is_known, record.conventions, has_metadata=True)
     read = [_read(record, number, known, progress) for number in range(len(record.sources))]
     found = [each for each in read if each is not None]
-    sources = tuple(_as_read(source, each) for source, each in zip(record.sources, read, strict=True))
+    sources = tuple(
+        _as_read(source, each, bool(record.classes)) for source, each in zip(record.sources, read, strict=True)
+    )
     record = replace(record, sources=sources, name=record.name or (found[0].base.name if found else ""))
     if any(each.base.is_table for each in found):
         if len(sources) > 1 or len(record.files):
@@ -77,14 +81,19 @@ def _read(record: Record, number: int, known: Known, progress: Progress) -> Orig
         if source.holds_files:
             return None
         raise MissingData(tr("The data of “{name}” is no longer at {path}.", name=record.name, path=source.path))
+    if source.holds_files and Path(source.path).is_dir() and not has_pictures(Path(source.path)):
+        return None
+    if source.unlabelled:
+        return Originals.of(_without_labels(source, record, known, progress))
     try:
-        if source.unlabelled:
-            return Originals.of(_without_labels(source, record, known, progress))
         dataset = load_or_unlabelled(source.path, options, progress, known)
-    except NbguiError:
-        if source.holds_files and Path(source.path).is_dir() and not has_pictures(Path(source.path)):
-            return None
-        raise
+    except NoKeywordsError:
+        if not (source.holds_files and options.class_column and options.class_column == record.class_column):
+            raise
+        dataset = None
+    # Once the labelled pictures have been moved out, a few new ones must not be read in some other way.
+    if dataset is None or (source.holds_files and dataset.is_table):
+        return Originals.of(_without_labels(source, record, known, progress))
     originals = Originals.of(dataset)
     if dataset.test or record.options.test is not None or _holds_files(originals) or not len(dataset.train):
         return originals
@@ -109,14 +118,15 @@ def _without_labels(source: DataSource, record: Record, known: Known, progress: 
     return replace(dataset, classes=(), train=nothing, test=None, evaluation="none", unlabelled=pictures)
 
 
-def _as_read(source: DataSource, found: Originals | None) -> DataSource:
+def _as_read(source: DataSource, found: Originals | None, has_classes: bool) -> DataSource:
     """Return the source updated with what reading it found.
 
     A folder that had no classes stays so, even when its pictures are sorted into folders inside it.
     """
     if found is None:
         return source
-    source = replace(source, unlabelled=not found.base.classes, holds_files=_holds_files(found))
+    was_labelled = has_classes and source.holds_files and not source.unlabelled
+    source = replace(source, unlabelled=not (found.base.classes or was_labelled), holds_files=_holds_files(found))
     return (
         source if source.path in SAMPLES or (source.holds_files and Path(source.path).is_dir()) else identified(source)
     )
@@ -145,6 +155,9 @@ def _scan_files(
             linked = Path(real_folder(Path(entry.path).parent), Path(entry.path).name)
             if (stamp := stamp_of(entry.path)) and str(linked) not in files:
                 files[entry.path] = PictureFile(entry.path, stamp, role=entry.role if entry.role in ADDED else "train")
+    known_paths = [entry.path for _, entry in record.files.items() if not entry.successor and entry.path in files]
+    for path in exports_of(known_paths, files):
+        del files[path]
     entries = _keyed(record, match(record.files, list(files.values()), record.edits.judged, progress), preferred_keys)
     unchecked = {key: each for key, each in entries.items() if not each.decodes}
     to_decode = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}

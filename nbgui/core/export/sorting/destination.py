@@ -53,7 +53,7 @@ class Destination:
         self._digest = cache(file_digest)
         self.claimed: set[str] = set()
         """The files that are the photos' own after the sort."""
-        self.edited: list[str] = []
+        self.conflicts: list[Skipped] = []
 
     def place(self, photo: Photo, folder: Path, how: How) -> list[Placement]:
         """Give all the photo's files one stem in that folder: the one that they have there already, if any."""
@@ -61,6 +61,10 @@ class Destination:
         for stem in self._candidate_stems(photo, folder):
             targets = [self._spelt(str(folder / (stem + member.tail))) for member in photo.members]
             states = [self._state(photo, *pair, how) for pair in zip(photo.members, targets, strict=True)]
+            made = self._copies.get(targets[-1])
+            if targets[-1] == photo.picture.path or (states[-1] == "identical" and made and made.key == photo.key):
+                # The picture keeps its name, and with it whatever the user has put beside it.
+                states = ["edited" if state == "taken" else state for state in states]
             if "taken" not in states:
                 break
         return [self._claim(photo, *each, how) for each in zip(photo.members, targets, states, strict=True)]
@@ -82,7 +86,7 @@ class Destination:
             removal, photo = made._replace(action="remove", before=None, existed=False), self._photos.get(made.key)
             remade = photo and any(each.tail.endswith(Path(path).suffix) for each in photo.members)
             has_original = bool(remade or stamp_of(made.source))
-            if has_original and made.digest and made.digest == self._digest(path):
+            if has_original and self._is_replaceable(made, made.source):
                 yield removal._replace(before=zlib.compress(Path(path).read_bytes()))
             elif not made.digest and (twin := twins.of(path, self._digest(path), made.source)):
                 yield removal._replace(source=self._moves.get(twin, twin))
@@ -90,6 +94,11 @@ class Destination:
                 yield Skipped(path, tr("it is no longer the same as its original"))
             else:
                 yield Skipped(path, tr("its original is gone"))
+
+    def _is_replaceable(self, made: Step, original: str) -> bool:
+        """Return whether a small copy is as it was made or, like a link, the same as its original is now."""
+        digests = (made.digest, *([self._digest(original)] if made.digest and stamp_of(original) else []))
+        return bool(made.digest) and self._digest(made.target) in digests
 
     def _list(self, folder: Path) -> None:
         if folder not in self._listed:
@@ -150,18 +159,23 @@ class Destination:
         untouched = is_own and how != "move" and not member.is_small and stamp[:2] == stamp_of(member.path)[:2]
         if untouched or (stamp[0] == member.size and self._digest(target) == member.digest):
             return "identical"
-        if made and is_own and made.digest and made.digest == self._digest(target):
+        if made and is_own and self._is_replaceable(made, member.path):
             return "outdated"
         return "edited" if is_own and how != "move" else "taken"
 
     def _claim(self, photo: Photo, member: Member, target: str, state: _State, how: How) -> Placement:
         self.claimed.add(target)
         self._planned.setdefault(compared(target), member)
-        self.edited += [target] * (state == "edited")
+        if state == "edited":
+            reason = (
+                tr("it differs from the file of that name in the destination")
+                if how == "move"
+                else tr("it is no longer the same as its original")
+            )
+            self.conflicts.append(Skipped(member.path if how == "move" else target, reason))
+            return Placement(member, member.path if how == "move" else target, None)
         is_link = state == "identical" and target in self._copies and self._copies[target].action == "link"
-        if state in ("in place", "edited") or (
-            state == "identical" and how != "move" and (how, is_link) != ("copy", True)
-        ):
+        if state == "in place" or (state == "identical" and how != "move" and (how, is_link) != ("copy", True)):
             return Placement(member, target, None)
         if state == "free":
             self._occupy(Path(target), member)

@@ -76,6 +76,13 @@ def file_digest(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def companions_by_file(folder: Path) -> dict[Path, list[Path]]:
+    """Return file → the other files of its photo, for a folder that may be gone. A raw file may be the picture."""
+    groups = Photos.among(contents(folder)[0] if folder.is_dir() else []).companions.items()
+    photos = ([picture, *companions] for picture, companions in groups)
+    return {path: [other for other in files if other != path] for files in photos for path in files}
+
+
 def gather(pictures: Pictures, project: Project | None, journal: Journal, progress: Progress) -> list[Photo]:
     """Return a photo for each picture. `project` is the one that the pictures are from, if any."""
     paths = [str(pictures.path(row) or "") for row in range(len(pictures))]
@@ -85,7 +92,7 @@ def gather(pictures: Pictures, project: Project | None, journal: Journal, progre
     origins = {
         step.key: step.source for step in reversed([*journal.steps]) if step.action == "move" and step.is_picture
     }
-    companions_in, why_fixed = cache(lambda folder: Photos.among(contents(folder)[0]).companions), cache(_why_fixed)
+    companions_in, why_fixed = cache(companions_by_file), cache(_why_fixed)
     strays, photos = _strays(journal), []
     for row, name in enumerate(paths):
         progress.step(tr("Making a plan"), row, len(paths))

@@ -211,14 +211,17 @@ class _Planner:
             root.joinpath(top, *each.subfolders * options.keep_folders)
             for top, each in zip(tops, self.photos, strict=True)
         ]
-        for folder in dict.fromkeys(folders):
+        class_folders = {root / name for name in (*names, UNSURE)}
+        for folder in {*class_folders, *folders}:
             check_folder(folder, project)
         destination, first, copied = Destination(str(root), journal, self.photos), len(self.steps), []
         for row, (photo, folder) in enumerate(zip(self.photos, folders, strict=True)):
             self.progress.step(tr("Making a plan"), row, len(self.photos))
             how = "copy" if photo.why_fixed else options.how
             copied += [Skipped(self.names[row], photo.why_fixed)] * (how != options.how)
-            if how != "move" and destination.was_moved_here(photo) and Path(photo.picture.path).parent != folder:
+            path = Path(photo.picture.path)
+            is_here = destination.was_moved_here(photo) or not class_folders.isdisjoint(path.parents)
+            if how != "move" and is_here and path.parent != folder:
                 placements = destination.leave(photo)
                 self.left.append(Skipped(photo.picture.path, tr("it was moved here, so only a move can sort it again")))
             else:
@@ -238,7 +241,7 @@ class _Planner:
                 **fields,
             ),
         )
-        self.left += [Skipped(path, tr("it is no longer the same as its original")) for path in destination.edited]
+        self.left += destination.conflicts
         self._add_removals(root, destination, {*names, UNSURE})
 
     def _add_removals(self, root: Path, destination: Destination, tops: set[str]) -> None:

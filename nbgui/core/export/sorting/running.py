@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +19,7 @@ from nbgui.core.base.wording import joined, legible, nearby
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.export.sorting import steps as file_steps
 from nbgui.core.export.sorting.names import tail_of
-from nbgui.core.io.companions import Photos
-from nbgui.core.io.folders import contents as folder_contents
+from nbgui.core.export.sorting.photos import companions_by_file
 from nbgui.core.project.api import Name, load_project
 from nbgui.core.project.catalogue import refuse_overwritten, with_digests
 from nbgui.core.project.journal import Journal, Sort, Step, following
@@ -133,9 +133,9 @@ def undo_sort(project: Project | Name, progress: Progress = SILENT) -> UndoneSor
         journal = Journal.read(file)
         if not (sorts := tuple(filter(None, (*journal.finished, journal.pending)))):
             raise NbguiError(tr("There is no sort to undo."))
-        steps = sorts[-1] if journal.pending else _with_later_companions(sorts[-1])
+        steps = sorts[-1] if journal.pending else _with_later_companions(_after_renames(sorts[-1], project.record))
         for step in steps:
-            if step.action == "move" and not (Path(step.root).exists() or Path(step.source).exists()):
+            if step.action == "move" and not any(Path(each).exists() for each in (step.root, step.source, step.target)):
                 raise NbguiError(tr("{folder} is not there: connect its drive, and undo again.", folder=step.root))
         record = _with_digests(project, file, steps, progress)
         Journal(sorts[:-1], steps).write(file)
@@ -160,18 +160,23 @@ def _take_all(steps: Sort, contents: Mapping[Step, Callable[[], bytes]], progres
 
 
 def _undo_all(steps: Sort, progress: Progress) -> UndoneSort:
-    changes, left = [], {}
-    for number, step in enumerate(reversed(steps)):
-        progress.step(tr("Undoing the sort"), number, len(steps))
-        try:
-            if done := file_steps.undo(step):
-                changes.append(FileChange(done.source or done.key, done.target, done.action))
-        except NbguiError as error:
-            left[step.target] = Skipped(step.target, str(error))
-        except FileNotFoundError:
-            left[step.target] = Skipped(step.target, tr("its original is gone"))
-        except OSError as error:
-            raise _stopped(step, error) from error
+    changes, left, count = [], dict[str, Skipped](), 0
+    for _, group in groupby(reversed(steps), lambda step: (step.key, step.action == "move")):
+        photo = list(group)
+        if any(map(file_steps.is_blocked, photo)):  # Its other files would join the photo that has taken the place.
+            left |= {step.target: Skipped(step.target, tr("another file has taken its old place")) for step in photo}
+            continue
+        for step in photo:
+            progress.step(tr("Undoing the sort"), count := count + 1, len(steps))
+            try:
+                if done := file_steps.undo(step):
+                    changes.append(FileChange(done.source or done.key, done.target, done.action))
+            except NbguiError as error:
+                left[step.target] = Skipped(step.target, str(error))
+            except FileNotFoundError:
+                left[step.target] = Skipped(step.target, tr("its original is gone"))
+            except OSError as error:
+                raise _stopped(step, error) from error
     return UndoneSort(tuple(changes), tuple(left.values()))
 
 
@@ -210,9 +215,34 @@ def _follow(file: ProjectFile, record: Record, steps: Sort) -> None:
         file.write(changes)
 
 
+def _after_renames(steps: Sort, record: Record) -> Sort:
+    """Return the steps with the present paths of the photos that the user has renamed or moved since."""
+    then = {step.key: step.target if step.action == "move" else step.source for step in steps if _names_picture(step)}
+    moved = {step.key for step in steps if step.action == "move"}
+
+    def present(path: str, key: str) -> str:
+        if key not in record.files or not then.get(key) or os.path.lexists(path) or os.path.lexists(then[key]):
+            return path
+        old, new = Path(then[key]), Path(record.files[key].path)
+        sibling = new.with_name(new.stem + tail_of(Path(path).name, old.stem))
+        return str(sibling) if Path(path).parent == old.parent and sibling.exists() else path
+
+    def updated(step: Step) -> Step:
+        if step.action == "move" or (step.action == "write" and step.key not in moved):
+            target = present(step.target, step.key)
+            return step if target == step.source else step._replace(target=target)
+        return step if step.action == "write" else step._replace(source=step.source and present(step.source, step.key))
+
+    return tuple(map(updated, steps))
+
+
+def _names_picture(step: Step) -> bool:
+    return step.action == "write" or (step.is_picture and step.action != "remove")
+
+
 def _with_later_companions(steps: Sort) -> Sort:
     """Return the steps as if they had also moved the sidecars that the moved pictures have gained since."""
-    companions_in = cache(lambda folder: Photos.among(folder_contents(folder)[0]).companions if folder.is_dir() else {})
+    companions_in = cache(companions_by_file)
     known, all_steps = {step.target for step in steps}, list[Step]()
     for step in steps:
         if step.action == "move" and step.is_picture:

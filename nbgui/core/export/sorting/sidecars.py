@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from nbgui.core.export.sorting.names import LONGEST_NAME
 from nbgui.core.export.sorting.photos import Member, Photo
 from nbgui.core.io.keywords import embedded_keywords, read_sidecar
 from nbgui.core.io.picture_types import RAW_SUFFIXES
-from nbgui.core.io.xmp import ClassKeyword, Keyword, with_keyword
+from nbgui.core.io.xmp import ClassKeyword, added_keywords, with_keyword
 from nbgui.core.project.journal import Step
 
 
@@ -27,7 +28,9 @@ def plan_sidecars(photo: Photo, keyword: ClassKeyword | None) -> list[tuple[Memb
     if not sidecars and keyword:
         sidecars, packets = [_new_sidecar(photo)], [None]
     inherited = embedded_keywords(Path(photo.picture.path)) if keyword else []
-    changed = [with_keyword(packet, keyword, inherited) != packet for packet in packets]
+    added = [name for packet in packets if packet for name in added_keywords(packet)]
+    rewrite = partial(with_keyword, new=keyword, inherited=inherited, added=added)
+    changed = [rewrite(packet) != packet for packet in packets]
     for sidecar, changes in zip(sidecars, changed, strict=True):
         if changes and not all(os.access(each, os.W_OK) for each in _needed(Path(sidecar.path))):
             raise NbguiError(tr("its folder or its sidecar is read-only"))
@@ -37,7 +40,7 @@ def plan_sidecars(photo: Photo, keyword: ClassKeyword | None) -> list[tuple[Memb
         step = None
         if changes:
             before = None if packet is None else zlib.compress(packet)
-            sidecar.content = partial(_content, before, keyword, inherited)
+            sidecar.content = partial(_content, rewrite, before)
             step = Step("write", photo.picture.path, sidecar.path, key=photo.key, digest=sidecar.digest, before=before)
         planned.append((sidecar, step))
     return planned
@@ -47,8 +50,8 @@ def _needed(sidecar: Path) -> list[Path]:
     return [sidecar.parent, *[sidecar] * sidecar.exists()]
 
 
-def _content(before: bytes | None, keyword: ClassKeyword | None, inherited: list[Keyword]) -> bytes:
-    return with_keyword(None if before is None else zlib.decompress(before), keyword, inherited) or b""
+def _content(rewrite: Callable[[bytes | None], bytes | None], before: bytes | None) -> bytes:
+    return rewrite(None if before is None else zlib.decompress(before)) or b""
 
 
 def _new_sidecar(photo: Photo) -> Member:

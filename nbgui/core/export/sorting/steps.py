@@ -82,6 +82,14 @@ def undo(step: Step) -> Step | None:
     return done
 
 
+def is_blocked(step: Step) -> bool:
+    """Return whether a file was moved, and another has taken its old place."""
+    if step.action != "move" or not (os.path.lexists(step.source) and os.path.lexists(step.target)):
+        return False
+    was_never_moved = step.before is not None and Path(step.target).read_bytes() == zlib.decompress(step.before)
+    return not (was_never_moved or _are_twins(step.source, step.target))
+
+
 def move(source: str, target: str) -> None:
     """Move a file without replacing any. Between drives, the original goes only once the copy has been read back."""
     try:

@@ -23,6 +23,10 @@ _Family = dict[int, set[str]]
 """A picture's number → its keywords in one family."""
 
 
+class NoKeywordsError(NbguiError):
+    """The error for pictures whose keywords give none of them a class."""
+
+
 def labels_from_keywords(
     photos: Photos, options: ReadOptions, progress: Progress
 ) -> tuple[str, list[str | None], tuple[str, ...]]:
@@ -45,7 +49,7 @@ def labels_from_keywords(
                 families[top][row].add(spellings.setdefault(fold(keyword[-1]), keyword[-1]))
     if not families:
         cause = " " + _unread_note(unread) if unread else ""
-        raise NbguiError(
+        raise NoKeywordsError(
             tr("No picture has a keyword, apart from any guesses that nbgui wrote.") + cause, Remedy("labels_from")
         )
     name = _chosen({name: _distinguishing(family) for name, family in families.items()}, options)
@@ -58,7 +62,9 @@ def labels_from_keywords(
         names=listed(several, 3),
     )
     if len(several) == len(family):
-        raise NbguiError(tr("Every picture has several keywords in “{family}”, so none tells its class.", family=name))
+        raise NoKeywordsError(
+            tr("Every picture has several keywords in “{family}”, so none tells its class.", family=name)
+        )
     others = tuple(each for each in families if each != name)
     source = tr("The classes are taken from the keywords under “{family}”.", family=name)
     source = tr("The classes are taken from the plain keywords.") if name == PLAIN_FAMILY else source
@@ -107,16 +113,15 @@ def _chosen(families: dict[str, _Family], options: ReadOptions) -> str:
         if fold(name) == fold(wanted) if wanted else len(families) == 1:
             return name
     names = sorted(families, key=lambda name: -len(families[name]))
-    readings = []
+    remedy, readings = Remedy("class_column", tuple(names)), []
+    if wanted:
+        text = tr("There are no keywords under “{family}”: choose one of {names}.", family=wanted, names=listed(names))
+        raise NoKeywordsError(text, remedy)
     for name in names:
         classes = [
             each for each, _ in Counter(each for found in families[name].values() for each in found).most_common()
         ]
         title = tr("The plain keywords") if name == PLAIN_FAMILY else tr("The keywords under {family}", family=name)
         readings.append(Reading(title, replace(options, class_column=name), text=listed(classes)))
-    text = (
-        tr("There are no keywords under “{family}”: choose one of {names}.", family=wanted, names=listed(names))
-        if wanted
-        else tr("There are several families of keywords: choose one of {names}.", names=listed(names))
-    )
-    raise AmbiguousError(text, tuple(readings), Remedy("class_column", tuple(names)))
+    text = tr("There are several families of keywords: choose one of {names}.", names=listed(names))
+    raise AmbiguousError(text, tuple(readings), remedy)
