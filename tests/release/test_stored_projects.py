@@ -87,6 +87,6 @@ def test_a_project_of_version_2_keeps_its_work_and_its_journal(tmp_path):
     assert labels(project) == expected["labels"] and [Path(each).name for each in project.changed_files] == ["1001.JPG"]
     assert [project.pictures.name(row) for row in project.check_rows] == expected["check"]
     assert (len(project.edits.rejected), len(project.record.offers), project.options.burst_gap) == (1, 3, 2)
-    assert project.originals.groups.max() >= 0 and sort_pile(project).estimate.checked == 4
+    assert project.originals.groups.max() >= 0 and [draw.pool.sum() for draw in project.samples.draws] == [9]
     assert not undo_sort(project).left and not (stored / "out").exists()
     assert sorted(each.name for each in stored.glob("pile/*/*")) == expected["files"]

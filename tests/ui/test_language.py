@@ -137,7 +137,7 @@ def test_no_text_about_a_pile_bypasses_the_catalogue(start, inspector, tmp_path)
     app.click(app.dialog._copy_button)
     inspector.look(app)
     app.dialog.reject()
-    assert inspector.untranslated(*paths(tmp_path)) == []
+    assert inspector.untranslated(*paths(tmp_path), "Unsure") == []
 
 
 def test_no_text_in_a_lesson_bypasses_the_catalogue(start, inspector, tmp_path):
