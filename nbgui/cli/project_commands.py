@@ -22,6 +22,7 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped
+from nbgui.core.export.loading import new_project
 from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.models.model import Run
 from nbgui.core.pile.doubts import late_class_notes
@@ -92,7 +93,7 @@ def train_project(arguments: Namespace, progress: Progress) -> Run:
 
 def _new(arguments: Namespace) -> int:
     with progress_line() as progress:
-        project = api.new_project(
+        project = new_project(
             arguments.project,
             expand_wildcards(arguments.data),
             unlabelled=arguments.unlabelled,

@@ -7,6 +7,7 @@ from nbgui.core.data.pictures import Frame
 from nbgui.core.examination import Question, examine
 from nbgui.core.export.classifying import classify
 from nbgui.core.export.finding import doubts, find
+from nbgui.core.export.loading import new_project
 from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.export.project_results import sort_pile
 from nbgui.core.export.sorting.running import undo_sort
@@ -24,7 +25,6 @@ from nbgui.core.project.api import (
     keep_changed_labels,
     label_pictures,
     load_project,
-    new_project,
     relink,
     save_model,
 )

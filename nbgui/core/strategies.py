@@ -94,9 +94,8 @@ class SemiSupervised(Strategy):
         """Return the index, after extracting every picture's features or fetching them from the cache."""
         if self.index is not None:
             return self.index
-        return PileIndex.of(
-            PileFeatures.start(project.pictures, settings, progress).advanced(progress=progress), progress
-        )
+        features = PileFeatures.start(project.pictures, settings, progress, project)
+        return PileIndex.of(features.advanced(progress=progress), progress)
 
     def train(self, project: Project, settings: Settings, progress: Progress = SILENT) -> Trained:
         predictions = self.pile_predictions(project, settings, progress)

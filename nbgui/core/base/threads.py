@@ -9,13 +9,35 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-THREADS = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+_PROCESSORS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+THREADS = min(4, _PROCESSORS)
 """The most threads that array work uses. Each holds one tile of data, so the cap bounds the memory."""
+_BYTES_A_THREAD = 2**28
+"""What one thread may need for a photo's file, its pixels and the network's activations."""
+
+
+def extraction_threads() -> int:
+    """Return how many threads compute features: `NBGUI_THREADS`, or one to a physical core in half the free memory."""
+    if not (text := os.environ.get("NBGUI_THREADS", "").strip()):
+        return _default_extraction_threads()
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise NbguiError(tr("NBGUI_THREADS must be a whole number from 1 to 1024, not {text}.", text=text))
+    return int(text)
+
+
+@cache
+def _default_extraction_threads() -> int:
+    import psutil
+
+    cores = min(psutil.cpu_count(logical=False) or _PROCESSORS, _PROCESSORS)
+    return max(min(2, _PROCESSORS), min(cores, psutil.virtual_memory().available // 2 // _BYTES_A_THREAD))
 
 
 def threads_for(values: int) -> int:

@@ -37,6 +37,11 @@ def duration(seconds: float) -> str:
     return tr("{seconds:.1f} s", seconds=seconds) if seconds < 100 else tr("{minutes:.1f} min", minutes=seconds / 60)
 
 
+def byte_size(count: int) -> str:
+    """Return a number of bytes in megabytes or gigabytes."""
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{math.ceil(count / 1e6)} MB"
+
+
 def listed(texts: Sequence[str], most: int = 8) -> str:
     """Return the first `most` texts, quoted and shortened, and a count of the rest, for a message."""
     shown = joined(f"“{text if len(text) <= 40 else text[:39] + '…'}”" for text in texts[:most])

@@ -1,7 +1,7 @@
 """Collections of pictures, read in batches at whatever size is asked for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,6 +66,14 @@ class Pictures(ABC):
     def digest(self, row: int) -> bytes:
         """Return a hash of the sample's content."""
 
+    def known_digest(self, row: int) -> bytes | None:
+        """Return `digest` if it can be had without reading a file."""
+        return None if self.path(row) else self.digest(row)
+
+    def names(self) -> Iterable[str]:
+        """Return every picture's `name`, in order."""
+        return map(self.name, range(len(self)))
+
     @abstractmethod
     def decoding_key(self, row: int) -> bytes:
         """Return all that decides the sample's pixels beyond its `digest` and the frame, such as the levels."""
@@ -118,6 +126,9 @@ class PictureSubset(Pictures):
 
     def digest(self, row: int) -> bytes:
         return self._owner(row).digest(int(self._row[row]))
+
+    def known_digest(self, row: int) -> bytes | None:
+        return self._owner(row).known_digest(int(self._row[row]))
 
     def decoding_key(self, row: int) -> bytes:
         return self._owner(row).decoding_key(int(self._row[row]))

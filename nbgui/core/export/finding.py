@@ -13,7 +13,8 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.base.wording import legible, listed
 from nbgui.core.data.cells import fold
-from nbgui.core.export.project_results import check_count, load_pile
+from nbgui.core.export.loading import load_pile
+from nbgui.core.export.project_results import check_count
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures
 from nbgui.core.io.folders import find_pictures
 from nbgui.core.pile.doubts import LabelDoubt, doubtful_labels

@@ -1,7 +1,6 @@
 """A project's results: the user's label or the model's answer for every picture. This is what `nbgui sort` does."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.export.answer_formats import SORT
 from nbgui.core.export.answers import Answers, Batch
+from nbgui.core.export.loading import load_pile
 from nbgui.core.export.user_labels import label_names
 from nbgui.core.models.final_labels import FinalLabels
-from nbgui.core.project.api import Name, load_project
+from nbgui.core.project.api import Name
 from nbgui.core.project.labels import REMOVED
 from nbgui.core.project.project import Project
 from nbgui.core.strategies import SemiSupervised, Strategy, Supervised
@@ -81,13 +81,3 @@ def check_count(count: int) -> None:
     """Refuse to list fewer than one picture."""
     if count < 1:
         raise NbguiError(tr("The number of pictures must be 1 or more, not {count}.", count=count))
-
-
-def load_pile(project: Project | Name, weights: str | None, progress: Progress) -> tuple[Project, Settings]:
-    """Return the current project and its settings with those weights. Raises `NbguiError` if it has no pictures."""
-    project = load_project(project, progress)
-    if project.is_table:
-        raise NbguiError(tr("Only pictures can be sorted, and {name} is a table.", name=project.name))
-    if not len(project.pictures):
-        raise NbguiError(tr("None of the pictures of {name} can be found.", name=project.name))
-    return project, replace(project.settings, weights=weights)

@@ -9,7 +9,8 @@ import numpy as np
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Rows
 from nbgui.core.base.wording import legible
-from nbgui.core.export.project_results import check_count, load_pile
+from nbgui.core.export.loading import load_pile
+from nbgui.core.export.project_results import check_count
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.pile.spot_check import draw_check
@@ -80,7 +81,7 @@ def suggest(
         Its `records()` are what `nbgui suggest --json` prints.
     """
     check_count(count)
-    project, settings = load_pile(project, weights, progress)
+    project, settings = load_pile(project, weights, progress, measures=not check)
     labels, drawn, predictions = project.labels, project.check_rows, None
     if not (labels == UNLABELLED).any():
         return Suggestions(project, drawn[:0])

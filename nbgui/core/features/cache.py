@@ -5,6 +5,7 @@ import time
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 
@@ -13,13 +14,14 @@ from nbgui.core.base.locations import cache_folder
 
 _SCHEMA = """
     PRAGMA synchronous = OFF;  -- Whatever a power cut damages is noticed, and computed again.
-    PRAGMA page_size = 16384;
+    PRAGMA page_size = 4096;
     PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS features (key BLOB PRIMARY KEY, value BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS uses (key BLOB PRIMARY KEY, time REAL NOT NULL) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS uses_by_time ON uses (time);
 """
 _EVICTED_AT_ONCE = 64
+_MARKED_AT_ONCE = 500
 _CHECKSUM_BYTES = 4
 
 
@@ -35,14 +37,18 @@ def verified(key: bytes, stored: bytes) -> bytes | None:
 
 
 class FeatureCache:
-    """A least-recently-used cache in SQLite, of at most `limits.CACHE_BYTES`. Several programs may share it.
+    """A least-recently-used cache in SQLite, of about `limits.CACHE_BYTES`. Several programs may share it.
 
     It is only a saving, so it never raises: a full or read-only disk means misses, and so does a damaged value.
     A damaged file is replaced.
     """
 
-    def __init__(self) -> None:
-        self._path = cache_folder() / "features.sqlite"
+    def __init__(self, path: Path | None = None, *, is_limited: bool = True) -> None:
+        self._path, self._is_limited, self._opened_at = (
+            path or cache_folder() / "features.sqlite",
+            is_limited,
+            time.time(),
+        )
         self._database: sqlite3.Connection | None = None
 
     def __enter__(self) -> Self:
@@ -51,23 +57,30 @@ class FeatureCache:
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         self._close()
 
-    def contains(self, key: bytes) -> bool:
-        return bool(self._run("SELECT 1 FROM uses WHERE key = ?", key))
+    def reserve(self, keys: Sequence[bytes]) -> int:
+        """Mark the keys as used, and return how many are present. While this is open, it evicts none of them."""
+        present = 0
+        for start in range(0, len(keys), _MARKED_AT_ONCE):
+            marks = ", ".join("?" * len(part := keys[start : start + _MARKED_AT_ONCE]))
+            present += len(
+                self._run(f"UPDATE uses SET time = ? WHERE key IN ({marks}) RETURNING 1", time.time(), *part)
+            )
+        return present
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        """Return the values that are present and undamaged, by key, and mark the keys as used."""
+        """Return the values that are present and undamaged, by key."""
         marks = ", ".join("?" * len(keys))
-        self._run(f"UPDATE uses SET time = ? WHERE key IN ({marks})", time.time(), *keys)
         found = self._run(f"SELECT key, CAST(value AS BLOB) FROM features WHERE key IN ({marks})", *keys)
         return {key: value for key, stored in found if (value := verified(key, stored or b"")) is not None}
 
     def put(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
+        """Store the entries, as far as room can be made without evicting what has been used since it was opened."""
         self._run("BEGIN IMMEDIATE")
-        for key, value in entries:
+        while (is_full := self._is_limited and self._bytes() > limits.CACHE_BYTES) and self._evict():
+            pass
+        for key, value in () if is_full else entries:
             self._run("REPLACE INTO uses VALUES (?, ?)", key, time.time())
             self._run("REPLACE INTO features VALUES (?, ?)", key, checksum(key, value) + value)
-        while self._bytes() > limits.CACHE_BYTES and self._evict():
-            pass
         self._run("COMMIT")
 
     def _bytes(self) -> int:
@@ -75,7 +88,7 @@ class FeatureCache:
         return sum(size for (size,) in self._run(f"SELECT (page_count - freelist_count) * page_size FROM {pages}"))
 
     def _evict(self) -> bool:
-        oldest = f"SELECT key FROM uses ORDER BY time LIMIT {_EVICTED_AT_ONCE}"
+        oldest = f"SELECT key FROM uses WHERE time < {self._opened_at!r} ORDER BY time LIMIT {_EVICTED_AT_ONCE}"
         self._run(f"DELETE FROM features WHERE key IN ({oldest})")
         return bool(self._run(f"DELETE FROM uses WHERE key IN ({oldest}) RETURNING key"))
 

@@ -18,7 +18,7 @@ from nbgui.core.features.encoder import Encoder, Tokens, load_encoder
 from nbgui.core.features.family import EncoderFamily, Precision
 from nbgui.core.features.networks import NETWORKS, Variant, chosen_network
 from nbgui.core.features.stage import Features, Trace
-from nbgui.core.features.weights import download_weights, weights_file, weights_ready
+from nbgui.core.features.weights import download_weights, find_weights, weights_file, weights_ready
 
 PRECISION: Precision = "int8"
 """The arithmetic of new models. A saved model keeps its own."""
@@ -138,7 +138,7 @@ class Pretrained(Features):
     @property
     def cache_key(self) -> bytes:
         # Without the weights, refuse at once, and not at the first picture that the cache lacks.
-        load_encoder(self.variant, self.folder)
+        find_weights(self.folder, self.variant.network)
         return self.variant.key
 
     def transform(self, batch: Pixels) -> Floats32:

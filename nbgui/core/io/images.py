@@ -21,6 +21,7 @@ from nbgui.core.data.resizing import shrink_image, shrunk_size, to_image, to_pix
 from nbgui.core.io import deep_pictures
 from nbgui.core.io.deep_pictures import ORIENTATION_TAG, DeepPicture, Span
 from nbgui.core.io.picture_types import PICTURE_FORMATS, RAW_SUFFIXES, START_BYTES, TIFF_STARTS, is_unsupported
+from nbgui.core.io.previews import matching_preview
 from nbgui.core.io.raw_files import read_raw
 
 if TYPE_CHECKING:
@@ -55,6 +56,23 @@ class Decoded(NamedTuple):
     span: Span | None = None
     levels: Levels | None = None
     is_cut_short: bool = False
+    thumbnail: Pixels | None = None
+    """The thumbnail that was asked for, unless `pixels` are large enough to make it from."""
+
+
+class _Request(NamedTuple):
+    side: int
+    longer: bool
+    conventions: Conventions
+    thumbnail: int
+
+    def answer(self, image: "Image", orientation: object) -> Decoded:
+        """Return a decoded image upright, at the sizes that were asked for."""
+        small = shrink_image(image, self.side, self.longer)
+        decoded = Decoded(to_pixels(_upright(small, orientation)))
+        if max(small.size) >= min(self.thumbnail, max(image.size)):
+            return decoded
+        return decoded._replace(thumbnail=to_pixels(_upright(shrink_image(image, self.thumbnail, True), orientation)))
 
 
 def decode(path: Path, side: int, *, longer: bool = False, conventions: Conventions = Conventions()) -> Pixels:
@@ -62,27 +80,30 @@ def decode(path: Path, side: int, *, longer: bool = False, conventions: Conventi
     return read_picture(path, side, longer, conventions).pixels
 
 
-def read_picture(path: Path, side: int, longer: bool, conventions: Conventions) -> Decoded:
-    """Return the pixels that `decode` gives, together with how they were scaled."""
+def read_picture(
+    path: Path, side: int, longer: bool, conventions: Conventions, content: bytes | None = None, thumbnail: int = 0
+) -> Decoded:
+    """Return the pixels that `decode` gives, together with how they were scaled.
+
+    `content` is the file's, where it has been read already. `thumbnail` is the longer side of a thumbnail to make too.
+    """
     from PIL import Image
 
     pillow_formats()
+    request = _Request(side, longer, conventions, thumbnail)
     try:
-        with path.open("rb") as file:
+        with path.open("rb") if content is None else io.BytesIO(content) as file:
             start = file.read(START_BYTES)
             if is_unsupported(path) and start.startswith(TIFF_STARTS):  # Pillow would find only a thumbnail.
                 raise Image.UnidentifiedImageError
             file.seek(0)
             if start.startswith(b"\xff\xd8"):
-                return _read_jpeg(file, side, longer, conventions)
+                return _read_jpeg(file, request)
             if path.suffix.lower() in RAW_SUFFIXES:
                 with _ONE_HUGE_AT_A_TIME:
-                    image, orientation = read_raw(file, side, longer)
-                return Decoded(to_pixels(_upright(shrink_image(image, side, longer), orientation)))
+                    return request.answer(*read_raw(file, side, longer))
             deep = deep_pictures.read_tiff(file) if start.startswith(TIFF_STARTS) else None
-            if deep is None:
-                return _read_with_pillow(file, side, longer, conventions)
-            return _scaled(deep, deep.orientation, side, longer, conventions)
+            return _read_with_pillow(file, request) if deep is None else _scaled(deep, deep.orientation, request)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         reason = tr("it has more than the limit of {limit:,} pixels", limit=limits.PICTURE_PIXELS)
         raise PictureError(path, reason) from error
@@ -96,12 +117,12 @@ def read_picture(path: Path, side: int, longer: bool, conventions: Conventions) 
         raise PictureError(path, tr("the picture is damaged or cut short")) from error
 
 
-def _read_jpeg(file: IO[bytes], side: int, longer: bool, conventions: Conventions) -> Decoded:
+def _read_jpeg(file: IO[bytes], request: _Request) -> Decoded:
     """Decode a JPEG, even if it lacks its last bytes. Given an end marker, the decoder leaves the lost blocks grey."""
     from PIL import Image
 
     try:
-        return _read_with_pillow(file, side, longer, conventions)
+        return _read_with_pillow(file, request)
     except OSError:
         file.seek(0)
         content = file.read() + END_OF_JPEG
@@ -114,31 +135,37 @@ def _read_jpeg(file: IO[bytes], side: int, longer: bool, conventions: Convention
         is_last_scan = last_coefficient == 63 and not precision & 15  # A progressive JPEG has several.
         if missing > _MOST_MISSING * len(blocks) or not is_last_scan:
             raise
-    return _read_with_pillow(io.BytesIO(content), side, longer, conventions)._replace(is_cut_short=True)
+    return _read_with_pillow(io.BytesIO(content), request)._replace(is_cut_short=True)
 
 
-def _read_with_pillow(file: IO[bytes], side: int, longer: bool, conventions: Conventions) -> Decoded:
+def _read_with_pillow(file: IO[bytes], request: _Request) -> Decoded:
     from PIL import Image
 
     with Image.open(file, formats=pillow_formats()) as image:
         if image.width * image.height > limits.PICTURE_PIXELS:
             raise Image.DecompressionBombError
-        image.draft(None, shrunk_size(image.size, side, longer))
+        size = shrunk_size(image.size, request.side, request.longer)
+        if preview := matching_preview(image, file, size):
+            return request.answer(preview, _orientation(image))
+        image.draft(None, size)
         with _ONE_HUGE_AT_A_TIME if image.width * image.height > _HUGE_PIXELS else nullcontext():
             deep = deep_pictures.from_pillow(image, file)
             image.load()
-            orientation = None
-            with suppress(Exception):  # Broken EXIF spoils no pixel.
-                orientation = image.getexif().get(ORIENTATION_TAG)
             if deep is not None:
-                return _scaled(deep, orientation, side, longer, conventions)
-            return Decoded(to_pixels(_upright(shrink_image(_plain(image), side, longer), orientation)))
+                return _scaled(deep, _orientation(image), request)
+            return request.answer(_plain(image), _orientation(image))
 
 
-def _scaled(deep: DeepPicture, orientation: object, side: int, longer: bool, conventions: Conventions) -> Decoded:
-    levels = deep.span and conventions.file_levels(*deep.span)
-    small = shrink_image(to_image(deep.pixels(levels or Levels(0, 255))), side, longer)
-    return Decoded(to_pixels(_upright(small, orientation)), deep.span, levels)
+def _orientation(image: "Image") -> object:
+    with suppress(Exception):  # Broken EXIF spoils no pixel.
+        return image.getexif().get(ORIENTATION_TAG)
+    return None
+
+
+def _scaled(deep: DeepPicture, orientation: object, request: _Request) -> Decoded:
+    levels = deep.span and request.conventions.file_levels(*deep.span)
+    decoded = request.answer(to_image(deep.pixels(levels or Levels(0, 255))), orientation)
+    return decoded._replace(span=deep.span, levels=levels)
 
 
 def encode_png(pixels: Pixels) -> bytes:

@@ -35,7 +35,8 @@ def embedded_keywords(picture: Path) -> list[Keyword]:
     """Return the keywords in a picture file: those of its XMP, or else of its IPTC record, or else of Windows."""
     from PIL.IptcImagePlugin import getiptcinfo
 
-    with suppress(Exception), tags_of(picture) as (exif, image):  # The parsers report damage by many types of error.
+    # The parsers report damage by many types of error.
+    with suppress(Exception), picture.open("rb") as file, tags_of(picture, file) as (exif, image):
         if packet := (image and image.info.get("xmp")) or exif.get(_XMP_TAG):
             with suppress(NbguiError):
                 if found := read_keywords(packet.encode() if isinstance(packet, str) else bytes(packet)):

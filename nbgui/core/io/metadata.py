@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -50,34 +50,43 @@ def may_have_metadata(path: str) -> bool:
 
 def read_metadata(path: str) -> Metadata:
     """Return a file's metadata. Whatever cannot be read is left empty."""
-    found = Metadata()
-    with suppress(Exception), tags_of(Path(path)) as (exif, _):  # The parsers report damage by many types of error.
+    try:
+        with Path(path).open("rb") as file:
+            return metadata_of(Path(path), file)
+    except OSError:
+        return Metadata()
+
+
+def metadata_of(path: Path, file: IO[bytes], is_cut_short: bool | None = None) -> Metadata:
+    """Return the metadata of an open file. `is_cut_short` spares decoding a JPEG that does not end as JPEGs do."""
+    found = Metadata(is_cut_short=bool(is_cut_short), folder=hashlib.sha256(os.fsencode(path.parent)).hexdigest()[:12])
+    with suppress(Exception), tags_of(path, file) as (exif, _):  # The parsers report damage by many types of error.
         tags = {**exif, **exif.get_ifd(_EXIF_FOLDER)}
-        found = Metadata(" ".join(_text(tags, each) for each in (_MAKE, _MODEL, _SERIAL_NUMBER)).strip(), _time(tags))
-    if found.seconds is None and Path(path).suffix.lower() in RAW_SUFFIXES:
-        with suppress(Exception):
-            found = found._replace(seconds=_raw_time(path))
-    with suppress(Exception), Path(path).open("rb") as file:
-        is_jpeg = file.read(2) == b"\xff\xd8"
-        file.seek(-2, os.SEEK_END)
-        if is_jpeg and file.read() != END_OF_JPEG:  # Phones also append data to whole pictures.
-            found = found._replace(is_cut_short=read_picture(Path(path), 8, False, Conventions()).is_cut_short)
-    return found._replace(folder=hashlib.sha256(os.fsencode(Path(path).parent)).hexdigest()[:12])
+        camera = " ".join(_text(tags, each) for each in (_MAKE, _MODEL, _SERIAL_NUMBER)).strip()
+        found = found._replace(camera=camera, seconds=_time(tags))
+    with suppress(Exception):
+        file.seek(0)
+        if found.seconds is None and path.suffix.lower() in RAW_SUFFIXES:
+            found = found._replace(seconds=_raw_time(file))
+        elif is_cut_short is None and file.read(2) == b"\xff\xd8":
+            file.seek(-2, os.SEEK_END)
+            if file.read() != END_OF_JPEG:  # Phones also append data to whole pictures.
+                found = found._replace(is_cut_short=read_picture(path, 8, False, Conventions()).is_cut_short)
+    return found
 
 
 @contextmanager
-def tags_of(path: Path) -> Iterator[tuple["Exif", Any]]:
+def tags_of(path: Path, file: IO[bytes]) -> Iterator[tuple["Exif", Any]]:
     """Yield a file's EXIF tags and its undecoded Pillow image. Most raw files are TIFFs that have only the tags."""
     from PIL import Image
 
-    with path.open("rb") as file:
-        if path.suffix.lower() in RAW_SUFFIXES and file.read(4) in TIFF_STARTS:
-            file.seek(0)
-            (exif := Image.Exif()).load_from_fp(file)
-            yield exif, None
-        else:
-            with Image.open(file, formats=pillow_formats()) as image:
-                yield image.getexif(), image
+    if path.suffix.lower() in RAW_SUFFIXES and file.read(4) in TIFF_STARTS:
+        file.seek(0)
+        (exif := Image.Exif()).load_from_fp(file)
+        yield exif, None
+    else:
+        with Image.open(file, formats=pillow_formats()) as image:
+            yield image.getexif(), image
 
 
 def read_all_metadata(paths: Mapping[str, str], progress: Progress = SILENT) -> dict[str, Metadata]:
@@ -150,10 +159,10 @@ def _time(tags: Mapping[int, object]) -> float | None:
     return None
 
 
-def _raw_time(path: str) -> float | None:
+def _raw_time(file: IO[bytes]) -> float | None:
     """Return the time that LibRaw finds, for the raw formats that are not TIFFs."""
     import rawpy
 
-    with Path(path).open("rb") as file, rawpy.imread(file) as raw:
+    with rawpy.imread(file) as raw:
         taken = raw.other.timestamp
     return taken.replace(tzinfo=UTC).timestamp() if taken.year > 1970 else None

@@ -30,7 +30,7 @@ FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
 _ARRAY = "$array"
 _KINDS: dict[str, type[Model]] = {PictureModel.kind: PictureModel, TableModel.kind: TableModel}
-_DAMAGE = (
+DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TokenError),
     *(LookupError, TypeError, ValueError, AttributeError),
 )
@@ -38,15 +38,6 @@ _DAMAGE = (
 
 def save_model(model: Model, path: str | PathLike[str]) -> None:
     """Write the model. If that fails, an earlier file of the same name is left whole."""
-    arrays: dict[str, np.ndarray] = {}
-
-    def put_aside(value: np.ndarray | np.generic) -> Any:
-        if isinstance(value, np.generic):
-            return value.item()
-        name = f"arrays/{len(arrays)}.npy"
-        arrays[name] = value
-        return {_ARRAY: name}
-
     manifest = {
         "format_version": FORMAT_VERSION,
         "written_by": f"nbgui {__version__}",
@@ -56,13 +47,27 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         "conventions": asdict(model.conventions),
         "state": model.state(),
     }
+    write_document(Path(path), manifest)
+
+
+def write_document(path: Path, manifest: dict[str, Any]) -> None:
+    """Write a zip of JSON, with each of its arrays as a member of its own."""
+    arrays: dict[str, np.ndarray] = {}
+
+    def put_aside(value: np.ndarray | np.generic) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        name = f"arrays/{len(arrays)}.npy"
+        arrays[name] = value
+        return {_ARRAY: name}
+
     text = json.dumps(manifest, default=put_aside, indent=1)
-    with atomic_write(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, text)
         for name, array in arrays.items():
             with archive.open(name, "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
-        _check_size(archive, Path(path))
+        _check_size(archive, path)
 
 
 def load_model(path: str | PathLike[str], weights: str | None = None) -> Model:
@@ -94,7 +99,7 @@ def load_model(path: str | PathLike[str], weights: str | None = None) -> Model:
         with file, zipfile.ZipFile(file) as archive:
             _check_size(archive, path)
             return _read(archive, path, weights)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise NbguiError(tr("{name} is damaged, or is not an nbgui model.", name=path.name)) from error
 
 
@@ -111,10 +116,8 @@ def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
         )
 
 
-def _read(archive: zipfile.ZipFile, path: Path, weights: str | None) -> Model:
-    text = archive.read(_MANIFEST)
-    if json.loads(text)["format_version"] > FORMAT_VERSION:
-        raise NbguiError(tr("{name} was saved by a newer nbgui: upgrade to open it.", name=path.name))
+def read_document(archive: zipfile.ZipFile) -> dict[str, Any]:
+    """Return what `write_document` wrote. Damage raises one of `DAMAGE`."""
     unread = set(archive.namelist())
 
     def fetch(value: dict[str, Any]) -> Any:
@@ -123,7 +126,13 @@ def _read(archive: zipfile.ZipFile, path: Path, weights: str | None) -> Model:
         unread.remove(value[_ARRAY])  # An array named twice would get past the size limit.
         return _array(archive.read(value[_ARRAY]))  # Reading the member whole is what checks its CRC.
 
-    manifest = json.loads(text, object_hook=fetch)
+    return json.loads(archive.read(_MANIFEST), object_hook=fetch)
+
+
+def _read(archive: zipfile.ZipFile, path: Path, weights: str | None) -> Model:
+    if json.loads(archive.read(_MANIFEST))["format_version"] > FORMAT_VERSION:
+        raise NbguiError(tr("{name} was saved by a newer nbgui: upgrade to open it.", name=path.name))
+    manifest = read_document(archive)
     classes = tuple(manifest["classes"])
     if not 2 <= len(classes) <= limits.CLASSES or not all(isinstance(name, str) for name in classes):
         raise ValueError("classes")

@@ -8,12 +8,14 @@ import numpy as np
 from nbgui.core.base.progress import SILENT
 from nbgui.core.base.types import Floats, Floats32, Rows
 from nbgui.core.bayes.likelihood import LIKELIHOODS
+from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.features.lda import Lda, fit_lda_to_scatter
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.label_propagation import propagate
 from nbgui.core.project.labels import NO_REJECTIONS, NONE_OF_THESE, REMOVED, is_labelled
 
+_LEAST_WEIGHT = 1e-3
 _SHRINKAGE = 0.5
 """LDA's ridge penalty, in units of one picture's squared norm. It is fixed, so it counts less as a pile grows."""
 
@@ -71,6 +73,28 @@ class FittedPile:
             settings = replace(settings, priors="empirical")
         classifier = CurveFitter(values, lda.width, count, settings, SILENT).classifier(statistics, lda)
         return cls(classes, pseudo_labels, soft_labels, classifier, projected)
+
+    def extended(self, fitted_on: PileIndex, positions: Rows, whole: PileIndex) -> Self:
+        """Return this fit for a whole pile, of which it was fitted to the pictures at those index positions.
+
+        The others get their soft labels from a linear regression on the logarithms of these.
+        """
+        present = self.soft_labels.any(axis=0)
+        logits = np.log(self.soft_labels[:, present] + _LEAST_WEIGHT)
+        scores = np.column_stack([fitted_on.embeddings, np.ones(len(fitted_on), np.float32)])
+        weights = np.linalg.solve(
+            scores.T @ scores + 1e-2 * np.eye(scores.shape[1], dtype=np.float32), scores.T @ logits
+        )
+        lda = self.classifier and self.classifier.lda
+        axes = lda.axes if lda else np.zeros((whole.components.width, 0))
+        products = whole.embeddings @ np.hstack([weights[:-1], axes], dtype=np.float32)
+        soft_labels = np.zeros((len(whole), len(self.classes) + 1), np.float32)
+        soft_labels[:, present] = np.exp(log_normalise(products[:, : logits.shape[1]] + weights[-1]))
+        soft_labels[positions] = self.soft_labels
+        pseudo_labels = np.append(self.classes, NONE_OF_THESE)[soft_labels.argmax(axis=1)]
+        pseudo_labels[positions] = self.pseudo_labels
+        projected = products[:, logits.shape[1] :] * whole.norms[:, None] - (lda.mean @ axes if lda else 0)
+        return replace(self, pseudo_labels=pseudo_labels, soft_labels=soft_labels, projected=projected)
 
     def joint(self, positions: Rows | slice) -> Floats:
         """Return those pictures' joint log-likelihoods, with a column for each of `outputs`."""

@@ -2,19 +2,24 @@
 
 from __future__ import annotations  # Naming `np.random.Generator` would import it, and slow the launch.
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui import __version__
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Floats32, Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.models.picture.extraction import extract_all
-from nbgui.core.pile.clustering import clusters, nearest_neighbours
+from nbgui.core.pile.clustering import clusters, most_similar, nearest_neighbours
 from nbgui.core.pile.features import PileFeatures
+from nbgui.core.pile.index_file import read_index, write_index
+from nbgui.core.pile.store import StoredValues
 
 _MAX_COMPONENTS = 512
 _WHITENING = 0.1
@@ -24,7 +29,10 @@ _SAMPLE_VALUES = 2**24
 _ROUNDING = 1e-9
 _NEIGHBOURS = 20
 _REGIONS = 20
-_BATCH_SIZE = 2048
+FITTING_SAMPLE = 10_000
+"""The most pictures, beside the labelled ones, that the labels are propagated over and that the model is fitted to."""
+_HUGE = 200_000
+"""Beyond so many pictures, half as many components are kept, to save memory."""
 GROUPS = 30
 _PICTURES_PER_GROUP = 4
 
@@ -38,7 +46,7 @@ class PrincipalComponents:
     """The projection, features × components, with the component of largest variance first."""
 
     @classmethod
-    def fit(cls, values: NDArray, rows: Rows, random: np.random.Generator, progress: Progress) -> Self:
+    def fit(cls, values: NDArray | StoredValues, rows: Rows, random: np.random.Generator, progress: Progress) -> Self:
         """Fit to a sample of those rows, by randomised subspace iteration (Halko, Martinsson and Tropp, 2011)."""
         count = min(_SAMPLE, max(3 * _MAX_COMPONENTS, _SAMPLE_VALUES // values.shape[1]))
         sample = values[np.sort(random.permutation(rows)[:count])].astype(np.float32)
@@ -56,7 +64,7 @@ class PrincipalComponents:
             basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
         scores = sample @ basis
         eigenvalues, rotation = np.linalg.eigh((scores.T @ scores).astype(np.float64))
-        kept = min(_MAX_COMPONENTS, np.count_nonzero(eigenvalues > 1e-6 * eigenvalues[-1]))
+        kept = min(_MAX_COMPONENTS // (1 + (len(rows) > _HUGE)), np.count_nonzero(eigenvalues > 1e-6 * eigenvalues[-1]))
         rotation = rotation[:, ::-1][:, :kept] * (eigenvalues[::-1][:kept] / eigenvalues[-1]) ** -_WHITENING
         return cls(mean, scale[:, None] * (basis @ rotation.astype(np.float32)))
 
@@ -83,36 +91,78 @@ class PileIndex:
     """The PCA scores scaled to unit length, so that the product of two is their cosine similarity."""
     norms: Floats32
     """The lengths of the PCA scores before that scaling."""
+    sample: Rows
+    """The index positions of a random sample of `FITTING_SAMPLE` pictures, or of all, in rising order."""
     gram: Floats
-    """The mean outer product of the PCA scores, components × components."""
+    """The mean outer product of the sample's PCA scores, components × components."""
     neighbours: Rows
-    """The index positions of each picture's nearest others, nearest first."""
-    graph: Any
-    """A sparse matrix that takes, for each picture, a weighted mean over itself and its neighbours."""
+    """For each picture of the sample, its nearest others there as places in `sample`, nearest first; −1 for none."""
     regions: list[Rows]
     """About twenty k-means clusters of index positions: the largest first, each led by its most typical picture."""
     duplicate_of: Rows
     """For each picture, the first index position whose features are exactly the same, which may be its own."""
+    _joined: dict[int, Rows] = field(default_factory=dict)
 
     @classmethod
     def of(cls, features: PileFeatures, progress: Progress = SILENT) -> Self:
-        """Build the index of the pictures that are ready, of which there must be one or more."""
-        rows, random = np.flatnonzero(features.ready), np.random.default_rng(features.settings.seed)
-        components = PrincipalComponents.fit(features.values, rows, random, progress)
-        embeddings = np.empty((len(rows), components.width), np.float32)
-        gram, hashes = np.zeros((components.width, components.width)), np.empty(len(rows), np.int64)
-        for part in progress.batches(tr("Finding similar pictures"), len(rows), _BATCH_SIZE):
-            values = features.values[rows[part]]
-            embeddings[part] = scores = components.scores(values)
-            gram += scores.T @ scores / len(rows)
-            hashes[part] = [hash(each.tobytes()) for each in values]
-        norms = np.sqrt(np.vecdot(embeddings, embeddings))
-        embeddings /= np.maximum(norms, 1e-12)[:, None]
-        neighbours, similarity = nearest_neighbours(embeddings, _NEIGHBOURS, random, progress)
-        regions = clusters(embeddings, np.arange(len(rows)), _REGIONS, random, progress)
-        _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-        graph = _graph(neighbours, np.isfinite(similarity))
-        return cls(features, rows, components, embeddings, norms, gram, neighbours, graph, regions, first[inverse])
+        """Return the index of the pictures that are ready, of which there must be one or more.
+
+        That of a whole pile is kept in its store, under a name that stands for all its features in their order.
+        """
+        rows, values = np.flatnonzero(features.ready), features.values
+        checksums = features.checksums(rows)
+        recipe = __version__, features.settings.seed, FITTING_SAMPLE, _MAX_COMPONENTS
+        name = hashlib.sha256(repr(recipe).encode() + checksums.tobytes()).hexdigest()[:24]
+        stored = read_index(values.folder, name) if isinstance(values, StoredValues) else None
+        embeddings, parts = stored or _indexed(features, rows, progress)
+        if isinstance(values, StoredValues) and features.finished and not stored:
+            write_index(values.folder, name, embeddings, parts)
+        components = PrincipalComponents(parts.pop("mean"), parts.pop("axes"))
+        _, first, inverse = np.unique(checksums, return_index=True, return_inverse=True)
+        return cls(features, rows, components, embeddings, duplicate_of=first[inverse], **parts)
+
+    @cached_property
+    def graph(self) -> Any:
+        """A sparse matrix that takes a weighted mean over each picture of the sample and its neighbours."""
+        return _graph(self.neighbours)
+
+    def for_fitting(self, judged: Rows) -> tuple[PileIndex, Rows]:
+        """Return an index of the sample and of those index positions, and where its pictures are in this one.
+
+        The pictures from outside the sample are linked to their nearest in it. A small pile is its own sample.
+        """
+        if len(self.sample) == len(self):
+            return self, self.sample
+        extra, embeddings = np.setdiff1d(judged, self.sample), self._sample_embeddings
+        if new := [position for position in extra.tolist() if position not in self._joined]:
+            nearest, similarity = most_similar(self.embeddings[new], embeddings, _NEIGHBOURS)
+            in_order = nearest[np.arange(len(new))[:, None], np.argsort(-similarity, axis=1)]
+            self._joined.update(zip(new, in_order, strict=True))
+        positions = np.concatenate([self.sample, extra])
+        order = np.argsort(positions)
+        place = np.full(len(self) + 1, -1)  # The last stands for no neighbour.
+        place[positions[order]] = np.arange(len(order))
+        links = np.vstack([self.neighbours, *(self._joined[position] for position in extra.tolist())])[order]
+        scores, positions = self.scores(extra), positions[order]
+        _, first, inverse = np.unique(self.duplicate_of[positions], return_index=True, return_inverse=True)
+        regions = (members[members >= 0] for members in (place[region] for region in self.regions))
+        smaller = PileIndex(
+            self.features,
+            self.rows[positions],
+            self.components,
+            self.embeddings[positions],
+            self.norms[positions],
+            np.arange(len(positions)),
+            (len(self.sample) * self.gram + scores.T @ scores) / len(positions),
+            place[np.append(self.sample, -1)[links]],
+            [region for region in regions if len(region)],
+            first[inverse],
+        )
+        return smaller, positions
+
+    @cached_property
+    def _sample_embeddings(self) -> Floats32:
+        return self.embeddings[self.sample]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -143,7 +193,27 @@ class PileIndex:
         return nearest[nearest != row][:count]
 
 
-def _graph(neighbours: Rows, found: NDArray[np.bool_]) -> Any:
+def _indexed(features: PileFeatures, rows: Rows, progress: Progress) -> tuple[Floats32, dict[str, Any]]:
+    """Return the embeddings of those rows, and the other fields of their index that are worth storing."""
+    random = np.random.default_rng(features.settings.seed)
+    components = PrincipalComponents.fit(features.values, rows, random, progress)
+    embeddings = np.empty((len(rows), components.width), np.float32)
+    for places, values in features.in_batches(rows, tr("Finding similar pictures"), progress):
+        embeddings[places] = components.scores(values)
+    is_large = len(rows) > FITTING_SAMPLE
+    sample = np.sort(random.permutation(len(rows))[:FITTING_SAMPLE]) if is_large else np.arange(len(rows))
+    scores = embeddings[sample]
+    gram = (scores.T @ scores).astype(np.float64) / len(sample)
+    norms = np.sqrt(np.vecdot(embeddings, embeddings))
+    embeddings /= np.maximum(norms, 1e-12)[:, None]
+    neighbours, similarity = nearest_neighbours(embeddings[sample], _NEIGHBOURS, random, progress)
+    neighbours[~np.isfinite(similarity)] = -1
+    regions = clusters(embeddings, np.arange(len(rows)), _REGIONS, random, progress)
+    parts = {"norms": norms, "sample": sample, "gram": gram, "neighbours": neighbours, "regions": regions}
+    return embeddings, parts | {"mean": components.mean, "axes": components.axes}
+
+
+def _graph(neighbours: Rows) -> Any:
     """Return the row-normalised neighbour graph.
 
     The n-th nearest neighbour weighs 1/n, so that other shots of the same object count for most.
@@ -151,8 +221,9 @@ def _graph(neighbours: Rows, found: NDArray[np.bool_]) -> Any:
     from scipy import sparse
 
     count, width = neighbours.shape
-    weights = 1 / np.arange(1, width + 1, dtype=np.float32)
-    entries = (found * weights / weights.mean()).ravel(), neighbours.ravel(), np.arange(count + 1) * width
+    weights = (neighbours >= 0) / np.arange(1, width + 1, dtype=np.float32)
+    weights /= np.mean(1 / np.arange(1, width + 1, dtype=np.float32))
+    entries = weights.ravel(), neighbours.clip(0).ravel(), np.arange(count + 1) * width
     links = sparse.csr_array(entries, shape=(count, count))
     links = links + links.T + sparse.eye_array(count, dtype=np.float32)
     return sparse.csr_array(sparse.diags_array(1 / links.sum(axis=1)) @ links)

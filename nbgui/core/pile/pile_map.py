@@ -39,7 +39,9 @@ class PileMap:
         """Lay out up to 4000 pictures by their neighbours, and put each of the others beside its nearest."""
         random = np.random.default_rng(index.features.settings.seed)
         if len(index) <= _LANDMARKS:
-            layout = _force_layout(index.embeddings, index.neighbours[:, :_NEIGHBOURS], random, progress)
+            neighbours = index.neighbours[:, :_NEIGHBOURS]
+            neighbours = np.where(neighbours < 0, np.arange(len(index))[:, None], neighbours)
+            layout = _force_layout(index.embeddings, neighbours, random, progress)
         else:
             landmarks = index.embeddings[random.permutation(len(index))[:_LANDMARKS]]
             neighbours = nearest_neighbours(landmarks, _NEIGHBOURS, random, progress)[0]

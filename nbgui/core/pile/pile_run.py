@@ -23,6 +23,7 @@ from nbgui.core.models.picture.preprocessing import stratified_sample
 from nbgui.core.models.picture.training import describe_spaces
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.predictions import PilePredictions
+from nbgui.core.pile.thumbnails import Thumbnailed
 from nbgui.core.project.classes import unused_name
 from nbgui.core.project.project import Project
 from nbgui.core.project.runs import labelled_dataset
@@ -50,7 +51,8 @@ def pile_run(project: Project, predictions: PilePredictions, progress: Progress 
         names += (unused_name(project.classes, str(tr("not {name}", name=names[0]))),)
 
     learner = Learner(features.stage, len(names), features.settings, progress)
-    described = describe_spaces(learner, features.preprocessor, pictures, values, labels)
+    small = Thumbnailed(pictures, features.store) if features.store else pictures
+    described = describe_spaces(learner, features.preprocessor, small, values, labels)
     read = partial(features.preprocessor.read, pictures, np.arange(len(pictures)), progress)
     origin = np.linalg.lstsq(components.axes.T.astype(np.float64), lda.mean)[0]
     whole = Lda(components.mean + origin, components.axes @ lda.axes)

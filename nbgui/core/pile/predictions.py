@@ -16,7 +16,7 @@ from nbgui.core.models.calibration import fit_temperature
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.pile.fitting import FittedPile
 from nbgui.core.pile.index import PileIndex
-from nbgui.core.project.labels import NO_REJECTIONS, NONE_OF_THESE, UNLABELLED, is_labelled
+from nbgui.core.project.labels import NO_REJECTIONS, NONE_OF_THESE, REMOVED, UNLABELLED, is_labelled
 
 _FEW_LABELS = 500
 _FEW_CLASSES = 20
@@ -143,11 +143,18 @@ def predict(
     if not (known >= 0).any():
         return PilePredictions(*parts)
     rows, refused = rejected[(labels[rejected[:, 0]] == UNLABELLED) & index.features.ready[rejected[:, 0]]].T
-    negatives = np.column_stack([index.positions_of(rows), refused])
-    fitted = FittedPile.fit(index, known, negatives)
-    whole = _Scores.of(index, fitted, known, np.arange(len(index)), classes)
-    by_fold = _cross_validated(index, known, negatives, classes, progress)
-    temperature = _temperature(by_fold, whole, known) if index.features.settings.calibrate else 1.0
+    # A large pile is fitted on a sample, so that the time a label takes hardly grows with the pile.
+    judged = np.union1d(np.flatnonzero(is_labelled(known)), index.positions_of(rows))
+    smaller, positions = index.for_fitting(judged)
+    negatives, its_labels = np.column_stack([smaller.positions_of(rows), refused]), known[positions]
+    fitted = FittedPile.fit(smaller, its_labels, negatives)
+    whole = _Scores.of(smaller, fitted, its_labels, np.arange(len(smaller)), classes)
+    by_fold = _cross_validated(smaller, its_labels, negatives, classes, progress)
+    temperature = _temperature(by_fold, whole, its_labels) if index.features.settings.calibrate else 1.0
+    if smaller is not index:
+        fitted = fitted.extended(smaller, positions, index)
+        fitted.pseudo_labels[known == REMOVED] = REMOVED
+        whole = _Scores.of(index, fitted, known, np.arange(len(index)), classes)
 
     probabilities[index.rows] = whole.probabilities(temperature)
     probabilities[rows, refused] = 0
@@ -159,7 +166,7 @@ def predict(
         probabilities[unlabelled].max(1),
     )
     for scores in by_fold:
-        hidden, soft_labels = index.rows[scores.positions], scores.soft_labels
+        hidden, soft_labels = smaller.rows[scores.positions], scores.soft_labels
         out_of_fold[hidden] = _likeliest(scores.probabilities(temperature))
         given = np.arange(len(hidden)), column_of(labels[hidden])
         support[hidden], soft_labels[given] = soft_labels[given], np.nan

@@ -1,92 +1,28 @@
 """The public functions for projects, and `save_model`. Each function that changes a project saves it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io import model_file
 from nbgui.core.io.label_tables import LabelRow, read_label_table
-from nbgui.core.io.options import ReadOptions
-from nbgui.core.io.picture_types import is_picture
 from nbgui.core.models.model import Model
 from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.label_files import find_samples, with_labels, write_labels
-from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.opening import is_project, open_project, read_project, source_path
+from nbgui.core.project.opening import is_project, open_project
 from nbgui.core.project.packs import write_pack
-from nbgui.core.project.picture_files import check_files, keeping_withheld_labels, prepare_addition, with_hashed
+from nbgui.core.project.picture_files import check_files, keeping_withheld_labels, unhashed, with_hashed
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import Changes, DataSource, Record
 from nbgui.core.project.relinking import relink_project
-from nbgui.core.project.saving import project_file, refreshed, save_as
+from nbgui.core.project.saving import refreshed
 
 Name = str | PathLike[str]
-
-
-def new_project(
-    path: Name,
-    data: Name | Iterable[Name],
-    *,
-    unlabelled: bool = False,
-    settings: Settings = Settings(),
-    options: ReadOptions = ReadOptions(),
-    progress: Progress = SILENT,
-) -> Project:
-    """Create a project file from data sets, folders and picture files.
-
-    Parameters
-    ----------
-    path : path
-        The new file. Its name ends in `.nbproject`, and it must not exist yet.
-    data : path or iterable of paths
-        Data files, folders, pictures, or names of bundled samples. A table cannot be combined with other data.
-    unlabelled : bool, default False
-        Whether to ignore the classes that the data gives.
-    settings : Settings, default Settings()
-        The training settings to store.
-    options : ReadOptions, default ReadOptions()
-        How to read the data.
-    progress : Progress, optional
-        Receives reports, and can cancel.
-
-    Returns
-    -------
-    Project
-        The new project. Its `skipped` lists the files that could not be read.
-    """
-    file = project_file(Path(path))
-    _refuse_existing(file.path)
-    names = [str(data)] if isinstance(data, str | PathLike) else [str(each) for each in data]
-    loose = [Path(name) for name in names if is_picture(Path(name)) and Path(name).is_file()]
-    if projects := [name for name in names if is_project(name)]:
-        raise NbguiError(tr("{name} is a project already.", name=projects[0]))
-    paths = dict.fromkeys(source_path(name, options, unlabelled) for name in names if Path(name) not in loose)
-    record = Record(file.path.stem, tuple(DataSource(each, unlabelled) for each in paths), replace(options, test=None))
-    project = read_project(record, options, progress).with_settings(settings)
-    skipped = project.skipped
-    if loose:
-        if project.is_table:
-            raise NbguiError(tr("A table cannot share a project with other data."))
-        addition = prepare_addition(project, loose, progress, unlabelled=True)
-        project, keys = addition.into(project)
-        new = (key for key in keys if project.originals.added[project.originals.rows_by_id[key]])
-        project = project.edited(project.edits.placing(new, project.samples.edited.place_of(UNLABELLED)))
-        project, skipped = project.changed(Changes(facts={"is_pile": not project.classes})), skipped + addition.skipped
-    if names and not project.is_table and not len(project.pictures):
-        cause = f" ({skipped[0].input}: {skipped[0].reason})" if skipped else ""
-        raise NbguiError(tr("There is no picture that can be read{cause}.", cause=cause))
-    project = _with_all_digests(project.with_split(progress), progress)
-    _refuse_existing(file.path)
-    originals = replace(project.originals, base=replace(project.originals.base, skipped=skipped))
-    return save_as(replace(project, samples=replace(project.samples, originals=originals)), file.path, progress)
 
 
 def load_project(project: Project | Name, progress: Progress = SILENT) -> Project:
@@ -116,7 +52,7 @@ def load_project(project: Project | Name, progress: Progress = SILENT) -> Projec
                 raise
             return _opened(latest.save().origin, progress)
         return latest
-    _require_project(str(project))
+    require_project(str(project))
     return _opened(project, progress)
 
 
@@ -196,7 +132,7 @@ def relink(project: Project | Name, folder: Name, progress: Progress = SILENT) -
         The project, opened again. Its `missing` lists the pictures that were still not found.
     """
     origin = project.save().origin if isinstance(project, Project) else str(project)
-    _require_project(origin)
+    require_project(origin)
     return load_project(relink_project(origin, Path(folder).expanduser(), progress), progress)
 
 
@@ -260,24 +196,20 @@ def save_model(model: Model, path: Name) -> None:
 
 
 def _opened(origin: Name, progress: Progress) -> Project:
-    opened = _with_all_digests(open_project(origin, progress=progress), progress)
+    opened = with_all_digests(open_project(origin, progress=progress), progress)
     with suppress(NbguiError):  # A project that cannot be written to can still be read.
         opened = opened.save()
     return opened
 
 
-def _require_project(name: str) -> None:
+def require_project(name: str) -> None:
+    """Refuse a name that is not that of a project file or a pack."""
     if not Path(name).expanduser().exists():
         raise NbguiError(tr("There is no project called {name}.", name=name))
     if not is_project(name):
         raise NbguiError(tr("{name} is not a project or a pack.", name=name))
 
 
-def _refuse_existing(path: Path) -> None:
-    if path.exists():
-        raise NbguiError(tr("{path} exists already: choose another name.", path=path))
-
-
-def _with_all_digests(project: Project, progress: Progress) -> Project:
-    unread = {key: file for key, file in project.record.files.items() if not file.digest}
-    return with_hashed(project, with_digests(unread, progress))
+def with_all_digests(project: Project, progress: Progress) -> Project:
+    """Return the project with a digest for every file that can be read."""
+    return with_hashed(project, with_digests(unhashed(project), progress))

@@ -53,10 +53,20 @@ def stamp_of(path: str) -> Stamp:
     return (status.st_size, status.st_mtime_ns, status.st_ino, ctime) if stat.S_ISREG(status.st_mode) else ()
 
 
-def digest_of(path: str, stamp: Stamp) -> str:
-    """Return the file's SHA-256, or "" where it cannot be read or no longer has that stamp."""
+def settled_stamp(path: str) -> Stamp:
+    """Return the stamp of a file that is about to be read, once any further write would change it."""
+    _let_the_clock_tick(stamp := stamp_of(path))
+    return stamp
+
+
+def _let_the_clock_tick(stamp: Stamp) -> None:
     if _is_conclusive(stamp) and abs(time.time_ns() - stamp[3]) < 2 * _CLOCK_TICK_NS:
         time.sleep(2 * _CLOCK_TICK_NS / 1e9)  # Another write within the same tick would leave the stamp as it is.
+
+
+def digest_of(path: str, stamp: Stamp) -> str:
+    """Return the file's SHA-256, or "" where it cannot be read or no longer has that stamp."""
+    _let_the_clock_tick(stamp)
     try:
         with Path(path).open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()

@@ -16,7 +16,7 @@ from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.io.metadata import events_of, may_have_metadata, metadata_notes
 from nbgui.core.project.catalogue import stamp_of
 from nbgui.core.project.labels import REMOVED, UNLABELLED
-from nbgui.core.project.record import ADDED, PictureFile, Record
+from nbgui.core.project.record import ADDED, PictureFile, Record, Stamp
 
 ID_HASH = np.dtype("<u8")
 
@@ -35,15 +35,23 @@ class ProjectPictures(PictureSubset):
     def __init__(self, parts: Sequence[Pictures], ids: Sequence[str], files: Mapping[str, PictureFile]) -> None:
         super().__init__(parts)
         self.parts, self.ids, self._files = tuple(parts), tuple(ids), files
+        self.learnt: dict[int, tuple[Stamp, str]] = {}
+        """Row → stamp and digest, for the files that have been hashed since these pictures were listed."""
 
     def id(self, row: int) -> str:
         return self.ids[row]
 
+    def names(self) -> Iterable[str]:
+        return (name for part in self.parts for name in part.names())
+
     def digest(self, row: int) -> bytes:
-        file = self._files.get(self.ids[row])
-        if file and file.digest and stamp_of(file.path) == file.stamp:
-            return bytes.fromhex(file.digest)
-        return super().digest(row)
+        return self.known_digest(row) or super().digest(row)
+
+    def known_digest(self, row: int) -> bytes | None:
+        stamp, digest = self.learnt.get(row) or (self._files.get(self.ids[row]) or PictureFile(""))[1:3]
+        if digest and stamp_of(str(self.path(row))) == stamp:
+            return bytes.fromhex(digest)
+        return super().known_digest(row)
 
     def take(self, rows: Rows) -> Pictures:
         """Return those rows. If all are in one array, they come from the array itself, which is read without a copy."""

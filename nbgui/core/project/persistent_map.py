@@ -2,6 +2,7 @@
 
 from collections.abc import ItemsView, Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 _Value = TypeVar("_Value")
@@ -41,6 +42,10 @@ class PersistentMap(Mapping[str, _Value], Generic[_Value]):
     def get(self, key: str, default: Any = None) -> Any:
         """Return the value or `default`, without the cost of the exception that `Mapping.get` catches."""
         return default if (value := self.lookup(key)) is ABSENT else value
+
+    def first_keys(self) -> Iterator[str]:
+        """Yield the keys in order, without the cost of merging all of them first."""
+        return (key for key in chain(self._shared, self._recent) if key in self)
 
     def lookup(self, key: str) -> _Value:
         """Return the value, or `ABSENT`."""

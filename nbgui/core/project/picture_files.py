@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from nbgui.core.base.locations import user_folder
 from nbgui.core.base.progress import SILENT, Progress
@@ -14,14 +14,23 @@ from nbgui.core.io.archives import is_outdated, member_path
 from nbgui.core.io.companions import Photos
 from nbgui.core.io.file_pictures import Known, open_pictures
 from nbgui.core.io.folders import find_pictures
+from nbgui.core.io.metadata import Metadata
 from nbgui.core.project.catalogue import ChangedPictures, match, new_key, refuse_overwritten, stamp_of, with_digests
 from nbgui.core.project.edits import EditChanges, Edits
 from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import Changes, PictureFile
+from nbgui.core.project.record import Changes, PictureFile, Stamp
 from nbgui.core.project.samples import ProjectSamples
 
 _Value = TypeVar("_Value")
+
+
+class Reading(NamedTuple):
+    """What reading a picture file gave. The stamp is empty if the file changed meanwhile."""
+
+    stamp: Stamp
+    digest: str
+    metadata: Metadata | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +90,42 @@ def with_files(project: Project, files: Mapping[str, PictureFile]) -> Project:
     return replace(project, record=record, samples=ProjectSamples.of(originals, record))
 
 
+def unhashed(project: Project, everything: bool = True) -> dict[str, PictureFile]:
+    """Return the entries that have no digest: those that the user has placed and, with `everything`, the others."""
+    files, placed = project.record.files, project.edits.placed
+    first = {key: file for key in placed if (file := files.get(key)) and not file.digest}
+    return first | {key: file for key, file in (files.items() if everything else ()) if not file.digest}
+
+
 def with_hashed(project: Project, files: Mapping[str, PictureFile]) -> Project:
     """Return the project with the digests of those entries, where nothing else about them has changed meanwhile."""
     known = project.record.files
     fitting = {key: file for key, file in files.items() if known.get(key) == file._replace(digest="")}
-    return project.changed(Changes(files=fitting))
+    return _noting_digests(project.changed(Changes(files=fitting)), fitting)
+
+
+def with_readings(project: Project, readings: Mapping[int, Reading]) -> Project:
+    """Return the project with what was learnt by decoding those of its pictures, where their files are as listed."""
+    pictures, files, metadata = project.originals.pictures, {}, {}
+    for row, reading in readings.items():
+        entry = project.record.files.get(key := pictures.ids[row])
+        if entry and entry.stamp == reading.stamp and entry.digest in ("", reading.digest):
+            if not (entry.digest and entry.decodes):
+                files[key] = entry._replace(digest=reading.digest, decodes=True)
+            if reading.metadata and key not in project.record.metadata:
+                metadata[key] = reading.metadata
+    return _noting_digests(project.changed(Changes(files=files, metadata=metadata)), files)
+
+
+def _noting_digests(project: Project, files: Mapping[str, PictureFile]) -> Project:
+    rows, entries = project.originals.located(files.items())
+    project.originals.pictures.learnt.update(zip(rows.tolist(), (each[1:3] for each in entries), strict=True))
+    return project
+
+
+def with_events(project: Project) -> Project:
+    """Return the project with its events brought up to date with the metadata that it holds."""
+    return replace(project, samples=ProjectSamples.of(project.originals.with_events(project.record), project.record))
 
 
 def check_files(project: Project, progress: Progress = SILENT) -> None:

@@ -18,7 +18,7 @@ from nbgui.core.features.networks import chosen_network
 from nbgui.core.features.weights import needs_download
 from nbgui.core.models import summaries
 from nbgui.core.models.picture.plan import computing_seconds, rough_duration
-from nbgui.core.pile.features import pile_settings
+from nbgui.core.pile.extractor import pile_settings
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button, number_box
 from nbgui.ui.widgets.layouts import boxed, column, row

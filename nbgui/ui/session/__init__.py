@@ -45,7 +45,8 @@ class Session(Workspace):
         self.watcher = Watcher(self, self.opener)
         self.pile = PileSession(self, self.runs)
         self.dataset_changed.connect(self.trainer.follow_edits)
-        self.teaching.added.connect(self.opener.read_in_background)
+        for signal in (self.teaching.added, self.pile.measuring.indexed):
+            signal.connect(lambda: self.opener.reader.start(self.pile.measuring.finished))
 
     @property
     def run(self) -> Run | None:

@@ -1,10 +1,9 @@
 """Opening a project, a data set or a model, in the background."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,27 +15,21 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.data.dataset import Dataset
-from nbgui.core.io.metadata import Metadata, read_all_metadata
 from nbgui.core.io.model_file import MODEL_SUFFIX, load_model
 from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.models.model import Model
-from nbgui.core.project.catalogue import ChangedPictures, with_digests
+from nbgui.core.project.catalogue import ChangedPictures
 from nbgui.core.project.opening import open_project
-from nbgui.core.project.originals import Originals
-from nbgui.core.project.picture_files import check_files, with_hashed
+from nbgui.core.project.picture_files import check_files
 from nbgui.core.project.project import Project
-from nbgui.core.project.record import Changes, PictureFile
 from nbgui.core.project.runs import Trained, load_run
-from nbgui.core.project.samples import ProjectSamples
 from nbgui.core.project.sources import MissingData
-from nbgui.ui.jobs import let_window_draw
 from nbgui.ui.session.current_run import CurrentRun
+from nbgui.ui.session.file_reader import FileReader
 from nbgui.ui.session.notice import Notice
 from nbgui.ui.session.saver import Saver
 from nbgui.ui.session.trainer import Trainer
 from nbgui.ui.session.workspace import Workspace
-
-_BATCH_SIZE = 250
 
 _Result = TypeVar("_Result")
 
@@ -61,6 +54,7 @@ class Opener(QObject):
     def __init__(self, workspace: Workspace, trainer: Trainer, saver: Saver, runs: CurrentRun) -> None:
         super().__init__(workspace)
         self._workspace, self._trainer, self._saver, self._runs = workspace, trainer, saver, runs
+        self.reader = FileReader(workspace, saver)
         workspace.outdated.connect(self.reread)
         QGuiApplication.instance().applicationStateChanged.connect(self._check_files)  # type: ignore[union-attr]
 
@@ -143,7 +137,7 @@ class Opener(QObject):
                 workspace.jobs.changed.disconnect(follow)
                 self._saver.synchronise()
                 ended[0]() if ended else workspace.notified.emit(stopped)
-                self.read_in_background()
+                self.reader.start()
 
         workspace.jobs.cancel("digests", "check")
         self._saver.save()
@@ -182,64 +176,7 @@ class Opener(QObject):
         self.ready.emit()
         if not self._trainer.data_is_trained or (settings and not self._trainer.up_to_date):
             self._trainer.train()
-        self.read_in_background()
-
-    def read_in_background(self) -> None:
-        """Read the picture files' metadata, and then hash them, as far as that has not been done."""
-        workspace = self._workspace
-        if (opened := workspace.project) is None or not len(opened.record.files):
-            return
-
-        def lacking(_: Progress) -> dict[str, str]:
-            let_window_draw()
-            return opened.originals.lacking_metadata(opened.record)
-
-        def read_next_batch(waiting: Iterator[tuple[str, str]]) -> None:
-            if batch := dict(islice(waiting, _BATCH_SIZE)):
-                workspace.jobs.start("digests", partial(read_all_metadata, batch), partial(store, waiting))
-            elif project := workspace.project:
-                workspace.jobs.start("digests", lambda _: project.originals.with_events(project.record), take_events)
-
-        def store(waiting: Iterator[tuple[str, str]], read: dict[str, Metadata]) -> None:
-            if project := workspace.project:
-                workspace.revise_quietly(project.changed(Changes(metadata=read)))
-                self._saver.save()
-                read_next_batch(waiting)
-
-        def take_events(originals: Originals) -> None:
-            project = workspace.project
-            if (
-                project
-                and project.pictures is originals.pictures
-                and originals.file_notes != project.originals.file_notes
-            ):
-                workspace.revise(replace(project, samples=ProjectSamples.of(originals, project.record)))
-            self._compute_digests()
-
-        workspace.jobs.start(
-            "digests", lacking, lambda paths: read_next_batch(iter(paths.items())) if paths else self._compute_digests()
-        )
-
-    def _compute_digests(self) -> None:
-        """Hash the picture files that have no digest yet, labelled ones first, in small background batches."""
-        workspace = self._workspace
-        if workspace.project is None:
-            return
-        files, placed = workspace.project.record.files, workspace.project.edits.placed
-        labelled_first = chain((key for key in placed if key in files), (key for key in files if key not in placed))
-        waiting = ((key, files[key]) for key in labelled_first if not files[key].digest)
-
-        def hash_next_batch() -> None:
-            if batch := dict(islice(waiting, _BATCH_SIZE)):
-                workspace.jobs.start("digests", partial(with_digests, batch), store)
-
-        def store(done: dict[str, PictureFile]) -> None:
-            if (project := workspace.project) is not None:
-                workspace.revise_quietly(with_hashed(project, done))
-                self._saver.save()  # A second's worth at once would stall the window.
-                hash_next_batch()
-
-        hash_next_batch()
+        self.reader.start()
 
 
 def _read(origin: str, options: ReadOptions | None, progress: Progress, unsaved: list[Project]) -> Project:

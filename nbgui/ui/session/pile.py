@@ -1,5 +1,6 @@
 """The window's state for the open pile, which is refitted in the background whenever its labels change."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,6 +16,7 @@ from nbgui.core.pile import status_text, worklist
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.pile.spot_check import Assessment, assess
+from nbgui.core.project.picture_files import Reading, with_readings
 from nbgui.core.project.project import Project
 from nbgui.core.strategies import SemiSupervised
 from nbgui.ui.jobs import let_window_draw
@@ -73,6 +75,7 @@ class PileSession(QObject):
         self._model_timer = QTimer(self, singleShot=True, interval=_MODEL_DELAY_MS)
         self._model_timer.timeout.connect(self._make_model)
         self.measuring.indexed.connect(self.refit)
+        self.measuring.files_read.connect(self._note_readings)
         workspace.opened.connect(self._reset)
         workspace.labels_changed.connect(self._follow_project)
         workspace.dataset_changed.connect(self._follow_project)
@@ -122,12 +125,12 @@ class PileSession(QObject):
     def use_network(self, download: bool) -> None:
         """Start measuring, with the user's answer on whether to download the pretrained network."""
         self._workspace.preferences.set(_ASKED, "yes")
-        if self.pictures is None or self._settings is None:
+        if self.pictures is None or self._settings is None or (project := self._workspace.project) is None:
             return
         if download:
-            self.measuring.start(self.pictures, replace(self._settings, features="pretrained"))
+            self.measuring.start(project, replace(self._settings, features="pretrained"))
         else:
-            self.measuring.start(self.pictures, replace(self._settings, features="auto", network=None))
+            self.measuring.start(project, replace(self._settings, features="auto", network=None))
 
     def refit(self) -> None:
         """Bring `results` up to date with the labels, in the background."""
@@ -149,6 +152,10 @@ class PileSession(QObject):
         self._model_timer.stop()
         self._workspace.jobs.cancel("pile model")
         self._workspace.jobs.start("pile learning", work, self._take, latest=True)
+
+    def _note_readings(self, readings: Mapping[int, Reading]) -> None:
+        if (project := self._workspace.project) and project.pictures is self.pictures and readings:
+            self._workspace.revise_quietly(with_readings(project, readings))
 
     def _reset(self) -> None:
         self._wanted = self._workspace.is_pile
@@ -217,8 +224,8 @@ class PileSession(QObject):
         offered = settings.features == "auto" and not self._workspace.preferences.get(_ASKED)
         if needs_download(replace(settings, features="pretrained") if offered else settings):
             self.network_wanted.emit()
-        else:
-            self.measuring.start(self.pictures, settings)
+        elif self._workspace.project:
+            self.measuring.start(self._workspace.project, settings)
 
     def _take(self, results: PileResults) -> None:
         if self._fits_classes(results):

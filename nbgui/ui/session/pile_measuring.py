@@ -8,10 +8,10 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.types import Rows
-from nbgui.core.data.pictures import Pictures
 from nbgui.core.pile import worklist
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import PileIndex
+from nbgui.core.project.project import Project
 from nbgui.ui.jobs import Jobs, let_window_draw
 
 _STEP_SECONDS = 2.0
@@ -26,12 +26,14 @@ class PileMeasuring(QObject):
     """More pictures have been measured, or the work has stopped."""
     indexed = Signal()
     """`index` has been rebuilt."""
+    files_read = Signal(object)
+    """Files have been read; it carries their `PileFeatures.readings`."""
     _stepped = Signal(object, object)
 
     def __init__(self, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
         self._jobs = jobs
-        self._task: tuple[Pictures, Settings] | None = None
+        self._task: tuple[Project, Settings] | None = None
         self._indexing: PileFeatures | None = None
         self._was_running = False
         self.features: PileFeatures | None = None
@@ -55,9 +57,9 @@ class PileMeasuring(QObject):
         """Whether the extraction was cancelled or failed before its end, so that `resume` can continue it."""
         return self._task is not None and not self.running and not (self.features and self.features.finished)
 
-    def start(self, pictures: Pictures, settings: Settings) -> None:
+    def start(self, project: Project, settings: Settings) -> None:
         self.stop()
-        self._task = pictures, settings
+        self._task = project, settings
         self.resume()
 
     def stop(self) -> None:
@@ -72,7 +74,9 @@ class PileMeasuring(QObject):
 
         def measure(progress: Progress) -> None:
             let_window_draw()
-            features = begun or PileFeatures.start(*task, progress)
+            features = begun or PileFeatures.start(task[0].pictures, task[1], progress, task[0])
+            if not begun and features.ready.any():
+                self._stepped.emit(task, features)
             while not features.finished:
                 features = features.advanced(_STEP_SECONDS, self.first, progress)
                 self._stepped.emit(task, features)
@@ -83,6 +87,7 @@ class PileMeasuring(QObject):
         if task is not self._task:
             return
         before, self.features = self._indexing, features
+        self.files_read.emit(features.readings)
         if (
             before is None
             or features.finished

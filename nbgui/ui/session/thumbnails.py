@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -9,6 +10,8 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.data.pictures import Pictures
+from nbgui.core.pile.store import PileStore
+from nbgui.core.pile.thumbnails import thumbnail
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.session.workspace import Workspace
 
@@ -31,7 +34,7 @@ class Thumbnails(QObject):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._jobs, self._preferences = workspace.jobs, workspace.preferences
+        self._workspace, self._jobs, self._preferences = workspace, workspace.jobs, workspace.preferences
         remembered = str(self._preferences.get("tile_side"))
         self.side = next((side for side in TILE_SIDES if str(side) == remembered), _DEFAULT_SIDE)
         self._cache: OrderedDict[Path, QImage] = OrderedDict()
@@ -82,9 +85,9 @@ class Thumbnails(QObject):
         """Start decoding the latest requests, because the earlier ones may have scrolled away."""
         if self._pending and not self._jobs.busy("thumbnails"):
             batch, longest = list(self._pending.items())[-_BATCH_SIZE:], self._side_in_device_pixels()
-            self._jobs.start(
-                "thumbnails", lambda _: {path: _read_image(*at, longest) for path, at in batch}, self._store
-            )
+            store = PileStore.of(self._workspace.project)
+            read = partial(_read_image, longest=longest, store=store)
+            self._jobs.start("thumbnails", lambda _: {path: read(*at) for path, at in batch}, self._store)
 
     def _store(self, made: dict[Path, QImage]) -> None:
         self._cache.update(made)
@@ -104,8 +107,8 @@ class Thumbnails(QObject):
         return round(max(self.side, _DEFAULT_SIDE) * max(each.devicePixelRatio() for each in QGuiApplication.screens()))
 
 
-def _read_image(pictures: Pictures, row: int, longest: int) -> QImage:
+def _read_image(pictures: Pictures, row: int, longest: int, store: PileStore | None = None) -> QImage:
     try:
-        return to_qimage(pictures.view(row, longest))
+        return to_qimage(thumbnail(pictures, row, longest, store))
     except NbguiError:
         return QImage()

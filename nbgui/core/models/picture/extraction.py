@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.base.threads import in_threads
+from nbgui.core.base.threads import extraction_threads, in_threads
 from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.features.cache import FeatureCache
@@ -27,6 +27,11 @@ _CHUNK_VALUES = 2**22
 def chunk_size(width: int) -> int:
     """Return how many rows of `width` features to hold in memory at a time."""
     return max(1, min(_CHUNK_PICTURES, _CHUNK_VALUES // width))
+
+
+def batch_size(features: Features) -> int:
+    """Return how many pictures one thread measures at a time."""
+    return int(np.clip(_BATCH_SECONDS / features.seconds(features.frame), 1, _BATCH_PICTURES))
 
 
 def pictures_at_once(features: Features) -> int:
@@ -85,7 +90,7 @@ def extract(
         computed = features.transform(preprocessor.read(pictures, rows, progress))
         return computed, [row for row in rows if prefix and _key(prefix, pictures, row) == keys[row]]
 
-    batch = int(np.clip(_BATCH_SECONDS / features.seconds(features.frame), 1, _BATCH_PICTURES))
+    batch = batch_size(features)
     with FeatureCache() as cache:
         keys, total = _keys(prefix, pictures, cache, progress)
         done = 0
@@ -96,7 +101,7 @@ def extract(
             values = {row: _decode(saved[keys[row]]) for row in chunk if saved and keys[row] in saved}
             missing = np.array([row for row in chunk if row not in values])
             batches = [missing[first : first + batch] for first in range(0, len(missing), batch)]
-            for rows, (computed, unchanged) in in_threads(compute, batches, SILENT, text):
+            for rows, (computed, unchanged) in in_threads(compute, batches, SILENT, text, extraction_threads()):
                 values.update(zip(rows, computed, strict=True))
                 if unchanged:
                     cache.put((keys[row], _encode(values[row])) for row in unchanged)
@@ -120,12 +125,11 @@ def _keys(prefix: bytes | None, pictures: Pictures, cache: FeatureCache, progres
     """Return each picture's cache key, if these features are cached, and how many pictures are left to compute."""
     if prefix is None:
         return [], len(pictures)
-    keys, missing = [], 0
+    keys = []
     for row in range(len(pictures)):
         progress.step(tr("Looking for saved features"), row, len(pictures))
         keys.append(_key(prefix, pictures, row))
-        missing += not cache.contains(keys[-1])
-    return keys, missing
+    return keys, len(keys) - cache.reserve(keys)
 
 
 def _encode(values: NDArray) -> bytes:

@@ -35,7 +35,7 @@ class Plan:
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, progress: Progress) -> Self:
         pictures = dataset.pictures
-        settings, notes = _fill_in(pictures, settings)
+        settings, notes = filled_in(pictures, settings)
         survey = Survey.of(pictures, dataset.train.labels, progress)
         kind = KINDS[settings.features]
         frame = kind.choose_frame(survey.natural, survey.channels, settings)
@@ -53,7 +53,7 @@ def computing_seconds(dataset: Dataset, settings: Settings, unlabelled: int = 0)
     `unlabelled` is the number of further pictures whose features are needed too.
     """
     pictures = dataset.pictures
-    settings, _ = _fill_in(pictures, settings)
+    settings, _ = filled_in(pictures, settings)
     kind, native = KINDS[settings.features], pictures.native
     frame = kind.choose_frame(native, native.channels if native else 3, settings)
     count, evaluated, width = len(pictures), len(dataset.evaluated or ()), math.prod(frame.shape)
@@ -82,7 +82,7 @@ def rough_duration(seconds: float) -> str:
     return tr("roughly {hours} h", hours=round(seconds / 3600))
 
 
-def _fill_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
+def filled_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
     """Return the settings with every choice made but the size, and notes on why `auto` chose as it did."""
     # A trained model's settings name the small network, and programs reuse them with other features.
     if settings.network == "base" and settings.features not in ("auto", "pretrained"):
