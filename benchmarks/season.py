@@ -177,7 +177,11 @@ def copies(folder: Path) -> None:
     if not (data := folder / "large.npz").exists():
         train = load_dataset(reference("cifar5")).train
         rows = np.arange(125_000) % len(train)
-        np.savez(data, images=train.source.read(rows, train.source.native), labels=train.labels[rows])
+        images = train.source.read(rows, train.source.native)
+        for turn, start in enumerate(range(0, len(rows), len(train))):  # So that they are not all copies.
+            part = images[start : start + len(train)]
+            part[:] = np.roll(np.rot90(part, turn, (1, 2)), turn // 4, axis=3)
+        np.savez(data, images=images, labels=train.labels[rows])
     release, now = (each.fresh("copies").probe("train", data) for each in versions(folder))
     report(
         "training on 100,000 images",

@@ -1,5 +1,6 @@
 """The `nbgui` command: it parses the arguments, calls the core and prints the results."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -14,10 +15,13 @@ from nbgui.core.base.errors import NbguiError
 
 _REFUSED = 2
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""With Python's default, collecting takes a third of the time that a large project needs to open."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         with checked_output():
             arguments = parse(sys.argv[1:] if argv is None else argv)

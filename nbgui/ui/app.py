@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -20,6 +20,7 @@ from nbgui.ui.session import Session
 from nbgui.ui.theme import apply_theme
 
 _LOCAL_DATA = Path("data", "train_data.mat")
+_FRAME_MS, _UNSEEN_MS = 30, 1000
 _COLLECT_MS = 500
 _FULL_COLLECTION_EVERY = 20
 
@@ -29,7 +30,7 @@ def run(path: str | None) -> int:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("nbgui")
     gc.freeze()  # The imported modules are most of what a collection would have to look through.
-    window = launch(path)
+    window = launch(path, paints_first=True)
 
     def excepthook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
@@ -42,10 +43,11 @@ def run(path: str | None) -> int:
     return status
 
 
-def launch(path: str | None) -> MainWindow:
+def launch(path: str | None, paints_first: bool = False) -> MainWindow:
     """Show the main window, start opening data in it, and return it.
 
     It opens the first of these that works: `path`, what was last open, data/train_data.mat, and the fashion sample.
+    With `paints_first`, the plots in the other tabs are made only once the window is on screen.
     """
     preferences = Preferences(user_folder() / "preferences.ini")
     apply_language(preferences)
@@ -54,10 +56,36 @@ def launch(path: str | None) -> MainWindow:
     window = MainWindow(Session(preferences))
     QApplication.styleHints().colorSchemeChanged.connect(window.follow_scheme)
     _tune_gil_and_gc(window)
-    window.show()
     origins = path, preferences.get("opened"), str(_LOCAL_DATA) if _LOCAL_DATA.exists() else None, "fashion"
-    QTimer.singleShot(0, window, lambda: _open_first(window.session, list(filter(None, origins)), bool(path)))
+
+    def begin() -> None:
+        _open_first(window.session, list(filter(None, origins)), bool(path))
+        if paints_first:
+            window.tabs.add_plots()  # The data is being read meanwhile.
+
+    if paints_first:
+        _AfterFirstFrame(window).timeout.connect(begin)
+    else:
+        window.tabs.add_plots()
+        QTimer.singleShot(0, window, begin)
+    window.show()
     return window
+
+
+class _AfterFirstFrame(QTimer):
+    """A timer that fires just after the window's first frame, or in a while if the window stays out of sight."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window, singleShot=True)
+        window.installEventFilter(self)
+        self.start(_UNSEEN_MS)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint:
+            watched.removeEventFilter(self)
+            if self.isActive():
+                self.start(_FRAME_MS)
+        return False
 
 
 def _open_first(session: Session, origins: Sequence[str], chosen: bool) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QMenu
+from PySide6.QtWidgets import QApplication, QGraphicsView, QInputDialog, QMainWindow, QMenu
 
 from nbgui import __version__
 from nbgui.core.base.language import tr
@@ -22,8 +22,8 @@ from nbgui.ui.session import Notice, Session
 from nbgui.ui.sort_dialog import undo_last_sort
 from nbgui.ui.tabs import Tabs
 from nbgui.ui.theme import Appearance, apply_theme
+from nbgui.ui.widgets.chart_export import ask_export
 from nbgui.ui.widgets.controls import action
-from nbgui.ui.widgets.plot import Plot, ask_export
 from nbgui.ui.widgets.text import escape_mnemonics
 
 _Key = QKeySequence.StandardKey
@@ -239,8 +239,8 @@ class Menus:
         self._session.preferences.set("appearance", appearance)
         apply_theme(appearance)
 
-    def _largest_plot(self) -> Plot | None:
-        plots = (plot for plot in self._tabs.findChildren(Plot) if plot.isVisible())
+    def _largest_plot(self) -> QGraphicsView | None:
+        plots = (plot for plot in self._tabs.findChildren(QGraphicsView) if plot.isVisible())
         return max(plots, key=lambda plot: plot.width() * plot.height(), default=None)
 
     def _export_plot(self, suffix: str) -> None:

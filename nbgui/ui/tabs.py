@@ -7,11 +7,8 @@ from nbgui.core.base.language import tr
 from nbgui.core.pile.doubts import late_class_notes
 from nbgui.ui.panels.answers import AnswersPanel
 from nbgui.ui.panels.camera import CameraPanel
-from nbgui.ui.panels.distributions import DistributionsPanel
-from nbgui.ui.panels.learn import LearnPanel
 from nbgui.ui.panels.pile import PilePanel
 from nbgui.ui.panels.pile.status import PileStatus
-from nbgui.ui.panels.results import ResultsPanel
 from nbgui.ui.panels.review import ReviewPanel
 from nbgui.ui.panels.sample.why import EvidencePanel
 from nbgui.ui.panels.sample_grids import EvaluatedPanel, TrainingPanel
@@ -33,9 +30,9 @@ class Tabs(QTabWidget):
         super().__init__()
         self._session = session
         self.evaluated, self.training = EvaluatedPanel(session), TrainingPanel(session)
-        self.distributions, self.results = DistributionsPanel(session), ResultsPanel(session)
+        self.distributions, self.results, self.learn = QWidget(), QWidget(), QWidget()
         self.review, self.answers = ReviewPanel(session), AnswersPanel(session)
-        self.learn, self.working = LearnPanel(session, self), WorkingPanel(session)
+        self.working = WorkingPanel(session)
         self.camera, self.pile = CameraPanel(session), PilePanel(session, EvidencePanel(session))
         self.pile_status = PileStatus(session, self.pile.finish)
         self._offered_notes: set[str] = set()
@@ -71,6 +68,26 @@ class Tabs(QTabWidget):
         session.test_filtered.connect(lambda: self.setCurrentWidget(self.evaluated))
         session.selection.feature_opened.connect(lambda: self.setCurrentWidget(self.distributions))
         session.selection.external_selected.connect(self._reveal_sample_panel)
+        self._update_tabs()
+
+    def add_plots(self) -> None:
+        """Fill in the tabs that hold plots. They start empty, because pyqtgraph takes a third of a launch to import."""
+        from nbgui.ui.panels.distributions import DistributionsPanel
+        from nbgui.ui.panels.learn import LearnPanel
+        from nbgui.ui.panels.results import ResultsPanel
+
+        session, current = self._session, self.currentIndex()
+        panels = DistributionsPanel(session), ResultsPanel(session), LearnPanel(session, self)
+        self.blockSignals(True)
+        for name, panel in zip(("distributions", "results", "learn"), panels, strict=True):
+            index = self.indexOf(empty := self._named[name])
+            self.insertTab(index, panel, self.tabText(index))
+            self.removeTab(index + 1)
+            self._named[name] = panel
+            empty.deleteLater()
+        self.distributions, self.results, self.learn = panels
+        self.setCurrentIndex(current)
+        self.blockSignals(False)
         self._update_tabs()
 
     @property

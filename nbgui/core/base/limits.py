@@ -1,6 +1,7 @@
 """The largest inputs that nbgui accepts. `docs/formats.md` lists them."""
 
 PICTURE_PIXELS = 250_000_000
+PICTURES = 2_000_000
 ARRAY_BYTES = 8 * 2**30
 TABLE_FILE_BYTES = 512 * 2**20
 TABLE_CELLS = 50_000_000

@@ -6,13 +6,14 @@ TrashNet and Fashion-MNIST, against resized, recompressed and shaken copies.
 
 import math
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.base.threads import in_threads
+from nbgui.core.base.threads import THREADS, in_threads
 from nbgui.core.base.types import Floats32, Pixels, Rows
 from nbgui.core.data.dataset import Samples
 from nbgui.core.data.groups import connected, count_by_class, leaders, merged
@@ -36,6 +37,7 @@ _LEAST_TO_ALIGN = 0.1
 _ALIGNED_MISMATCH = 0.2
 _ALIGNING_RIDGE = 0.5
 _DESCRIPTOR_DEVIATION = 12.0
+_SEARCHED: WeakKeyDictionary[Pictures, Rows] = WeakKeyDictionary()
 
 
 def find_groups(samples: Samples, progress: Progress = SILENT) -> Rows:
@@ -53,17 +55,33 @@ def find_groups(samples: Samples, progress: Progress = SILENT) -> Rows:
 
 
 def find_copies(pictures: Pictures, progress: Progress = SILENT) -> Rows:
-    """Return, for each picture, the first row among its copies and itself."""
+    """Return, for each picture, the first row among its copies and itself.
+
+    An array is searched once, and that serves for every selection of half of it or more.
+    """
     if not len(pictures):
         return np.arange(0)
+    whole, rows = pictures.selection
+    if whole.native is None or 2 * len(rows) < len(whole):
+        return _search(pictures, progress)
+    if whole not in _SEARCHED:
+        _SEARCHED[whole] = _search(whole, progress)
+    return leaders(_SEARCHED[whole][rows])
+
+
+def _search(pictures: Pictures, progress: Progress) -> Rows:
     return connected(len(pictures), *_copy_pairs(_read_thumbnails(pictures, progress), progress))
 
 
 def _read_thumbnails(pictures: Pictures, progress: Progress) -> Pixels:
     frame = replace(pictures.native or _FILE_FRAME, fit="pad")
     size = max(_VALUES_AT_A_TIME // math.prod(frame.shape), 1) if pictures.native else _FILES_AT_A_TIME
-    rows, parts = np.arange(len(pictures)), progress.batches(tr("Reading pictures"), len(pictures), size)
-    return np.concatenate([thumbnails(pictures.read(rows[part], frame)) for part in parts])
+    parts = np.split(np.arange(len(pictures)), range(size, len(pictures), size))
+    threads = THREADS if pictures.native else 1  # Files are decoded in threads already.
+    read = in_threads(
+        lambda rows: thumbnails(pictures.read(rows, frame)), parts, progress, tr("Reading pictures"), threads
+    )
+    return np.concatenate([thumbs for _, thumbs in read])
 
 
 def _copy_pairs(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
@@ -84,7 +102,11 @@ def _copy_pairs(thumbs: Pixels, progress: Progress) -> tuple[Rows, Rows]:
         pairs = np.column_stack([rows, others])[
             (rows != others) & may_be_copies(descriptors[rows], descriptors[others])
         ]
-        return pairs[are_copies(*thumbs[pairs.T])] if len(pairs) else pairs
+        first, second = thumbs[pairs.T]
+        copied = (first == second).all(axis=(1, 2, 3))
+        if not copied.all():
+            copied[~copied] = are_copies(first[~copied], second[~copied])
+        return pairs[copied]
 
     batches = list(SILENT.batches("", len(thumbs), _PAIRS_AT_A_TIME // candidates.shape[1]))
     found = np.concatenate([pairs for _, pairs in in_threads(compare, batches, progress, tr("Comparing pictures"))])
@@ -112,7 +134,11 @@ def _nearest_earlier(points: Floats32, progress: Progress) -> Rows:
 
 def thumbnails(pictures: Pixels) -> Pixels:
     """Shrink N × H × W × C pictures to N × C × h × w, with h and w at most `_SIDE`."""
-    return np.rint(_shrunk(np.moveaxis(pictures, 3, 1), _SIDE)).astype(np.uint8)
+    count, height, width, channels = pictures.shape
+    lower = _triangle_filter(height, _SIDE) @ pictures.reshape(count, height, -1).astype(np.float32)
+    across = np.einsum("vw,cd->wcdv", _triangle_filter(width, _SIDE), np.eye(channels, dtype=np.float32))
+    small = lower.reshape(-1, width * channels) @ across.reshape(width * channels, -1)
+    return np.rint(small).astype(np.uint8).reshape(count, lower.shape[1], channels, -1).swapaxes(1, 2).copy()
 
 
 def coarse_descriptors(thumbs: Pixels) -> Floats32:
@@ -133,21 +159,31 @@ def are_copies(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
     forgiven. Plain objects on a plain ground get no such allowance: two pairs of trousers share their outline. Tiny
     pictures have little but an outline, so they must match as they are.
     """
-    difference, mismatch, texture = _compared(first, second)
-    copied = (difference <= _COPY_DIFFERENCE) & (mismatch <= _COPY_MISMATCH)
+    copied = np.zeros(len(first), bool)
+    near = np.flatnonzero(_difference(first, second) <= _RETOUCHED_DIFFERENCE)
+    if not len(near):
+        return copied
+    difference, mismatch, texture = _compared(first[near], second[near])
+    copied[near] = (difference <= _COPY_DIFFERENCE) & (mismatch <= _COPY_MISMATCH)
     if first.shape[2:] != (_SIDE, _SIDE):
         return copied
-    near = difference <= _RETOUCHED_DIFFERENCE
-    alike = copied | (near & (mismatch <= texture - _PLAIN_TEXTURE))
-    if len(rest := np.flatnonzero(near & ~alike & (texture > _LEAST_TO_ALIGN))):
-        difference, mismatch, texture = _compared(*_aligned(first[rest], second[rest]))
-        alike[rest] = (difference <= _COPY_DIFFERENCE) & (mismatch <= _ALIGNED_MISMATCH * texture)
-    return alike
+    copied[near] |= mismatch <= texture - _PLAIN_TEXTURE
+    if len(rest := near[~copied[near] & (texture > _LEAST_TO_ALIGN)]):
+        one, other = _aligned(first[rest], second[rest])
+        if len(close := np.flatnonzero(_difference(one, other) <= _COPY_DIFFERENCE)):
+            _, mismatch, texture = _compared(one[close], other[close])
+            copied[rest[close]] = mismatch <= _ALIGNED_MISMATCH * texture
+    return copied
+
+
+def _difference(first: NDArray, second: NDArray) -> Floats32:
+    change = (first - second.astype(np.float32)).reshape(len(first), -1)
+    return np.sqrt(np.vecdot(change, change) / change.shape[1])
 
 
 def _compared(first: NDArray, second: NDArray) -> tuple[Floats32, Floats32, Floats32]:
     """Return each pair's RMS difference, the share of its texture that differs, and its amount of texture, up to 1."""
-    difference = np.sqrt(np.mean(np.square(first - second.astype(np.float32)), axis=(1, 2, 3)))
+    difference = _difference(first, second)
     gradients, others = _gradients(first), _gradients(second)
     texture = np.mean(gradients**2 + others**2, axis=1) / 2
     return difference, np.mean((gradients - others) ** 2, axis=1) / 2 / np.maximum(texture, 0.01), texture
@@ -174,7 +210,7 @@ def _gradients(thumbs: NDArray) -> Floats32:
     """Return the brightness gradients down and across, squashed into (−1, 1) so that no strong outline dominates."""
     grey = thumbs.mean(axis=1, dtype=np.float32)
     steps = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
-    return steps / np.hypot(steps, _FAINT_GRADIENT)
+    return steps / np.sqrt(steps * steps + _FAINT_GRADIENT**2)
 
 
 def _shrunk(planes: NDArray, side: int) -> Floats32:

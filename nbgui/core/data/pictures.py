@@ -83,6 +83,11 @@ class Pictures(ABC):
         """Each picture's number in its array; files are simply counted from 0."""
         return np.arange(len(self))
 
+    @property
+    def selection(self) -> tuple["Pictures", Rows]:
+        """The one collection that these pictures were taken from, which may be themselves, and their rows in it."""
+        return self, np.arange(len(self))
+
     def path(self, row: int) -> Path | None:
         """Return the picture's own file, or None if it has none."""
         return None
@@ -142,6 +147,14 @@ class PictureSubset(Pictures):
             return super().numbers
         starts = np.cumsum([0, *map(len, self._parts)])
         return np.concatenate([part.numbers for part in self._parts])[starts[self._part] + self._row]
+
+    @property
+    def selection(self) -> tuple[Pictures, Rows]:
+        wholes, rows = zip(*(part.selection for part in self._parts), strict=True)
+        if len(set(wholes)) > 1:
+            return super().selection
+        starts = np.cumsum([0, *map(len, self._parts)])
+        return wholes[0], np.concatenate(rows)[starts[self._part] + self._row]
 
     def _owner(self, row: int) -> Pictures:
         return self._parts[self._part[row]]

@@ -75,7 +75,7 @@ def new_project(
     if _has_large_unread_files(project) and not needs_download(settings):
         with suppress(NbguiError):  # The first command that needs the features says what is wrong.
             project = replace(_measured(replace(project, file=file), settings, progress), file=None)
-    if _is_unchecked(project):
+    if _is_unchecked(project, needs_digests=False):
         project = read_project(project.record, options, progress)
     skipped = project.skipped
     if loose:
@@ -105,13 +105,11 @@ def load_pile(
     if not isinstance(project, Project):
         require_project(str(project))
         project = open_project(project, progress=progress, quick=True)
-        if measures and project.has_pile and _is_unchecked(project):
+        if (was_unchecked := _is_unchecked(project)) and measures and project.has_pile:
             project = _measured(project, replace(project.settings, weights=weights), progress)
         with suppress(NbguiError):  # A project that cannot be written to can still be read.
             project = project.save()
-        if _is_unchecked(project) or any(
-            not file.digest for file in project.originals.entries(project.record).values()
-        ):
+        if was_unchecked and _is_unchecked(project):
             project = load_project(project.origin, progress)
     else:
         project = load_project(project, progress)
@@ -130,10 +128,12 @@ def _measured(project: Project, settings: Settings, progress: Progress) -> Proje
     return with_events(with_readings(project, features.advanced(progress=progress).readings))
 
 
-def _is_unchecked(project: Project) -> bool:
+def _is_unchecked(project: Project, needs_digests: bool = True) -> bool:
     """Return whether a quick opening has taken any file on trust, or left its metadata unread."""
     files = project.originals.entries(project.record).values()
-    return not all(file.decodes for file in files) or bool(project.originals.lacking_metadata(project.record))
+    return not all(file.decodes and (file.digest or not needs_digests) for file in files) or bool(
+        project.originals.lacking_metadata(project.record)
+    )
 
 
 def _has_large_unread_files(project: Project) -> bool:

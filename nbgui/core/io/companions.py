@@ -1,17 +1,26 @@
 """Telling which files make up one photo: a JPEG or HEIC with its raw file, its sidecars and its Live Photo film."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from os.path import splitext
 from pathlib import Path
 
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.wording import legible, listed
 from nbgui.core.data.dataset import Skipped
-from nbgui.core.io.picture_types import CAMERA_SUFFIXES, PICTURE_SUFFIXES, RAW_SUFFIXES, VIDEO_SUFFIXES, is_picture
+from nbgui.core.io.naming import natural_key
+from nbgui.core.io.picture_types import (
+    CAMERA_SUFFIXES,
+    PICTURE_SUFFIXES,
+    RAW_SUFFIXES,
+    VIDEO_SUFFIXES,
+    may_be_picture,
+    suffix_of,
+)
 
 SIDECAR_SUFFIXES = frozenset({".xmp", ".aae", ".pp3", ".dop", ".on1", ".arp", ".json"})
 _FILM_SUFFIXES = frozenset({".mov", ".mp4"})
@@ -39,21 +48,37 @@ class Photos:
     @classmethod
     def among(cls, files: Sequence[Path]) -> "Photos":
         """Group the files by folder and name."""
-        suffixes = [path.suffix.lower() for path in files]
-        pictures = [path for path in files if is_picture(path)]
-        others = [path for path, suffix in zip(files, suffixes, strict=True) if suffix in COMPANION_SUFFIXES]
-        owners = _owners(pictures, others) if others else {}
-        companions = defaultdict(list)
-        for path, owner in owners.items():
-            companions[owner].append(path)
-        videos = (path for path, suffix in zip(files, suffixes, strict=True) if suffix in VIDEO_SUFFIXES)
-        left_out = tuple(Video(str(path), tr("it is a video")) for path in videos if path not in owners)
-        return cls([path for path in pictures if path not in owners], dict(companions), left_out)
+        names = defaultdict(list)
+        for path in files:
+            names[path.parent].append(path.name)
+        grouped = cls.in_folders(names.items())
+        pictures = set(grouped.pictures)
+        return replace(grouped, pictures=[path for path in files if path in pictures])
+
+    @classmethod
+    def in_folders(cls, listings: Iterable[tuple[Path, Sequence[str]]], leave_out: Container[str] = ()) -> "Photos":
+        """Group each folder's files, given by name, in natural order. The paths `leave_out` are not listed.
+
+        The work is done on text, for a `Path` takes several times as long to make as a file takes to list.
+        """
+        pictures, companions, videos = list[Path](), dict[Path, list[Path]](), list[Video]()
+        for folder, names in listings:
+            suffixes, prefix = {name: suffix_of(name) for name in names}, os.path.join(folder, "")  # noqa: PTH118
+            found = [name for name, suffix in suffixes.items() if may_be_picture(prefix + name, suffix)]
+            owners = _owners(found, suffixes)
+            wanted = (name for name in found if name not in owners and prefix + name not in leave_out)
+            paths = {name: folder / name for name in sorted(wanted, key=natural_key)}
+            pictures += paths.values()
+            for name in sorted((name for name, owner in owners.items() if owner in paths), key=natural_key):
+                companions.setdefault(paths[owners[name]], []).append(folder / name)
+            alone = (name for name, suffix in suffixes.items() if suffix in VIDEO_SUFFIXES and name not in owners)
+            videos += (Video(prefix + name, tr("it is a video")) for name in sorted(alone, key=natural_key))
+        return cls(pictures, companions, tuple(videos))
 
 
 def exports_of(known: Collection[str], paths: Iterable[str]) -> list[str]:
     """Return the paths that are new JPEGs or HEICs beside a known raw file, which stays its photo's picture."""
-    raws = {compared(stem) for stem, suffix in map(splitext, known) if suffix.lower() in RAW_SUFFIXES}
+    raws = {compared(path.rpartition(".")[0]) for path in known if suffix_of(path) in RAW_SUFFIXES}
     split = (splitext(path) for path in (set(paths).difference(known) if raws else ()))  # noqa: PTH122
     return [stem + suffix for stem, suffix in split if suffix.lower() in CAMERA_SUFFIXES and compared(stem) in raws]
 
@@ -75,26 +100,29 @@ def video_notes(skipped: Iterable[Skipped]) -> tuple[str, ...]:
     return (text,) if names else ()
 
 
-def _owners(pictures: Sequence[Path], others: Sequence[Path]) -> dict[Path, Path]:
-    """Return companion → picture. A camera's JPEG or HEIC comes before a raw file, and that before a conversion."""
+def _owners(pictures: Sequence[str], suffixes: Mapping[str, str]) -> dict[str, str]:
+    """Return companion → picture, among the names of one folder with their suffixes.
 
-    def rank(path: Path) -> tuple[bool, ...]:
-        suffix = path.suffix.lower()
-        return suffix not in CAMERA_SUFFIXES, suffix not in RAW_SUFFIXES, suffix == ".dng"
+    A camera's JPEG or HEIC comes before a raw file, and that before a conversion.
+    """
 
-    by_stem = {(path.parent, compared(path.stem)): path for path in sorted(pictures, key=rank)[::-1]}
-    by_name = {(path.parent, compared(path.name)): path for path in pictures}
-    owners: dict[Path, Path] = {}
-    for path in sorted(others, key=lambda path: path.suffix.lower() not in RAW_SUFFIXES):
-        suffix = path.suffix.lower()
+    def rank(name: str) -> tuple[bool, bool, bool, str]:
+        suffix = suffixes[name]
+        return suffix not in CAMERA_SUFFIXES, suffix not in RAW_SUFFIXES, suffix == ".dng", name
+
+    if not (others := [name for name, suffix in suffixes.items() if suffix in COMPANION_SUFFIXES]):
+        return {}
+    by_name = {compared(name): name for name in sorted(pictures, key=rank, reverse=True)}
+    by_stem = {folded.removesuffix(suffixes[name]): name for folded, name in by_name.items()}
+    owners: dict[str, str] = {}
+    for name in sorted(others, key=lambda name: suffixes[name] not in RAW_SUFFIXES):
         named = (
-            by_name.get((path.parent, name)) or by_stem.get((path.parent, stem))
-            for name, stem in _possible_owners(compared(path.name), suffix)
+            by_name.get(whole) or by_stem.get(stem) for whole, stem in _possible_owners(compared(name), suffixes[name])
         )
         owner = next(filter(None, named), None)
-        may_own = CAMERA_SUFFIXES if suffix in _FILM_SUFFIXES else PICTURE_SUFFIXES
-        if owner and owner != path and owner.suffix.lower() in may_own:
-            owners[path] = owners.get(owner, owner)
+        may_own = CAMERA_SUFFIXES if suffixes[name] in _FILM_SUFFIXES else PICTURE_SUFFIXES
+        if owner and owner != name and suffixes[owner] in may_own:
+            owners[name] = owners.get(owner, owner)
     return owners
 
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +43,8 @@ class Known:
     """The conventions of a model, or of an earlier opening of the data set."""
     has_metadata: bool = False
     """Whether the caller keeps the files' metadata, and finds the events itself."""
+    listed: Collection[str] = ()
+    """The paths of pictures that the caller looks after. A folder that is read without labels leaves them out."""
 
 
 NOTHING_KNOWN = Known()
@@ -52,11 +54,13 @@ class FilePictures(Pictures):
     """Picture files. A picture's id is its absolute path, or its path under `root` where that is given."""
 
     def __init__(
-        self, paths: Sequence[Path], root: Path | None = None, conventions: Conventions = Conventions()
+        self, paths: Sequence[Path | str], root: Path | None = None, conventions: Conventions = Conventions()
     ) -> None:
+        """A path that is given as text must be absolute."""
         self.conventions = conventions
-        self._paths = tuple(path.absolute() for path in paths)
+        self._paths = tuple(path if isinstance(path, str) else str(path.absolute()) for path in paths)
         self._root = root and root.absolute()
+        self._prefix = os.path.join(self._root or "", "")  # noqa: PTH118
 
     def __len__(self) -> int:
         return len(self._paths)
@@ -70,36 +74,36 @@ class FilePictures(Pictures):
             return to_frame(decode(path, side, conventions=self.conventions), frame)
 
         pixels = np.empty((len(rows), *frame.shape), np.uint8)
-        for place, picture in enumerate(_in_parallel(framed, [self._paths[row] for row in rows], SILENT)):
+        for place, picture in enumerate(_in_parallel(framed, [self.path(row) for row in rows], SILENT)):
             pixels[place] = picture
         return pixels
 
     def view(self, row: int, longest: int) -> Pixels:
-        return decode(self._paths[row], longest, longer=True, conventions=self.conventions)
+        return decode(self.path(row), longest, longer=True, conventions=self.conventions)
 
     def id(self, row: int) -> str:
         path = self._paths[row]
-        return path.relative_to(self._root).as_posix() if self._root else str(path)
+        return path.removeprefix(self._prefix).replace(os.sep, "/") if self._root else path
 
     def name(self, row: int) -> str:
-        return self._paths[row].name
+        return self._paths[row].rpartition(os.sep)[2]
 
     def digest(self, row: int) -> bytes:
         try:
-            with self._paths[row].open("rb") as file:
+            with self.path(row).open("rb") as file:
                 return hashlib.file_digest(file, "sha256").digest()
         except OSError as error:
-            raise PictureError.from_system(self._paths[row], error) from error
+            raise PictureError.from_system(self.path(row), error) from error
 
     def decoding_key(self, row: int) -> bytes:
         return repr(self.conventions).encode()
 
     def path(self, row: int) -> Path:
-        return self._paths[row]
+        return Path(self._paths[row])
 
     def only(self, wanted: Callable[[Path], bool]) -> "FilePictures":
         """Return the pictures whose absolute path satisfies `wanted`."""
-        return FilePictures(list(filter(wanted, self._paths)), self._root, self.conventions)
+        return FilePictures([path for path in self._paths if wanted(Path(path))], self._root, self.conventions)
 
 
 def open_pictures(
@@ -154,6 +158,9 @@ def _opened(
 
 def _in_parallel(work: Callable[[Path], _Result], paths: Sequence[Path], progress: Progress) -> Iterator[_Result]:
     """Yield the result of `work` for each path, in order. Threads are enough: Pillow decodes without the GIL."""
+    if len(paths) == 1:
+        yield work(paths[0])
+        return
     pool = ThreadPoolExecutor(_THREADS)
     try:
         for start in range(0, len(paths), _QUEUED):

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.io.companions import Photos
 from nbgui.core.io.naming import natural_key
-from nbgui.core.io.picture_types import is_picture, is_unsupported
+from nbgui.core.io.picture_types import PICTURE_SUFFIXES, RAW_SUFFIXES, is_picture, is_unsupported, suffix_of
 
 _SYSTEM_NAMES = {
     *("__macosx", "__pycache__", "$recycle.bin", "system volume information", "lost+found", "network trash folder"),
@@ -20,6 +21,14 @@ _SYSTEM_NAMES = {
 _LIGHTROOM_DATA = (".lrdata", ".lrcat-data")
 _LIBRARIES = (".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary")
 _ORIGINALS = ("originals", "masters")
+_COUNTED = PICTURE_SUFFIXES - RAW_SUFFIXES
+"""Raw files may be companions, so they are counted only once they are in a project."""
+
+
+def check_picture_count(count: int, where: str) -> None:
+    if count > limits.PICTURES:
+        text = tr("{name} has more than the limit of {limit:,} pictures.", name=where, limit=limits.PICTURES)
+        raise NbguiError(text)
 
 
 def library_of(path: Path) -> Path | None:
@@ -32,24 +41,33 @@ def library_of(path: Path) -> Path | None:
 
 def contents(folder: Path) -> tuple[list[Path], list[Path]]:
     """Return a folder's files and its subfolders. A broken or circular link counts as a file, so it is reported."""
+    names, subfolders = _listing(folder)
+    return _paths(folder, names), subfolders
+
+
+def _paths(folder: Path, names: list[str]) -> list[Path]:
+    return [folder / name for name in sorted(names, key=natural_key)]
+
+
+def _listing(folder: Path) -> tuple[list[str], list[Path]]:
+    """Return the names of a folder's files, in no order, and its subfolders."""
+    files, subfolders, own_name = [], [], folder.name.lower()
     try:
         with os.scandir(folder) as scan:
-            entries = [entry for entry in scan if _is_listed(entry.name.lower(), folder.name.lower())]
+            entries = [entry for entry in scan if _is_listed(entry.name.lower(), own_name)]
     except OSError as error:
         raise NbguiError(
             tr("Cannot open the folder {folder}: {reason}.", folder=folder, reason=error.strerror)
         ) from error
-    files, subfolders = [], []
-    for entry in sorted(entries, key=lambda entry: natural_key(entry.name)):
-        path = folder / entry.name
+    for entry in entries:
         try:
             if entry.is_dir():
-                subfolders.append(path)
-            elif entry.is_file() or not path.exists():
-                files.append(path)
+                subfolders.append(entry.name)
+            elif entry.is_file() or not Path(entry).exists():
+                files.append(entry.name)
         except OSError:
-            files.append(path)
-    return files, subfolders
+            files.append(entry.name)
+    return files, _paths(folder, subfolders)
 
 
 def _is_listed(name: str, folder: str) -> bool:
@@ -82,21 +100,26 @@ def find_pictures(paths: Sequence[Path], progress: Progress = SILENT) -> list[Pa
 
 def walk_pictures(folder: Path, progress: Progress = SILENT) -> Iterator[Path]:
     """Yield the file that stands for each photo under the folder."""
-    return (path for _, files in walk_folders(folder, progress) for path in Photos.among(files).pictures)
+    return (path for listing in walk_folders(folder, progress) for path in Photos.in_folders([listing]).pictures)
 
 
 def walk_files(folder: Path, progress: Progress = SILENT) -> Iterator[Path]:
-    return (path for _, files in walk_folders(folder, progress) for path in files)
+    return (path for listing in walk_folders(folder, progress) for path in _paths(*listing))
 
 
-def walk_folders(folder: Path, progress: Progress = SILENT) -> Iterator[tuple[Path, list[Path]]]:
-    """Yield each folder with its files. A link that leads back up, or to a folder already walked, is not followed."""
-    waiting, seen = [folder], set(folder.resolve().parents)
+def walk_folders(folder: Path, progress: Progress = SILENT) -> Iterator[tuple[Path, list[str]]]:
+    """Yield each folder with the names of its files, and refuse as soon as there are too many pictures.
+
+    A link that leads back up, or to a folder already walked, is not followed.
+    """
+    waiting, seen, count = [folder], set(folder.resolve().parents), 0
     while waiting:
         progress.step(tr("Looking for pictures"))
         current = waiting.pop()
         if current.resolve() not in seen:
             seen.add(current.resolve())
-            files, subfolders = contents(current)
+            files, subfolders = _listing(current)
+            count += sum(suffix_of(name) in _COUNTED for name in files)
+            check_picture_count(count, folder.name)
             yield current, files
             waiting += reversed(subfolders)

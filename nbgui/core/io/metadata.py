@@ -86,7 +86,7 @@ def tags_of(path: Path, file: IO[bytes]) -> Iterator[tuple["Exif", Any]]:
         yield exif, None
     else:
         with Image.open(file, formats=pillow_formats()) as image:
-            yield image.getexif(), image
+            yield Image.Exif() if image.format == "PNG" else image.getexif(), image  # For a PNG, that decodes it.
 
 
 def read_all_metadata(paths: Mapping[str, str], progress: Progress = SILENT) -> dict[str, Metadata]:

@@ -13,7 +13,7 @@ from nbgui.core.base.wording import joined
 from nbgui.core.data.dataset import Dataset, Samples, Skipped
 from nbgui.core.io.companions import Photos, video_notes
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures, open_with_shared_levels
-from nbgui.core.io.folders import walk_files
+from nbgui.core.io.folders import walk_files, walk_folders
 from nbgui.core.io.join_splits import LoadedSplit, LoadedSplits, check_classes
 from nbgui.core.io.labelling.choosing import SourceLabels, infer_labels
 from nbgui.core.io.labelling.from_keywords import keyword_offer
@@ -75,11 +75,11 @@ def read_test(root: Path, options: ReadOptions, progress: Progress, known: Known
 
 def read_unlabelled(root: Path, options: ReadOptions, progress: Progress, known: Known) -> Dataset:
     """Return a data set with no classes, whose `unlabelled` holds every picture under the folder."""
-    photos = Photos.among(list(walk_files(root, progress)))
+    photos = Photos.in_folders(walk_folders(root, progress), known.listed)
     pictures, skipped = open_with_shared_levels(photos.pictures, options, progress, root, known)
-    if not len(pictures):
+    if not (len(pictures) or known.listed):
         raise _unreadable(root, skipped + photos.videos)
-    nothing = Samples(pictures.only(lambda path: False), np.empty(0, np.intp))
+    nothing = Samples(FilePictures([], root, pictures.conventions), np.empty(0, np.intp))
     return Dataset(
         "",
         (),

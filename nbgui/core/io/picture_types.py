@@ -46,15 +46,25 @@ _PICTURE_START = re.compile(
 )
 
 
+def suffix_of(name: str) -> str:
+    """Return a file name's suffix in lower case, sooner than `Path` would."""
+    _, dot, suffix = name.rpartition(".")
+    return dot and f".{suffix.lower()}"
+
+
 def is_picture(path: Path) -> bool:
     """Return whether the file has a picture's suffix or, where its suffix says nothing, begins as a picture does."""
-    suffix = path.suffix.lower()
+    return may_be_picture(str(path), path.suffix.lower())
+
+
+def may_be_picture(path: str, suffix: str) -> bool:
+    """Do the same as `is_picture` for a path as text, whose lower-case suffix is known."""
     if suffix in PICTURE_SUFFIXES or suffix in UNSUPPORTED_SUFFIXES:
         return True
     try:
-        if _NO_PICTURES.fullmatch(suffix) or not path.is_file():
+        if _NO_PICTURES.fullmatch(suffix) or not Path(path).is_file():
             return False
-        with path.open("rb") as file:
+        with Path(path).open("rb") as file:
             start = file.read(START_BYTES)
     except OSError:
         return False

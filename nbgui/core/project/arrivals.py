@@ -41,11 +41,11 @@ class Arrivals:
         folders, unknown, present = {}, dict[str, Stamp](), set[str]()
         for root in roots:
             with suppress(NbguiError):  # A folder that cannot be read is reported when the project is opened.
-                for folder, paths in walk_folders(Path(root), progress):
+                for folder, names in walk_folders(Path(root), progress):
                     folders[str(folder)] = _sure_time(str(folder))
-                    present.update(map(str, paths))
-                    new = (str(path) for path in Photos.among(paths).pictures if not is_unsupported(path))
-                    unknown |= {path: stamp_of(path) for path in new if path not in known}
+                    present.update(f"{folder}{os.sep}{name}" for name in names)
+                    new = Photos.in_folders([(folder, names)], known).pictures
+                    unknown |= {str(path): stamp_of(str(path)) for path in new if not is_unsupported(path)}
         for path in exports_of(known & present, list(unknown)):
             del unknown[path]
         renamed = {file.stamp[:3] for file in files if file.path not in present}

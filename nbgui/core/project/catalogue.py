@@ -9,9 +9,9 @@ import os
 import stat
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 
 from nbgui.core.base.errors import NbguiError
@@ -60,7 +60,7 @@ def settled_stamp(path: str) -> Stamp:
 
 
 def _let_the_clock_tick(stamp: Stamp) -> None:
-    if _is_conclusive(stamp) and abs(time.time_ns() - stamp[3]) < 2 * _CLOCK_TICK_NS:
+    if is_conclusive(stamp) and abs(time.time_ns() - stamp[3]) < 2 * _CLOCK_TICK_NS:
         time.sleep(2 * _CLOCK_TICK_NS / 1e9)  # Another write within the same tick would leave the stamp as it is.
 
 
@@ -154,11 +154,13 @@ def match(
     files: Sequence[PictureFile],
     placed: Mapping[str, str | None],
     progress: Progress = SILENT,
+    settled: Iterable[PictureFile] = (),
 ) -> Matching:
     """Match files to the catalogue's entries: by stamp where that is proof, then by content, then by size and path.
 
     A file is read only where its stamp does not settle it and some entry of its size is left. `placed` is
-    `Edits.judged`: an entry that the user has placed is never paired on a guess.
+    `Edits.judged`: an entry that the user has placed is never paired on a guess. `settled` are the entries that
+    were left out of `entries` because their files are unchanged.
     """
 
     def rank(key: str) -> tuple[int, bool]:
@@ -167,7 +169,7 @@ def match(
 
     left = {key: entries[key] for key in sorted(entries, key=rank)}
     matching = Matching(new=list(files))
-    alike = Counter(entry.stamp[:2] for entry in left.values())
+    alike = Counter(entry.stamp[:2] for entry in chain(left.values(), settled if files and left else ()))
 
     def pair(match_key: _MatchKey, eligible: Callable[[str, PictureFile], object]) -> None:
         if matching.new:
@@ -177,8 +179,8 @@ def match(
         """Return whether no other entry has the same size and `mtime`, which the files of one archive may share."""
         return alike[entry.stamp[:2]] == 1
 
-    pair(lambda file: (file.path, file.stamp), lambda _, entry: _is_conclusive(entry.stamp) or is_unique(entry))
-    pair(lambda file: file.stamp, lambda _, entry: _is_conclusive(entry.stamp))
+    pair(lambda file: (file.path, file.stamp), lambda _, entry: is_conclusive(entry.stamp) or is_unique(entry))
+    pair(lambda file: file.stamp, lambda _, entry: is_conclusive(entry.stamp))
     _read_candidates(left, matching, progress)
     for match_key in _BY_CONTENT:
         pair(match_key, lambda _, entry: entry.digest)
@@ -208,7 +210,8 @@ _BY_CONTENT: tuple[_MatchKey, ...] = (
 """The keys for matching by content, strictest first, so that each copy goes to the entry with the closest path."""
 
 
-def _is_conclusive(stamp: Stamp) -> bool:
+def is_conclusive(stamp: Stamp) -> bool:
+    """Return whether a file that still has this stamp is sure to be unchanged."""
     return len(stamp) == 4 and stamp[3] != 0
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import cache
@@ -25,7 +26,7 @@ _PLAIN: dict[str, Any] = {
     **dict.fromkeys(("draws", "check", "drawn_before", "labelled_before"), int),
     "view": object,
 }
-_FILE_TYPES = (str, list, str, _OPTIONAL_TEXT, str, bool, bool, str)
+_FILE_TYPES = {(str, list, str, label, str, bool, bool, str) for label in _OPTIONAL_TEXT}
 _LARGEST_COUNT = 2**53
 
 
@@ -40,6 +41,7 @@ class Encoding:
         self._folder = folder
         self._relative_folder, self._absolute_folder = cache(self._relative), cache(self._absolute)
         self._member_folder, self._readable_folder = cache(member_path), cache(readable_path)
+        self._file_folder = cache(lambda stored: os.path.join(readable_path(self._absolute(stored)), ""))  # noqa: PTH118
 
     def encode(self, kind: str, key: str, value: Any) -> Any:
         """Return the value of the entry with that kind and key in a form that `json.dumps` takes."""
@@ -58,10 +60,18 @@ class Encoding:
         """Undo `encode`. A malformed value raises `TypeError`, `ValueError`, `LookupError` or `NbguiError`."""
         match name := key if kind == FACTS else kind:
             case "files":
-                path, stamp, digest, *rest = (_typed(*pair) for pair in zip(value, _FILE_TYPES, strict=True))
-                stamp = tuple(_typed(each, int) for each in stamp)
-                path = _in_folder(self._stored_path(path), self._readable_folder)
-                return PictureFile(path, stamp, bytes.fromhex(digest).hex(), *rest)
+                path, stamp, digest, label, role, *rest = value
+                if tuple(map(type, value)) not in _FILE_TYPES or not {*map(type, stamp)} <= {int} or "\0" in path:
+                    raise TypeError(name)
+                folder, _, file_name = path.rpartition("/")
+                is_plain = self._folder is not None and file_name not in ("", ".", "..") and path not in SAMPLES
+                path = (
+                    self._file_folder(folder) + file_name
+                    if is_plain
+                    else _in_folder(self._stored_path(path), self._readable_folder)
+                )
+                digest = bytes.fromhex(digest).hex()
+                return PictureFile(path, tuple(stamp), digest, label and sys.intern(label), sys.intern(role), *rest)
             case "sources":
                 return tuple(
                     replace(DataSource(**_tupled(each)), path=self._stored_path(each["path"])) for each in value

@@ -239,13 +239,20 @@ class _Index:
         return self._by_name.get(self._form(name), [])
 
 
+def _folded_name(path: str) -> str:
+    return fold(legible(path[max(path.rfind("/"), path.rfind("\\")) + 1 :]))
+
+
 class _FileResolver:
     """A resolver from a file's name, as it is written in a table, to the sample keys that it may mean."""
 
     def __init__(self, project: Project, files: Sequence[str], table_folder: Path | None) -> None:
         self._project = project
-        present = [key for key in project.originals.pictures.ids if key in project.record.files]
-        self._paths = {key: project.record.files[key].path for key in present} | _vacant_paths(project)
+        paths = {key: file.path for key, file in project.originals.entries(project.record).items()}
+        named = {_folded_name(os.path.normpath(each)) for file in files for each in (file, tidy(file))}
+        self._paths = {
+            key: path for key, path in (paths | _vacant_paths(project)).items() if _folded_name(path) in named
+        }
         folded = cache(fold)
 
         def normal(path: str) -> str:

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +12,7 @@ from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Dataset, Samples
 from nbgui.core.data.pictures import Pictures, PictureSubset
 from nbgui.core.io.file_pictures import FilePictures
+from nbgui.core.io.folders import check_picture_count
 from nbgui.core.io.metadata import events_of, may_have_metadata, metadata_notes
 from nbgui.core.project.catalogue import stamp_of
 from nbgui.core.project.labels import REMOVED, UNLABELLED
@@ -108,10 +108,11 @@ class Originals:
 
     def with_files(self, keys: Sequence[str], files: Mapping[str, PictureFile]) -> "Originals":
         """Return these samples followed by the pictures that have those keys in the catalogue `files`."""
+        check_picture_count(len(self.pictures) + len(keys), self.base.name)
         entries, present = [files[key] for key in keys], set(keys)
         number = {name: label for label, name in enumerate(self.base.classes)}
         given = [REMOVED if each.role == "added" else number.get(each.label or "", UNLABELLED) for each in entries]
-        pictures = FilePictures([Path(each.path) for each in entries], None, self.base.conventions)
+        pictures = FilePictures([each.path for each in entries], None, self.base.conventions)
         parts = [part for part in (*self.pictures.parts, pictures) if len(part)] or [pictures]
         return Originals(
             self.base,
@@ -136,13 +137,17 @@ class Originals:
 
     def lacking_metadata(self, record: Record) -> dict[str, str]:
         """Return sample key → path for the picture files whose metadata has not been read yet."""
-        entries = self.entries(record).items()
-        return {key: file.path for key, file in entries if may_have_metadata(file.path) and key not in record.metadata}
+        unread = (
+            key for key, file in record.files.items() if may_have_metadata(file.path) and key not in record.metadata
+        )
+        return {key: file.path for key, file in self.entries(record, unread).items()}
 
     def entries(self, record: Record, keys: Iterable[str] | None = None) -> dict[str, PictureFile]:
         """Return the catalogue's entries for the picture files that are here, or for those of them among `keys`."""
         files, here = record.files, self.rows_by_id
-        return {key: files[key] for key in (here if keys is None else keys) if key in here and key in files}
+        if keys is None:
+            return {key: file for key, file in files.items() if key in here}
+        return {key: files[key] for key in keys if key in here and key in files}
 
     def row_of(self, key: str) -> int | None:
         """Return the row of the picture with that sample key, or None if it is not here."""

@@ -24,11 +24,13 @@ from nbgui.core.io.labelling.from_keywords import NoKeywordsError
 from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
 from nbgui.core.io.metadata import read_all_metadata
 from nbgui.core.io.options import NoClassesError
-from nbgui.core.project.catalogue import Matching, digest_of, match, new_key, stamp_of
+from nbgui.core.project.catalogue import Matching, digest_of, is_conclusive, match, new_key, stamp_of
 from nbgui.core.project.edits import UNLABELLED_PLACE, EditChanges
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.originals import Originals, ProjectPictures
 from nbgui.core.project.record import ADDED, Changes, DataSource, PictureFile, Record
+
+_ALWAYS_LISTED = 60
 
 
 class MissingData(NbguiError):
@@ -107,6 +109,7 @@ def _holds_files(originals: Originals) -> bool:
 def _without_labels(source: DataSource, record: Record, known: Known, progress: Progress) -> Dataset:
     on_trust = replace(known, readable=lambda path: True)
     if source.holds_files or (Path(source.path).is_dir() and has_pictures(Path(source.path))):
+        on_trust = replace(on_trust, listed=_listed(record))
         return load_unlabelled(source.path, progress, on_trust, options=record.options)
     try:
         dataset = read_dataset(source.path, replace(record.options, test=None, labels_from=None), progress, on_trust)
@@ -116,6 +119,15 @@ def _without_labels(source: DataSource, record: Record, known: Known, progress: 
         raise NbguiError(tr("{name} is a table, and only pictures can be left unlabelled.", name=dataset.name))
     pictures, nothing = Originals.of(dataset).pictures, Samples(FilePictures([]), np.empty(0, np.intp))
     return replace(dataset, classes=(), train=nothing, test=None, evaluation="none", unlabelled=pictures)
+
+
+def _listed(record: Record) -> set[str]:
+    """Return the paths that a pile's folder need not list, because `_scan_files` looks at the catalogue's own.
+
+    Until there is a label, a few are listed all the same, so that any keywords in them are offered.
+    """
+    paths = [file.path for _, file in record.files.items() if not file.successor] if record.conventions else []
+    return set(paths).difference(() if record.edits.placed else paths[:: 1 + len(paths) // _ALWAYS_LISTED])
 
 
 def _as_read(source: DataSource, found: Originals | None, has_classes: bool) -> DataSource:
@@ -148,17 +160,23 @@ def _scan_files(
     """Return the record with its catalogue up to date, the keys of the files present, and the unreadable files."""
     files, preferred_keys = _source_files(found)
     unreadable = {each.input for originals in found for each in originals.base.skipped} - files.keys()
-    real_folder = cache(os.path.realpath)
-    for _, entry in record.files.items():
+    real_folder, unchanged, others = cache(os.path.realpath), {}, {}
+    for key, entry in record.files.items():
         if not entry.successor and entry.path not in files and entry.path not in unreadable:
             # Its folder may have been moved, and a link left in its place.
-            linked = Path(real_folder(Path(entry.path).parent), Path(entry.path).name)
-            if (stamp := stamp_of(entry.path)) and str(linked) not in files:
+            folder, _, name = entry.path.rpartition(os.sep)
+            if (stamp := stamp_of(entry.path)) and f"{real_folder(folder)}{os.sep}{name}" not in files:
+                if stamp == entry.stamp and is_conclusive(stamp):
+                    unchanged[key] = entry
+                    continue
                 files[entry.path] = PictureFile(entry.path, stamp, role=entry.role if entry.role in ADDED else "train")
-    known_paths = [entry.path for _, entry in record.files.items() if not entry.successor and entry.path in files]
-    for path in exports_of(known_paths, files):
-        del files[path]
-    entries = _keyed(record, match(record.files, list(files.values()), record.edits.judged, progress), preferred_keys)
+        others[key] = entry
+    if files:
+        here = (entry.path for entry in others.values() if not entry.successor and entry.path in files)
+        for path in exports_of([*here, *(entry.path for entry in unchanged.values())], files):
+            del files[path]
+    matching = match(others, list(files.values()), record.edits.judged, progress, unchanged.values())
+    entries = unchanged | _keyed(record, matching, preferred_keys)
     unchecked = {key: each for key, each in entries.items() if not each.decodes}
     to_decode = {key: each for key, each in unchecked.items() if not quick or each.broken or each.role in ADDED}
     known = Known(conventions=record.conventions)
@@ -167,7 +185,9 @@ def _scan_files(
     entries |= {
         key: each._replace(decodes=each.path not in bad, broken=each.path in bad) for key, each in to_decode.items()
     }
-    changes = {key: each for key, each in entries.items() if each != record.files.get(key)}
+    changes = {
+        key: each for key, each in entries.items() if each is not unchanged.get(key) and each != record.files.get(key)
+    }
     inherited = _successions(record, entries)
     entries = {key: each for key, each in entries.items() if not each.broken}
     renamed = _renamed_classes(record.files, entries)

@@ -99,13 +99,13 @@ class ProjectFile:
         kinds: dict[str, dict[str, object]] = {}
         encoding = self._encoding()
         try:
-            for each, stored_key, text in upgraded(rows, version):
-                if not isinstance(key := json.loads(stored_key), str):
+            rows = list(upgraded(rows, version))
+            # One call parses a column several times as fast as one call a row would.
+            keys, values = (json.loads(f"[{','.join(row[column] or 'null' for row in rows)}]") for column in (1, 2))
+            for (each, _, text), key, stored in zip(rows, keys, values, strict=True):
+                if not isinstance(key, str) or (text is None and each == FACTS):
                     raise TypeError(key)
-                if text is None and each == FACTS:
-                    raise ValueError(key)
-                value = ABSENT if text is None else encoding.decode(each, key, json.loads(text))
-                kinds.setdefault(each, {})[key] = value
+                kinds.setdefault(each, {})[key] = ABSENT if text is None else encoding.decode(each, key, stored)
             Record().changed(changes := Changes.from_kinds(kinds))  # This refuses entries that a record does not have.
             return changes, int(latest)
         except (*_DAMAGE, NbguiError) as error:

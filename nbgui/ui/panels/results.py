@@ -18,8 +18,9 @@ from nbgui.core.project.record import RunSummary
 from nbgui.core.review.ordering import Filter
 from nbgui.ui.session import Session
 from nbgui.ui.theme import Tone, tone
+from nbgui.ui.widgets.chart_export import show_export_menu
 from nbgui.ui.widgets.layouts import LazyPanel, boxed, column, row, scrolling
-from nbgui.ui.widgets.plot import Plot, show_export_menu
+from nbgui.ui.widgets.plot import Plot
 from nbgui.ui.widgets.text import Label, Placeholder, named, styled
 from nbgui.ui.widgets.text_table import Cell, Index, TextTable, number_cell
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -20,8 +21,10 @@ from nbgui.ui.session import Session
 from nbgui.ui.theme import tone
 from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.plot import Plot
 from nbgui.ui.widgets.text import ElidedLabel, Label, named
+
+if TYPE_CHECKING:
+    from nbgui.ui.widgets.plot import Plot
 
 _CHANNEL = "find"
 _CLASS_KEY = "find_class"
@@ -219,6 +222,8 @@ class FindView(PileView):
         self._draw_curve(search, label)
 
     def _draw_curve(self, search: Search, label: int | None) -> None:
+        from nbgui.ui.widgets.plot import Plot
+
         if self.plot is None:
             self.plot = named(Plot("", tr("looked at"), tr("found")), "foundPlot", tr("Found against looked at"))
             self.plot.setFixedSize(*_PLOT_SIZE)

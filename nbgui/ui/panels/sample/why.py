@@ -13,11 +13,11 @@ from nbgui.core.explain import heatmap
 from nbgui.core.explain.evidence import WaterfallStep
 from nbgui.ui.session import Session
 from nbgui.ui.theme import evidence_colours, rgb, tone
+from nbgui.ui.widgets.chart_export import show_export_menu
 from nbgui.ui.widgets.controls import Choice
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.legend import EvidenceScale
 from nbgui.ui.widgets.picture_view import PictureView
-from nbgui.ui.widgets.plot import show_export_menu
 from nbgui.ui.widgets.text import ElidedLabel, Label, named, styled, tooltip_html
 from nbgui.ui.widgets.text_table import Cell, TextTable, number_cell
 
