@@ -1,39 +1,29 @@
-"""Accuracy, interval coverage and speed of sorting a pile, with a user who is simulated from the true labels.
+"""The accuracy of sorting a pile, with a user who is simulated from the true labels.
 
-python -m benchmarks.pile [accuracy] [scale] [--piles NAME ...]
+python -m benchmarks.pile [accuracy] [sampling] [--piles NAME ...]
 """
 
 import argparse
-import multiprocessing
-import sys
-import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
-from typing import TypeVar
+from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.common import print_machine, reference
 from nbgui.core import ReadOptions, Settings, load_dataset
 from nbgui.core.base.types import Rows
-from nbgui.core.data.array_pictures import ArrayPictures
 from nbgui.core.data.dataset import Samples
 from nbgui.core.pile.active_learning import suggest_rows
 from nbgui.core.pile.features import PileFeatures
-from nbgui.core.pile.index import PileIndex, find_groups
-from nbgui.core.pile.pile_map import PileMap
+from nbgui.core.pile.index import FITTING_SAMPLE, PileIndex
 from nbgui.core.pile.predictions import PilePredictions, predict
 from nbgui.core.pile.status_text import forecast_rejection
 from nbgui.core.project.labels import UNLABELLED
 
-Result = TypeVar("Result")
-
 SEEDS = range(5)
 BUDGETS = 30, 100, 200
-WIDTH = 2304
-"""The number of features that the small network gives."""
 
 
 def rubbish() -> Samples:
@@ -125,51 +115,23 @@ def accuracy(piles: list[str]) -> None:
         print(f"From 100 labels to 200, the share of mistakes is multiplied by {left.min():.2f} to {left.max():.2f}.\n")
 
 
-def synthetic_features(count: int) -> tuple[PileFeatures, Rows]:
-    """Return features as wide as the network's, and their labels: ten overlapping classes of twenty clusters each."""
-    random = np.random.default_rng(0)
-    cluster = random.integers(200, size=count)
-    centres = random.standard_normal((200, 64), np.float32) + np.tile(random.normal(size=(10, 64)), (20, 1))
-    mixing, values = random.standard_normal((64, WIDTH), np.float32), np.empty((count, WIDTH), np.float32)
-    for start in range(0, count, 1000):
-        part = cluster[start : start + 1000]
-        hidden = (centres[part] + 2 * random.normal(size=(len(part), 64))).astype(np.float32)
-        values[start : start + 1000] = hidden @ mixing + 30 * random.random((len(part), WIDTH), np.float32)
-    features = PileFeatures.start(ArrayPictures(np.zeros((1, 8, 8, 1), np.uint8), "pile"), Settings(features="pixels"))
-    return replace(features, values=values, ready=np.ones(count, bool), waiting=cluster[:0]), cluster % 10
-
-
-def costs(count: int) -> str:
-    import resource
-
-    seconds = []
-
-    def timed(work: Callable[[], Result]) -> Result:
-        started = time.perf_counter()
-        result = work()
-        seconds.append(f"{time.perf_counter() - started:.2f} s")
-        return result
-
-    features, truth = synthetic_features(count)
-    index = timed(lambda: PileIndex.of(features))
-    timed(lambda: find_groups(index))
-    timed(lambda: PileMap.of(index))
-    predictions = after_labelling(index, np.full(count, UNLABELLED), np.arange(100), truth)
-    timed(lambda: suggest_rows(after_labelling(index, predictions.labels, np.array([100]), truth)))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return f"| {count:,} | {' | '.join(seconds)} | {peak / 2**30:.2f} GiB | {features.values.nbytes / 2**30:.2f} GiB |"
-
-
-def scale(_: list[str]) -> None:
-    """Print time and memory by size. Each size has its own process, so that its peak can be read. Not on Windows."""
-    print("| pictures | index | groups | map | a label to fresh suggestions | peak memory | of which features |")
-    for count in (10_000, 100_000):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            print(process.submit(costs, count).result())
+def sampling(_: list[str]) -> None:
+    """Compare fitting on a sample with fitting on everything, on all 14,968 pictures of CIFAR-5."""
+    samples = load_dataset(reference("cifar5")).all_pictures
+    features, truth = PileFeatures.start(samples.pictures, Settings(features="pretrained")).advanced(), samples.labels
+    print("| fitted on | 30 labels | 100 labels |")
+    for size in (len(truth), FITTING_SAMPLE):
+        figures = []
+        for seed in range(3):
+            with patch("nbgui.core.pile.index.FITTING_SAMPLE", size):
+                index = PileIndex.of(replace(features, settings=replace(features.settings, seed=seed)))
+            first = follow_suggestions(unlabelled(index, truth), truth, 30)
+            figures.append([accuracy_of(each, truth) for each in (first, follow_suggestions(first, truth, 70))])
+        print("| {:,} | {:.3f} | {:.3f} |".format(size, *np.mean(figures, axis=0)), flush=True)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, scale)}
+    parts = {part.__name__: part for part in (accuracy, sampling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--piles", nargs="+", choices=PILES, default=list(PILES))

@@ -21,6 +21,7 @@ from nbgui.core.export.sorting.running import tally, undo_sort
 from nbgui.core.io.companions import video_notes
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.pile import status_text
+from nbgui.core.pile.store import PileStore
 from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.project import Project
 from nbgui.core.strategies import Outcome
@@ -143,5 +144,7 @@ def _show_summary(project: Project, final: FinalLabels, outcome: Outcome) -> Non
             line.append("{:,}–{:,}".format(*bounds) if bounds else "")
     print_table([header, *lines])
     print("", status_text.status_line(project.labels, project.classes, outcome.assessment), *outcome.advice, sep="\n")
+    if (store := PileStore.of(project)) and (summary := store.summary()):
+        print(f"{summary} They are in {legible(str(store.folder))}, which may be deleted.")
     if estimate is None and len(outcome.rows):
         print("To draw pictures for the check, use suggest with --check --count 50, and label them.")

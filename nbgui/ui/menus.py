@@ -45,6 +45,7 @@ class Menus:
         self._add_unlabelled = item(tr("&Add pictures to sort…"), self._choose_unlabelled)
         self._import = item(tr("&Import labels…"), project.import_labels)
         self._undo_sort = item(tr("&Undo the last sort"), partial(undo_last_sort, session))
+        self._delete_store = item(tr("&Delete the saved features"), project.delete_store)
         self._missing = [
             item(tr("Find &the pictures…"), project.find_pictures),
             item(tr("Forget the missin&g pictures"), project.forget_missing),
@@ -106,7 +107,7 @@ class Menus:
         menu = QMenu(tr("&File"), self._window)
         menu.addActions(self.open.actions())
         menu.addSeparator()
-        menu.addActions([self._add_unlabelled, self._import, *self._missing, self._undo_sort])
+        menu.addActions([self._add_unlabelled, self._import, *self._missing, self._undo_sort, self._delete_store])
         menu.addSeparator()
         menu.addAction(item(tr("&Classify pictures or rows…"), self.choose_files_to_classify, "Ctrl+I"))
         menu.addAction(item(tr("Classify a fo&lder…"), classify_folder, "Ctrl+Shift+I"))
@@ -181,6 +182,7 @@ class Menus:
         has_file, has_pictures = bool(project and project.origin), session.teaching.takes_pictures
         for items, enabled in (
             ([self.save_model, self._onnx], session.model is not None),
+            ([self._delete_store], has_file and has_pictures),
             ([self._report], session.run is not None),
             ([self._answers], session.answering.answers is not None),
             ([self._save_project, self._pack], has_file),

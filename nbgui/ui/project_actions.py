@@ -10,6 +10,7 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io.label_tables import read_label_table
+from nbgui.core.pile.store import PileStore
 from nbgui.core.project.label_files import Judgements, find_samples, write_labels
 from nbgui.core.project.packs import write_pack
 from nbgui.core.project.project import Project
@@ -85,6 +86,14 @@ class ProjectActions:
     def forget_missing(self) -> None:
         if self._session.project:
             self._session.teaching.forget_absent()
+
+    def delete_store(self) -> None:
+        if store := PileStore.of(self._session.project):
+            text = tr("Deleted. The room is free once this project is closed. Its labels are all kept.")
+            done = Notice(text, "good")
+            self._session.jobs.start(
+                "save", lambda _: store.delete(), lambda _: self._session.notified.emit(done), queue=True
+            )
 
     def import_labels(self) -> None:
         session = self._session

@@ -8,7 +8,9 @@ import pytest
 
 from nbgui.core import label_pictures, load_project, new_project
 from nbgui.core.export.sorting import steps
+from nbgui.core.io.file_pictures import FilePictures
 from nbgui.core.io.xmp import read_keywords
+from nbgui.core.pile.reading import LoadedFile
 from nbgui.core.project.labels import UNLABELLED
 from tests.photos.making import PIXELS, labelled_project, sidecar, tree, write_collection, write_jpeg
 from tests.ui.test_pile import ALT, Key, Sorter
@@ -160,3 +162,21 @@ def test_renamed_and_growing_files_are_not_announced_and_arrivals_wait_for_a_res
     user = Sorter(app := start(path))
     app.press("Show them")
     assert user.grid.count == 1 and user.caption(0)[0] == "green?"
+
+
+def test_the_store_is_shown_serves_the_tiles_and_can_be_deleted(start, tmp_path, monkeypatch):
+    for seed in range(12):
+        write_jpeg(tmp_path / "pile" / f"{seed}.jpg", ("red", "green")[seed % 2], seed, shape=(300, 400))
+    app = start(tmp_path / "pile")
+    app.session.teaching.label([0], app.session.teaching.add_class("red"))
+    assert all(file.digest for file in app.session.project.record.files.values())
+    sides, view = [], FilePictures.view
+    monkeypatch.setattr(FilePictures, "view", lambda *given: sides.append(given[2]) or view(*given))
+    monkeypatch.setattr(LoadedFile, "read", None)
+    user = Sorter(app := start())
+    app.window.repaint()
+    app.settle()
+    assert app.session.thumbnails.get(user.pile.pictures, user.grid.row).width() == 96 and set(sides) == {290}
+    assert app.window.data.stored.text() == "Saved features and thumbnails take 1 MB."
+    app.menu("File", "Delete the saved features")
+    assert not app.window.data.stored.isVisible() and user.labelled == 1

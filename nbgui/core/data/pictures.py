@@ -1,7 +1,7 @@
 """Collections of pictures, read in batches at whatever size is asked for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,10 +69,6 @@ class Pictures(ABC):
     def known_digest(self, row: int) -> bytes | None:
         """Return `digest` if it can be had without reading a file."""
         return None if self.path(row) else self.digest(row)
-
-    def names(self) -> Iterable[str]:
-        """Return every picture's `name`, in order."""
-        return map(self.name, range(len(self)))
 
     @abstractmethod
     def decoding_key(self, row: int) -> bytes:

@@ -63,7 +63,10 @@ class Photos:
         """
         pictures, companions, videos = list[Path](), dict[Path, list[Path]](), list[Video]()
         for folder, names in listings:
-            suffixes, prefix = {name: suffix_of(name) for name in names}, os.path.join(folder, "")  # noqa: PTH118
+            prefix = os.path.join(folder, "")  # noqa: PTH118
+            if leave_out and all(prefix + name in leave_out for name in names):
+                continue
+            suffixes = {name: suffix_of(name) for name in names}
             found = [name for name, suffix in suffixes.items() if may_be_picture(prefix + name, suffix)]
             owners = _owners(found, suffixes)
             wanted = (name for name in found if name not in owners and prefix + name not in leave_out)

@@ -112,14 +112,16 @@ def walk_folders(folder: Path, progress: Progress = SILENT) -> Iterator[tuple[Pa
 
     A link that leads back up, or to a folder already walked, is not followed.
     """
-    waiting, seen, count = [folder], set(folder.resolve().parents), 0
+    waiting, seen, count, uncounted = [folder], set(folder.resolve().parents), 0, list[str]()
     while waiting:
         progress.step(tr("Looking for pictures"))
         current = waiting.pop()
         if current.resolve() not in seen:
             seen.add(current.resolve())
             files, subfolders = _listing(current)
-            count += sum(suffix_of(name) in _COUNTED for name in files)
-            check_picture_count(count, folder.name)
+            uncounted += files
+            if count + len(uncounted) > limits.PICTURES:
+                count, uncounted = count + sum(suffix_of(name) in _COUNTED for name in uncounted), []
+                check_picture_count(count, folder.name)
             yield current, files
             waiting += reversed(subfolders)

@@ -12,6 +12,7 @@ from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.project.labels import UNLABELLED
 
 _CANDIDATES = 400
+_MAX_RANKED = 20_000
 _MAX_COMPARED = 4000
 _MAX_CHOSEN = 200
 """The most suggestions that are chosen for diversity. Any further ones come by margin alone, smallest first."""
@@ -33,7 +34,7 @@ def suggest_rows(
     index, random = predictions.index, np.random.default_rng(predictions.index.features.settings.seed)
     labelled = predictions.by_user[index.rows]
     eligible = (predictions.labels[index.rows] == UNLABELLED) & ~np.isin(index.rows, leave_out)
-    events = np.arange(len(predictions.labels)) if events is None else leaders(events)
+    events = np.arange(len(predictions.labels)) if events is None or events.max() < 0 else leaders(events)
     asked = np.union1d(events[predictions.by_user], events[np.asarray(leave_out, np.intp)])
     events = events[index.rows]
     fresh, regions = eligible & ~np.isin(events, asked), index.regions
@@ -49,6 +50,8 @@ def suggest_rows(
     typical = _first_of_each(events, typical)
 
     uncertainty, ranked = _margin_uncertainty(predictions), random.permutation(np.flatnonzero(eligible))
+    if len(ranked) > (most := _MAX_RANKED + count):
+        ranked = ranked[np.sort(np.argpartition(-uncertainty[ranked] - fresh[ranked], most)[:most])]
     ranked = ranked[np.argsort(-uncertainty[ranked], kind="stable")]
     covered = np.concatenate([typical, random.permutation(np.flatnonzero(labelled))])
     distinct = ranked[(fresh & ~np.isin(events, events[typical]))[ranked]]

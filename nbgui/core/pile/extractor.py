@@ -30,6 +30,7 @@ from nbgui.core.models.picture.plan import Plan, filled_in
 from nbgui.core.models.picture.preprocessing import Preprocessor
 from nbgui.core.pile.reading import LoadedFile, LoadedPictures
 from nbgui.core.pile.store import PileStore
+from nbgui.core.project.originals import ProjectPictures
 
 _SAMPLE_SIZE = 128
 _VERSION = 1
@@ -61,7 +62,6 @@ class Extractor:
     def choose(
         cls,
         pictures: Pictures,
-        order: Rows,
         settings: Settings,
         conventions: Conventions,
         store: PileStore | None,
@@ -69,15 +69,16 @@ class Extractor:
     ) -> tuple[Self, Mapping[int, LoadedFile]]:
         """Return the extractor, and the files that were decoded to choose it. Weights may be downloaded.
 
-        The sample is the first pictures in `order`. A stored choice serves while half of them are still the same.
+        A stored choice serves until the pile has doubled, or half the pictures that it was made from have gone.
         """
-        settings, names = filled_in(pictures, pile_settings(settings))[0], _names(pictures, order[:_SAMPLE_SIZE])
+        settings = filled_in(pictures, pile_settings(settings))[0]
         choices = settings.features, settings.network, settings.size, settings.fit, settings.seed, conventions
         path = store and store.folder / f"{_hashed(choices)}.zip"
-        if path and (stored := cls._read(path, names, settings, progress)):
+        if path and (stored := cls._read(path, pictures, settings, progress)):
             return stored, {}
         kind = KINDS[settings.features]
         side = working_side(kind.choose_frame(None, 3, settings))
+        order = shuffled(pictures, np.arange(len(pictures)))
         sample, files = _sample(pictures, order, side, conventions, progress)
         plan = Plan.of(
             Dataset("", ("",), Samples(sample, np.zeros(len(sample), np.intp)), None, "none"), settings, progress
@@ -95,17 +96,21 @@ class Extractor:
             with suppress(NbguiError):
                 state = stage.state() if learns else None
                 facts = {"preprocessor": asdict(plan.preprocessor), "state": state, "dtype": chosen.dtype.str}
-                write_document(path, facts | {"sample": names})
+                write_document(
+                    path,
+                    facts | {"sample": list(map(pictures.id, order[:_SAMPLE_SIZE].tolist())), "count": len(pictures)},
+                )
         fits = working_side(plan.preprocessor.frame)
         return chosen, {row: file for row, file in files.items() if fits == side or max(file.shape) <= min(side, fits)}
 
     @classmethod
-    def _read(cls, path: Path, names: list[str], settings: Settings, progress: Progress) -> Self | None:
+    def _read(cls, path: Path, pictures: Pictures, settings: Settings, progress: Progress) -> Self | None:
         kind = KINDS[settings.features]
         try:
             with zipfile.ZipFile(path) as archive:
                 stored = read_document(archive)
-            if 2 * len({*stored["sample"]} & {*names}) < len(names):
+            left = set(stored["sample"]).intersection(pictures.ids if isinstance(pictures, ProjectPictures) else ())
+            if 2 * len(left) < len(stored["sample"]) or len(pictures) > 2 * stored["count"]:
                 return None
             preprocessor = Preprocessor(
                 frame := Frame(**stored["preprocessor"]["frame"]), stored["preprocessor"]["light_on_dark"]
@@ -134,8 +139,10 @@ def _hashed(value: object) -> str:
     return hashlib.sha256(ascii((_VERSION, value)).encode()).hexdigest()[:24]
 
 
-def _names(pictures: Pictures, rows: Rows) -> list[str]:
-    return [pictures.id(row) for row in rows.tolist()]
+def shuffled(pictures: Pictures, rows: Rows) -> Rows:
+    """Order the rows by a hash of their names, which reads no file and stays the same when the folder moves."""
+    hashes = b"".join(hashlib.sha256(ascii(pictures.name(row)).encode()).digest() for row in rows.tolist())
+    return rows[np.argsort(np.frombuffer(hashes, "S32"), kind="stable")]
 
 
 def _sample(

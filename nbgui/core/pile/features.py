@@ -1,6 +1,5 @@
 """The features of a pile, computed a step at a time so that labelling can start before they are all there."""
 
-import hashlib
 import math
 import time
 from collections import deque
@@ -9,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -26,10 +26,10 @@ from nbgui.core.features.stage import Features
 from nbgui.core.io.images import PictureError
 from nbgui.core.models.picture.extraction import batch_size, extract_all
 from nbgui.core.models.picture.preprocessing import Preprocessor
-from nbgui.core.pile.extractor import Extractor
+from nbgui.core.pile.extractor import Extractor, shuffled
 from nbgui.core.pile.reading import LoadedFile, LoadedPictures
-from nbgui.core.pile.store import KEY, PileStore, StoredValues, checksums
-from nbgui.core.pile.thumbnails import THUMBNAIL_BYTES, content_key, save_thumbnails
+from nbgui.core.pile.store import KEY, PileStore, StoredValues, checksums, content_key, content_keys
+from nbgui.core.pile.thumbnails import THUMBNAIL_BYTES, save_thumbnails
 from nbgui.core.project.picture_files import Reading
 from nbgui.core.project.project import Project
 
@@ -80,9 +80,9 @@ class PileFeatures:
         cls, pictures: Pictures, settings: Settings, progress: Progress = SILENT, project: Project | None = None
     ) -> Self:
         """Choose the frame and the features. Of a `project`'s pictures, those in its store are ready at once."""
-        store, order = PileStore.of(project), _shuffled(pictures)
+        store = PileStore.of(project)
         conventions = project.originals.base.conventions if project else getattr(pictures, "conventions", Conventions())
-        extractor, decoded = Extractor.choose(pictures, order, settings, conventions, store, progress)
+        extractor, decoded = Extractor.choose(pictures, settings, conventions, store, progress)
         stage, preprocessor, shape = extractor.stage, extractor.preprocessor, (len(pictures), extractor.stage.width)
         values: NDArray | StoredValues | None = None
         ready = np.zeros(len(pictures), bool)
@@ -97,7 +97,7 @@ class PileFeatures:
         if values is None:
             values, store = np.zeros(shape, extractor.dtype), None
         decoded = {row: file for row, file in decoded.items() if not ready[row]}
-        waiting, settings = order[~ready[order]], extractor.settings
+        waiting, settings = shuffled(pictures, np.flatnonzero(~ready)), extractor.settings
         return cls(pictures, settings, stage, preprocessor, values, ready, {}, waiting, {}, store, conventions, decoded)
 
     @property
@@ -215,18 +215,12 @@ def _array_key(pictures: Pictures, row: int) -> bytes:
 
 def _known_keys(project: Project) -> NDArray:
     """Return each picture's content key, or nothing where its file would have to be read for that."""
-    pictures, files = project.pictures, dict(project.record.files.items())
+    pictures, files = project.originals.pictures, dict(project.record.files.items())
+    digests = [file.digest if (file := files.get(key)) else "" for key in pictures.ids]
+    is_known, keys = np.array([len(each) == 64 for each in digests], bool), np.zeros(len(digests), KEY)
     decoding = repr(project.originals.base.conventions).encode()
-
-    def key(row: int, name: str) -> bytes:
-        if (file := files.get(name)) is None:
-            return b"" if pictures.path(row) else _array_key(pictures, row)
-        return content_key(bytes.fromhex(file.digest), decoding) if file.digest else b""
-
-    return np.array([key(*each) for each in enumerate(project.originals.pictures.ids)], KEY)
-
-
-def _shuffled(pictures: Pictures) -> Rows:
-    """Order the rows by a hash of their names, which reads no file and stays the same when the folder moves."""
-    hashes = b"".join(hashlib.sha256(ascii(name).encode()).digest() for name in pictures.names())
-    return np.argsort(np.frombuffer(hashes, "S32"), kind="stable")
+    keys[is_known] = content_keys(bytes.fromhex("".join(compress(digests, is_known.tolist()))), decoding)
+    for row in np.flatnonzero(~is_known).tolist():
+        if pictures.ids[row] not in files and pictures.path(row) is None:
+            keys[row] = _array_key(pictures, row)
+    return keys

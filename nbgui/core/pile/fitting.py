@@ -8,7 +8,6 @@ import numpy as np
 from nbgui.core.base.progress import SILENT
 from nbgui.core.base.types import Floats, Floats32, Rows
 from nbgui.core.bayes.likelihood import LIKELIHOODS
-from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.features.lda import Lda, fit_lda_to_scatter
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.pile.index import PileIndex
@@ -87,13 +86,15 @@ class FittedPile:
         )
         lda = self.classifier and self.classifier.lda
         axes = lda.axes if lda else np.zeros((whole.components.width, 0))
-        products = whole.embeddings @ np.hstack([weights[:-1], axes], dtype=np.float32)
-        soft_labels = np.zeros((len(whole), len(self.classes) + 1), np.float32)
-        soft_labels[:, present] = np.exp(log_normalise(products[:, : logits.shape[1]] + weights[-1]))
+        # With a row for each class, the sums over classes are several times as fast.
+        products = (whole.embeddings @ np.hstack([weights[:-1], axes], dtype=np.float32)).T.copy()
+        powers = np.exp((products[: logits.shape[1]] + weights[-1][:, None]).clip(-30, 30))
+        soft_labels = np.zeros((len(whole), len(self.classes) + 1), np.float32, order="F")
+        soft_labels[:, present] = (powers / powers.sum(axis=0)).T
         soft_labels[positions] = self.soft_labels
         pseudo_labels = np.append(self.classes, NONE_OF_THESE)[soft_labels.argmax(axis=1)]
         pseudo_labels[positions] = self.pseudo_labels
-        projected = products[:, logits.shape[1] :] * whole.norms[:, None] - (lda.mean @ axes if lda else 0)
+        projected = (products[logits.shape[1] :] * whole.norms).T - (lda.mean @ axes if lda else 0)
         return replace(self, pseudo_labels=pseudo_labels, soft_labels=soft_labels, projected=projected)
 
     def joint(self, positions: Rows | slice) -> Floats:

@@ -29,10 +29,10 @@ _SAMPLE_VALUES = 2**24
 _ROUNDING = 1e-9
 _NEIGHBOURS = 20
 _REGIONS = 20
-FITTING_SAMPLE = 10_000
+FITTING_SAMPLE = 5000
 """The most pictures, beside the labelled ones, that the labels are propagated over and that the model is fitted to."""
-_HUGE = 200_000
-"""Beyond so many pictures, half as many components are kept, to save memory."""
+_HUGE = 50_000
+"""Beyond so many pictures, half as many components are kept, to save time and memory."""
 GROUPS = 30
 _PICTURES_PER_GROUP = 4
 
@@ -111,7 +111,7 @@ class PileIndex:
         """
         rows, values = np.flatnonzero(features.ready), features.values
         checksums = features.checksums(rows)
-        recipe = __version__, features.settings.seed, FITTING_SAMPLE, _MAX_COMPONENTS
+        recipe = __version__, features.settings.seed, FITTING_SAMPLE, _MAX_COMPONENTS, _HUGE
         name = hashlib.sha256(repr(recipe).encode() + checksums.tobytes()).hexdigest()[:24]
         stored = read_index(values.folder, name) if isinstance(values, StoredValues) else None
         embeddings, parts = stored or _indexed(features, rows, progress)

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
+from nbgui.core.base.threads import in_threads, threads_for
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.data.split import FOLDS, folds
 from nbgui.core.models.calibration import fit_temperature
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.pile.fitting import FittedPile
-from nbgui.core.pile.index import PileIndex
+from nbgui.core.pile.index import FITTING_SAMPLE, PileIndex
 from nbgui.core.project.labels import NO_REJECTIONS, NONE_OF_THESE, REMOVED, UNLABELLED, is_labelled
 
 _FEW_LABELS = 500
@@ -93,7 +94,7 @@ class _Scores(NamedTuple):
 
     @classmethod
     def of(cls, index: PileIndex, fitted: FittedPile, known: Rows, positions: Rows, classes: int) -> "_Scores":
-        soft_labels = np.full((len(positions), classes + 1), np.nan)
+        soft_labels = np.full((len(positions), classes + 1), np.nan, order="F")
         soft_labels[:, np.append(fitted.classes, -1)] = fitted.soft_labels[positions]
         # A lone class's boundary is a guess at first, so the rule of succession limits the confidence.
         doubt = 2 / (np.count_nonzero(is_labelled(known)) + 2) if len(fitted.classes) == 1 else 0
@@ -102,8 +103,8 @@ class _Scores(NamedTuple):
 
     def probabilities(self, temperature: float) -> Floats:
         """Return the posterior, with a last column for "none of these". A copy of a labelled picture follows it."""
-        result = np.zeros(self.soft_labels.shape)
-        posterior = np.exp(log_normalise(self.joint / temperature))
+        result = np.zeros(self.soft_labels.shape, order="F")  # Sums over the classes are faster so.
+        posterior = np.exp(log_normalise(np.asfortranarray(self.joint) / temperature))
         if NONE_OF_THESE in self.outputs:
             posterior = posterior * (1 - self.doubt) + self.doubt / len(self.outputs)
         else:
@@ -138,7 +139,7 @@ def predict(
     labels = np.array(labels, np.intp)
     answers, (out_of_fold, runner_up) = labels.copy(), np.full((2, len(labels)), UNLABELLED)
     confidence, support = np.where(is_labelled(labels), 1.0, np.nan), np.full(len(labels), np.nan)
-    probabilities, known = np.zeros((len(labels), classes + 1)), labels[index.rows]
+    probabilities, known = np.zeros((len(labels), classes + 1), order="F"), labels[index.rows]
     parts = index, labels, rejected, answers, confidence, probabilities, out_of_fold, support, runner_up
     if not (known >= 0).any():
         return PilePredictions(*parts)
@@ -161,10 +162,8 @@ def predict(
     probabilities[rows, -1] += ~probabilities[rows].any(axis=1)
     probabilities[rows] /= probabilities[rows].sum(axis=1, keepdims=True)
     unlabelled = index.rows[known == UNLABELLED]
-    answers[unlabelled], confidence[unlabelled] = (
-        _likeliest(probabilities[unlabelled]),
-        probabilities[unlabelled].max(1),
-    )
+    answers[unlabelled] = _likeliest(probabilities)[unlabelled]
+    confidence[unlabelled] = probabilities.max(axis=1)[unlabelled]
     for scores in by_fold:
         hidden, soft_labels = smaller.rows[scores.positions], scores.soft_labels
         out_of_fold[hidden] = _likeliest(scores.probabilities(temperature))
@@ -195,18 +194,24 @@ def _cross_validated(
 ) -> list[_Scores]:
     """Return the scores of each fold of the labelled pictures, from a fit to the other labels.
 
-    While labels are few, each matters more, so there are twice the usual number of folds.
+    While labels are few, each matters more, so a small pile has twice the usual number of folds.
     """
-    positions, found = np.flatnonzero(is_labelled(labels)), []
+    positions = np.flatnonzero(is_labelled(labels))
     few = len(positions) <= _FEW_LABELS and len(np.unique(labels[labels >= 0])) <= _FEW_CLASSES
-    fold = folds(labels[positions], count := FOLDS * (1 + few), index.features.settings.seed)
-    for number in np.unique(fold):
-        progress.step(tr("Learning from your labels"), number, count)
+    fold = folds(labels[positions], FOLDS * (1 + (few and len(index) < FITTING_SAMPLE)), index.features.settings.seed)
+
+    def scores_of(number: int) -> _Scores | None:
         hidden, rest = positions[fold == number], labels.copy()
         rest[hidden] = UNLABELLED
-        if (rest >= 0).any():
-            found.append(_Scores.of(index, FittedPile.fit(index, rest, negatives), rest, hidden, classes))
-    return found
+        return (
+            _Scores.of(index, FittedPile.fit(index, rest, negatives), rest, hidden, classes)
+            if (rest >= 0).any()
+            else None
+        )
+
+    threads = threads_for(index.embeddings.size)
+    by_fold = in_threads(scores_of, np.unique(fold).tolist(), progress, tr("Learning from your labels"), threads)
+    return [scores for _, scores in by_fold if scores is not None]
 
 
 def _temperature(by_fold: list[_Scores], whole: _Scores, labels: Rows) -> float:

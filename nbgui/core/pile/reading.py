@@ -14,7 +14,8 @@ from nbgui.core.data.pictures import Frame, Pictures
 from nbgui.core.data.resizing import MINIATURE_SIDE, shrink, to_frame, working_side
 from nbgui.core.io.images import PictureError, read_picture
 from nbgui.core.io.metadata import may_have_metadata, metadata_of
-from nbgui.core.pile.thumbnails import THUMBNAIL_SIDE, content_key, encode_thumbnail
+from nbgui.core.pile.store import content_key
+from nbgui.core.pile.thumbnails import THUMBNAIL_SIDE, encode_thumbnail
 from nbgui.core.project.catalogue import settled_stamp, stamp_of
 from nbgui.core.project.picture_files import Reading
 

@@ -60,6 +60,10 @@ class PileStore:
                 total += path.stat().st_size
         return total
 
+    def summary(self) -> str:
+        """Return a sentence on its size; nothing if it is empty."""
+        return tr("Saved features and thumbnails take {size}.", size=byte_size(size)) if (size := self.size()) else ""
+
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -87,6 +91,16 @@ class PileStore:
             for each in {*sets[:-_SETS_KEPT], *stores} - {folder}:
                 shutil.rmtree(each, ignore_errors=True)
         return folder
+
+
+def content_keys(digests: bytes, decoding_key: bytes) -> NDArray:
+    """Return the key of each of some SHA-256 digests, given end to end, for pictures that are decoded in one way."""
+    mask = np.frombuffer(hashlib.sha256(decoding_key).digest()[: KEY.itemsize], np.uint8)
+    return (np.frombuffer(digests, np.uint8).reshape(-1, 32)[:, : KEY.itemsize] ^ mask).view(KEY).ravel()
+
+
+def content_key(digest: bytes, decoding_key: bytes) -> bytes:
+    return content_keys(digest, decoding_key).tobytes()
 
 
 def checksums(values: NDArray) -> NDArray[np.uint64]:

@@ -1,6 +1,5 @@
 """A pile's thumbnails on disk, so that showing a known picture reads no original."""
 
-import hashlib
 import io
 from collections.abc import Iterable
 
@@ -10,15 +9,11 @@ from nbgui.core.base.types import Pixels, Rows
 from nbgui.core.data.pictures import Frame, Pictures, PictureSubset
 from nbgui.core.data.resizing import MINIATURE_SIDE, shrink, to_frame, to_image, to_pixels
 from nbgui.core.features.cache import FeatureCache
-from nbgui.core.pile.store import KEY, PileStore
+from nbgui.core.pile.store import PileStore, content_key
 
 THUMBNAIL_SIDE = 224
 THUMBNAIL_BYTES = 10_000
 """About what one takes."""
-
-
-def content_key(digest: bytes, decoding_key: bytes) -> bytes:
-    return hashlib.sha256(digest + decoding_key).digest()[: KEY.itemsize]
 
 
 def encode_thumbnail(pixels: Pixels, is_whole: bool) -> bytes:

@@ -41,9 +41,6 @@ class ProjectPictures(PictureSubset):
     def id(self, row: int) -> str:
         return self.ids[row]
 
-    def names(self) -> Iterable[str]:
-        return (name for part in self.parts for name in part.names())
-
     def digest(self, row: int) -> bytes:
         return self.known_digest(row) or super().digest(row)
 

@@ -12,6 +12,7 @@ from nbgui.core.io.arrays.reshaping import Arrangement
 from nbgui.core.io.options import LONGEST_GAP, ReadOptions
 from nbgui.core.io.questions import class_question, may_be_pictures, offered_values
 from nbgui.core.models import summaries
+from nbgui.core.pile.store import PileStore
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.project import Project
 from nbgui.ui.remedies import with_remedies
@@ -58,6 +59,7 @@ class DataPanel(QWidget):
         self._session = session
         self._title = ElidedLabel(style="title")
         self._summary = Label(style="small", wrap=True)
+        self.stored = Label(style="small", wrap=True)
         self.notes = Label(style="small", wrap=True)
         self.notes.set_tone("warning")
         self.columns_button = button(
@@ -76,11 +78,22 @@ class DataPanel(QWidget):
             tr("Turn, mirror, reshape or brighten them"),
         )
         buttons = row(self.columns_button, self.labels_button)
-        self.setLayout(column(self._title, self._summary, self.notes, buttons, self.pictures_button, spacing=4))
+        self.setLayout(
+            column(self._title, self._summary, self.stored, self.notes, buttons, self.pictures_button, spacing=4)
+        )
         session.dataset_changed.connect(self._refresh)
         session.model_changed.connect(self._refresh)
+        session.pile.measuring.indexed.connect(self._show_store)
+        session.opened.connect(self._show_store)
+        session.notified.connect(self._show_store)
         session.opener.ready.connect(self._ask_for_the_class)
         self._refresh()
+        self._show_store()
+
+    def _show_store(self) -> None:
+        project = self._session.project
+        store = PileStore.of(project) if project and project.has_pile else None
+        self.stored.set_text_or_hide(store.summary() if store else "")
 
     def _refresh(self) -> None:
         session, project, dataset = self._session, self._session.project, self._session.dataset

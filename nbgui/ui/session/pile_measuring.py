@@ -73,10 +73,10 @@ class PileMeasuring(QObject):
             return
 
         def measure(progress: Progress) -> None:
-            let_window_draw()
             features = begun or PileFeatures.start(task[0].pictures, task[1], progress, task[0])
             if not begun and features.ready.any():
                 self._stepped.emit(task, features)
+            let_window_draw()
             while not features.finished:
                 features = features.advanced(_STEP_SECONDS, self.first, progress)
                 self._stepped.emit(task, features)

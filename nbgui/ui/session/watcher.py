@@ -43,7 +43,11 @@ class Watcher(QObject):
 
     def look(self) -> None:
         project, jobs = self._workspace.project, self._workspace.jobs
-        if project and len(project.record.files) and not any(map(jobs.busy, (_CHANNEL, "open", "save"))):
+        if (
+            project
+            and len(project.record.files)
+            and not any(map(jobs.busy, (_CHANNEL, "open", "save", "pile index", "pile learning")))
+        ):
             jobs.start(_CHANNEL, partial(self._arrivals.after_looking, project), self._take)
 
     def _reset(self) -> None:
