@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.common import print_machine
-from nbgui.core.project.api import label_pictures, load_project, new_project
+from nbgui.core import label_pictures, load_project, new_project
 from nbgui.core.project.project import Project
 
 SIZES = 1000, 100_000

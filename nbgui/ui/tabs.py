@@ -56,18 +56,8 @@ class Tabs(QTabWidget):
         self.with_working.addWidget(self)
         self.with_working.addWidget(self.working)
         self.with_working.setStretchFactor(0, 1)
-
-        session.opened.connect(self._choose_first_tab)
-        session.pile.replaced.connect(self._update_tabs)
-        session.pile.labelled.connect(self._offer_earlier_labels)
-        self.pile.wanted.connect(lambda: self.setCurrentWidget(self.pile))
         session.answering.changed.connect(self._update_tabs)
-        session.model_changed.connect(self._update_tabs)
-        self.currentChanged.connect(self._update_tabs)
-        session.answering.arrived.connect(lambda: self.setCurrentWidget(self.answers))
-        session.test_filtered.connect(lambda: self.setCurrentWidget(self.evaluated))
-        session.selection.feature_opened.connect(lambda: self.setCurrentWidget(self.distributions))
-        session.selection.external_selected.connect(self._reveal_sample_panel)
+
         self._update_tabs()
 
     def add_plots(self) -> None:
@@ -88,6 +78,17 @@ class Tabs(QTabWidget):
         self.distributions, self.results, self.learn = panels
         self.setCurrentIndex(current)
         self.blockSignals(False)
+        # These come after the panels' own connections, so that a panel is up to date before it is shown.
+        session.opened.connect(self._choose_first_tab)
+        session.pile.replaced.connect(self._update_tabs)
+        session.pile.labelled.connect(self._offer_earlier_labels)
+        self.pile.wanted.connect(lambda: self.setCurrentWidget(self.pile))
+        session.model_changed.connect(self._update_tabs)
+        self.currentChanged.connect(self._update_tabs)
+        session.answering.arrived.connect(lambda: self.setCurrentWidget(self.answers))
+        session.test_filtered.connect(lambda: self.setCurrentWidget(self.evaluated))
+        session.selection.feature_opened.connect(lambda: self.setCurrentWidget(self.distributions))
+        session.selection.external_selected.connect(self._reveal_sample_panel)
         self._update_tabs()
 
     @property

@@ -147,10 +147,11 @@ def test_cancelled_work_resumes(extract, computed):
 def test_the_entries_least_recently_used_go_first(monkeypatch, home):
     monkeypatch.setattr(limits, "CACHE_BYTES", 2**21)
     keys = [bytes([number % 256, number // 256]) for number in range(600)]
-    with FeatureCache() as cache:
-        for key in keys:
+    for key in keys:
+        with FeatureCache() as cache:
             cache.put([(key, key * 5000)])
-            cache.get(keys[:1])
+            cache.reserve(keys[:1])
+    with FeatureCache() as cache:
         assert cache.get([keys[0], keys[1], keys[-1]]) == {key: key * 5000 for key in (keys[0], keys[-1])}
     assert (home / "cache" / "features.sqlite").stat().st_size < 1.1 * 2**21
 

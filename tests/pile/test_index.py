@@ -39,7 +39,8 @@ def test_neighbours_on_the_map_share_a_class_and_the_lasso_takes_what_it_circles
     assert pile_map.inside([(-1, -1), (2.1, -1), (-1, 2.1)]).tolist() == np.flatnonzero(x + y < 1.1).tolist()
 
 
-def test_features_in_steps_are_those_of_one_go_and_a_broken_file_costs_only_itself(tmp_path):
+def test_features_in_steps_are_those_of_one_go_and_a_broken_file_costs_only_itself(tmp_path, monkeypatch):
+    monkeypatch.setenv("NBGUI_THREADS", "1")
     paths = sorted(write_pile(tmp_path / "pile", 30).iterdir())
     paths[7].write_bytes(paths[7].read_bytes()[:60])
     whole = PileFeatures.start(FilePictures(paths), Settings(features="hog")).advanced()

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import struct
 import threading
 from collections import Counter
 from pathlib import Path
@@ -176,7 +177,7 @@ def test_an_embedded_preview_is_used_only_if_it_shows_the_photo(tmp_path, change
     preview.paste("white", (500, 380, 640, 480))
     photo.save(file := io.BytesIO(), "MPO", save_all=True, append_images=[preview])
     content = bytearray(file.getvalue())
-    entries = content.index((0x030000).to_bytes(4, "little"), content.index(b"MPF\0"))
+    entries = content.index(struct.pack("<LL", 0x030000, Image.open(file).mpinfo[0xB002][0]["Size"]))
     content[entries + 16 : entries + 20] = (0x010001).to_bytes(4, "little")  # The type of a large thumbnail.
     (tmp_path / "a.jpg").write_bytes(content)
     assert (decode(tmp_path / "a.jpg", 224)[-1, -1].min() > 240) == is_used

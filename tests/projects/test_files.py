@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from nbgui.core import NbguiError
+from nbgui.core import NbguiError, label_pictures, load_project, new_project, relink
 from nbgui.core.project import catalogue
-from nbgui.core.project.api import label_pictures, load_project, new_project, relink
 from nbgui.core.project.opening import open_project
 from tests.pictures import write_folders, write_mats, write_picture
 from tests.projects.looking import labels

@@ -14,8 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nbgui.core import NbguiError, Settings, train
-from nbgui.core.project.api import export_pack, label_pictures, load_project, new_project
+from nbgui.core import NbguiError, Settings, export_pack, label_pictures, load_project, new_project, train
 from nbgui.core.project.edits_file import edits_path
 from nbgui.core.project.label_files import Judgements, with_labels
 from nbgui.core.project.opening import TAUGHT, open_project

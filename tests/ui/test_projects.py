@@ -8,9 +8,8 @@ from contextlib import closing
 import pytest
 from PySide6.QtCore import Qt
 
-from nbgui.core import NbguiError, ReadOptions
+from nbgui.core import NbguiError, ReadOptions, label_pictures, load_project, new_project
 from nbgui.core.models import training
-from nbgui.core.project.api import label_pictures, load_project, new_project
 from nbgui.core.project.opening import open_project
 from nbgui.core.project.saving import save_as
 from nbgui.core.project.store import ProjectFile

@@ -39,7 +39,7 @@ def duration(seconds: float) -> str:
 
 def byte_size(count: int) -> str:
     """Return a number of bytes in megabytes or gigabytes."""
-    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{math.ceil(count / 1e6)} MB"
+    return tr("{size:.1f} GB", size=count / 1e9) if count >= 1e9 else tr("{size} MB", size=math.ceil(count / 1e6))
 
 
 def listed(texts: Sequence[str], most: int = 8) -> str:
