@@ -43,6 +43,7 @@ def start(qtbot, tmp_path, monkeypatch, quick_patches):
     stop()
     assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
     gc.collect()
+    gc.freeze()  # What has survived is modules and their like, which the next collection need not walk again.
     gc.enable()
     sys.setswitchinterval(interval)
 
