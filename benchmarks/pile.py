@@ -20,6 +20,7 @@ from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.index import FITTING_SAMPLE, PileIndex
 from nbgui.core.pile.predictions import PilePredictions, predict
 from nbgui.core.pile.status_text import forecast_rejection
+from nbgui.core.pile.words import WordPrior
 from nbgui.core.project.labels import UNLABELLED
 
 SEEDS = range(5)
@@ -62,19 +63,22 @@ def indexed(pile: str, seed: int) -> tuple[PileIndex, Rows]:
     return PileIndex.of(replace(features, settings=replace(features.settings, seed=seed))), truth
 
 
-def after_labelling(index: PileIndex, labels: Rows, rows: Rows, truth: Rows) -> PilePredictions:
+def after_labelling(
+    index: PileIndex, labels: Rows, rows: Rows, truth: Rows, words: WordPrior | None = None
+) -> PilePredictions:
     labels = labels.copy()
     labels[rows] = truth[rows]
-    return predict(index, labels, truth.max() + 1)
+    return predict(index, labels, truth.max() + 1, words=words)
 
 
-def unlabelled(index: PileIndex, truth: Rows) -> PilePredictions:
-    return predict(index, np.full(len(truth), UNLABELLED), truth.max() + 1)
+def unlabelled(index: PileIndex, truth: Rows, words: WordPrior | None = None) -> PilePredictions:
+    return predict(index, np.full(len(truth), UNLABELLED), truth.max() + 1, words=words)
 
 
 def follow_suggestions(predictions: PilePredictions, truth: Rows, count: int, at_once: int = 10) -> PilePredictions:
     for _ in range(count // at_once):
-        predictions = after_labelling(predictions.index, predictions.labels, suggest_rows(predictions, at_once), truth)
+        rows = suggest_rows(predictions, at_once)
+        predictions = after_labelling(predictions.index, predictions.labels, rows, truth, predictions.words)
     return predictions
 
 

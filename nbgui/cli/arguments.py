@@ -102,7 +102,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the model").add_argument
     add("--preset", choices=["textbook"], help="the rule as it is taught: pixels, unbiased, equal priors")
     add("--features", choices=["auto", *KINDS], help="pretrained downloads its weights once")
-    add("--network", choices=get_args(NetworkSize), help="the size of the pretrained network (small)")
+    add("--network", choices=get_args(NetworkSize), help="the pretrained network (small); siglip also knows words")
     add("--likelihood", choices=get_args(LikelihoodName), help="bells, or kernel densities that follow the data")
     add("--lda", action=_SWITCH, help="project onto the axes that separate the classes")
     add("--variance", choices=get_args(Variance), help="over n, over n-1, or shrunk toward the pooled variance")

@@ -8,6 +8,7 @@ from nbgui.cli.terminal import print_json, print_json_list, progress_line, warn
 from nbgui.core.base.wording import legible, percent
 from nbgui.core.export.finding import doubts, find
 from nbgui.core.export.suggestions import suggest
+from nbgui.core.pile.status_text import unmeasured_note
 from nbgui.core.project.project import Project
 
 NONE_OF_THESE = "(none of these)"
@@ -26,6 +27,7 @@ def add_commands(subparsers: Subparsers) -> None:
     add("project", metavar="PROJECT")
     add("--class", dest="class_name", type=legible, metavar="NAME", help="the class that is wanted")
     add("--like", nargs="+", default=[], metavar="FILE", help="pictures of what is wanted")
+    add("--words", type=legible, default="", metavar="TEXT", help="a description; downloads the text model once")
     add("--count", type=int, default=10, metavar="N", help="how many (10)")
     add_weights(parser)
 
@@ -41,6 +43,7 @@ def _suggest(arguments: Namespace) -> int:
         found = suggest(arguments.project, arguments.count, **options)
     warn_about(found.project)
     warn_of_patches(found.project, found.predictions.index.features.settings.features if found.predictions else "")
+    warn(unmeasured_note(found.predictions) if found.predictions else ())
     if arguments.json:
         print_json_list(found.records())
         return 0
@@ -54,7 +57,12 @@ def _suggest(arguments: Namespace) -> int:
 
 def _find(arguments: Namespace) -> int:
     with progress_line() as progress:
-        options = {"count": arguments.count, "weights": arguments.weights, "progress": progress}
+        options = {
+            "words": arguments.words,
+            "count": arguments.count,
+            "weights": arguments.weights,
+            "progress": progress,
+        }
         result = find(arguments.project, arguments.class_name, like=expand_wildcards(arguments.like), **options)
     warn_about(result.project)
     warn_of_patches(result.project, result.features)

@@ -1,4 +1,4 @@
-"""The commands that make, change and export a project: new, label, relink and export; and what train needs of one."""
+"""The commands that make, change and export a project: new, label, name, relink and export; and train's part in one."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -22,7 +22,8 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped
-from nbgui.core.export.loading import new_project
+from nbgui.core.export.loading import load_pile, new_project
+from nbgui.core.export.naming import name_classes, parse_names
 from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.models.model import Run
 from nbgui.core.pile.doubts import late_class_notes
@@ -51,6 +52,12 @@ def add_commands(subparsers: Subparsers) -> None:
     add("project", metavar="PROJECT")
     add("labels", nargs="?", metavar="LABELS.csv", help="a table with the columns file and label, and perhaps not")
     add("--keep-changed", action="store_true", help="give overwritten pictures the labels that they had before")
+
+    parser = add_command(subparsers, "name", _name, "name classes, so that their words guide the guesses", json=True)
+    parser.add_argument("project", metavar="PROJECT")
+    about = "a class, with a description where that helps; downloads the text model once"
+    parser.add_argument("names", nargs="+", type=legible, metavar="NAME[=DESCRIPTION]", help=about)
+    add_weights(parser)
 
     add = add_command(subparsers, "relink", _relink, "find a project's missing pictures", json=True).add_argument
     add("project", metavar="PROJECT")
@@ -115,6 +122,15 @@ def _label(arguments: Namespace) -> int:
     warn(f"{note} nbgui doubts lists them." for note in (late_class_notes(project) if project.has_pile else ()))
     _show(project, arguments.json, unknown)
     return SOME_SKIPPED if unknown else 0
+
+
+def _name(arguments: Namespace) -> int:
+    with progress_line() as progress:
+        project = load_pile(arguments.project, None, progress, measures=False)[0]
+        names = parse_names(arguments.names, project.classes)
+        project = name_classes(project, names, weights=arguments.weights, progress=progress)
+    _show(project, arguments.json)
+    return 0
 
 
 def _relink(arguments: Namespace) -> int:

@@ -8,6 +8,7 @@ from nbgui.core.examination import Question, examine
 from nbgui.core.export.classifying import classify
 from nbgui.core.export.finding import doubts, find
 from nbgui.core.export.loading import new_project
+from nbgui.core.export.naming import name_classes
 from nbgui.core.export.onnx_model import export_onnx
 from nbgui.core.export.project_results import sort_pile
 from nbgui.core.export.sorting.running import undo_sort
@@ -55,6 +56,7 @@ __all__ = [
     "load_dataset",
     "load_model",
     "load_project",
+    "name_classes",
     "new_project",
     "relink",
     "save_model",

@@ -18,6 +18,7 @@ from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.pile_run import pile_run, unfamiliar_pictures
 from nbgui.core.pile.predictions import PilePredictions, predict
 from nbgui.core.pile.spot_check import Assessment, assess
+from nbgui.core.pile.words import WordPrior
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.core.project.project import Project
 from nbgui.core.project.runs import Trained
@@ -85,10 +86,19 @@ class SemiSupervised(Strategy):
     def pile_predictions(self, project: Project, settings: Settings, progress: Progress = SILENT) -> PilePredictions:
         """Return an answer for every picture, without making a model that can be explained or saved."""
         known, labels, rejected = self.predictions, project.labels, project.samples.edited.rejected
-        fits = known and known.index is self.index and known.class_count == len(project.classes)
+        index, descriptions = self.pile_index(project, settings, progress), project.samples.descriptions
+        if (
+            known is None
+            or known.index is not index
+            or (known.words.descriptions if known.words else ()) != descriptions
+        ):
+            words = WordPrior.of(index, descriptions, progress)
+        else:
+            words = known.words
+        fits = known and known.index is index and known.words is words and known.class_count == len(project.classes)
         if known and fits and np.array_equal(known.labels, labels) and np.array_equal(known.rejected, rejected):
             return known
-        return predict(self.pile_index(project, settings, progress), labels, len(project.classes), progress, rejected)
+        return predict(index, labels, len(project.classes), progress, rejected, words)
 
     def pile_index(self, project: Project, settings: Settings, progress: Progress = SILENT) -> PileIndex:
         """Return the index, after extracting every picture's features or fetching them from the cache."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 from nbgui import __version__
 from nbgui.core.base.language import tr
 from nbgui.core.features.networks import SMALL, Network, chosen_network
-from nbgui.core.features.weights import weights_ready
+from nbgui.core.features.weights import missing_weights, weights_ready
 from nbgui.ui import dialogs
 from nbgui.ui.session import Notice, Session
 
@@ -18,7 +18,7 @@ _CRASH_DIALOG = "errorDialog"
 
 def ask_for_weights(session: Session, window: QWidget) -> None:
     """Offer to download the network that the settings name, or to take it from a folder, and then train."""
-    network = chosen_network(session.settings)
+    network = next(iter(missing_weights(session.settings)), chosen_network(session.settings))
     names = {"repository": network.repository, "megabytes": network.megabytes}
 
     def download() -> None:

@@ -54,7 +54,8 @@ def folder(tmp_path, monkeypatch):
     content = save({name: random.normal(0, 0.5, shape).astype(np.float32) for name, shape in shapes.items()})
     weights_file(str(tmp_path)).write_bytes(content)
     digest = hashlib.sha256(content).hexdigest()
-    network = Network("base", Tiny(), "made/up", "0", digest, len(content), WIDTH, 1e-6, earlier_layers=(1,))
+    pinned = {"repository": "made/up", "revision": "0", "sha256": digest, "file_size": len(content)}
+    network = Network("base", Tiny(), WIDTH, 1e-6, earlier_layers=(1,), **pinned)
     monkeypatch.setitem(NETWORKS, "base", network)
     return str(tmp_path)
 

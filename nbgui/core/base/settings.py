@@ -11,7 +11,7 @@ from nbgui.core.base.language import tr
 Variance = Literal["mle", "unbiased", "map"]
 Priors = Literal["empirical", "equal"]
 Fit = Literal["crop", "pad"]
-NetworkSize = Literal["small", "base"]
+NetworkSize = Literal["small", "base", "siglip", "siglip+small"]
 LikelihoodName = Literal["gaussian", "kernel"]
 
 SMALLEST_SIZE = 8
@@ -56,8 +56,9 @@ class Settings:
         The seed of the random choices in training.
     weights : str, optional
         A folder that holds the pretrained weights, in place of a download.
-    network : {"small", "base"}, optional
-        The size of the pretrained network. Naming one implies pretrained features.
+    network : {"small", "base", "siglip", "siglip+small"}, optional
+        The pretrained network: a size of DINOv2; SigLIP, which also knows words; or two side by side. Naming one
+        implies pretrained features.
     likelihood : {"gaussian", "kernel"}, default "gaussian"
         Each class's density for a feature: a Gaussian, or a kernel density estimate.
     """

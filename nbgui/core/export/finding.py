@@ -12,13 +12,15 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.base.wording import legible, listed
-from nbgui.core.data.cells import fold
+from nbgui.core.data.cells import fold, tidy
 from nbgui.core.export.loading import load_pile
+from nbgui.core.export.naming import ready_for_words
 from nbgui.core.export.project_results import check_count
 from nbgui.core.io.file_pictures import FilePictures, Known, open_pictures
 from nbgui.core.io.folders import find_pictures
 from nbgui.core.pile.doubts import LabelDoubt, doubtful_labels
 from nbgui.core.pile.search import Search, candidates, offering
+from nbgui.core.pile.words import knows_words, words_for
 from nbgui.core.project.api import Name
 from nbgui.core.project.label_files import with_classes
 from nbgui.core.project.project import Project
@@ -33,7 +35,7 @@ class Candidates:
     rows: Rows
     scores: Floats
     search: Search | None
-    """The state of the search for a class; None for a search by example alone."""
+    """The state of the search for a class; None for a search without one."""
     features: str
     """The kind of features that was used."""
 
@@ -75,11 +77,12 @@ def find(
     class_name: str | None = None,
     *,
     like: Name | Iterable[Name] = (),
+    words: str = "",
     count: int = 10,
     weights: str | None = None,
     progress: Progress = SILENT,
 ) -> Candidates:
-    """List the pictures that are likeliest to be of a class, or like some examples.
+    """List the pictures that are likeliest to be of a class, like some examples, or as some words describe.
 
     Answer with `label_pictures`, and call this again. The project notes which pictures were offered for a class, for
     only the answers to those can bound how many are left.
@@ -92,6 +95,9 @@ def find(
         The class that is wanted. Pictures that have a label, or were rejected for this class, are left out.
     like : path or iterable of paths, optional
         Pictures or folders of examples, which need not be in the project. They are left out too.
+    words : str, optional
+        A description of what is wanted. It downloads the network that knows words, 1.5 GB, and measures the pile
+        with it. The project's settings stay as they are.
     count : int, default 10
         How many to list, at most.
     weights : str, optional
@@ -106,15 +112,18 @@ def find(
     """
     check_count(count)
     paths = [Path(each) for each in ([like] if isinstance(like, str | PathLike) else like)]
-    if class_name is None and not paths:
-        raise NbguiError(tr("Say what to find: a class, or pictures that are like it."))
-    project, settings = load_pile(project, weights, progress)
+    words = tidy(words or "")
+    if class_name is None and not paths and not words:
+        raise NbguiError(tr("Say what to find: a class, pictures that are like it, or words."))
+    project, settings = load_pile(project, weights, progress, measures=not words)
     examples = example_pictures(project, paths, progress)
-    if class_name is not None and paths and fold(class_name) not in map(fold, project.classes):
+    settings = ready_for_words(settings, progress) if words else settings
+    if class_name is not None and (paths or words) and fold(class_name) not in map(fold, project.classes):
         project = project.edited(with_classes(project, [class_name])[0]).save()
     label = None if class_name is None else _label_of(project, class_name)
     search = Search.of(project, label)
-    if not paths and not search.found:
+    is_described = knows_words(settings) and label in dict(project.samples.descriptions)
+    if not (paths or words or search.found or is_described):
         raise NbguiError(
             tr("No picture of “{name}” is here to start from: label one, or give an example.", name=class_name)
         )
@@ -123,7 +132,11 @@ def find(
         {str(examples.path(row)) for row in range(len(examples))},
     )
     own = project.originals.located((key, file) for key, file in project.record.files.items() if file.path in given)[0]
-    rows, scores = candidates(index, search, index.embed(examples, progress) if paths else None, count, own, progress)
+    embedded, texts = (
+        index.embed(examples, progress) if paths else None,
+        [words] if words else words_for(project, label, index),
+    )
+    rows, scores = candidates(index, search, embedded, count, own, progress, texts)
     if label is not None:
         with suppress(NbguiError):  # A project that cannot be written to can still be searched.
             project = project.changed(offering(project, label, index, rows)).save()

@@ -37,7 +37,7 @@ def _one_picture(model: PictureModel) -> GraphProto:
     graph, classifier = Graph("picture"), model.classifier
     pixels = _light_on_dark(graph, "picture", model.frame) if model.light_on_dark else "picture"
     if isinstance(model.features, Pretrained):
-        values = _pretrained(graph, pixels, model.features)
+        values = graph.add("Concat", *(_pretrained(graph, pixels, each) for each in model.features.networks), axis=1)
     else:
         values = graph.cast(graph.reshape(pixels, 1, -1), np.float64)
     if lda := classifier.lda:

@@ -15,6 +15,7 @@ from nbgui.core.export.answers import Answers, Batch
 from nbgui.core.export.loading import load_pile
 from nbgui.core.export.user_labels import label_names
 from nbgui.core.models.final_labels import FinalLabels
+from nbgui.core.pile.words import knows_words
 from nbgui.core.project.api import Name
 from nbgui.core.project.labels import REMOVED
 from nbgui.core.project.project import Project
@@ -71,7 +72,7 @@ def sort_pile(project: Project | Name, *, weights: str | None = None, progress: 
         the spot check's `estimate`. The last two may be None.
     """
     project, settings = load_pile(project, weights, progress)
-    if not np.any(project.labels >= 0):
+    if not np.any(project.labels >= 0) and not (project.samples.descriptions and knows_words(settings)):
         raise NbguiError(tr("No picture has a class yet, so there is nothing to sort by. Label a few first."))
     strategy = SemiSupervised() if project.has_pile else Supervised()
     return project_results(project, strategy, settings, progress, relative=True)

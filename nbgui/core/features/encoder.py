@@ -1,10 +1,11 @@
 """Running a pretrained network on ONNX Runtime. Its graph is built from the weights once, and cached."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,14 +33,7 @@ class Encoder:
     """Turns one picture into tokens. Several threads may call it at once, which is quicker than `threads` above 1."""
 
     def __init__(self, variant: Variant, graph: bytes, threads: int = 1) -> None:
-        import onnxruntime
-
-        # For a program that imported it before nbgui could set ORT_DISABLE_TELEMETRY: this session goes unreported.
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        self._variant = variant
+        self._session, self._variant = start_session(graph, threads), variant
 
     def __call__(self, pixels: Pixels) -> Tokens:
         family = self._variant.network.family
@@ -79,16 +73,27 @@ def build_graph(variant: Variant, weights: Path) -> bytes:
 @lru_cache(maxsize=2)
 def _load(variant: Variant, weights: Path, _modified: int) -> Encoder:
     check_weights(weights, variant.network)
-    return Encoder(variant, _cached_graph(variant, weights))
+    return Encoder(variant, cached_graph(variant.name, variant.key, partial(build_graph, variant, weights)))
 
 
-def _cached_graph(variant: Variant, weights: Path) -> bytes:
+def start_session(graph: bytes, threads: int) -> Any:
+    """Return an ONNX Runtime session that runs a serialised graph on the processor."""
+    import onnxruntime
+
+    # For a program that imported it before nbgui could set ORT_DISABLE_TELEMETRY: this session goes unreported.
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def cached_graph(name: str, key: bytes, build: Callable[[], bytes]) -> bytes:
     """Return the graph from the cache, or build it if it is absent or damaged. An unwritable cache is no error."""
-    path, key = cache_folder() / "graphs" / f"{variant.name}.graph", variant.key
+    path = cache_folder() / "graphs" / f"{name}.graph"
     with suppress(OSError):
         if graph := verified(key, path.read_bytes()):
             return graph
-    graph = build_graph(variant, weights)
+    graph = build()
     with suppress(NbguiError), atomic_write(path) as file:
         file.writelines([checksum(key, graph), graph])
     return graph

@@ -5,30 +5,40 @@ from dataclasses import dataclass
 from nbgui.core.base.settings import NetworkSize, Settings
 from nbgui.core.features.dinov2 import Dinov2
 from nbgui.core.features.family import EncoderFamily, Precision
+from nbgui.core.features.siglip import Siglip
 
 
-@dataclass(frozen=True)
-class Network:
-    """One checkpoint on Hugging Face, and how nbgui uses it."""
+@dataclass(frozen=True, kw_only=True)
+class HubFile:
+    """One pinned file on Hugging Face."""
 
-    size: NetworkSize
-    """Its name in `Settings.network`."""
-    family: EncoderFamily
     repository: str
     revision: str
     sha256: str
     file_size: int
-    """The digest and the length in bytes of its `model.safetensors`."""
+    """The digest and the length in bytes of the file."""
+    file_name: str = "model.safetensors"
+
+    @property
+    def megabytes(self) -> int:
+        return round(self.file_size / 10**6)
+
+
+@dataclass(frozen=True)
+class Network(HubFile):
+    """One checkpoint, and how nbgui uses it."""
+
+    size: NetworkSize
+    """Its name in `Settings.network`."""
+    family: EncoderFamily
     width: int
     """How many numbers a token has."""
     seconds_per_patch: float
     """The rough time that a patch takes on one core."""
     earlier_layers: tuple[int, ...]
     """The layers, from 1, whose mean patch token new models use beside the last layer's tokens."""
-
-    @property
-    def megabytes(self) -> int:
-        return round(self.file_size / 10**6)
+    tokenizer: HubFile | None = None
+    """The SentencePiece model of its text tower, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +86,31 @@ BASE = Network(
     seconds_per_patch=9e-4,
     earlier_layers=(3, 6, 9),
 )
-NETWORKS: dict[NetworkSize, Network] = {"small": SMALL, "base": BASE}
+SIGLIP = Network(
+    "siglip",
+    Siglip(),
+    repository="google/siglip2-base-patch16-224",
+    revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    sha256="612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+    file_size=1_500_800_904,
+    width=768,
+    seconds_per_patch=9e-4,
+    earlier_layers=(),
+    tokenizer=HubFile(
+        repository="google/siglip2-base-patch16-224",
+        revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+        sha256="61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
+        file_size=4_241_003,
+        file_name="tokenizer.model",
+    ),
+)
+NETWORKS: dict[str, Network] = {"small": SMALL, "base": BASE, "siglip": SIGLIP}
+
+
+def chosen_networks(settings: Settings) -> tuple[Network, ...]:
+    """Return the networks that pretrained features use with these settings. One that knows words comes first."""
+    return tuple(NETWORKS[name] for name in (settings.network or "small").split("+"))
 
 
 def chosen_network(settings: Settings) -> Network:
-    """Return the network that pretrained features use with these settings."""
-    return NETWORKS[settings.network or "small"]
+    return chosen_networks(settings)[0]

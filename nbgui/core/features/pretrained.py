@@ -1,9 +1,10 @@
 """Features pooled from the tokens of a pretrained vision transformer, of any `EncoderFamily`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +17,9 @@ from nbgui.core.base.types import Floats, Floats32, Pixels, State
 from nbgui.core.data.pictures import Frame
 from nbgui.core.features.encoder import Encoder, Tokens, load_encoder
 from nbgui.core.features.family import EncoderFamily, Precision
-from nbgui.core.features.networks import NETWORKS, Variant, chosen_network
-from nbgui.core.features.stage import Features, Trace
-from nbgui.core.features.weights import download_weights, find_weights, weights_file, weights_ready
+from nbgui.core.features.networks import NETWORKS, Variant, chosen_networks
+from nbgui.core.features.stage import Features, Trace, sized
+from nbgui.core.features.weights import download_weights, find_weights, is_here, weights_file
 
 PRECISION: Precision = "int8"
 """The arithmetic of new models. A saved model keeps its own."""
@@ -52,6 +53,25 @@ class _TokenTrace(Trace):
 
 
 @dataclass(frozen=True, eq=False)
+class _JoinedTrace(Trace):
+    """The traces of two networks, whose features stand side by side."""
+
+    first: Trace
+    second: Trace
+
+    def hand_back(self, weights: Floats, reference: Floats) -> tuple[Floats, dict[str, float]]:
+        (ours, unplaced), (theirs, more) = (trace.hand_back(*own) for trace, *own in self._parts(weights, reference))
+        return ours + theirs, {title: amount + more[title] for title, amount in unplaced.items()}
+
+    def at(self, weights: Floats, reference: Floats, y: int, x: int) -> Floats:
+        return np.concatenate([trace.at(*own, y, x) for trace, *own in self._parts(weights, reference)])
+
+    def _parts(self, weights: Floats, reference: Floats) -> Iterable[tuple[Any, ...]]:
+        cut = [len(self.first.values)]
+        return zip((self.first, self.second), np.split(weights, cut), np.split(reference, cut), strict=True)
+
+
+@dataclass(frozen=True, eq=False)
 class Pretrained(Features):
     """A network's pooled token, and then the `means` of its patch tokens. Each is `token_width` numbers."""
 
@@ -61,10 +81,15 @@ class Pretrained(Features):
     variant: Variant
     folder: str | None
     """Where to look for the weights before the downloads."""
+    partner: "Pretrained | None" = None
+    """A second network, whose features follow these."""
 
     @classmethod
     def choose_frame(cls, natural: Frame | None, channels: int, settings: Settings) -> Frame:
-        return chosen_network(settings).family.choose_frame(natural, channels, settings)
+        families = [network.family for network in chosen_networks(settings)]
+        frame = families[0].choose_frame(natural, channels, settings)
+        step = math.lcm(*(family.patch_size for family in families))
+        return sized(frame, channels, settings, frame.height, step) if families[1:] else frame
 
     @classmethod
     def seconds(cls, frame: Frame) -> float:
@@ -72,23 +97,25 @@ class Pretrained(Features):
 
     @classmethod
     def seconds_with(cls, frame: Frame, settings: Settings) -> float:
-        network = chosen_network(settings)
-        return network.seconds_per_patch * frame.height * frame.width / network.family.patch_size**2
+        networks = chosen_networks(settings)
+        return frame.height * frame.width * sum(each.seconds_per_patch / each.family.patch_size**2 for each in networks)
 
     @classmethod
     def fit(cls, frame: Frame, sample: Callable[[int], Pixels], settings: Settings, progress: Progress) -> Self:
-        network, folder = chosen_network(settings), settings.weights
-        if not folder:
-            download_weights(progress, network)
-        elif not (weights_ready(folder, network) or weights_ready(None, network)):
-            path, repository = weights_file(folder), network.repository
-            message = (
-                tr("{path} is another network's: copy the one from {repository}.", path=path, repository=repository)
-                if path.is_file()
-                else tr("There is no {path}: copy it from {repository}.", path=path, repository=repository)
-            )
-            raise NbguiError(message, Remedy("weights"))
-        return cls(frame, Variant(network, PRECISION, network.earlier_layers), folder)
+        folder, parts = settings.weights, []
+        for network in chosen_networks(settings):
+            if not folder:
+                download_weights(progress, network)
+            elif not is_here(folder, network):
+                path, repository = weights_file(folder), network.repository
+                message = (
+                    tr("{path} is another network's: copy the one from {repository}.", path=path, repository=repository)
+                    if path.is_file()
+                    else tr("There is no {path}: copy it from {repository}.", path=path, repository=repository)
+                )
+                raise NbguiError(message, Remedy("weights"))
+            parts.append(cls(frame, Variant(network, PRECISION, network.earlier_layers), folder))
+        return replace(parts[0], partner=parts[1]) if parts[1:] else parts[0]
 
     def state(self) -> State:
         network = self.variant.network
@@ -98,7 +125,7 @@ class Pretrained(Features):
             "sha256": network.sha256,
             "precision": self.variant.precision,
             "earlier_layers": self.variant.earlier_layers,
-        }
+        } | ({"partner": self.partner.state()} if self.partner else {})
 
     @classmethod
     def from_state(cls, frame: Frame, settings: Settings, state: State) -> Self:
@@ -109,7 +136,15 @@ class Pretrained(Features):
             raise ValueError("the frame or the precision is impossible")
         if list(layers) != [number for number in range(1, network.family.depth) if number in layers]:
             raise ValueError("the network has no such layers")
-        return cls(frame, Variant(network, precision, layers), settings.weights)
+        partner = cls.from_state(frame, settings, state["partner"]) if "partner" in state else None
+        if partner and partner.partner:
+            raise ValueError("there are too many networks")
+        return cls(frame, Variant(network, precision, layers), settings.weights, partner)
+
+    @cached_property
+    def networks(self) -> "tuple[Pretrained, ...]":
+        """The features of each network alone."""
+        return (replace(self, partner=None), self.partner) if self.partner else (self,)
 
     @property
     def family(self) -> EncoderFamily:
@@ -121,7 +156,7 @@ class Pretrained(Features):
 
     @property
     def width(self) -> int:
-        return (1 + len(self.means)) * self.token_width
+        return (1 + len(self.means)) * self.token_width + (self.partner.width if self.partner else 0)
 
     @cached_property
     def means(self) -> tuple[tuple[int, Floats], ...]:
@@ -139,12 +174,17 @@ class Pretrained(Features):
     def cache_key(self) -> bytes:
         # Without the weights, refuse at once, and not at the first picture that the cache lacks.
         find_weights(self.folder, self.variant.network)
-        return self.variant.key
+        return self.variant.key + (self.partner.cache_key if self.partner else b"")
 
     def transform(self, batch: Pixels) -> Floats32:
+        if self.partner:
+            return np.hstack([each.transform(batch) for each in self.networks])
         return np.array([self._pool(self._encoder(pixels)) for pixels in batch], np.float32).reshape(-1, self.width)
 
     def trace(self, pixels: Pixels) -> Trace:
+        if self.partner:
+            first, second = (each.trace(pixels) for each in self.networks)
+            return _JoinedTrace(np.concatenate([first.values, second.values]), first, second)
         tokens = self._encoder(pixels)
         patches = np.stack([tokens.patches[layer].reshape(*window.shape, -1) for layer, window in self.means])
         windows = np.stack([window for _, window in self.means])
@@ -159,6 +199,10 @@ class Pretrained(Features):
         return token / np.linalg.norm(token, axis=1, keepdims=True)
 
     def describe(self, index: int) -> str:
+        if self.partner:
+            own, other = self.networks
+            features, index = (own, index) if index < own.width else (other, index - own.width)
+            return f"{features.describe(index)} ({features.variant.network.size})"
         part, number = divmod(index, self.token_width)
         if part == 0:
             return tr(self.family.pooled_description, number=number)

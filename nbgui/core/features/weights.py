@@ -3,8 +3,9 @@
 import hashlib
 import os
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,32 +15,47 @@ from nbgui.core.base.locations import cache_folder
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.transfer import Transfer, connection_failure
-from nbgui.core.features.networks import NETWORKS, SMALL, Network, chosen_network
-
-WEIGHTS_FILE = "model.safetensors"
+from nbgui.core.features.networks import NETWORKS, SMALL, HubFile, chosen_networks
 
 
 def needs_download(settings: Settings) -> bool:
     """Return whether the settings ask for a network whose weights are neither in their folder nor downloaded."""
-    network = chosen_network(settings)
-    pretrained = settings.features == "pretrained" or (settings.features == "auto" and settings.network is not None)
-    return pretrained and not (weights_ready(settings.weights, network) or weights_ready(None, network))
+    return bool(missing_weights(settings))
 
 
-def weights_ready(folder: str | None = None, network: Network = SMALL) -> bool:
+def missing_weights(settings: Settings, *, for_words: bool = False) -> list[HubFile]:
+    """Return the files that these settings need and that are not here. `for_words` includes a tokenizer."""
+    if settings.features != "pretrained" and (settings.features != "auto" or settings.network is None):
+        return []
+    networks = chosen_networks(settings)
+    files = [*networks, *(each.tokenizer for each in networks if for_words and each.tokenizer)]
+    return [file for file in files if not is_here(settings.weights, file)]
+
+
+def download_size(settings: Settings, *, for_words: bool = False) -> int:
+    """Return how many megabytes the `missing_weights` have."""
+    return sum(file.megabytes for file in missing_weights(settings, for_words=for_words))
+
+
+def is_here(folder: str | None, network: HubFile) -> bool:
+    """Return whether the file is in `folder` or among the downloads."""
+    return weights_ready(folder, network) or weights_ready(None, network)
+
+
+def weights_ready(folder: str | None = None, network: HubFile = SMALL) -> bool:
     """Return whether the weights are in `folder` or, given none, downloaded. Another network's do not count."""
     path, others = weights_file(folder, network), {each.file_size for each in NETWORKS.values() if each != network}
     return path.is_file() and path.stat().st_size not in others
 
 
-def weights_file(folder: str | None = None, network: Network = SMALL) -> Path:
+def weights_file(folder: str | None = None, network: HubFile = SMALL) -> Path:
     """Return where the weights belong, in `folder` or else among the downloads. The file may not exist."""
     if folder:
-        return Path(folder).expanduser() / WEIGHTS_FILE
-    return _repository_folder(network) / "snapshots" / network.revision / WEIGHTS_FILE
+        return Path(folder).expanduser() / network.file_name
+    return _repository_folder(network) / "snapshots" / network.revision / network.file_name
 
 
-def find_weights(folder: str | None, network: Network) -> Path:
+def find_weights(folder: str | None, network: HubFile) -> Path:
     """Return the weights in `folder` or else the downloaded ones. If absent they are refused, not downloaded."""
     for place in (folder, None):
         if weights_ready(place, network):
@@ -53,11 +69,11 @@ def find_weights(folder: str | None, network: Network) -> Path:
     raise NbguiError(message, Remedy("weights"))
 
 
-def check_weights(path: Path, network: Network) -> None:
+def check_weights(path: Path, network: HubFile) -> None:
     """Refuse a file that is not exactly the published one."""
     try:
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        status = path.stat()
+        digest = _digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     except OSError as error:
         raise NbguiError(tr("Could not read {path}: {reason}.", path=path, reason=error.strerror)) from error
     if digest != network.sha256:
@@ -70,7 +86,21 @@ def check_weights(path: Path, network: Network) -> None:
         )
 
 
-def download_weights(progress: Progress = SILENT, network: Network = SMALL) -> None:
+@lru_cache(maxsize=4)
+def _digest(path: Path, *_stamp: int) -> str:
+    """Hash a file once for as long as it stays the same, for one checkpoint may hold two towers."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def download_missing(files: Iterable[HubFile], folder: str | None, progress: Progress = SILENT) -> None:
+    """Fetch those of the files that are neither in `folder` nor downloaded."""
+    for file in files:
+        if not is_here(folder, file):
+            download_weights(progress, file)
+
+
+def download_weights(progress: Progress = SILENT, network: HubFile = SMALL) -> None:
     """Fetch the weights unless they are here already. Cancelling does not wait for the server."""
     if weights_ready(None, network):
         return
@@ -108,7 +138,7 @@ def download_weights(progress: Progress = SILENT, network: Network = SMALL) -> N
         _remove_partial_files(network, received=receiving.is_set())
 
 
-def _repository_folder(network: Network) -> Path:
+def _repository_folder(network: HubFile) -> Path:
     """Return the network's folder in the user's shared Hugging Face cache, or in nbgui's own under NBGUI_HOME."""
     # The hub reads this once, on import. Its Xet transfers run outside Python, where Cancel cannot stop them.
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
@@ -120,7 +150,7 @@ def _repository_folder(network: Network) -> Path:
     return Path(HF_HUB_CACHE, name)
 
 
-def _download(network: Network, transfer: Transfer, receiving: threading.Event) -> None:
+def _download(network: HubFile, transfer: Transfer, receiving: threading.Event) -> None:
     from huggingface_hub import constants, hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
@@ -138,11 +168,16 @@ def _download(network: Network, transfer: Transfer, receiving: threading.Event) 
     constants.HF_HUB_DISABLE_TELEMETRY = True
     cache = _repository_folder(network).parent
     hf_hub_download(
-        network.repository, WEIGHTS_FILE, revision=network.revision, cache_dir=cache, token=False, tqdm_class=Counter
+        network.repository,
+        network.file_name,
+        revision=network.revision,
+        cache_dir=cache,
+        token=False,
+        tqdm_class=Counter,
     )
 
 
-def _remove_partial_files(network: Network, *, received: bool) -> None:
+def _remove_partial_files(network: HubFile, *, received: bool) -> None:
     """Remove what this download left, and what earlier ones did whose program was killed.
 
     The hub lets one program at a time receive a file. Until it was our turn, one that holds data may be another's.

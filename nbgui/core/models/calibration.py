@@ -42,6 +42,11 @@ def fit_temperature(joint: Floats, labels: Rows, weights: Floats | None = None) 
     return _solve_temperature(joint, lambda confidence: np.average(confidence, weights=weights), target)
 
 
+def temperature_for(joint: Floats, confidence: float) -> float:
+    """Return the divisor of the log-scores `joint`, N × K, at which the mean confidence is the one given."""
+    return _solve_temperature(joint[usable], np.mean, confidence) if (usable := _usable(joint)).any() else 1.0
+
+
 def fit_corrected_temperature(
     joint: Floats, labels: Rows, weights: Floats, class_seen: NDArray[np.bool_], correction: SmallSampleCorrection
 ) -> float:

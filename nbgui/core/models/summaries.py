@@ -68,7 +68,7 @@ def settings_summary(settings: Settings) -> str:
     return joined(
         [
             tr("Smoothing {alpha:g}", alpha=settings.alpha) if table else features,
-            tr("base network") if settings.network == "base" else "",
+            tr("{name} network", name=settings.network) if settings.network not in (None, "small") else "",
             tr("{size} px", size=settings.size) if settings.size and not table else "",
             tr("padded") if settings.fit == "pad" and not table else "",
             "LDA" if settings.lda else "",

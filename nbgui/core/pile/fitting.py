@@ -12,6 +12,7 @@ from nbgui.core.features.lda import Lda, fit_lda_to_scatter
 from nbgui.core.models.picture.classifier import Classifier, CurveFitter
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.label_propagation import propagate
+from nbgui.core.pile.words import WordPrior
 from nbgui.core.project.labels import NO_REJECTIONS, NONE_OF_THESE, REMOVED, is_labelled
 
 _LEAST_WEIGHT = 1e-3
@@ -24,7 +25,7 @@ class FittedPile:
     """The pseudo-labels and the classifier fitted to one set of labels. Per-picture arrays go by index position."""
 
     classes: Rows
-    """The labels of the classes that have an example, in rising order."""
+    """The labels of the classes that have an example or, by their words, a picture, in rising order."""
     pseudo_labels: Rows
     """The label that each picture had in training: the user's, or else the one that was propagated to it."""
     soft_labels: Floats32
@@ -37,15 +38,19 @@ class FittedPile:
     @property
     def outputs(self) -> Rows:
         """The label of each of the classifier's classes. A lone class is told from "none of these"."""
-        return np.append(self.classes, NONE_OF_THESE) if len(self.classes) == 1 and self.classifier else self.classes
+        has_none = len(self.classes) < 2 if self.classifier else not len(self.classes)
+        return np.append(self.classes, NONE_OF_THESE) if has_none else self.classes
 
     @classmethod
-    def fit(cls, index: PileIndex, labels: Rows, rejected: Rows = NO_REJECTIONS) -> Self:
-        """Propagate `labels` and fit the classifier. There is a label for each index position, and a class or more.
+    def fit(
+        cls, index: PileIndex, labels: Rows, rejected: Rows = NO_REJECTIONS, words: WordPrior | None = None
+    ) -> Self:
+        """Propagate `labels` and fit the classifier. There is a label for each index position, and a class or words.
 
         `rejected` holds pairs of an unlabelled picture's position and a class that it is not.
         """
-        classes = np.unique(labels[labels >= 0])
+        known = labels if words is None else np.append(labels, words.labels)
+        classes = np.unique(known[known >= 0])
         rejected, lone = rejected[np.isin(rejected[:, 1], classes)], len(classes) == 1
         if lone:
             labels = labels.copy()
@@ -55,12 +60,19 @@ class FittedPile:
             labels[positions] == NONE_OF_THESE, len(classes), np.searchsorted(classes, labels[positions])
         )
         rejected = np.column_stack([rejected[:, 0], np.searchsorted(classes, rejected[:, 1])])
-        soft_labels = propagate(
-            index, positions, targets, len(classes) + 1, rejected, _prevalence(index, labels) if lone else None
-        )
-        columns = soft_labels.argmax(axis=1)
+        intercept, prior = _prevalence(index, labels) if lone else None, None
+        if words is not None:
+            prior, trust = words.weighted(index.embeddings, labels, np.append(classes, NONE_OF_THESE))
+            intercept = None if intercept is None else intercept * (1 - trust)
+        soft_labels = propagate(index, positions, targets, len(classes) + 1, rejected, intercept, prior)
+        # A class that has only words, and no picture that they fit best, is not in this pile.
+        present = np.append(np.isin(np.arange(len(classes)), soft_labels[labels != REMOVED].argmax(axis=1)), True)
+        if not present.all():
+            classes, soft_labels = classes[present[:-1]], soft_labels[:, present]
+            soft_labels /= soft_labels.sum(axis=1, keepdims=True).clip(_LEAST_WEIGHT)
+        columns, lone = soft_labels.argmax(axis=1), len(classes) == 1
         pseudo_labels = np.where(labels == REMOVED, REMOVED, np.append(classes, NONE_OF_THESE)[columns])
-        if lone and NONE_OF_THESE not in pseudo_labels:
+        if not len(classes) or (lone and NONE_OF_THESE not in pseudo_labels):
             return cls(classes, pseudo_labels, soft_labels, None, np.zeros((len(index), 0)))
         count, settings = len(classes) + lone, index.features.settings
         included = (columns < count) & (labels != REMOVED)

@@ -7,10 +7,12 @@ from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.project.labels import NO_REJECTIONS
 
-_RIDGE_PENALTY = 0.3
+RIDGE_PENALTY = 0.3
 _INVERSE_TEMPERATURE = 7.0
 _ITERATIONS = 5
 _ANCHORING = 0.25
+_PRIOR_ANCHORING = 0.1
+"""How far each round returns to the regression, with an intercept and with a prior of full weight alone."""
 
 
 def propagate(
@@ -20,6 +22,7 @@ def propagate(
     classes: int,
     rejected: Rows = NO_REJECTIONS,
     intercept: Floats32 | None = None,
+    prior: Floats32 | None = None,
 ) -> Floats32:
     """Propagate a few labels over the neighbour graph.
 
@@ -38,6 +41,8 @@ def propagate(
     intercept : float array of shape (classes,), optional
         The regression's value for a picture that is like no labelled one. By default it is 0 for every class. With
         it, each round also returns part of the way to the regression, or a class with no label would be flooded.
+    prior : float array of shape (n_pictures, classes), optional
+        What is believed of each picture without any label. The regression then fits what the labels add to it.
 
     Returns
     -------
@@ -45,21 +50,25 @@ def propagate(
         Soft labels. Each row sums to 1.
     """
     one_hot = np.eye(classes, dtype=np.float32)[targets]
-    offset = np.zeros(classes, np.float32) if intercept is None else intercept
-    weights = _ridge(index.embeddings[positions], one_hot - offset)
+    offset = np.zeros((len(index), classes), np.float32)
+    for part in (intercept, prior):
+        offset += 0 if part is None else part
+    weights = ridge_weights(index.embeddings[positions], one_hot - offset[positions])
     for target in np.unique(rejected[:, 1]):
         negatives = rejected[rejected[:, 1] == target, 0]
-        values = np.pad(one_hot[:, target], (0, len(negatives))) - offset[target]
-        weights[:, target] = _ridge(index.embeddings[np.append(positions, negatives)], values)
+        judged = np.append(positions, negatives)
+        values = np.pad(one_hot[:, target], (0, len(negatives))) - offset[judged, target]
+        weights[:, target] = ridge_weights(index.embeddings[judged], values)
     scores = _INVERSE_TEMPERATURE * (index.embeddings @ weights + offset)
-    scores[:, ~one_hot.any(axis=0) & (offset == 0)] = -np.inf
+    scores[:, ~one_hot.any(axis=0) & ~offset.any(axis=0)] = -np.inf
     soft_labels = np.exp(log_normalise(scores), dtype=np.float32)
-    anchor, (rows, refused) = None if intercept is None else soft_labels.copy(), rejected.T
+    anchoring = _ANCHORING if intercept is not None else _PRIOR_ANCHORING * offset.sum(axis=1).mean()
+    anchor, (rows, refused) = soft_labels.copy(), rejected.T
     for _ in range(_ITERATIONS):
         soft_labels[positions] = one_hot
         soft_labels = index.graph @ soft_labels
-        if anchor is not None:
-            soft_labels += _ANCHORING * (anchor - soft_labels)
+        if anchoring:
+            soft_labels += anchoring * (anchor - soft_labels)
         soft_labels[rows, refused] = 0
         soft_labels[rows, -1] += ~soft_labels[rows].any(axis=1)
         soft_labels[rows] /= soft_labels[rows].sum(axis=1, keepdims=True)
@@ -67,9 +76,9 @@ def propagate(
     return soft_labels
 
 
-def _ridge(embeddings: Floats32, targets: Floats32) -> Floats32:
+def ridge_weights(embeddings: Floats32, targets: Floats32, strength: float = RIDGE_PENALTY) -> Floats32:
     """Return a ridge regression's weights, from the smaller of its primal and dual systems of equations."""
-    penalty = _RIDGE_PENALTY * np.eye(min(embeddings.shape), dtype=np.float32)
+    penalty = strength * np.eye(min(embeddings.shape), dtype=np.float32)
     if len(embeddings) < embeddings.shape[1]:
         return embeddings.T @ np.linalg.solve(embeddings @ embeddings.T + penalty, targets)
     return np.linalg.solve(embeddings.T @ embeddings + penalty, embeddings.T @ targets)

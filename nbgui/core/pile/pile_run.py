@@ -23,6 +23,7 @@ from nbgui.core.models.picture.preprocessing import stratified_sample
 from nbgui.core.models.picture.training import describe_spaces
 from nbgui.core.pile.features import PileFeatures
 from nbgui.core.pile.predictions import PilePredictions
+from nbgui.core.pile.status_text import unmeasured_note
 from nbgui.core.pile.thumbnails import Thumbnailed
 from nbgui.core.project.classes import unused_name
 from nbgui.core.project.project import Project
@@ -32,7 +33,7 @@ _DESCRIBED = 2500
 
 
 def pile_run(project: Project, predictions: PilePredictions, progress: Progress = SILENT) -> Run:
-    """Return the classifier behind the predictions as a run over the classes that have a label. It is not tested.
+    """Return the classifier behind the predictions as a run over the classes that have pictures. It is not tested.
 
     A lone class gets a second one beside it, for all the other pictures.
     """
@@ -76,8 +77,10 @@ def pile_run(project: Project, predictions: PilePredictions, progress: Progress 
         "Trained on {count:,} labels of yours, spread to the pictures like them.",
         int(predictions.by_user.sum()),
     )
+    notes: tuple[str, ...] = (note,) if predictions.by_user.any() else ()
+    notes += (tr("The classes’ words guided the training."),) * bool(predictions.words) + unmeasured_note(predictions)
     dataset, seconds = labelled_dataset(project, names), time.perf_counter() - started
-    return Run(dataset, model, None, kept, (note,), seconds, pseudo_labelled=Samples(pictures, labels))
+    return Run(dataset, model, None, kept, notes, seconds, pseudo_labelled=Samples(pictures, labels))
 
 
 def unfamiliar_pictures(run: Run, features: PileFeatures, rows: Rows, progress: Progress = SILENT) -> NDArray[np.bool_]:

@@ -13,16 +13,18 @@ from nbgui.core.base.threads import in_threads, threads_for
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.bayes.posterior import log_normalise
 from nbgui.core.data.split import FOLDS, folds
-from nbgui.core.models.calibration import fit_temperature
+from nbgui.core.models.calibration import fit_temperature, temperature_for
 from nbgui.core.models.final_labels import FinalLabels
 from nbgui.core.pile.fitting import FittedPile
 from nbgui.core.pile.index import FITTING_SAMPLE, PileIndex
+from nbgui.core.pile.words import WordPrior
 from nbgui.core.project.labels import NO_REJECTIONS, NONE_OF_THESE, REMOVED, UNLABELLED, is_labelled
 
 _FEW_LABELS = 500
 _FEW_CLASSES = 20
 _CONFIDENCE_OF_A_COPY = 0.99
 _SHARPENING = 1.5
+_LABELS_TO_CALIBRATE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +48,16 @@ class PilePredictions:
     """For such a picture, that model's soft label for the class given; NaN if it did not know the class."""
     runner_up: Rows
     """For such a picture, the other label with the largest soft label."""
+    words: WordPrior | None = None
+    """What the classes' descriptions add to the labels."""
     fitted: FittedPile | None = None
-    """The pseudo-labels and the classifier; None until an indexed picture has a class."""
+    """The pseudo-labels and the classifier; None until a class has words or an indexed picture."""
     temperature: float = 1.0
+
+    @property
+    def is_unmeasured(self) -> bool:
+        """Whether the answers come from words, with too few labels to calibrate their confidence."""
+        return self.words is not None and _too_few(self.labels[self.index.rows])
 
     @cached_property
     def by_user(self) -> NDArray[np.bool_]:
@@ -97,7 +106,8 @@ class _Scores(NamedTuple):
         soft_labels = np.full((len(positions), classes + 1), np.nan, order="F")
         soft_labels[:, np.append(fitted.classes, -1)] = fitted.soft_labels[positions]
         # A lone class's boundary is a guess at first, so the rule of succession limits the confidence.
-        doubt = 2 / (np.count_nonzero(is_labelled(known)) + 2) if len(fitted.classes) == 1 else 0
+        # Words alone count as one label.
+        doubt = 2 / (max(np.count_nonzero(is_labelled(known)), 1) + 2) if len(fitted.classes) == 1 else 0
         copied = _labels_of_copies(index, known)[positions]
         return cls(positions, fitted.outputs, fitted.joint(positions), soft_labels, copied, doubt)
 
@@ -122,7 +132,12 @@ def column_of(labels: Rows) -> Rows:
 
 
 def predict(
-    index: PileIndex, labels: Rows, classes: int, progress: Progress = SILENT, rejected: Rows = NO_REJECTIONS
+    index: PileIndex,
+    labels: Rows,
+    classes: int,
+    progress: Progress = SILENT,
+    rejected: Rows = NO_REJECTIONS,
+    words: WordPrior | None = None,
 ) -> PilePredictions:
     """Fit to the user's labels, and predict a label for the unlabelled pictures of the index.
 
@@ -135,23 +150,31 @@ def predict(
     progress : Progress, optional
     rejected : int array of shape (n_rejections, 2)
         Pairs of a row and a class that it is not.
+    words : WordPrior, optional
+        The prior from the classes' descriptions. With it, no label is needed.
     """
     labels = np.array(labels, np.intp)
     answers, (out_of_fold, runner_up) = labels.copy(), np.full((2, len(labels)), UNLABELLED)
     confidence, support = np.where(is_labelled(labels), 1.0, np.nan), np.full(len(labels), np.nan)
     probabilities, known = np.zeros((len(labels), classes + 1), order="F"), labels[index.rows]
-    parts = index, labels, rejected, answers, confidence, probabilities, out_of_fold, support, runner_up
-    if not (known >= 0).any():
+    parts = index, labels, rejected, answers, confidence, probabilities, out_of_fold, support, runner_up, words
+    if not (known >= 0).any() and words is None:
         return PilePredictions(*parts)
     rows, refused = rejected[(labels[rejected[:, 0]] == UNLABELLED) & index.features.ready[rejected[:, 0]]].T
     # A large pile is fitted on a sample, so that the time a label takes hardly grows with the pile.
     judged = np.union1d(np.flatnonzero(is_labelled(known)), index.positions_of(rows))
     smaller, positions = index.for_fitting(judged)
     negatives, its_labels = np.column_stack([smaller.positions_of(rows), refused]), known[positions]
-    fitted = FittedPile.fit(smaller, its_labels, negatives)
+    fitted = FittedPile.fit(smaller, its_labels, negatives, words)
     whole = _Scores.of(smaller, fitted, its_labels, np.arange(len(smaller)), classes)
-    by_fold = _cross_validated(smaller, its_labels, negatives, classes, progress)
-    temperature = _temperature(by_fold, whole, its_labels) if index.features.settings.calibrate else 1.0
+    by_fold = _cross_validated(smaller, its_labels, negatives, classes, words, progress)
+    if not index.features.settings.calibrate:
+        temperature = 1.0
+    elif words is not None and _too_few(its_labels):
+        # Nothing can be measured yet, so the model is only as sure as the soft labels that it learnt from.
+        temperature = temperature_for(whole.joint, float(fitted.soft_labels.max(axis=1).mean()))
+    else:
+        temperature = _temperature(by_fold, whole, its_labels)
     if smaller is not index:
         fitted = fitted.extended(smaller, positions, index)
         fitted.pseudo_labels[known == REMOVED] = REMOVED
@@ -175,6 +198,10 @@ def predict(
     return PilePredictions(*parts, fitted, temperature)
 
 
+def _too_few(labels: Rows) -> bool:
+    return bool(np.count_nonzero(is_labelled(labels)) < _LABELS_TO_CALIBRATE)
+
+
 def _likeliest(columns: Floats) -> Rows:
     best = columns.argmax(axis=1)
     return np.where(best == columns.shape[1] - 1, NONE_OF_THESE, best)
@@ -190,13 +217,14 @@ def _labels_of_copies(index: PileIndex, labels: Rows) -> Rows:
 
 
 def _cross_validated(
-    index: PileIndex, labels: Rows, negatives: Rows, classes: int, progress: Progress
+    index: PileIndex, labels: Rows, negatives: Rows, classes: int, words: WordPrior | None, progress: Progress
 ) -> list[_Scores]:
     """Return the scores of each fold of the labelled pictures, from a fit to the other labels.
 
     While labels are few, each matters more, so a small pile has twice the usual number of folds.
     """
-    positions = np.flatnonzero(is_labelled(labels))
+    if not len(positions := np.flatnonzero(is_labelled(labels))):
+        return []
     few = len(positions) <= _FEW_LABELS and len(np.unique(labels[labels >= 0])) <= _FEW_CLASSES
     fold = folds(labels[positions], FOLDS * (1 + (few and len(index) < FITTING_SAMPLE)), index.features.settings.seed)
 
@@ -204,8 +232,8 @@ def _cross_validated(
         hidden, rest = positions[fold == number], labels.copy()
         rest[hidden] = UNLABELLED
         return (
-            _Scores.of(index, FittedPile.fit(index, rest, negatives), rest, hidden, classes)
-            if (rest >= 0).any()
+            _Scores.of(index, FittedPile.fit(index, rest, negatives, words), rest, hidden, classes)
+            if (rest >= 0).any() or words is not None
             else None
         )
 

@@ -13,6 +13,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Floats32, Rows
 from nbgui.core.pile.clustering import most_similar
 from nbgui.core.pile.index import PileIndex
+from nbgui.core.pile.words import word_relevance
 from nbgui.core.project.labels import REMOVED, is_labelled
 from nbgui.core.project.project import Project
 from nbgui.core.project.record import Changes, Offer
@@ -24,6 +25,7 @@ _BANDWIDTH = 2.0
 _MAX_EXAMPLES = 1000
 """The most examples of each kind that the regression takes. Of the negative ones, the hardest are kept."""
 _BATCH_SIZE = 4096
+_LEAST_TRUST = 0.05
 _MAX_OFFERED = 100
 """How many of one list's candidates count for the bound. Those further down may be no better than random ones."""
 _SEEN = 3
@@ -130,10 +132,12 @@ def candidates(
     count: int,
     leave_out: Rows | Sequence[int] = (),
     progress: Progress = SILENT,
+    words: Sequence[str] = (),
 ) -> tuple[Rows, Floats]:
     """Return up to `count` unjudged rows, the likeliest to be wanted first, and their scores.
 
-    `like` holds the embeddings of further examples. With no example at all, there are no candidates.
+    `like` holds the embeddings of further examples, and `words` describe what is wanted. With neither an example nor
+    words, there are no candidates.
 
     After a page without a find, up to half are the typical pictures of regions that have hardly been looked at. A
     class may have a second appearance, which similarity alone would reach too late for the bound to hold.
@@ -141,9 +145,10 @@ def candidates(
     wanted, judged = search.wanted[index.rows], search.judged[index.rows]
     examples = index.embeddings[wanted] if like is None else np.vstack([like, index.embeddings[wanted]])
     positions = np.flatnonzero(search.eligible[index.rows] & ~np.isin(index.rows, leave_out))
-    if not len(examples) or not len(positions):
+    if not (len(examples) or words) or not len(positions):
         return positions[:0], np.zeros(0)
-    scores = relevance(index, examples, np.flatnonzero(judged & ~wanted), positions, progress)
+    prior = word_relevance(index, words, progress) if words else None
+    scores = relevance(index, examples, np.flatnonzero(judged & ~wanted), positions, progress, prior)
     ranked = np.argsort(-scores, kind="stable")
     is_dry = len(search.answered) >= PAGE and not search.wanted[search.answered[-PAGE:]].any()
     unseen = [region[0] for region in index.regions if is_dry and judged[region].sum() < _SEEN]
@@ -153,19 +158,36 @@ def candidates(
 
 
 def relevance(
-    index: PileIndex, examples: Floats32, negatives: Rows, positions: Rows, progress: Progress = SILENT
+    index: PileIndex,
+    examples: Floats32,
+    negatives: Rows,
+    positions: Rows,
+    progress: Progress = SILENT,
+    prior: Floats32 | None = None,
 ) -> Floats:
-    """Score those index positions by kernel ridge regression, with targets 1 for `examples` and 0 for `negatives`."""
-    examples, others = examples[:: -(-len(examples) // _MAX_EXAMPLES)], index.embeddings[negatives]
-    if len(others) > _MAX_EXAMPLES:
-        others = others[np.argsort(-most_similar(others, examples, 1)[1][:, 0])[:_MAX_EXAMPLES]]
-    known = np.vstack([examples, others])
+    """Score those index positions by kernel ridge regression, with targets 1 for `examples` and 0 for `negatives`.
+
+    `prior` is a score for every index position. Its weight is estimated by generalised least squares, starting from
+    1, and the regression fits what it leaves unexplained.
+    """
+    examples = examples[:: -(-len(examples) // _MAX_EXAMPLES) or 1]
+    if len(negatives) > _MAX_EXAMPLES:
+        likeness = (
+            most_similar(index.embeddings[negatives], examples, 1)[1][:, 0] if prior is None else prior[negatives]
+        )
+        negatives = negatives[np.argsort(-likeness)[:_MAX_EXAMPLES]]
+    known = np.vstack([examples, index.embeddings[negatives]])
     gram = _kernel(known @ known.T).astype(np.float64) + _PENALTY * np.eye(len(known))
-    weights = np.linalg.solve(gram, np.arange(len(known)) < len(examples)).astype(np.float32)
+    targets, start = (np.arange(len(known)) < len(examples)).astype(np.float64), np.zeros(len(positions))
+    if prior is not None:
+        nearest = most_similar(examples, index.embeddings, 1)[0][:, 0] if len(examples) else negatives[:0]
+        expected = prior[np.append(nearest, negatives)]
+        solved = np.linalg.solve(gram, expected)
+        trust = np.clip((1 + solved @ targets) / (1 + solved @ expected), _LEAST_TRUST, 1)
+        targets, start = targets - trust * expected, trust * prior[positions]
+    weights = np.linalg.solve(gram, targets).astype(np.float32)
     parts = progress.batches(tr("Finding similar pictures"), len(positions), _BATCH_SIZE)
-    return np.concatenate(
-        [_kernel(index.embeddings[positions[part]] @ known.T) @ weights for part in parts], dtype=float
-    )
+    return start + np.concatenate([_kernel(index.embeddings[positions[part]] @ known.T) @ weights for part in parts])
 
 
 def offering(project: Project, label: int, index: PileIndex, rows: Rows) -> Changes:

@@ -20,6 +20,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Rows
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.predictions import PilePredictions, column_of, predict
+from nbgui.core.pile.words import WordPrior
 from nbgui.core.project.labels import NONE_OF_THESE, UNLABELLED, is_labelled
 from nbgui.core.project.spot_checks import Draw
 
@@ -35,8 +36,8 @@ _TRUSTED_GAIN = 0.85
 """The share of the model's own figure for what later labels have put right that the lower bound relies on."""
 _DRIFT = 0.07
 """About how much wider the interval gets as the labels grow by a factor of e."""
-_REFERENCES: WeakKeyDictionary[PileIndex, tuple[Rows, Rows]] = WeakKeyDictionary()
-"""Each index's latest reference model, as its labels and its answers. Later labels do not change it."""
+_REFERENCES: WeakKeyDictionary[PileIndex, tuple[Rows, WordPrior | None, Rows]] = WeakKeyDictionary()
+"""Each index's latest reference model, as its labels, words and answers. Later labels do not change it."""
 
 
 @dataclass(frozen=True)
@@ -246,12 +247,13 @@ def _reference_answers(predictions: PilePredictions, draws: Sequence[Draw], prog
     later = _covered(draws, len(labels)) & predictions.by_user
     later[np.concatenate([draw.rows for draw in draws])] = False
     labels = np.where(later, UNLABELLED, labels)
-    if index not in _REFERENCES or not np.array_equal(_REFERENCES[index][0], labels):
+    known, words = _REFERENCES.get(index), predictions.words
+    if known is None or known[1] is not words or not np.array_equal(known[0], labels):
         same = not later.any() and not len(predictions.rejected)
-        model = predictions if same else predict(index, labels, predictions.class_count, progress)
+        model = predictions if same else predict(index, labels, predictions.class_count, progress, words=words)
         answers = np.where(model.by_user, model.out_of_fold, model.answers)
-        _REFERENCES[index] = labels, np.where(answers == UNLABELLED, NONE_OF_THESE, answers)
-    return _REFERENCES[index][1]
+        _REFERENCES[index] = labels, words, np.where(answers == UNLABELLED, NONE_OF_THESE, answers)
+    return _REFERENCES[index][2]
 
 
 def _quantile(strata: Sequence[_Stratum], event: Mask, side: int) -> int:

@@ -21,7 +21,9 @@ _LEFT_AFTER_DOUBLING = (0.95, 0.5)
 _REJECTED_SHARE = 0.1
 
 
-def status_line(labels: Rows, classes: Sequence[str], assessment: Assessment) -> str:
+def status_line(
+    labels: Rows, classes: Sequence[str], assessment: Assessment, predictions: PilePredictions | None = None
+) -> str:
     """Return a line like "100 of 2,527 labelled by you · about 91% of the rest right (81–96%, from 50 checked)".
 
     It ends with what always giving the commonest answer would score.
@@ -30,7 +32,10 @@ def status_line(labels: Rows, classes: Sequence[str], assessment: Assessment) ->
     done = tr("{labelled:,} of {total:,} labelled by you", labelled=labelled, total=total)
     if (estimate := assessment.estimate) is None:
         withdrawn = tr("the spot check no longer applies")
-        return f"{done} · {withdrawn}" if assessment.withdrawn else done
+        if assessment.withdrawn:
+            return f"{done} · {withdrawn}"
+        unmeasured = tr("guesses from words: their confidence is unmeasured")
+        return f"{done} · {unmeasured}" if predictions and predictions.is_unmeasured else done
     low, high = math.floor(100 * estimate.interval[0]), math.ceil(100 * estimate.interval[1])
     right = tr(
         "about {share:.0%} of the rest right ({low}–{high}%, from {checked:,} checked)",
@@ -54,8 +59,15 @@ def advice(predictions: PilePredictions, classes: Sequence[str], assessment: Ass
     if not predictions.by_model.any():
         return ()
     if assessment.estimate is None:
-        return (assessment.withdrawn or tr("A spot check tells how many of the model’s answers are right."),)
+        check = assessment.withdrawn or tr("A spot check tells how many of the model’s answers are right.")
+        return *unmeasured_note(predictions), check
     return tuple(_after_a_check(predictions, classes, assessment.estimate))
+
+
+def unmeasured_note(predictions: PilePredictions) -> tuple[str, ...]:
+    """Return a sentence if the answers rest on words alone, and else none."""
+    note = tr("The guesses come from the classes’ words. Their confidence is unmeasured until you label a few.")
+    return (note,) * predictions.is_unmeasured
 
 
 def _after_a_check(predictions: PilePredictions, classes: Sequence[str], estimate: Estimate) -> Iterator[str]:

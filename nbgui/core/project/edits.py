@@ -22,6 +22,7 @@ class EditChanges:
     """New values for some entries of `Edits`, field by field. The value `ABSENT` removes an entry."""
 
     names: Mapping[str, str] = field(default_factory=dict)
+    described: Mapping[str, str] = field(default_factory=dict)
     merged: Mapping[str, str | None] = field(default_factory=dict)
     placed: Mapping[str, str | None] = field(default_factory=dict)
     kept: Mapping[str, bool] = field(default_factory=dict)
@@ -50,6 +51,8 @@ class Edits:
 
     names: PersistentMap[str] = field(default_factory=PersistentMap)
     """Class key → the user's name for it."""
+    described: PersistentMap[str] = field(default_factory=PersistentMap)
+    """Class key → the words that guide the guesses for it; empty where its name serves."""
     merged: PersistentMap[str | None] = field(default_factory=PersistentMap)
     """Class key → the class that it became part of, or None where it was removed."""
     placed: PersistentMap[str | None] = field(default_factory=PersistentMap)
@@ -95,7 +98,8 @@ class Edits:
     def without_class_edits(self, keys: Collection[str]) -> "Edits":
         """Return the edits without the names and merges of those classes, whose keys now mean other classes."""
         merged = [key for key, into in self.merged.items() if key in keys or into in keys]
-        return self.changed(EditChanges(names=dict.fromkeys(keys, ABSENT), merged=dict.fromkeys(merged, ABSENT)))
+        gone = dict.fromkeys(keys, ABSENT)
+        return self.changed(EditChanges(names=gone, described=gone, merged=dict.fromkeys(merged, ABSENT)))
 
     def with_class_keys(self, new_keys: Mapping[str, str]) -> "Edits":
         """Return the edits with some class keys replaced by others, for class folders that have been renamed."""
@@ -111,7 +115,11 @@ class Edits:
             EditChanges(merged=values(self.merged), placed=values(self.placed), advised=values(self.advised))
         )
         rejected = {key: tuple(new_keys.get(old, old) for old in each) for key, each in self.rejected.items()}
-        return edits.changed(EditChanges(names=keys(edits.names), merged=keys(edits.merged), rejected=rejected))
+        return edits.changed(
+            EditChanges(
+                names=keys(edits.names), described=keys(edits.described), merged=keys(edits.merged), rejected=rejected
+            )
+        )
 
     def placing(self, samples: Iterable[str], into: str | None) -> "Edits":
         """Return the edits with those samples in a class, or in one of `NO_CLASS`."""

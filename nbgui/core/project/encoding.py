@@ -20,7 +20,7 @@ from nbgui.core.project.record import FACTS, DataSource, Offer, PictureFile, Run
 
 _OPTIONAL_TEXT = (str, NoneType)
 _PLAIN: dict[str, Any] = {
-    **dict.fromkeys(("name", "names", "advised", "groups"), str),
+    **dict.fromkeys(("name", "names", "described", "advised", "groups"), str),
     **dict.fromkeys(("class_column", "merged", "placed"), _OPTIONAL_TEXT),
     **dict.fromkeys(("is_pile", "held_out", "kept", "guessed"), bool),
     **dict.fromkeys(("draws", "check", "drawn_before", "labelled_before"), int),

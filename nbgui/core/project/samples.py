@@ -67,6 +67,15 @@ class ProjectSamples:
         return table_dataset(self.originals.base, self.edited) if self.originals.base.is_table else self.split.dataset()
 
     @cached_property
+    def descriptions(self) -> tuple[tuple[int, str], ...]:
+        """Pairs of a class and its words. A merged class has those of all its parts."""
+        edits, label_of = self._record.edits, self.edited.label_of
+        pairs = (
+            (label_of.get(key, REMOVED), text or edits.names.get(key, key)) for key, text in edits.described.items()
+        )
+        return tuple(sorted({pair for pair in pairs if pair[0] >= 0}))
+
+    @cached_property
     def check_rows(self) -> Rows:
         return self.originals.located(sorted(self._record.check.items(), key=lambda entry: entry[1]))[0]
 

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from nbgui.core.base.language import tr
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.features import KINDS
-from nbgui.core.features.networks import chosen_network
-from nbgui.core.features.weights import download_weights, needs_download
+from nbgui.core.features.weights import download_missing, download_size, missing_weights, needs_download
 from nbgui.core.models.picture.plan import computing_seconds, rough_duration
 from nbgui.core.models.training import stronger_features
 from nbgui.ui import dialogs
@@ -139,7 +138,7 @@ class AdviceBanner(Banner):
         settings = self._session.settings
         if self._session.model is None or not needs_download(settings):
             return None
-        words = tr("Download ({megabytes} MB)", megabytes=chosen_network(settings).megabytes)
+        words = tr("Download ({megabytes} MB)", megabytes=download_size(settings))
         return Notice(tr("This model needs the pretrained weights."), "warning", "", words, self._download_weights)
 
     def _features_offer(self, kind: str, dataset: Dataset) -> Notice:
@@ -149,7 +148,7 @@ class AdviceBanner(Banner):
             features=tr(KINDS[kind].title),
             time=rough_duration(computing_seconds(dataset, settings)),
         )
-        download = tr("Download ({megabytes} MB) and train", megabytes=chosen_network(settings).megabytes)
+        download = tr("Download ({megabytes} MB) and train", megabytes=download_size(settings))
         return Notice(
             text, button=download if needs_download(settings) else tr("Try them"), act=partial(self._train_with, kind)
         )
@@ -166,5 +165,5 @@ class AdviceBanner(Banner):
             session.notified.emit(None)
             session.model_changed.emit()
 
-        download = partial(download_weights, network=chosen_network(session.settings))
+        download = partial(download_missing, missing_weights(session.settings), None)
         session.jobs.start("weights", download, ready, title=tr("Downloading"))

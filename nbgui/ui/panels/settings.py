@@ -10,12 +10,11 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QToolButton, QWidget
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
-from nbgui.core.base.settings import SMALLEST_SIZE, TEXTBOOK, Settings
+from nbgui.core.base.settings import SMALLEST_SIZE, TEXTBOOK, NetworkSize, Settings
 from nbgui.core.bayes.likelihood import LIKELIHOODS
 from nbgui.core.data.dataset import Dataset
 from nbgui.core.features import KINDS
-from nbgui.core.features.networks import chosen_network
-from nbgui.core.features.weights import needs_download
+from nbgui.core.features.weights import download_size, needs_download
 from nbgui.core.models import summaries
 from nbgui.core.models.picture.plan import computing_seconds, rough_duration
 from nbgui.core.pile.extractor import pile_settings
@@ -24,7 +23,11 @@ from nbgui.ui.widgets.controls import Choice, button, number_box
 from nbgui.ui.widgets.layouts import boxed, column, row
 from nbgui.ui.widgets.text import Label, named, tooltip_html
 
-_LARGER_NETWORK_ENTRY = "pretrained/base"
+_NETWORK_ENTRIES: dict[str, NetworkSize] = {
+    "pretrained/base": "base",
+    "pretrained/siglip": "siglip",
+    "pretrained/both": "siglip+small",
+}
 """The entry in the list of features that stands for pretrained features with the base network."""
 _DESCRIPTION_LINES = 4
 
@@ -105,8 +108,8 @@ class SettingsPanel(QWidget):
         self.advanced_button.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
 
     def _choose(self, entry: str) -> None:
-        if entry == _LARGER_NETWORK_ENTRY:
-            self._session.choose_features("pretrained", "base")
+        if entry in _NETWORK_ENTRIES:
+            self._session.choose_features("pretrained", _NETWORK_ENTRIES[entry])
         else:
             self._session.choose_features(entry)
 
@@ -176,16 +179,14 @@ class SettingsPanel(QWidget):
         except NbguiError:  # A project may hold settings that training refuses, and training says why.
             return ""
         if needs_download(settings):
-            return tr(
-                "{megabytes} MB to download, then {time}.", megabytes=chosen_network(settings).megabytes, time=time
-            )
+            return tr("{megabytes} MB to download, then {time}.", megabytes=download_size(settings), time=time)
         return tr("Training takes {time}.", time=time)
 
 
 def _feature_entry(settings: Settings) -> str:
     """Return the entry in the list of features that stands for those settings."""
     if settings.network and settings.features in ("auto", "pretrained"):
-        return _LARGER_NETWORK_ENTRY if settings.network == "base" else "pretrained"
+        return next((entry for entry, name in _NETWORK_ENTRIES.items() if name == settings.network), "pretrained")
     return settings.features
 
 
@@ -194,7 +195,12 @@ def _feature_entries() -> dict[str, tuple[str, str]]:
     return {
         "auto": (tr("Automatic"), tr("Chosen to suit the pictures.")),
         **{name: (tr(kind.title), tr(kind.cost)) for name, kind in KINDS.items()},
-        _LARGER_NETWORK_ENTRY: (tr("Larger network"), tr("The most accurate pretrained network, and the slowest.")),
+        "pretrained/base": (tr("Larger network"), tr("More accurate than the usual pretrained network, and slower.")),
+        "pretrained/siglip": (
+            tr("Network with words"),
+            tr("SigLIP, which can also sort by names and search by words."),
+        ),
+        "pretrained/both": (tr("Two networks, with words"), tr("SigLIP beside the usual network: best for names.")),
     }
 
 

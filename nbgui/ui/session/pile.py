@@ -109,7 +109,7 @@ class PileSession(QObject):
     def status_line(self) -> str:
         """How many pictures are labelled, and what the spot check says of the rest."""
         assessment = self.results.assessment if self.results else Assessment()
-        line = status_text.status_line(self.labels, self._workspace.classes, assessment)
+        line = status_text.status_line(self.labels, self._workspace.classes, assessment, self.predictions)
         return "" if self.pictures is None else tr("{status} · updating…", status=line) if self.is_recomputing else line
 
     def is_rejected(self, row: int, label: int) -> bool:
@@ -117,8 +117,13 @@ class PileSession(QObject):
         project = self._workspace.project
         return project is not None and project.samples.edited.is_rejected(row, label)
 
-    def start_measuring(self) -> None:
-        """Start extracting features. Pictures added to labelled data wait for this, and cost nothing until seen."""
+    def start_measuring(self, *, as_set: bool = False) -> None:
+        """Start extracting features. Pictures added to labelled data wait for this, and cost nothing until seen.
+
+        With `as_set`, it starts again if it had to make do without the weights that the settings name.
+        """
+        if as_set and self.measuring.settings != self._settings:
+            self._settings = None
         self._wanted = True
         self._measure()
 
@@ -191,6 +196,7 @@ class PileSession(QObject):
             len(project.check_rows),
             project.originals.file_notes,
             project.classes,
+            project.samples.descriptions,
         )
 
     def _follow_project(self) -> None:

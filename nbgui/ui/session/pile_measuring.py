@@ -48,6 +48,11 @@ class PileMeasuring(QObject):
         return self._jobs.busy("pile features")
 
     @property
+    def settings(self) -> Settings | None:
+        """The settings that the features were started with."""
+        return self._task[1] if self._task else None
+
+    @property
     def finished(self) -> bool:
         """Whether the index holds every picture that can be read."""
         return self.index is not None and self.index.features.finished

@@ -86,6 +86,10 @@ class Teaching(QObject):
             )
             self._push_edits(tr("rename to “{name}”", name=name), edits)
 
+    def describe(self, edits: Edits) -> None:
+        """Make the edits that `naming.describing` gave."""
+        self._push_edits(tr("name the classes"), edits)
+
     def merge(self, labels: Sequence[int], into: int | None) -> None:
         """Merge the classes into the class `into` or, if that is None, remove them."""
         project = self._project

@@ -85,7 +85,7 @@ def rough_duration(seconds: float) -> str:
 def filled_in(pictures: Pictures, settings: Settings) -> tuple[Settings, tuple[str, ...]]:
     """Return the settings with every choice made but the size, and notes on why `auto` chose as it did."""
     # A trained model's settings name the small network, and programs reuse them with other features.
-    if settings.network == "base" and settings.features not in ("auto", "pretrained"):
+    if settings.network not in (None, "small") and settings.features not in ("auto", "pretrained"):
         raise NbguiError(tr("A network is for pretrained features only."), Remedy("features", ("pretrained",)))
     settings = (
         replace(settings, features="pretrained") if settings.network and settings.features == "auto" else settings

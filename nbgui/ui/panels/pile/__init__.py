@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
+from nbgui.core.data.cells import fold
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.features.networks import chosen_network
 from nbgui.core.pile import worklist
@@ -22,6 +23,7 @@ from nbgui.ui.panels.pile.label_actions import LabelActions
 from nbgui.ui.panels.pile.map import MapView
 from nbgui.ui.panels.pile.tiles import PileGrid
 from nbgui.ui.panels.pile.views import ByClassView, PileView, SuggestedView
+from nbgui.ui.panels.pile.words import WordsBar
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import action, button
 from nbgui.ui.widgets.layouts import boxed, column, row
@@ -69,10 +71,11 @@ class PilePanel(QWidget):
         for number, title in enumerate(titles):
             self.bar.setTabToolTip(self.bar.addTab(title), key := f"Alt+{number + 1}")
             action(self, title, partial(self.bar.setCurrentIndex, number), key, local=True)
+        self.words = WordsBar(session)
         self.labelling = LabelActions(session, grid, lambda: self.view, self.current.burst)
         self.setLayout(
             row(
-                (column(self.bar, *self._views.values(), (grid, 1), self._buttons()), 1),
+                (column(row(self.bar, None, (self.words, 100)), *self._views.values(), (grid, 1), self._buttons()), 1),
                 self.current,
                 margin=6,
                 spacing=10,
@@ -89,6 +92,9 @@ class PilePanel(QWidget):
         chooser.named.connect(self.labelling.give_new)
         chooser.left.connect(grid.setFocus)
         self.groups.finished.connect(lambda: self.show_view("suggested"))
+        self.words.searched.connect(self._search)
+        self.words.classes_named.connect(lambda: self.show_view("suggested"))
+        action(self, tr("Search by words"), self.words.search.setFocus, "Ctrl+K", local=True)
         self.check.find_wanted.connect(self.look_for)
         grid.menu_opening.connect(self._extend_menu)
         self._more_like_this = action(grid, tr("More like this"), self._find_like_selection, "Ctrl+F", local=True)
@@ -105,9 +111,11 @@ class PilePanel(QWidget):
     def show_view(self, name: str) -> None:
         self.bar.setCurrentIndex(list(self._views).index(name))
 
-    def look_for(self, label: int | None, like: Pictures | None = None, like_rows: Rows = worklist.NO_ROWS) -> None:
-        """Bring up Find for a class, for pictures like some examples, or for both."""
-        self.find_view.start(label, like, like_rows)
+    def look_for(
+        self, label: int | None, like: Pictures | None = None, like_rows: Rows = worklist.NO_ROWS, words: str = ""
+    ) -> None:
+        """Bring up Find for a class, for pictures like some examples or as some words describe, or for both."""
+        self.find_view.start(label, like, like_rows, words)
         if self.view is self.find_view:
             self.find_view.enter()
         self._bring_up("find")
@@ -123,7 +131,11 @@ class PilePanel(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         text, chooser, burst = event.text(), self.current.chooser, self.current.burst
-        if event.modifiers() & _NOT_TYPING or (not text.isprintable() and text not in "\r\x03") or not text.strip(" "):
+        if self.words.search.hasFocus():
+            event.ignore()  # The box passes Enter on, which must not agree with a guess.
+        elif (
+            event.modifiers() & _NOT_TYPING or (not text.isprintable() and text not in "\r\x03") or not text.strip(" ")
+        ):
             event.ignore()
         elif event.isAutoRepeat():
             pass  # A key held a moment too long must not label a picture that the user has not seen.
@@ -146,6 +158,12 @@ class PilePanel(QWidget):
     def _bring_up(self, name: str) -> None:
         self.wanted.emit()
         self.show_view(name)
+
+    def _search(self, words: str) -> None:
+        """Look for what the words describe: for the class of that name, if there is one."""
+        names = [fold(name) for name in self._session.classes]
+        self.look_for(names.index(fold(words)) if fold(words) in names else None, words=words)
+        self.grid.setFocus()
 
     def _list_arrivals(self) -> None:
         if self._session.pile.pictures is not None and len(self._session.watcher.rows):

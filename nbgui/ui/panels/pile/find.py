@@ -14,6 +14,7 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.pile import worklist
 from nbgui.core.pile.index import PileIndex
 from nbgui.core.pile.search import PAGE, Search, candidates, offering
+from nbgui.core.pile.words import knows_words, words_for
 from nbgui.core.project.classes import unused_name
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour
 from nbgui.ui.panels.pile.views import PileView
@@ -37,10 +38,10 @@ class FindView(PileView):
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__(session, grid)
         self._like: Pictures | None = None
-        self._like_rows = worklist.NO_ROWS
+        self._like_rows, self._words = worklist.NO_ROWS, ""
         self._pages: list[Rows] = []
         self._search: Search | None = None
-        self._wants_page = False
+        self._wants_page = self._is_touched = False
         self.plot: Plot | None = None
         """Made when it is first shown, because a plot is slow to make."""
         self.choice = Choice(tr("Class to find"), [], lambda _: self._choose(), 14)
@@ -58,23 +59,27 @@ class FindView(PileView):
         self.setLayout(self._layout)
         self.setFixedHeight(_PLOT_SIZE[1])
         self.pile.labelled.connect(self._follow_answers)
-        self.pile.measuring.indexed.connect(self._fetch_page)
+        self.pile.measuring.indexed.connect(self._follow_index)
+        grid.touched.connect(lambda: setattr(self, "_is_touched", True))
 
-    def start(self, label: int | None, like: Pictures | None = None, like_rows: Rows = worklist.NO_ROWS) -> None:
+    def start(
+        self, label: int | None, like: Pictures | None = None, like_rows: Rows = worklist.NO_ROWS, words: str = ""
+    ) -> None:
         """Prepare a search for a class or, with None, for a new one. `like_rows` are the examples' rows in the pile."""
-        self._like, self._like_rows = like, like_rows
+        self._like, self._like_rows, self._words = like, like_rows, words
         self._fill_choice()
         self.choice.set_value(label)
 
     def enter(self) -> None:
         self._fill_choice()
-        self._pages, self._wants_page = [], True
+        self._pages, self._wants_page, self._is_touched = [], True, False
         self._search = self._current_search()
         self.grid.show_rows_of_pile(worklist.NO_ROWS)
         self._fetch_page()
 
     def reset(self) -> None:
         self._like, self._like_rows, self._pages, self._search = None, worklist.NO_ROWS, [], None
+        self._words = ""
         self.session.jobs.cancel(_CHANNEL)
         self.choice.set_options([])
 
@@ -116,15 +121,15 @@ class FindView(PileView):
     def _answer(self, positions: list[int], wanted: bool) -> None:
         if not positions or (label := self._label_to_answer()) is None:
             return
-        teaching = self.session.teaching
+        teaching, self._is_touched = self.session.teaching, True
         (teaching.label if wanted else teaching.reject)(self.grid.rows[positions], label)
         if self.grid.count:
             self.advance(positions)
 
     def _label_to_answer(self) -> int | None:
-        """Return the class that is sought. A search by example gets a new class with its first answer."""
+        """Return the class that is sought. A search by example or by words gets a new class with its first answer."""
         if (label := self.choice.value) is None:
-            label = self.session.teaching.add_class(unused_name(self.session.classes, tr("Wanted")))
+            label = self.session.teaching.add_class(unused_name(self.session.classes, self._words or tr("Wanted")))
             self.choice.set_value(label)
             self._follow_answers()
             self._record_offers(self.pile.measuring.index)
@@ -144,7 +149,7 @@ class FindView(PileView):
     def _choose(self) -> None:
         """Start afresh for the class that the user has chosen. An example that has no answer yet comes along."""
         if len(self._pages) > 1:
-            self._like, self._like_rows = None, worklist.NO_ROWS
+            self._like, self._like_rows, self._words = None, worklist.NO_ROWS, ""
         self.enter()
         self.grid.setFocus()
 
@@ -152,8 +157,28 @@ class FindView(PileView):
         project = self.session.project
         return Search.of(project, self.choice.value) if project and self.pile.pictures is not None else None
 
+    @property
+    def _index(self) -> PileIndex | None:
+        """The index to search. Words wait for one that knows them."""
+        index = self.pile.measuring.index
+        return index if index and (not self._words or knows_words(index.features.settings)) else None
+
+    @property
+    def _descriptions(self) -> list[str]:
+        """The words that were typed, or else those of the class."""
+        project, index = self.session.project, self._index
+        return (
+            [self._words] if self._words else words_for(project, self.choice.value, index) if project and index else []
+        )
+
+    def _follow_index(self) -> None:
+        """Rank a first page of words again as more pictures are measured, until the user starts on it."""
+        if self.active and self._words and len(self._pages) == 1 and not self._is_touched:
+            self._pages, self._wants_page = [], True
+        self._fetch_page()
+
     def _fetch_page(self) -> None:
-        index, search, like = self.pile.measuring.index, self._search, self._like
+        index, search, like, words = self._index, self._search, self._like, self._descriptions
         if self.active and self._wants_page and index is not None and search is not None:
             shown = np.concatenate([self._like_rows, *self._pages])
             if like is not None and not self._pages:  # The first page is of this example, whatever the class holds.
@@ -161,13 +186,13 @@ class FindView(PileView):
 
             def work(progress: Progress) -> Rows:
                 examples = None if like is None else index.embed(like, progress)
-                return candidates(index, search, examples, PAGE, shown, progress)[0]
+                return candidates(index, search, examples, PAGE, shown, progress, words)[0]
 
             self.session.jobs.start(_CHANNEL, work, partial(self._show_page, index), failed=self._drop_example)
         self._describe()
 
     def _drop_example(self, error: Exception) -> None:
-        self._like = None
+        self._like, self._words = None, ""
         self.session.report(error)
         self._describe()
 
@@ -209,12 +234,13 @@ class FindView(PileView):
         if not self.active or search is None:
             return
         self.grid.show_as_candidates(label)
-        self.example.setText("" if like is None else tr("like {name}", name=like.name(0)))
+        example = tr("“{words}”", words=self._words) if self._words else ""
+        self.example.setText(example if like is None else tr("like {name}", name=like.name(0)))
         line, bound = search.summary()
         self.tally.setText("" if label is None else line)
-        if not search.found and like is None:
-            bound = tr("Start from an example: label one, choose More like this on a tile, or drop a picture here.")
-        elif self.pile.measuring.index is None:
+        if not search.found and like is None and not self._descriptions:
+            bound = tr("Start from words or an example: search above, choose More like this, or drop a picture here.")
+        elif self._index is None:
             bound = tr("Choosing pictures…")
         elif label is None:
             bound = tr("Your first answer makes a class of these pictures, which you can rename.")

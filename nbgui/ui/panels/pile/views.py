@@ -1,11 +1,14 @@
 """The views of the Sort tab that list pictures: their base class, the suggestions and one class."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Rows
 from nbgui.core.pile import worklist
+from nbgui.core.pile.words import misfits
 from nbgui.core.project.labels import NONE_OF_THESE, UNLABELLED
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour, label_name
 from nbgui.ui.session import Session
@@ -13,7 +16,7 @@ from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label
 
-_ARRIVALS = "arrivals"
+_ARRIVALS, _MISFITS = "arrivals", "misfits"
 _TOP_UP_AT = 2
 """How few suggestions are left when more are added. It is low, so that they are chosen with the newest labels."""
 
@@ -114,7 +117,7 @@ class ByClassView(PileView):
 
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__(session, grid)
-        self._filled = False
+        self._filled = self._lists_misfits = False
         self.choice = Choice(tr("Class to review"), [], lambda _: self.enter(), 14)
         again = button(tr("Sort again"), self.enter, tr("Pictures keep their places until you ask"))
         self._next = button(tr("Next class"), lambda: self.turn_page(1), tr("Ctrl+Page Down"))
@@ -125,6 +128,10 @@ class ByClassView(PileView):
     def enter(self) -> None:
         self._fill_choice()
         predictions, label = self.pile.predictions, self.choice.value
+        self.session.jobs.cancel(_MISFITS)
+        if label == _MISFITS:
+            self._list_misfits()
+            return
         if label is None:
             rows = worklist.present(self.pile.labels)
         elif label == _ARRIVALS:
@@ -139,6 +146,22 @@ class ByClassView(PileView):
             "" if label in (None, UNLABELLED, _ARRIVALS) else tr("Least sure first, and your own labels last.")
         )
 
+    @property
+    def _has_words(self) -> bool:
+        return bool(self.pile.predictions and self.pile.predictions.words)
+
+    def _list_misfits(self) -> None:
+        def show(rows: Rows) -> None:
+            if self.active and self.choice.value == _MISFITS:
+                self.grid.show_rows_of_pile(worklist.unlabelled(self.pile.labels, rows))
+                self.grid.setFocus()
+
+        predictions, self._filled = self.pile.predictions, True
+        self.grid.show_rows_of_pile(worklist.NO_ROWS)
+        self.hint.setText(tr("The worst fit comes first. It may need a new class, or 0."))
+        if predictions and predictions.words:
+            self.session.jobs.start(_MISFITS, partial(misfits, predictions.index, predictions.words.descriptions), show)
+
     def show_arrivals(self) -> None:
         self._fill_choice()
         self.choice.set_value(_ARRIVALS)
@@ -149,12 +172,15 @@ class ByClassView(PileView):
         options = [(label_name(self.session, label), label) for label in labels]
         others: list[tuple[str, object]] = [(tr("No answer yet"), UNLABELLED), (tr("All pictures"), None)]
         others += [(tr("New arrivals"), _ARRIVALS)] * bool(len(self.session.watcher.rows))
+        self._lists_misfits = self._has_words
+        others += [(tr("Fitting none of the names"), _MISFITS)] * self._lists_misfits
         before = self.choice.currentIndex()
         self.choice.set_options([*options, *others], [label_colour(label) for label in labels])
         if before < 0:
             self.choice.set_value(0 if self.session.classes else None)
 
     def reset(self) -> None:
+        self.session.jobs.cancel(_MISFITS)
         self.choice.set_options([])
 
     def turn_page(self, step: int) -> None:
@@ -163,3 +189,5 @@ class ByClassView(PileView):
     def _fill_if_empty(self) -> None:
         if self.active and not self._filled:
             self.enter()
+        elif self.active and self._lists_misfits != self._has_words:
+            self._fill_choice()
