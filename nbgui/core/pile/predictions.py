@@ -107,7 +107,7 @@ class _Scores(NamedTuple):
         soft_labels[:, np.append(fitted.classes, -1)] = fitted.soft_labels[positions]
         # A lone class's boundary is a guess at first, so the rule of succession limits the confidence.
         # Words alone count as one label.
-        doubt = 2 / (max(np.count_nonzero(is_labelled(known)), 1) + 2) if len(fitted.classes) == 1 else 0
+        doubt = 2 / (max(int(is_labelled(known).sum()), 1) + 2) if len(fitted.classes) == 1 else 0
         copied = _labels_of_copies(index, known)[positions]
         return cls(positions, fitted.outputs, fitted.joint(positions), soft_labels, copied, doubt)
 
