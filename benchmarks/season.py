@@ -145,11 +145,14 @@ def commands(folder: Path) -> None:
     report("`label` and `suggest`, 30,000 files", *seconds)
 
 
+def quickest_opening(version: Version) -> dict:
+    """Return the quicker of two runs, for the first may have to fetch the files' entries from the disk."""
+    return min((version.probe("window", "p.nbproject", 3) for _ in range(2)), key=lambda run: run["first"])
+
+
 def window(folder: Path) -> None:
     runs = {
-        count: [
-            each.measured_pile(tiny_files(folder, count)).probe("window", "p.nbproject", 3) for each in versions(folder)
-        ]
+        count: [quickest_opening(each.measured_pile(tiny_files(folder, count))) for each in versions(folder)]
         for count in (10_000, 100_000)
     }
     (release, now), growth = (

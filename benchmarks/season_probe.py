@@ -4,6 +4,7 @@ It therefore imports nothing from `benchmarks`, and uses only what both have. Ea
 """
 
 import contextlib
+import inspect
 import io
 import json
 import os
@@ -108,7 +109,8 @@ def window(project: str, labels: str = "0") -> dict:
     from nbgui.ui.app import launch
 
     _application, loop = QApplication([]), QEventLoop()
-    session = (main_window := launch(project)).session
+    as_run = {"paints_first": True} if "paints_first" in inspect.signature(launch).parameters else {}
+    session = (main_window := launch(project, **as_run)).session
     session.selection.select = lambda *_: None  # The made-up features have no evidence to show.
     pile, name = session.pile, "results" if hasattr(session.pile, "results") else "outlook"
     (pile.results_changed if name == "results" else pile.learnt).connect(loop.quit)

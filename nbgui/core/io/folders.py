@@ -61,10 +61,10 @@ def _listing(folder: Path) -> tuple[list[str], list[Path]]:
         ) from error
     for entry in entries:
         try:
-            if entry.is_dir():
-                subfolders.append(entry.name)
-            elif entry.is_file() or not Path(entry).exists():
+            if entry.is_file() or not Path(entry).exists():
                 files.append(entry.name)
+            elif entry.is_dir():
+                subfolders.append(entry.name)
         except OSError:
             files.append(entry.name)
     return files, _paths(folder, subfolders)

@@ -158,13 +158,18 @@ def read_project(
     project = Project("", record, ProjectSamples.of(originals, record))
     if len(record.check) and not len(record.pools):
         project = project.changed(inferring_pools(originals, before, project.labels))
-    new = (key for key in originals.entries(record) if key not in before.files)
-    replacing = {file.successor for _, file in record.files.items()}
-    arrived = tuple(key for key in new if key not in replacing) if len(before.files) and not options else ()
+    arrived = _new_pictures(before, record, originals) if len(before.files) and not options else ()
     project = replace(project, opening_warnings=tuple(warnings), arrived=arrived)
     notes = (*project.warnings, *([missing_warning(project)] if project.missing else []), *originals.base.notes)
     originals = replace(originals, base=replace(originals.base, name=project.name, notes=notes))
     return replace(project, samples=replace(project.samples, originals=originals))
+
+
+def _new_pictures(before: Record, record: Record, originals: Originals) -> tuple[str, ...]:
+    """Return the keys of the pictures that have joined since `before`, other than by overwriting a file."""
+    changed = record.files.changes_since(before.files)
+    replacing = {file.successor for _, file in record.files.items()} if changed else set()
+    return tuple(key for key in originals.entries(record, changed) if key not in before.files and key not in replacing)
 
 
 def missing_warning(project: Project) -> str:

@@ -20,7 +20,9 @@ class PersistentMap(Mapping[str, _Value], Generic[_Value]):
         self._recent: dict[str, _Value] = {}
 
     def __getitem__(self, key: str) -> _Value:
-        if (value := self.lookup(key)) is ABSENT:
+        if key not in self._recent:
+            return self._shared[key]
+        if (value := self._recent[key]) is ABSENT:
             raise KeyError(key)
         return value
 

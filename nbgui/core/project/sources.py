@@ -42,11 +42,12 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Origi
 
     With `quick`, unlabelled files are not opened to see whether they are pictures, nor a pile's for metadata.
     """
-    by_path = {file.path: file for _, file in record.files.items() if not file.successor}
+    listed = record.files.items()
+    by_path = cache(lambda: {file.path: file for _, file in listed if not file.successor})
     trusts_loose = quick and bool(record.classes)
 
     def is_known(path: Path) -> bool:
-        file = by_path.get(str(path))
+        file = by_path().get(str(path))
         return (
             file is not None
             and (file.decodes or (trusts_loose and not file.label))
@@ -69,7 +70,8 @@ def read_sources(record: Record, progress: Progress, quick: bool) -> tuple[Origi
     record = _with_classes(record, found)
     base = _base_dataset(record, found, skipped)
     originals = _join_arrays(base, arrays).with_files([key for key in record.files if key in present], record.files)
-    originals = replace(originals, absent=tuple(key for key in record.files if key not in present))
+    if len(present) < len(record.files):
+        originals = replace(originals, absent=tuple(key for key in record.files if key not in present))
     if record.classes or not quick:
         record = record.changed(Changes(metadata=read_all_metadata(originals.lacking_metadata(record), progress)))
     return originals.with_events(record), replace(record, conventions=base.conventions if len(record.files) else None)

@@ -1,6 +1,6 @@
 """The session: the state that the window's panels read, change and listen to."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from nbgui.core.base.language import tr
 from nbgui.core.models.model import Model, Run
@@ -45,8 +45,13 @@ class Session(Workspace):
         self.watcher = Watcher(self, self.opener)
         self.pile = PileSession(self, self.runs)
         self.dataset_changed.connect(self.trainer.follow_edits)
-        for signal in (self.teaching.added, self.pile.measuring.indexed):
-            signal.connect(lambda: self.opener.reader.start(self.pile.measuring.finished))
+        self.teaching.added.connect(self._read_files)
+        # Not before the first guesses are there, which this would hold up.
+        once = Qt.ConnectionType.SingleShotConnection
+        self.pile.measuring.indexed.connect(lambda: self.pile.results_changed.connect(self._read_files, once))
+
+    def _read_files(self) -> None:
+        self.opener.reader.start(self.pile.measuring.finished)
 
     @property
     def run(self) -> Run | None:

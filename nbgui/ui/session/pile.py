@@ -143,11 +143,11 @@ class PileSession(QObject):
         if project is None or index is None:
             return
         drawn, state, settings = self.check_rows, self._state, self._workspace.settings
-        strategy = self.strategy
+        strategy, pause = self.strategy, _NEXT_PICTURE_SECONDS * (self.results is not None)
         keys, leave_out = tuple(project.samples.edited.keys), worklist.extended(self.offered, drawn)
 
         def work(progress: Progress) -> PileResults:
-            let_window_draw(_NEXT_PICTURE_SECONDS)
+            let_window_draw(pause)
             predictions = strategy.pile_predictions(project, settings, progress)
             assessment = assess(predictions, project.samples.draws, progress)
             suggestions = suggest_rows(predictions, _SUGGESTED, leave_out, progress, project.originals.groups)

@@ -42,7 +42,7 @@ class GroupsView(PileView):
         self.setLayout(column(self.strip, row((self.hint, 1), self.regroup_button, self.name_button)))
         self.strip.picked.connect(self._open)
         self.pile.labelled.connect(self.strip.viewport().update)
-        self.pile.measuring.indexed.connect(self._follow_index)
+        self.pile.results_changed.connect(self._follow_index)
         session.thumbnails.resized.connect(self._fit_strip)
         grid.touched.connect(self._touch)
 
