@@ -231,6 +231,8 @@ def pile() -> None:
         print(f"  {title:34} {statistics.median(seconds) * 1000:.0f} ms, at most {max(seconds) * 1000:.0f} ms")
     for view in ("groups", "by_class", "map", "check"):
         watch.measure(f"show the view {view}", [partial(panel.show_view, view)])
+    watch.measure("open the filter", [partial(panel.show_view, "by_class"), panel.filters.start_typing])
+    watch.measure("filter by name", [partial(QTest.keyClicks, panel.filters.name, "1\r")])
     watch.switch()
     watch.close()
 

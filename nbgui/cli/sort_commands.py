@@ -32,6 +32,7 @@ def add_commands(subparsers: Subparsers) -> None:
     add = parser.add_argument
     add("project", metavar="PROJECT")
     add("--csv", type=Path, metavar="FILE", help="write the answers for a spreadsheet")
+    add("--counts", type=Path, metavar="FILE", help="write how many pictures each folder has of each class")
     add("--to", type=Path, metavar="FOLDER", help="bring a folder for each class up to date")
     add("--how", choices=get_args(How), help="how the pictures get there (copy); a link is a hard link")
     add("--keep-folders", action="store_true", help="keep each picture's subfolders, below its class")
@@ -52,7 +53,7 @@ def _probability(text: str) -> float:
 
 
 def _check_flags(arguments: Namespace) -> None:
-    flags = "csv", "to", "how", "keep_folders", "xmp", "unsure", "dry_run"
+    flags = "csv", "counts", "to", "how", "keep_folders", "xmp", "unsure", "dry_run"
     if arguments.undo and (others := [flag for flag in flags if getattr(arguments, flag)]):
         raise NbguiError(f"--undo takes back the last sort, and cannot go with --{others[0].replace('_', '-')}.")
     if arguments.unsure and not (arguments.to or arguments.xmp):
@@ -69,7 +70,10 @@ def _sort(arguments: Namespace) -> int:
         return _undo(arguments)
     with progress_line() as progress:
         pile, plan = sort_pile(arguments.project, weights=arguments.weights, progress=progress), None
-        guard_export(arguments.csv, project=pile.project)
+        for path in (arguments.csv, arguments.counts):
+            guard_export(path, project=pile.project)
+        if arguments.counts and not arguments.dry_run:
+            pile.write_counts(arguments.counts, progress)
         if arguments.to or arguments.xmp:
             options = {name: getattr(arguments, name) for name in ("keep_folders", "unsure", "xmp")}
             plan = pile.plan(arguments.to, how=arguments.how or "copy", progress=progress, **options)

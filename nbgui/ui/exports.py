@@ -12,9 +12,11 @@ from PySide6.QtWidgets import QWidget
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
+from nbgui.core.base.types import Rows
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.export.answers import Answers
 from nbgui.core.export.onnx_model import ONNX_SUFFIX, export_onnx, require_exportable
+from nbgui.core.export.project_results import project_results
 from nbgui.core.export.report import write_report
 from nbgui.core.io.model_file import MODEL_SUFFIX, save_model
 from nbgui.core.models.model import Model
@@ -63,11 +65,26 @@ def export_report(session: Session, parent: QWidget) -> None:
         save(session, path, lambda progress: write_report(run, path, colours, progress))
 
 
-def export_csv(session: Session, parent: QWidget, current: Callable[[], AnswersWork]) -> None:
+def export_csv(
+    session: Session, parent: QWidget, current: Callable[[], AnswersWork], then: Callable[[], None] = lambda: None
+) -> None:
     """Ask for a file, and write answers to it. `current` is called once the file has been named."""
     if path := dialogs.ask_save_path(parent, tr("Export answers"), "answers.csv", tr("CSV table")):
         answers = current()
-        save(session, path, lambda progress: answers(progress).write_csv(path, progress))
+        save(session, path, lambda progress: answers(progress).write_csv(path, progress), then)
+
+
+def export_counts(session: Session, parent: QWidget) -> None:
+    """Ask for a file, and write the pile's counts by folder and class to it."""
+    if path := dialogs.ask_save_path(parent, tr("Export counts"), "counts.csv", tr("CSV table")):
+        answers = pile_answers(session)
+        save(session, path, lambda progress: answers(progress).write_counts(path, progress))
+
+
+def pile_answers(session: Session, among: Rows | None = None) -> AnswersWork:
+    """Return the job that gives the pile's results as they are now: for all its pictures, or `among` some rows."""
+    assert session.project is not None
+    return partial(project_results, session.project, session.pile.strategy, session.settings, among=among)
 
 
 def save(

@@ -8,7 +8,7 @@ _PICTURES = translatable("“Pictures look wrong?” changes that.")
 _CONTROLS = {
     "columns": translatable("“Columns…” changes that."),
     "labels_from": translatable("If the folders are not classes, choose “Sort a folder of pictures…”."),
-    "keywords": translatable("“Labels…” changes that."),
+    "keywords": translatable("“Source of classes…” changes that."),
     "levels": _PICTURES,
     "turn": _PICTURES,
     "class_names": translatable("Double-click a class to rename it."),

@@ -34,7 +34,7 @@ class SortDialog(QDialog):
     """The choices for a sort above its plan, which is made again whenever a choice changes. Sort does just that plan.
 
     `current` gives the job that computes the answers. Only a project's own results, for which `is_project` is true,
-    can be moved, given keywords or brought up to date.
+    can be moved, given keywords or brought up to date. `recommended` is a threshold of confidence to offer.
     """
 
     def __init__(
@@ -45,6 +45,7 @@ class SortDialog(QDialog):
         file: str | None = None,
         *,
         is_project: bool = False,
+        recommended: float | None = None,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Sort into folders"))
@@ -54,6 +55,7 @@ class SortDialog(QDialog):
         self._folder: Path | None = None
         self.plan: SortPlan | None = None
         self._is_sorting = False
+        self._recommended = None if recommended is None else round(100 * recommended)
         self._folder_label = ElidedLabel()
         self._clear_button = button(tr("No folders"), partial(self._set_folder, None), tr("Only write keywords"))
         ways = [(tr("Copy them"), "copy"), (tr("Make hard links, which take no space"), "link")]
@@ -88,6 +90,8 @@ class SortDialog(QDialog):
         form.addRow(Label(tr("Into")), row(choose, (self._folder_label, 1), self._clear_button))
         form.addRow(Label(tr("Pictures")), row(self.how, self.keep_folders, None, spacing=12))
         below = Label(tr("Guesses below this confidence go into “{folder}”.", folder=UNSURE), "muted")
+        if self._recommended is not None:
+            below.setText(tr("{rule} Recommended: {percent}%.", rule=below.text(), percent=self._recommended))
         form.addRow(Label(tr("Unsure")), row(self.threshold, below, None))
         form.addRow(Label(tr("Keywords")), self.xmp)
         form.setRowVisible(self.xmp, self._is_project)
@@ -110,7 +114,9 @@ class SortDialog(QDialog):
         self.how.set_value(stored.get("how"))
         self.keep_folders.setChecked(stored.get("keep_folders") is True)
         self.xmp.setChecked(stored.get("xmp") is True)
-        self.threshold.setValue(least if isinstance(least, int) and 0 <= least <= 100 else _DEFAULT_THRESHOLD_PERCENT)
+        least = least if isinstance(least, int) and 0 <= least <= 100 else _DEFAULT_THRESHOLD_PERCENT
+        self.threshold.setValue(least if self._recommended is None or stored.get("is_own") else self._recommended)
+        self._offered_threshold = None if stored.get("is_own") else self.threshold.value()
 
     def _choose_folder(self) -> None:
         if folder := dialogs.ask_folder(self, tr("Where to make the folders")):
@@ -192,7 +198,9 @@ class SortDialog(QDialog):
         if self._is_project:
             choices = {"folder": self._folder and str(self._folder), "how": self.how.value}
             switches = {"keep_folders": self.keep_folders.isChecked(), "xmp": self.xmp.isChecked()}
-            session.set_view_state(_CHOICES_KEY, choices | switches | {"percent": self.threshold.value()})
+            percent = self.threshold.value()
+            threshold = {"percent": percent, "is_own": percent not in (self._offered_threshold, self._recommended)}
+            session.set_view_state(_CHOICES_KEY, choices | switches | threshold)
         self._choices.setEnabled(False)
         self.sort_button.setEnabled(False)
         done = partial(_report_sorted, session, self._folder, self._is_project)
@@ -242,6 +250,8 @@ def _report_sorted(session: Session, folder: Path | None, can_undo: bool, plan: 
         folder=folder,
         unsure=plan.counts[UNSURE],
     )
+    if can_undo:
+        session.pile.note_finish()
     notice = Notice(text if folder else tr("The keywords are written."), "good")
     undo = partial(undo_last_sort, session)
     session.notified.emit(replace(notice, button=tr("Undo"), act=undo) if can_undo else notice)

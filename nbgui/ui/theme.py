@@ -39,18 +39,23 @@ _ROLES: dict[Tone, tuple[QPalette.ColorRole, ...]] = {
 
 def tone(name: Tone, alpha: int = 255) -> QColor:
     """Return a theme colour in the current scheme. Ask again when painting, or after a `PaletteChange` event."""
-    colour = QColor(_TONES[name][QApplication.palette().window().color().lightness() < 128])
+    colour = QColor(_TONES[name][_is_dark()])
     colour.setAlpha(alpha)
     return colour
+
+
+def _is_dark() -> bool:
+    return QApplication.palette().window().color().lightness() < 128
 
 
 def class_colour(index: int, alpha: int = 255) -> QColor:
     return QColor(*colours.class_colour(index), alpha)
 
 
-def evidence_colours(in_favour: QColor, against: QColor) -> list[QColor]:
-    """Return the two colours of an evidence map that compares classes which have those colours."""
-    return [QColor(*colour) for colour in colours.evidence_colours(rgb(in_favour), rgb(against))]
+def evidence_colours(in_favour: QColor, against: QColor, *, on_panel: bool = False) -> list[QColor]:
+    """Return the two colours that compare classes which have those: over a faded picture, or `on_panel`."""
+    pair = colours.evidence_colours(rgb(in_favour), rgb(against), on_panel and _is_dark())
+    return [QColor(*colour) for colour in pair]
 
 
 def text_colour_on(background: QColor) -> QColor:

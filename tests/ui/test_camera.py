@@ -1,5 +1,6 @@
 import sys
 import threading
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -94,6 +95,19 @@ def test_an_unreadable_video_gets_a_message(app, tmp_path, monkeypatch, content)
     app.view.sources.play_video(path)
     app.qtbot.waitUntil(lambda: "Could not play clip.y4m" in app.view.preview.message.text(), timeout=20_000)
     assert app.view.sources.source is None
+
+
+@pytest.mark.qt_log_ignore("No HW decoder", extend=True)
+def test_ten_bit_hevc_plays_and_a_codec_that_does_not_is_named(app):
+    preview, videos = app.view.preview, Path(__file__).with_name("videos")  # Half a second of plain (200, 40, 40).
+    app.view.sources.play_video(videos / "red-hevc-10-bit.mp4")
+    app.qtbot.waitUntil(lambda: not preview.image.isNull(), timeout=20_000)
+    assert preview.image.pixelColor(9, 9).getRgb()[:3] == pytest.approx((200, 40, 40), abs=4)
+    app.view.sources._feed._watchdog.setInterval(1000)
+    app.view.sources.play_video(videos / "red-av1.mp4")
+    app.qtbot.waitUntil(lambda: app.view.sources.source is None or not preview.image.isNull(), timeout=20_000)
+    if preview.image.isNull():  # Some graphics cards decode it.
+        assert "its codec, AV1" in preview.message.text() and "damaged" not in preview.message.text()
 
 
 def test_frames_that_arrive_during_work_are_dropped(app, hardware, monkeypatch):

@@ -141,7 +141,7 @@ def test_a_folder_that_is_just_opened_gets_its_bursts_and_offers_its_keywords(st
     app = start(bursts)
     notes = app.window.data.notes
     assert "in 8 bursts" in notes.text() and "have keywords" in notes.text() and app.find("burstStrip").isVisible()
-    app.press("Labels…")
+    app.press("Source of classes…")
     app.dialog.gap.setValue(0)
     app.press("The photos’ keywords", app.dialog)
     app.press("OK", app.dialog)
@@ -165,18 +165,22 @@ def test_renamed_and_growing_files_are_not_announced_and_arrivals_wait_for_a_res
 
 
 def test_the_store_is_shown_serves_the_tiles_and_can_be_deleted(start, tmp_path, monkeypatch):
-    for seed in range(12):
+    for seed in range(30):
         write_jpeg(tmp_path / "pile" / f"{seed}.jpg", ("red", "green")[seed % 2], seed, shape=(300, 400))
     app = start(tmp_path / "pile")
+    app.tabs.pile.show_view("by_class")
     app.session.teaching.label([0], app.session.teaching.add_class("red"))
     assert all(file.digest for file in app.session.project.record.files.values())
     sides, view = [], FilePictures.view
     monkeypatch.setattr(FilePictures, "view", lambda *given: sides.append(given[2]) or view(*given))
     monkeypatch.setattr(LoadedFile, "read", None)
     user = Sorter(app := start())
+    user.panel.by_class.show_all()
     app.window.repaint()
     app.settle()
-    assert app.session.thumbnails.get(user.pile.pictures, user.grid.row).width() == 96 and set(sides) == {290}
+    assert (
+        app.session.thumbnails.get(user.pile.pictures, user.grid.row).width() == 96 and len(sides) <= 4
+    )  # The preview.
     assert app.window.data.stored.text() == "Saved features and thumbnails take 1 MB."
     app.menu("File", "Delete the saved features")
     assert not app.window.data.stored.isVisible() and user.labelled == 1

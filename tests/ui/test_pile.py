@@ -46,14 +46,15 @@ class Sorter:
 
     def label_truly(self, wait=True):
         name, classes = self.truth(self.grid.row), self.app.session.classes
-        if name in classes:
+        if name in classes and self.panel.view is not self.panel.groups:
             self.press(str(classes.index(name) + 1), wait=wait)
         else:
             self.write(name)
 
     def name_the_classes(self):
-        while len(self.app.session.classes) < len(COLOURS):
-            self.label_truly()
+        for _ in range(50):
+            if len(self.app.session.classes) < len(COLOURS):
+                self.label_truly()
 
     @property
     def labelled(self):
@@ -138,7 +139,7 @@ def test_labelling_starts_before_the_features_are_there(start, pile, monkeypatch
     app.qtbot.waitUntil(lambda: app.session.pile.measuring.running, timeout=30_000)
     user = Sorter(app)
     shown = user.grid.rows.tolist()
-    for key in (*"blue", Key.Key_Return, "1"):
+    for key in (*"blue", Key.Key_Return, "1", Key.Key_Return):
         user.press(key, wait=False)
     assert len(shown) == 90 and user.labelled == 2
     go.set()
@@ -169,7 +170,7 @@ def test_a_named_group_labels_only_what_is_selected_and_undo_goes_back_to_it(sor
     sorter.press(Key.Key_Backspace)
     assert sorter.labelled == 0 and sorter.grid.rows.tolist() == group
     sorter.press(Key.Key_A, CTRL)
-    sorter.press("1")
+    sorter.write("1")
     assert np.flatnonzero(sorter.pile.labels == 0).tolist() == sorted(group)
 
 

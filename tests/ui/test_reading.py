@@ -67,13 +67,13 @@ def test_black_and_white_are_checked_and_applied(start, tmp_path):
 
 def test_folders_can_be_declared_no_classes_and_classes_again(start, tmp_path):
     app = start(write_folders(tmp_path / "days", 4))
-    app.press("Labels…")
+    app.press("Source of classes…")
     app.press("Nowhere: these folders are not classes, and I will sort the pictures", app.dialog)
     app.press("OK", app.dialog)
     assert app.session.is_pile and not app.session.classes and len(app.session.project.pictures) == 12
     for dialog in [each for each in app.window.findChildren(QDialog) if each.isVisible()]:
         dialog.reject()
-    app.press("Labels…")
+    app.press("Source of classes…")
     app.press("Each folder is a class", app.dialog)
     app.press("OK", app.dialog)
     assert app.counts == {"blue": 4, "green": 4, "red": 4}

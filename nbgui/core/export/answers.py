@@ -18,6 +18,7 @@ from nbgui.core.data.dataset import Skipped, Source
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.export import answer_formats
 from nbgui.core.export.answer_formats import PREDICT, Chunk, Layout
+from nbgui.core.export.counts import write_counts
 from nbgui.core.export.sorting.destination import How
 from nbgui.core.export.sorting.plan import SortOptions, SortPlan, check_folder, make_plan
 from nbgui.core.export.user_labels import user_labels
@@ -49,6 +50,8 @@ class Batch:
     """Empty, or for each sample the class that the user gave it, if any."""
     final: FinalLabels | None = None
     """The labels of a project's own pictures, which its strategy has settled."""
+    rows: Rows | None = None
+    """Those pictures' rows in the project."""
 
     @property
     def title(self) -> str:
@@ -137,6 +140,23 @@ class Answers:
         if plan and plan.sorted_to and self.outcome:
             chunks, columns["sorted_to"] = answer_formats.with_places(chunks, plan.sorted_to), None
         answer_formats.write_csv(chunks, self.classes, list(columns), Path(path))
+
+    def write_counts(self, path: str | PathLike[str], progress: Progress = SILENT) -> None:
+        """Write how many of a project's pictures each of its folders has of each class.
+
+        Parameters
+        ----------
+        path : path
+            The CSV file. It gets the columns `folder`, `label`, `pictures`, `user`, `model` and `events`.
+        progress : Progress, optional
+            Receives reports, and can cancel.
+        """
+        batch = self._pictures(None)[1]
+        if self.project is None or batch.rows is None:
+            raise NbguiError(tr("Only a project’s own pictures can be counted by folder."))
+        guard_export(path, project=self.project)
+        self._check_files(progress)
+        write_counts(self.project, batch.rows, self.labels, Path(path), progress)
 
     def plan(
         self,
@@ -242,7 +262,7 @@ class Answers:
         return self._chunk(batch, np.arange(len(batch.source))).final
 
     def _check_files(self, progress: Progress) -> None:
-        if self.project and self.outcome:
+        if self.project and any(batch.rows is not None for batch in self.batches):
             check_files(self.project, progress)
 
     def _pictures(self, file: str | None) -> tuple[Pictures, Batch]:

@@ -1,6 +1,7 @@
 """A project's results: the user's label or the model's answer for every picture. This is what `nbgui sort` does."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,14 +24,24 @@ from nbgui.core.strategies import SemiSupervised, Strategy, Supervised
 
 
 def project_results(
-    project: Project, strategy: Strategy, settings: Settings, progress: Progress = SILENT, *, relative: bool = False
+    project: Project,
+    strategy: Strategy,
+    settings: Settings,
+    progress: Progress = SILENT,
+    *,
+    relative: bool = False,
+    among: Rows | None = None,
 ) -> Answers:
     """Train by that strategy, and return the pictures with their final labels, the run and the skipped files.
 
-    Pictures are named by their full paths or, with `relative`, from the working folder where they lie under it.
+    Pictures are named by their full paths or, with `relative`, from the working folder where they lie under it. With
+    `among`, only those rows are returned. The estimate does not hold for such a part, and sorting it only adds files.
     """
     outcome, pictures = strategy.predict(project, settings, progress), project.pictures
     rows, final = final_labels(project, outcome.rows, outcome.labels, outcome.broken)
+    if among is not None:
+        wanted = np.flatnonzero(np.isin(rows, among))
+        rows, final = rows[wanted], final.take(wanted)
 
     def name(row: int) -> str:
         return project.input(row) if relative else str(pictures.path(row) or pictures.id(row))
@@ -38,8 +49,9 @@ def project_results(
     names = tuple(map(name, rows.tolist()))
     missing = (Skipped(path, tr("The file was not found.")) for path in project.missing)
     skipped = (*missing, *(Skipped(name(row), reason) for row, reason in outcome.broken.items()))
-    batch = Batch(None, pictures.take(rows), None, names, final=final)
-    return Answers(outcome.run.model if outcome.run else None, names, (batch,), skipped, SORT, project, outcome)
+    batch = Batch(None, pictures.take(rows), None, names, final=final, rows=rows)
+    answers = Answers(outcome.run.model if outcome.run else None, names, (batch,), skipped, SORT, project, outcome)
+    return answers if among is None else replace(answers, skipped=(), outcome=None)
 
 
 def final_labels(

@@ -8,17 +8,18 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.wording import listed, percent
 from nbgui.core.data.groups import count_by_class
 from nbgui.core.data.split import FEWEST_IN_A_CLASS
-from nbgui.core.models.metrics import Leakage
+from nbgui.core.models.metrics import Leakage, Metrics
 from nbgui.core.models.model import Run
 
 _NEGLIGIBLE_LEAKAGE = 0.01
+_NOTICEABLE_DIFFERENCE = 0.005
 
 
 def cautions(run: Run) -> tuple[str, ...]:
     """Return the warnings about a run's accuracy. Leaked copies are included once `find_leakage` has been called."""
     if run.dataset.evaluation == "none":
         return ()
-    return *_about_edits(run), *_about_classes(run), *_about_copies(run.findings.leakage)
+    return *_about_edits(run), *_about_classes(run), *_about_copies(run.findings.leakage, run.metrics)
 
 
 def has_serious_cautions(run: Run) -> bool:
@@ -28,11 +29,18 @@ def has_serious_cautions(run: Run) -> bool:
     return len(cautions(run)) > negligible
 
 
-def _about_copies(leakage: Leakage | None) -> Iterator[str]:
-    if leakage is None or not leakage.count:
+def _about_copies(leakage: Leakage | None, metrics: Metrics | None) -> Iterator[str]:
+    if leakage is None or metrics is None or not leakage.count:
         return
     if leakage.others is None:
         yield tr("Every tested picture has a copy in training, so the accuracy says nothing about new pictures.")
+        return
+    if abs(leakage.others.accuracy - metrics.accuracy) < _NOTICEABLE_DIFFERENCE:
+        yield tr_count(
+            "{count:,} tested picture has a copy in training, which hardly changes the accuracy.",
+            "{count:,} tested pictures have a copy in training, which hardly changes the accuracy.",
+            leakage.count,
+        )
         return
     low, high = map(percent, leakage.others.interval)
     yield tr_count(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.types import Floats, Floats32, Rows
@@ -24,16 +25,20 @@ def suggest_rows(
     leave_out: Rows | Sequence[int] = (),
     progress: Progress = SILENT,
     events: Rows | None = None,
+    among: NDArray[np.bool_] | None = None,
 ) -> Rows:
     """Return up to `count` unlabelled rows that the model would learn most from, best first, none in `leave_out`.
 
     First comes the most typical picture of each region that has no label, and then pictures with a small margin that
     stand for many others. Duplicates come last. So do the other frames of an event that has a label, is in
     `leave_out` or is listed already; `events` gives each row's event, or −1.
+    `among` is a mask of the rows to choose from.
     """
     index, random = predictions.index, np.random.default_rng(predictions.index.features.settings.seed)
     labelled = predictions.by_user[index.rows]
     eligible = (predictions.labels[index.rows] == UNLABELLED) & ~np.isin(index.rows, leave_out)
+    if among is not None:
+        eligible &= among[index.rows]
     events = np.arange(len(predictions.labels)) if events is None or events.max() < 0 else leaders(events)
     asked = np.union1d(events[predictions.by_user], events[np.asarray(leave_out, np.intp)])
     events = events[index.rows]

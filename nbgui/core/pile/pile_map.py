@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from nbgui.core.base.colours import Colour
 from nbgui.core.base.language import tr
@@ -52,6 +52,10 @@ class PileMap:
         low, high = coordinates.min(axis=0), coordinates.max(axis=0)
         return cls(index.rows, ((coordinates - low + 1e-6) / (high - low + 2e-6)).clip(0, 1))
 
+    def only(self, mask: NDArray[np.bool_]) -> PileMap:
+        """Return the map with just the pictures of a mask that goes by row, in the same places."""
+        return PileMap(self.rows[mask[self.rows]], self.coordinates[mask[self.rows]])
+
     def inside(self, polygon: ArrayLike) -> Rows:
         """Return the rows within a polygon, given as its corners' x and y, by the even-odd rule."""
         corners = np.asarray(polygon, np.float64).reshape(-1, 2)
@@ -65,7 +69,7 @@ class PileMap:
     def nearest(self, x: float, y: float, reach: float) -> int | None:
         """Return the row closest to a point, or None if none lies within `reach` of it."""
         distances = np.hypot(self.coordinates[:, 0] - x, self.coordinates[:, 1] - y)
-        return int(self.rows[distances.argmin()]) if distances.min() <= reach else None
+        return int(self.rows[distances.argmin()]) if distances.min(initial=np.inf) <= reach else None
 
 
 def _force_layout(
@@ -125,7 +129,7 @@ def map_image(
     centres = np.rint((pile_map.coordinates * extent + margin) * scale).astype(np.intp)
     colours, given = palette[answers[pile_map.rows] - lowest], labels[pile_map.rows]
     predicted, own = given == UNLABELLED, (given != UNLABELLED) & (given != REMOVED)
-    small = np.clip(np.sqrt(_INK / len(centres)), 0.5, 3)
+    small = np.clip(np.sqrt(_INK / max(len(centres), 1)), 0.5, 3)
     large = np.clip(np.sqrt(_INK / max(own.sum(), 1)), small + 0.5, 4)
     _paint_discs(picture, centres[predicted], colours[predicted], small * scale)
     _paint_discs(picture, centres[own], np.array(style.outline, np.uint8), (large + 0.8) * scale)

@@ -16,6 +16,7 @@ from nbgui.core.project.labels import REMOVED, is_labelled
 _MIN_CHECKED = 20
 _MAX_SHOWN = 0.99
 """The highest accuracy that is shown, so that an estimate is never rounded up to 100%."""
+_NEARLY_PERFECT = 0.985
 _LEFT_AFTER_DOUBLING = (0.95, 0.5)
 """The largest and smallest share of the mistakes that twice the labels usually leave; see docs/pile-method.md."""
 _REJECTED_SHARE = 0.1
@@ -90,7 +91,7 @@ def _after_a_check(predictions: PilePredictions, classes: Sequence[str], estimat
     if estimate.checked < _MIN_CHECKED:
         yield tr("Check more pictures to narrow the interval.")
         return
-    if estimate.accuracy >= _MAX_SHOWN - 0.005:
+    if estimate.accuracy >= _NEARLY_PERFECT:
         if not rare:
             yield tr("The spot check found hardly any mistakes, so more labels would buy little.")
         return
@@ -102,7 +103,7 @@ def _after_a_check(predictions: PilePredictions, classes: Sequence[str], estimat
             low=round(100 * more.accuracy[0]),
             high=round(100 * min(more.accuracy[1], _MAX_SHOWN)),
         )
-    if rejection := forecast_rejection(predictions, estimate.accuracy):
+    if rejection := recommended_rejection(predictions, estimate):
         yield tr_count(
             "Setting aside the {count:,} answer under {confidence:.0%} sure would leave about {share:.0%} right.",
             "Setting aside the {count:,} answers under {confidence:.0%} sure would leave about {share:.0%} right.",
@@ -139,6 +140,13 @@ def forecast_more_labels(predictions: PilePredictions, accuracy: float) -> MoreL
         return None
     low, high = (1 - (1 - accuracy) * left for left in _LEFT_AFTER_DOUBLING)
     return MoreLabelsForecast(count, (low, high))
+
+
+def recommended_rejection(predictions: PilePredictions, estimate: Estimate | None) -> RejectionForecast | None:
+    """Return the threshold that the advice names, and that sorting into folders then offers; None if there is none."""
+    if estimate is None or estimate.checked < _MIN_CHECKED or not predictions.by_model.any():
+        return None
+    return None if estimate.accuracy >= _NEARLY_PERFECT else forecast_rejection(predictions, estimate.accuracy)
 
 
 def forecast_rejection(predictions: PilePredictions, accuracy: float) -> RejectionForecast | None:

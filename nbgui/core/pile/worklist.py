@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbgui.core.base.types import Rows
 from nbgui.core.pile.predictions import PilePredictions
@@ -29,6 +30,11 @@ def unlabelled(labels: Rows, rows: Rows | Sequence[int]) -> Rows:
 def without(rows: Rows, others: Rows | Sequence[int]) -> Rows:
     """Return `rows` in their order, less `others`."""
     return rows[~np.isin(rows, others)]
+
+
+def within(rows: Rows, mask: NDArray[np.bool_]) -> Rows:
+    """Return those of `rows` that a mask over the whole pile marks, in their order."""
+    return rows[mask[rows]]
 
 
 def extended(rows: Rows, more: Rows) -> Rows:

@@ -95,6 +95,10 @@ class Journal:
 
         return Journal(self.finished, tuple(filter(was_taken, self.pending)))
 
+    def origins(self) -> dict[str, str]:
+        """Return sample key → where the picture was before it was first moved, for those that have been."""
+        return {step.key: step.source for step in reversed([*self.steps]) if step.action == "move" and step.is_picture}
+
     def copies(self) -> dict[str, Step]:
         """Return path → the step that made it, for the copies and links that nbgui has made and not removed."""
         made = {}

@@ -1,5 +1,6 @@
 """A project's samples as their sources hold them, before any edit."""
 
+import base64
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from nbgui.core.project.catalogue import stamp_of
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.record import ADDED, PictureFile, Record, Stamp
 
-ID_HASH = np.dtype("<u8")
+_ID_HASH = np.dtype("<u8")
 
 
 def sample_key(pictures: Pictures, row: int) -> str:
@@ -163,6 +164,14 @@ class Originals:
         pairs = [(row, value) for key, value in entries if (row := self.row_of(key)) is not None]
         return np.array([row for row, _ in pairs], np.intp), [value for _, value in pairs]
 
+    def encode_mask(self, mask: NDArray[np.bool_]) -> str:
+        """Return a set of pictures as text that still names them after others have come and gone."""
+        return base64.b64encode(self.id_hashes[mask].tobytes()).decode()
+
+    def decode_mask(self, text: str) -> NDArray[np.bool_]:
+        """Return a mask of the pictures that a text from `encode_mask` names."""
+        return np.isin(self.id_hashes, np.frombuffer(base64.b64decode(text), _ID_HASH))
+
     @cached_property
     def has_groups(self) -> bool:
         return bool(np.any(self.groups >= 0))
@@ -176,7 +185,7 @@ class Originals:
     def id_hashes(self) -> NDArray:
         """The first eight bytes of the SHA-256 of each picture's id, by which a large set of pictures is stored."""
         digests = (hashlib.sha256(each.encode(errors="surrogatepass")).digest()[:8] for each in self.pictures.ids)
-        return np.frombuffer(b"".join(digests), ID_HASH)
+        return np.frombuffer(b"".join(digests), _ID_HASH)
 
     @cached_property
     def rows_by_id(self) -> dict[str, int]:

@@ -178,7 +178,7 @@ class Record:
     check: PersistentMap[int] = field(default_factory=PersistentMap)
     """Sample key → its turn in the spot check's draw, from 1."""
     pools: PersistentMap[str] = field(default_factory=PersistentMap)
-    """The first turn of each draw → the pictures that it could have taken, as `spot_checks.py` encodes them."""
+    """The first turn of each draw → the pictures that it could have taken, from `Originals.encode_mask`."""
     offers: PersistentMap[Offer] = field(default_factory=PersistentMap)
     """Sample key → the last time that Find offered it."""
     runs: PersistentMap[RunSummary] = field(default_factory=PersistentMap)

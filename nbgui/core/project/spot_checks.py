@@ -1,6 +1,5 @@
 """Storing the draws of a pile's spot check, each with the pool that it was drawn from."""
 
-import base64
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from nbgui.core.base.types import Rows
 from nbgui.core.project.edits import EditChanges
 from nbgui.core.project.labels import UNLABELLED
-from nbgui.core.project.originals import ID_HASH, Originals
+from nbgui.core.project.originals import Originals
 from nbgui.core.project.persistent_map import ABSENT
 from nbgui.core.project.record import Changes, Record
 
@@ -33,7 +32,7 @@ def stored_draws(originals: Originals, record: Record, labels: Rows) -> tuple[Dr
     draw_of = np.searchsorted(starts, turns, side="right") - 1
     draws = []
     for number, start in enumerate(starts):
-        pool = np.isin(originals.id_hashes, np.frombuffer(base64.b64decode(record.pools[str(start)]), ID_HASH))
+        pool = originals.decode_mask(record.pools[str(start)])
         drawn = rows[draw_of == number]
         lost = sum(record.edits.has_label(originals.key_of(row)) for row in drawn[labels[drawn] == UNLABELLED])
         draws.append(Draw(drawn, pool, lost))
@@ -44,7 +43,7 @@ def storing(draw: Draw, originals: Originals, record: Record) -> Changes:
     """Return the changes that add a draw after the earlier ones."""
     first = record.draws + 1
     turns = {originals.key_of(row): turn for turn, row in enumerate(draw.rows.tolist(), first)}
-    pools = {str(first): _encoded(originals, draw.pool)}
+    pools = {str(first): originals.encode_mask(draw.pool)}
     return Changes(check=turns, pools=pools, facts={"draws": record.draws + len(draw.rows)})
 
 
@@ -59,11 +58,7 @@ def inferring_pools(originals: Originals, before: Record, labels: Rows) -> Chang
     known = np.array([key in before.files or not pictures.path(row) for row, key in enumerate(pictures.ids)], bool)
     ends = sorted({0, *counts, before.draws})
     pools = {
-        str(start + 1): _encoded(originals, known & ((labels == UNLABELLED) | (drawn_before >= end)))
+        str(start + 1): originals.encode_mask(known & ((labels == UNLABELLED) | (drawn_before >= end)))
         for start, end in pairwise(ends)
     }
     return Changes(pools=pools, edits=EditChanges(drawn_before=dict.fromkeys(before.edits.drawn_before, ABSENT)))
-
-
-def _encoded(originals: Originals, pool: NDArray[np.bool_]) -> str:
-    return base64.b64encode(originals.id_hashes[pool].tobytes()).decode()

@@ -21,7 +21,16 @@ from PySide6.QtWidgets import (
 from nbgui.core.base import wording
 from nbgui.core.base.language import tr
 from nbgui.ui.browser.large_view import LargeView
-from nbgui.ui.browser.tiles import PADDING, Tiles, paint_captions, paint_selected
+from nbgui.ui.browser.tiles import (
+    MARGINS,
+    PADDING,
+    STRIP_SIDE,
+    Arrangement,
+    Tiles,
+    arrange,
+    paint_captions,
+    paint_selected,
+)
 from nbgui.ui.drops import DraggedPictures, start_drag
 from nbgui.ui.session.thumbnails import Thumbnails
 from nbgui.ui.widgets.controls import action, show_in_folder
@@ -30,8 +39,8 @@ from nbgui.ui.widgets.text import styled
 from nbgui.ui.widgets.text_table import Cell, Index, TextTable
 
 _Move = QAbstractItemView.CursorAction
+_Scroll = QAbstractItemView.ScrollHint
 _Select = QItemSelectionModel.SelectionFlag
-_TILE_MARGINS = 2 * PADDING + 2
 _WHEEL_NOTCH = 120
 
 
@@ -45,17 +54,20 @@ class SampleGrid(TextTable):
     """The position of the sample that has been clicked or moved to."""
     menu_opening = Signal(QMenu)
     """The menu of the selected tiles is about to open, and items may be added to it."""
+    covered = Signal(bool)
+    """The large view has come or gone."""
 
     # Qt calls the overrides below while the base class is still being built.
     tiles: Tiles | None = None
     large: LargeView | None = None
+    arrangement: Arrangement = "rows"
     _quiet = False
 
     def __init__(self, name: str, thumbnails: Thumbnails, own: bool) -> None:
         """Make an empty grid. `own` says that its pictures belong to the open data set."""
         super().__init__(name)
         self.thumbnails, self._own = thumbnails, own
-        self.count, self._tiles_per_row = 0, 1
+        self.count, self._tiles_per_row, self.side = 0, 1, thumbnails.side
         self._pressed: QPoint | None = None
         self._row_height = self.verticalHeader().defaultSectionSize()
         self._tile_delegate, self._cell_delegate = _TileDelegate(self), self.itemDelegate()
@@ -73,7 +85,8 @@ class SampleGrid(TextTable):
 
     def show_table(self, headers: Sequence[Cell], count: int, cell: Callable[[int, int], Cell]) -> None:
         self.tiles, self.count, self._tiles_per_row = None, count, 1
-        self._set_mode(self._row_height)
+        self._set_mode()
+        self._set_row_height(self._row_height)
         self.show_cells(headers, count, cell, stretch=None)
         self._sync_large_view_later()
 
@@ -82,6 +95,17 @@ class SampleGrid(TextTable):
         self.cells.clear()
         self._sync_large_view_later()
 
+    def set_arrangement(self, arrangement: Arrangement) -> None:
+        if arrangement != self.arrangement:
+            self.arrangement, policy = arrangement, Qt.ScrollBarPolicy
+            self.setHorizontalScrollBarPolicy(policy.ScrollBarAlwaysOff if self._is_strip else policy.ScrollBarAsNeeded)
+            self._rearrange()
+
+    @property
+    def strip_height(self) -> int:
+        """The height that the grid needs as a strip."""
+        return STRIP_SIDE + MARGINS + self.fontMetrics().height() + 2 * self.frameWidth()
+
     def show_large(self) -> None:
         """Cover the grid with its current picture."""
         if self.tiles is None or self.current is None:
@@ -89,9 +113,11 @@ class SampleGrid(TextTable):
         if self.large is None:
             self.large = LargeView(self, self.thumbnails)
             (self.verticalScrollBar().parent() or self).installEventFilter(self.large)
+            self.large.closed.connect(lambda: self.covered.emit(False))
             self.large.stepped.connect(lambda step: self.go_to((self.current or 0) + step))
         self.large.setGeometry(self.rect())
         self.large.show()
+        self.covered.emit(True)
         self.large.setFocus()
         self.go_to(self.current)
         self._sync_large_view()
@@ -135,6 +161,9 @@ class SampleGrid(TextTable):
         if not quietly:
             self.scrollTo(self.index_of(position))
             self.picked.emit(position)
+
+    def scrollTo(self, index: Index, hint: _Scroll = _Scroll.EnsureVisible) -> None:
+        super().scrollTo(index, _Scroll.PositionAtCenter if self._is_strip else hint)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -232,7 +261,7 @@ class SampleGrid(TextTable):
         super().resizeEvent(event)
         if self.large:
             self.large.setGeometry(self.rect())
-        if self.tiles and self._tiles_that_fit() != self._tiles_per_row:
+        if self.tiles and self._arranged() != (self._tiles_per_row, self.side):
             self._rearrange()
 
     def _rearrange(self) -> None:
@@ -243,7 +272,8 @@ class SampleGrid(TextTable):
             if current is not None:
                 self.go_to(current, quietly=True)
             self.select(selected)
-            self.scrollTo(self.index_of(top), QAbstractItemView.ScrollHint.PositionAtTop)
+            self.updateGeometries()
+            self.scrollTo(self.currentIndex() if self._is_strip else self.index_of(top), _Scroll.PositionAtTop)
 
     def _sync_large_view_later(self) -> None:
         """Update the large view from the event loop, once whoever filled the grid has chosen its current picture."""
@@ -279,26 +309,42 @@ class SampleGrid(TextTable):
         position = self.position_of(self.indexAt(point))
         return self.count - 1 if position is None else position
 
-    def _tiles_that_fit(self) -> int:
-        return max(1, self.viewport().width() // (self.thumbnails.side + _TILE_MARGINS))
+    @property
+    def _is_strip(self) -> bool:
+        return self.arrangement == "strip"
 
-    def _set_mode(self, row_height: int) -> None:
+    @property
+    def caption_lines(self) -> int:
+        return 1 if self._is_strip or self.tiles is None else self.tiles.lines
+
+    def _arranged(self) -> tuple[int, int]:
+        captions = self.caption_lines * self.fontMetrics().height()
+        return arrange(self.arrangement, self.count, self.viewport().size(), self.thumbnails.side, captions)
+
+    def _set_mode(self) -> None:
         tiled, behaviour, bar = self.tiles is not None, QAbstractItemView.SelectionBehavior, Qt.ScrollBarPolicy
         self.horizontalHeader().setVisible(not tiled)
         self.setShowGrid(not tiled)
         self.setItemDelegate(self._tile_delegate if tiled else self._cell_delegate)
         self.setSelectionBehavior(behaviour.SelectItems if tiled else behaviour.SelectRows)
-        self.setVerticalScrollBarPolicy(bar.ScrollBarAlwaysOn if tiled else bar.ScrollBarAsNeeded)
+        always = bar.ScrollBarAlwaysOff if self._is_strip else bar.ScrollBarAlwaysOn
+        self.setVerticalScrollBarPolicy(always if tiled else bar.ScrollBarAsNeeded)
+
+    def _set_row_height(self, row_height: int) -> None:
         if row_height != self.verticalHeader().defaultSectionSize():
             self.cells.clear()
             self.verticalHeader().setDefaultSectionSize(row_height)
 
     def _lay_out(self) -> None:
-        assert self.tiles is not None
-        self._set_mode(self.thumbnails.side + _TILE_MARGINS + self.tiles.lines * self.fontMetrics().height())
-        self._tiles_per_row = self._tiles_that_fit()
+        self._set_mode()
+        self._tiles_per_row, self.side = self._arranged()
+        self._set_row_height(self.side + MARGINS + self.caption_lines * self.fontMetrics().height())
         self.cells.fill([Cell("")] * self._tiles_per_row, -(-self.count // self._tiles_per_row), self._describe)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
+        header.setSectionResizeMode(mode.Fixed if self._is_strip else mode.Stretch)
+        if self._is_strip:
+            header.setDefaultSectionSize(self.side + MARGINS)
+            header.resizeSection(0, self.side + MARGINS)  # It may have been stretched over an empty grid.
         self.verticalScrollBar().setSingleStep(24)
 
     def _describe(self, row: int, column: int) -> Cell:
@@ -324,9 +370,9 @@ class _TileDelegate(QStyledItemDelegate):
         area, state = option.rect, option.state
         if state & QStyle.StateFlag.State_Selected:
             paint_selected(painter, area, bool(state & QStyle.StateFlag.State_HasFocus))
-        side = self._grid.thumbnails.side
+        side = self._grid.side
         frame = QRect(area.center().x() + 1 - side // 2, area.top() + PADDING + 1, side, side)
         painter.setFont(self._font)
-        paint_thumbnail(painter, frame, self._grid.thumbnails.get(tiles.pictures, int(tiles.rows[position])))
+        paint_thumbnail(painter, frame, self._grid.thumbnails.get(tiles.pictures, int(tiles.rows[position]), side))
         below = QRect(frame.left(), frame.bottom() + 4, side, 0)
-        paint_captions(painter, below, tiles.captions(position))
+        paint_captions(painter, below, tiles.captions(position)[: self._grid.caption_lines])

@@ -91,6 +91,7 @@ class LargeView(QFrame):
 
     stepped = Signal(int)
     """The user wants the previous (−1) or the next (1) picture."""
+    closed = Signal()
 
     def __init__(self, parent: QWidget, thumbnails: Thumbnails) -> None:
         super().__init__(parent)
@@ -137,6 +138,7 @@ class LargeView(QFrame):
             parent.setFocus()
         self._shown = None
         self.picture.show_image(None)
+        self.closed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Stay above the watched sibling, such as a scroll bar, which its view raises at every layout."""

@@ -1,10 +1,10 @@
-"""The contents of a grid's picture tiles, and the painting of their captions and highlight."""
+"""The contents and the arrangement of a grid's picture tiles, and the painting of their captions and highlight."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -15,7 +15,13 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.ui.theme import swatch, text_colour_on, tone
 from nbgui.ui.widgets.text_table import Cell
 
+Arrangement = Literal["rows", "fill", "strip"]
+"""Rows of tiles of the user's size; tiles that grow to fill the grid; or one row that slides sideways."""
+
 PADDING = 5
+MARGINS = 2 * PADDING + 2
+STRIP_SIDE = 72
+_LARGEST_SIDE = 320
 _ICON = 13
 _LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
@@ -31,6 +37,24 @@ class Tiles:
     rows: Rows
     lines: int
     captions: Callable[[int], Sequence[Cell]]
+
+
+def arrange(how: Arrangement, count: int, area: QSize, side: int, captions_height: int) -> tuple[int, int]:
+    """Return how many tiles go in a row, and the side of their pictures, which is at least `side` outside a strip."""
+    if how == "strip":
+        return max(1, count), STRIP_SIDE
+    most = max(1, area.width() // (side + MARGINS))
+    if how == "rows":
+        return most, side
+
+    def side_with_all_in_sight(per_row: int) -> int:
+        height = area.height() // max(1, -(-count // per_row)) - captions_height
+        return min(area.width() // per_row, height, _LARGEST_SIDE) - MARGINS
+
+    best = max(range(most, 0, -1), key=side_with_all_in_sight)
+    if side_with_all_in_sight(best) >= side:
+        return best, side_with_all_in_sight(best)
+    return most, max(side, area.width() // most - MARGINS)
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,12 @@ class ClassesPanel(QWidget):
         self.table.customContextMenuRequested.connect(lambda at: self.menu.popup(self.table.viewport().mapToGlobal(at)))
         self.menu.aboutToShow.connect(self._fill_menu)
         session.opened.connect(self._stop_renaming)
-        for signal in (session.dataset_changed, session.pile.labelled, session.pile.results_changed):
+        for signal in (
+            session.dataset_changed,
+            session.pile.labelled,
+            session.pile.results_changed,
+            session.pile.replaced,
+        ):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -99,6 +104,8 @@ class ClassesPanel(QWidget):
         if session.is_pile:
             counts = worklist.class_counts(pile.labels, pile.predictions, len(session.classes))
             hint = translatable("{own:,} labelled by you, and {guessed:,} more by the model")
+            if pile.awaits_guesses:
+                return [(f"{own:,} + …", tr("The model’s guesses are being worked out")) for own, _ in counts]
             return [(f"{own:,} + {guessed:,}", tr(hint, own=own, guessed=guessed)) for own, guessed in counts]
         if session.dataset is None:
             return [("", "")] * len(session.classes)

@@ -68,7 +68,7 @@ class DataPanel(QWidget):
             tr("Choose the class column and each column's kind"),
         )
         self.labels_button = button(
-            tr("Labels…"),
+            tr("Source of classes…"),
             lambda: self._open_dialog(LabelsDialog),
             tr("Say where the classes come from, or that there are none"),
         )
@@ -194,7 +194,7 @@ class LabelsDialog(ReadOptionsDialog):
     """The dialog for where the labels come from: folders, a table, file names, keywords, a column or a variable."""
 
     def __init__(self, parent: QWidget, session: Session, project: Project) -> None:
-        super().__init__(parent, session, project, tr("Labels"))
+        super().__init__(parent, session, project, tr("Source of classes"))
         self.sources, form = QButtonGroup(self), QFormLayout()
         parts: list[Item] = []
         if _reads_files(project):

@@ -200,7 +200,7 @@ def _feature_entries() -> dict[str, tuple[str, str]]:
             tr("Network with words"),
             tr("SigLIP, which can also sort by names and search by words."),
         ),
-        "pretrained/both": (tr("Two networks, with words"), tr("SigLIP beside the usual network: best for names.")),
+        "pretrained/both": (tr("Two networks"), tr("SigLIP beside the usual network: best for names.")),
     }
 
 

@@ -14,6 +14,7 @@ from nbgui.core.data.pictures import Pictures
 from nbgui.core.features.weights import needs_download
 from nbgui.core.pile import status_text, worklist
 from nbgui.core.pile.active_learning import suggest_rows
+from nbgui.core.pile.filters import Mask, finishing
 from nbgui.core.pile.predictions import PilePredictions
 from nbgui.core.pile.spot_check import Assessment, assess
 from nbgui.core.project.picture_files import Reading, with_readings
@@ -21,6 +22,7 @@ from nbgui.core.project.project import Project
 from nbgui.core.strategies import SemiSupervised
 from nbgui.ui.jobs import let_window_draw
 from nbgui.ui.session.current_run import CurrentRun
+from nbgui.ui.session.pile_filtering import PileFiltering
 from nbgui.ui.session.pile_measuring import PileMeasuring
 from nbgui.ui.session.workspace import Workspace
 
@@ -64,6 +66,7 @@ class PileSession(QObject):
         super().__init__(workspace)
         self._workspace, self._runs = workspace, runs
         self.measuring = PileMeasuring(workspace.jobs, self)
+        self.filtering = PileFiltering(workspace, self)
         self.pictures: Pictures | None = None
         self.labels = self.check_rows = worklist.NO_ROWS
         self.results: PileResults | None = None
@@ -75,6 +78,7 @@ class PileSession(QObject):
         self._model_timer = QTimer(self, singleShot=True, interval=_MODEL_DELAY_MS)
         self._model_timer.timeout.connect(self._make_model)
         self.measuring.indexed.connect(self.refit)
+        self.filtering.changed.connect(self.refit)
         self.measuring.files_read.connect(self._note_readings)
         workspace.opened.connect(self._reset)
         workspace.labels_changed.connect(self._follow_project)
@@ -95,6 +99,17 @@ class PileSession(QObject):
         """The pictures drawn for the spot check that have no label yet. No prediction may be shown for them."""
         return worklist.unlabelled(self.labels, self.check_rows)
 
+    def passing(self) -> Mask:
+        """Return a mask of the pictures that the filter lets through. None of them has been removed."""
+        return self.filtering.rule(self.labels, self.predictions, self.unchecked)
+
+    @property
+    def awaits_guesses(self) -> bool:
+        """Whether there are labels or words to learn from, and the first predictions are still being worked out."""
+        project = self._workspace.project
+        has_teaching = project is not None and bool(project.samples.descriptions or (self.labels >= 0).any())
+        return has_teaching and self.pictures is not None and self.results is None and not self.measuring.paused
+
     @property
     def is_up_to_date(self) -> bool:
         """Whether `results` are of the labels as they are now."""
@@ -110,12 +125,19 @@ class PileSession(QObject):
         """How many pictures are labelled, and what the spot check says of the rest."""
         assessment = self.results.assessment if self.results else Assessment()
         line = status_text.status_line(self.labels, self._workspace.classes, assessment, self.predictions)
+        if self.awaits_guesses:
+            return tr("{status} · working out the guesses…", status=line)
         return "" if self.pictures is None else tr("{status} · updating…", status=line) if self.is_recomputing else line
 
     def is_rejected(self, row: int, label: int) -> bool:
         """Return whether the user has said that a picture is not of that class."""
         project = self._workspace.project
         return project is not None and project.samples.edited.is_rejected(row, label)
+
+    def note_finish(self) -> None:
+        """Remember which pictures the pile has now, so that the filter can show those that come later."""
+        if project := self._workspace.project:
+            self._workspace.revise_quietly(project.changed(finishing(project)))
 
     def start_measuring(self, *, as_set: bool = False) -> None:
         """Start extracting features. Pictures added to labelled data wait for this, and cost nothing until seen.
@@ -145,12 +167,14 @@ class PileSession(QObject):
         drawn, state, settings = self.check_rows, self._state, self._workspace.settings
         strategy, pause = self.strategy, _NEXT_PICTURE_SECONDS * (self.results is not None)
         keys, leave_out = tuple(project.samples.edited.keys), worklist.extended(self.offered, drawn)
+        rule, unchecked = self.filtering.rule, self.unchecked
 
         def work(progress: Progress) -> PileResults:
             let_window_draw(pause)
             predictions = strategy.pile_predictions(project, settings, progress)
             assessment = assess(predictions, project.samples.draws, progress)
-            suggestions = suggest_rows(predictions, _SUGGESTED, leave_out, progress, project.originals.groups)
+            among = rule(project.labels, predictions, unchecked)
+            suggestions = suggest_rows(predictions, _SUGGESTED, leave_out, progress, project.originals.groups, among)
             advice = status_text.advice(predictions, project.classes, assessment)
             return PileResults(predictions, keys, suggestions, assessment, advice, state)
 
@@ -170,6 +194,7 @@ class PileSession(QObject):
         self._drop_model()
         self.measuring.stop()
         self.pictures, self._settings = pictures, None
+        self.filtering.reset()
         self.labels = self.check_rows = self.offered = worklist.NO_ROWS
         if pictures is not None:
             self._read_labels()

@@ -45,7 +45,7 @@ class PileMeasuring(QObject):
 
     @property
     def running(self) -> bool:
-        return self._jobs.busy("pile features")
+        return self._jobs.busy("pile features") or self._jobs.busy("pile index")
 
     @property
     def settings(self) -> Settings | None:
@@ -59,8 +59,8 @@ class PileMeasuring(QObject):
 
     @property
     def paused(self) -> bool:
-        """Whether the extraction was cancelled or failed before its end, so that `resume` can continue it."""
-        return self._task is not None and not self.running and not (self.features and self.features.finished)
+        """Whether the work was cancelled or failed before its end, so that `resume` can continue it."""
+        return self._task is not None and not self.running and not self.finished
 
     def start(self, project: Project, settings: Settings) -> None:
         self.stop()
@@ -79,7 +79,7 @@ class PileMeasuring(QObject):
 
         def measure(progress: Progress) -> None:
             features = begun or PileFeatures.start(task[0].pictures, task[1], progress, task[0])
-            if not begun and features.ready.any():
+            if features.ready.any():
                 self._stepped.emit(task, features)
             let_window_draw()
             while not features.finished:
@@ -100,7 +100,8 @@ class PileMeasuring(QObject):
             or (features.ready[self.first] != before.ready[self.first]).any()
         ):
             self._indexing = features
-            self._jobs.start("pile index", partial(PileIndex.of, features), self._take_index, latest=True)
+            title = tr("Finding similar pictures") if features.finished else ""  # Until then, measuring has the bar.
+            self._jobs.start("pile index", partial(PileIndex.of, features), self._take_index, title=title, latest=True)
         self.advanced.emit()
 
     def _take_index(self, index: PileIndex) -> None:

@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -19,9 +18,14 @@ TILE_SIDES = 64, 96, 144, 216
 
 _DEFAULT_SIDE = 96
 _LARGE_SIDE = 3072
-_CACHE_SIZE_AT_DEFAULT_SIDE = 800
+_READ_SIDES = 96, 144, 224, 448
+"""The sizes at which thumbnails are read. A tile takes the first that is large enough."""
+_MOST_ENLARGED = 1.25
+_CACHE_BYTES = 2**26
 _MAX_PENDING = 200
 _BATCH_SIZE = 6
+
+_Key = tuple[Path, int]
 
 
 class Thumbnails(QObject):
@@ -37,30 +41,32 @@ class Thumbnails(QObject):
         self._workspace, self._jobs, self._preferences = workspace, workspace.jobs, workspace.preferences
         remembered = str(self._preferences.get("tile_side"))
         self.side = next((side for side in TILE_SIDES if str(side) == remembered), _DEFAULT_SIDE)
-        self._cache: OrderedDict[Path, QImage] = OrderedDict()
-        self._pending: OrderedDict[Path, tuple[Pictures, int]] = OrderedDict()
+        self._cache: OrderedDict[_Key, QImage] = OrderedDict()
+        self._bytes = 0
+        self._pending: OrderedDict[_Key, tuple[Pictures, int]] = OrderedDict()
         # `get` is called while painting, when no job may start: its signals could paint again.
         self._decode_timer = QTimer(self, singleShot=True, interval=0)
         self._decode_timer.timeout.connect(self._decode)
         workspace.opened.connect(self._clear)
 
-    def get(self, pictures: Pictures, row: int) -> QImage | None:
-        """Return a thumbnail, or None if it must first be decoded, in which case `ready` follows.
+    def get(self, pictures: Pictures, row: int, side: int = _DEFAULT_SIDE) -> QImage | None:
+        """Return a thumbnail for a tile of that size. If it must first be decoded, `ready` follows.
 
-        The image is null where the file can no longer be read.
+        Until then, one of another size stands in, or None. The image is null where the file can no longer be read.
         """
-        path = pictures.path(row)
+        wanted = side / _MOST_ENLARGED * max(each.devicePixelRatio() for each in QGuiApplication.screens())
+        longest, path = next((each for each in _READ_SIDES if each >= wanted), _READ_SIDES[-1]), pictures.path(row)
         if path is None:
-            return _read_image(pictures, row, self._side_in_device_pixels())
-        if path in self._cache:
-            self._cache.move_to_end(path)
-            return self._cache[path]
-        self._pending[path] = pictures, row
-        self._pending.move_to_end(path)
+            return _read_image(pictures, row, longest)
+        if (key := (path, longest)) in self._cache:
+            self._cache.move_to_end(key)
+            return self._cache[key]
+        self._pending[key] = pictures, row
+        self._pending.move_to_end(key)
         if len(self._pending) > _MAX_PENDING:
             self._pending.popitem(last=False)
         self._decode_timer.start()
-        return None
+        return next((self._cache[path, each] for each in reversed(_READ_SIDES) if (path, each) in self._cache), None)
 
     def read_large(
         self, pictures: Pictures, row: int, done: Callable[[QImage], object], side: int = _LARGE_SIDE
@@ -77,24 +83,24 @@ class Thumbnails(QObject):
         if side != self.side:
             self.side = side
             self._preferences.set("tile_side", side)
-            self._clear()
             self.resized.emit()
             self.ready.emit()
 
     def _decode(self) -> None:
         """Start decoding the latest requests, because the earlier ones may have scrolled away."""
         if self._pending and not self._jobs.busy("thumbnails"):
-            batch, longest = list(self._pending.items())[-_BATCH_SIZE:], self._side_in_device_pixels()
-            store = PileStore.of(self._workspace.project)
-            read = partial(_read_image, longest=longest, store=store)
-            self._jobs.start("thumbnails", lambda _: {path: read(*at) for path, at in batch}, self._store)
+            batch, store = list(self._pending.items())[-_BATCH_SIZE:], PileStore.of(self._workspace.project)
+            self._jobs.start(
+                "thumbnails", lambda _: {key: _read_image(*at, key[1], store) for key, at in batch}, self._store
+            )
 
-    def _store(self, made: dict[Path, QImage]) -> None:
-        self._cache.update(made)
-        for path in made:
-            self._pending.pop(path, None)
-        while len(self._cache) > _CACHE_SIZE_AT_DEFAULT_SIDE * (_DEFAULT_SIDE / self.side) ** 1.5:
-            self._cache.popitem(last=False)
+    def _store(self, made: dict[_Key, QImage]) -> None:
+        for key, image in made.items():
+            self._pending.pop(key, None)
+            self._bytes += image.sizeInBytes() * (key not in self._cache)
+            self._cache[key] = image
+        while self._bytes > _CACHE_BYTES and self._cache:
+            self._bytes -= self._cache.popitem(last=False)[1].sizeInBytes()
         self.ready.emit()
         self._decode()
 
@@ -102,9 +108,7 @@ class Thumbnails(QObject):
         self._jobs.cancel("thumbnails")
         self._cache.clear()
         self._pending.clear()
-
-    def _side_in_device_pixels(self) -> int:
-        return round(max(self.side, _DEFAULT_SIDE) * max(each.devicePixelRatio() for each in QGuiApplication.screens()))
+        self._bytes = 0
 
 
 def _read_image(pictures: Pictures, row: int, longest: int, store: PileStore | None = None) -> QImage:

@@ -13,6 +13,8 @@ from nbgui.ui.widgets.text import styled, tooltip_html
 
 _ICON = 16
 _WIDEST_NAME = 200
+_GROUND = QColor(225, 225, 225)
+"""The light grey of a faded picture, which the evidence lies on in either colour scheme."""
 
 
 class Legend(QWidget):
@@ -80,7 +82,8 @@ class EvidenceScale(QWidget):
         gradient.setStops([(0, first), (0.5, with_alpha(first, 0)), (0.501, with_alpha(second, 0)), (1, second)])
         words, align = self.rect().adjusted(_ICON + 2, 0, 0, 0), Qt.AlignmentFlag
         with QPainter(self) as painter:
-            painter.fillRect(0, 0, _ICON - 4, self.height(), gradient)
+            for brush in (_GROUND, gradient):
+                painter.fillRect(0, 0, _ICON - 4, self.height(), brush)
             for text, side in ((top, align.AlignTop), (bottom, align.AlignBottom)):
                 painter.drawText(
                     words, side, self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, words.width())

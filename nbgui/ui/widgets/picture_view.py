@@ -10,6 +10,7 @@ from nbgui.ui.qimage import to_qimage
 from nbgui.ui.theme import tone
 
 _SHARP_FROM_SCALE = 2
+_SMALLEST_PHOTO = 96
 _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
@@ -20,16 +21,18 @@ def fit_rect(size: QSize, area: QRectF) -> QRectF:
     return QRectF(target.toRect())
 
 
-def draw_picture(painter: QPainter, image: QImage, target: QRectF) -> None:
-    """Draw the image into `target`: smoothly or, where it is enlarged twofold or more, with sharp pixels."""
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, target.width() < _SHARP_FROM_SCALE * image.width())
+def draw_picture(painter: QPainter, image: QImage, target: QRectF, smooth: bool = False) -> None:
+    """Draw the image into `target`. Unless it is to be `smooth`, it has sharp pixels once it is enlarged twofold."""
+    smooth = smooth or target.width() < _SHARP_FROM_SCALE * image.width()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
     painter.drawImage(target, image)
 
 
 def paint_thumbnail(painter: QPainter, frame: QRect, image: QImage | None) -> None:
     """Draw the image fitted into `frame`. None (still loading) gives a blank tile, and a null image "missing"."""
     if image is not None and not image.isNull():
-        draw_picture(painter, image, fit_rect(image.size(), QRectF(frame)))
+        is_photo = max(image.width(), image.height()) >= _SMALLEST_PHOTO
+        draw_picture(painter, image, fit_rect(image.size(), QRectF(frame)), is_photo)
         return
     painter.fillRect(frame, tone("track"))
     if image is not None:

@@ -89,9 +89,7 @@ def gather(pictures: Pictures, project: Project | None, journal: Journal, progre
     catalogue = project.originals.entries(project.record) if project else {}
     own = {*paths, *(file.path for file in catalogue.values())}
     roots = [each.path for each in project.record.sources] if project else _common_folder(paths)
-    origins = {
-        step.key: step.source for step in reversed([*journal.steps]) if step.action == "move" and step.is_picture
-    }
+    origins = journal.origins()
     companions_in, why_fixed = cache(companions_by_file), cache(_why_fixed)
     strays, photos = _strays(journal), []
     for row, name in enumerate(paths):

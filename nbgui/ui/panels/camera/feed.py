@@ -19,6 +19,8 @@ from PySide6.QtMultimedia import (
     QCamera,
     QMediaCaptureSession,
     QMediaDevices,
+    QMediaFormat,
+    QMediaMetaData,
     QMediaPlayer,
     QVideoFrame,
     QVideoFrameFormat,
@@ -32,7 +34,9 @@ from nbgui.ui.qimage import to_qimage
 
 _FRAME_TIMEOUT_MS = 8000
 _Format = QVideoFrameFormat
-_YUV_FORMATS = _Format.PixelFormat.Format_YUV420P, _Format.PixelFormat.Format_NV12
+_Pixel = _Format.PixelFormat
+_YUV_FORMATS = {_Pixel.Format_YUV420P: 0, _Pixel.Format_NV12: 0, _Pixel.Format_YUV420P10: 2, _Pixel.Format_P010: 8}
+"""The formats that are converted here → how many bits their values have below the top eight."""
 _TALLEST_SD = 576
 
 
@@ -162,8 +166,7 @@ class Feed(QObject):
     def _give_up(self) -> None:
         """Stop after an error or a timeout, and report the likely cause."""
         if self._player is not None:
-            name = self._player.objectName()
-            self._fail(tr("Could not play {name}: it is damaged, or not a video that can be read.", name=name))
+            self._fail(_unplayable_text(self._player))
         elif self._camera_id in self.cameras:
             self._fail(
                 tr(
@@ -177,6 +180,18 @@ class Feed(QObject):
     def _fail(self, reason: str) -> None:
         self.stop()
         self.failed.emit(reason)
+
+
+def _unplayable_text(player: QMediaPlayer) -> str:
+    """Return why a video gives no frames, naming its codec where that is known."""
+    name, codec = player.objectName(), player.metaData().stringValue(QMediaMetaData.Key.VideoCodec)
+    if codec in ("", QMediaFormat.videoCodecName(QMediaFormat.VideoCodec.Unspecified)):
+        return tr("Could not play {name}: it is damaged, or not a video that can be read.", name=name)
+    return tr(
+        "Could not play {name}: this computer could not decode its codec, {codec}. Convert it to 8-bit H.264.",
+        name=name,
+        codec=codec.replace("H265", "HEVC (H.265)"),
+    )
 
 
 def _permission_denied_text() -> str:
@@ -214,11 +229,12 @@ def _rotated(image: QImage, degrees: int, mirrored: bool) -> QImage:
 
 
 def _yuv_to_rgb(frame: QVideoFrame) -> Pixels:
-    """Convert a mapped YUV420P or NV12 frame to an RGB array."""
+    """Convert a mapped frame in one of `_YUV_FORMATS` to an RGB array."""
 
     def plane(index: int, height: int, width: int) -> Pixels:
-        stride = frame.bytesPerLine(index)
-        return np.frombuffer(frame.bits(index), np.uint8, height * stride).reshape(height, stride)[:, :width]
+        shift, stride = _YUV_FORMATS[frame.pixelFormat()], frame.bytesPerLine(index)
+        lines = np.frombuffer(frame.bits(index), np.uint8, height * stride).reshape(height, stride)
+        return (lines.view(np.uint16)[:, :width] >> shift).astype(np.uint8) if shift else lines[:, :width]
 
     height, width, surface = frame.height() // 2, frame.width() // 2, frame.surfaceFormat()
     if frame.planeCount() == 2:

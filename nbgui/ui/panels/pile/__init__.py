@@ -12,13 +12,16 @@ from nbgui.core.data.cells import fold
 from nbgui.core.data.pictures import Pictures
 from nbgui.core.features.networks import chosen_network
 from nbgui.core.pile import worklist
+from nbgui.core.pile.guide import Step
 from nbgui.core.project.labels import NONE_OF_THESE
 from nbgui.ui import prompts
 from nbgui.ui.panels.pile.check import CheckView
 from nbgui.ui.panels.pile.current import CurrentPicture
+from nbgui.ui.panels.pile.filter_bar import FilterBar
 from nbgui.ui.panels.pile.find import FindView
 from nbgui.ui.panels.pile.finish import FinishDialog
 from nbgui.ui.panels.pile.groups import GroupsView
+from nbgui.ui.panels.pile.guide import Guide
 from nbgui.ui.panels.pile.label_actions import LabelActions
 from nbgui.ui.panels.pile.map import MapView
 from nbgui.ui.panels.pile.tiles import PileGrid
@@ -46,7 +49,8 @@ class PilePanel(QWidget):
         super().__init__()
         self._session = session
         grid = self.grid = PileGrid(session)
-        self.current = CurrentPicture(session, grid, evidence_panel)
+        self.guide = Guide(session)
+        self.current = CurrentPicture(session, grid, evidence_panel, self.guide)
         chooser = self.current.chooser
         self.groups, self.suggested = GroupsView(session, grid, chooser.start_typing), SuggestedView(session, grid)
         self.by_class, self.map, self.check = (
@@ -71,16 +75,15 @@ class PilePanel(QWidget):
         for number, title in enumerate(titles):
             self.bar.setTabToolTip(self.bar.addTab(title), key := f"Alt+{number + 1}")
             action(self, title, partial(self.bar.setCurrentIndex, number), key, local=True)
-        self.words = WordsBar(session)
+        self.words, self.filters = WordsBar(session), FilterBar(session)
         self.labelling = LabelActions(session, grid, lambda: self.view, self.current.burst)
-        self.setLayout(
-            row(
-                (column(row(self.bar, None, (self.words, 100)), *self._views.values(), (grid, 1), self._buttons()), 1),
-                self.current,
-                margin=6,
-                spacing=10,
-            )
-        )
+        self._pane = column(self.current.stage, grid, self._buttons())
+        for place, view in enumerate(self._views.values()):
+            self._pane.insertWidget(place, view, 3 * (view is self.map))
+        self._pane.setStretchFactor(self.current.stage, 1)
+        self._pane.setStretchFactor(grid, 2)
+        top = row(self.bar, None, (self.words, 100), self.filters.switch)
+        self.setLayout(column(top, self.filters, (row((self._pane, 1), self.current, spacing=10), 1), margin=6))
         self.setFocusProxy(grid)
         action(grid, tr("Take the label off"), self.labelling.clear_labels, QKeySequence.StandardKey.Delete, local=True)
         action(self, tr("Finish…"), self.finish, "Ctrl+Return", "Ctrl+Enter", local=True)
@@ -90,7 +93,15 @@ class PilePanel(QWidget):
 
         chooser.chosen.connect(self.labelling.give)
         chooser.named.connect(self.labelling.give_new)
-        chooser.left.connect(grid.setFocus)
+        chooser.left.connect(self._focus_pictures)
+        self.guide.chosen.connect(self._take_step)
+        action(self, tr("Next step"), self.guide.go_on, "Ctrl+G", local=True)
+        action(self, tr("Filter"), self.filters.start_typing, "Ctrl+L", local=True)
+        self.filters.left.connect(self._focus_pictures)
+        self.filters.listing_wanted.connect(self._select_filtered)
+        session.pile.filtering.changed.connect(lambda: self.view.follow_filter())
+        grid.moved.connect(self._fit_to_view)
+        grid.covered.connect(self._fit_to_view)
         self.groups.finished.connect(lambda: self.show_view("suggested"))
         self.words.searched.connect(self._search)
         self.words.classes_named.connect(lambda: self.show_view("suggested"))
@@ -127,12 +138,14 @@ class PilePanel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._session.pile.start_measuring()
-        self.grid.setFocus()
+        self._focus_pictures()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         text, chooser, burst = event.text(), self.current.chooser, self.current.burst
-        if self.words.search.hasFocus():
-            event.ignore()  # The box passes Enter on, which must not agree with a guess.
+        if any(each.isAncestorOf(self.focusWidget() or self) for each in (self.words, self.filters)):
+            event.ignore()  # A box passes Enter on, which must not agree with a guess.
+        elif event.key() == Qt.Key.Key_Escape and self.view is self.map:
+            self.map.enter()
         elif (
             event.modifiers() & _NOT_TYPING or (not text.isprintable() and text not in "\r\x03") or not text.strip(" ")
         ):
@@ -147,13 +160,13 @@ class PilePanel(QWidget):
             burst.step(_FRAME_STEPS[text])
         elif text == "=" and burst.isVisible():
             burst.switch.toggle()
-        elif not text.isdecimal():
+        elif not text.isdecimal() or self.view.names_first:
             if not self.view.handle_letter(text):
                 chooser.start_typing(text.removeprefix("/"))
         elif int(text) <= len(self._session.classes):
             self.labelling.give(int(text) - 1 if int(text) else NONE_OF_THESE)
         else:
-            chooser.start_typing()
+            chooser.start_typing(text)
 
     def _bring_up(self, name: str) -> None:
         self.wanted.emit()
@@ -168,7 +181,39 @@ class PilePanel(QWidget):
     def _list_arrivals(self) -> None:
         if self._session.pile.pictures is not None and len(self._session.watcher.rows):
             self._bring_up("by_class")
-            self.by_class.show_arrivals()
+            self.by_class.show_all()
+            self.filters.show_arrivals()
+
+    def _select_filtered(self) -> None:
+        self.show_view("by_class")
+        self.by_class.show_all()
+        self.grid.selectAll()
+        self._focus_pictures()
+
+    def _take_step(self, step: Step) -> None:
+        if step == "name":
+            self.words.name_button.click()
+        elif step == "finish":
+            self.finish()
+        else:
+            self.show_view("suggested" if step == "label" else "check")
+            self._focus_pictures()
+
+    def _focus_pictures(self) -> None:
+        (self.view if self.grid.isHidden() else self.grid).setFocus()
+
+    def _fit_to_view(self) -> None:
+        """Make the grid a strip under the stage, let it fill the pane, or hide it, as the view wants now."""
+        grid, shape = self.grid, self.view.shape
+        is_strip = shape == "single" and not (grid.large and not grid.large.isHidden())
+        self.current.use_stage(is_strip)
+        self.current.stage.set_message(self.view.when_empty)
+        grid.setMinimumHeight(grid.strip_height)
+        grid.setMaximumHeight(grid.strip_height if is_strip else self.maximumHeight())
+        grid.set_arrangement("strip" if shape == "single" else "fill")
+        if shape == "none" and grid.hasFocus():
+            self.view.setFocus()
+        grid.setVisible(shape != "none")
 
     def _extend_menu(self, menu: QMenu) -> None:
         menu.addAction(self._more_like_this)
@@ -212,7 +257,7 @@ class PilePanel(QWidget):
     def _switch(self) -> None:
         self._enter()
         self._session.set_view_state(_VIEW_KEY, list(self._views)[self.bar.currentIndex()])
-        self.grid.setFocus()
+        self._focus_pictures()
 
     def _enter(self) -> None:
         for view in self._views.values():
@@ -223,7 +268,9 @@ class PilePanel(QWidget):
             each.setVisible(finding == (each in self.find_view.buttons))
         self.accept_button.setEnabled(self.view is not self.check)
         self.grid.show_as_candidates(None, on=finding)
+        self.filters.set_applies(self.view is not self.check)
         self.view.enter()
+        self._fit_to_view()
 
     def _ask_for_network(self) -> None:
         network = chosen_network(self._session.settings)

@@ -6,7 +6,7 @@ from nbgui.core.base.language import tr, tr_count
 from nbgui.core.pile import status_text, worklist
 from nbgui.core.pile.spot_check import CHECK_SIZE, Estimate, draw_check, lacking_cover
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour
-from nbgui.ui.panels.pile.views import PileView
+from nbgui.ui.panels.pile.views import PileView, Shape
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import column, row
@@ -36,6 +36,17 @@ class CheckView(PileView):
         self.setLayout(column(top, row((self.counts, 1), (self.advice, 1), spacing=10)))
         self.pile.labelled.connect(self._update)
         self.pile.results_changed.connect(self._update)
+
+    @property
+    def shape(self) -> Shape:
+        return "grid" if self._shows_mistakes else "single"
+
+    @property
+    def when_empty(self) -> str:
+        return tr("Press Enter to draw the pictures.")
+
+    def follow_filter(self) -> None:
+        """Do nothing, for the spot check covers the whole pile."""
 
     def enter(self) -> None:
         self._shows_mistakes = False

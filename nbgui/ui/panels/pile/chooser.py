@@ -95,7 +95,8 @@ class ClassChooser(QWidget):
         if not typed:
             return [*range(len(names)), NONE_OF_THESE]
         is_new = typed.casefold() not in (name.casefold() for name in names)
-        return [*worklist.matching_classes(names, typed), *[None] * is_new]
+        keyed = [label for label in (*range(len(names)), NONE_OF_THESE) if is_new and key_of(label) == typed]
+        return [*dict.fromkeys([*keyed, *worklist.matching_classes(names, typed)]), *[None] * is_new]
 
     def _fill_table(self) -> None:
         self.choices = self._matching_choices()

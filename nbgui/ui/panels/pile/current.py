@@ -1,7 +1,6 @@
-"""The picture that a key would label, shown large above the classes and the model's prediction."""
+"""The Sort tab's right column: what is known of the current picture, and the classes to choose from."""
 
-from PySide6.QtCore import QRect, Qt, QTimer
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nbgui.core.base.language import tr, tr_count
@@ -9,36 +8,40 @@ from nbgui.core.explain.explanation import Query
 from nbgui.core.project.labels import UNLABELLED
 from nbgui.ui.panels.pile.burst import BurstStrip
 from nbgui.ui.panels.pile.chooser import ClassChooser
+from nbgui.ui.panels.pile.stage import Stage, picture_facts
 from nbgui.ui.panels.pile.tiles import PileGrid
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.picture_view import paint_thumbnail
-from nbgui.ui.widgets.text import ElidedLabel, Label
+from nbgui.ui.widgets.text import ElidedLabel, Label, tooltip_html
 
 _WIDTH = 290
-_SIDE = 250
+_PREVIEW_HEIGHTS = 40, 260
 _DEBOUNCE_MS = 200
 
 
 class CurrentPicture(QWidget):
-    """The Sort tab's right column: the grid's current picture or its evidence, above the class chooser."""
+    """The Sort tab's right column: the facts of the grid's current picture and its classes, or its evidence.
 
-    def __init__(self, session: Session, grid: PileGrid, evidence_panel: QWidget) -> None:
+    Beside a grid it also shows the picture. A view of single pictures shows that on `stage`, which the tab lays out.
+    """
+
+    def __init__(self, session: Session, grid: PileGrid, evidence_panel: QWidget, guide: QWidget) -> None:
         super().__init__()
         self._session, self._pile, self._grid = session, session.pile, grid
-        self._heading, self._title = Label(style="heading"), ElidedLabel(style="small")
-        self._title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.preview, self.chooser, self.evidence_panel = _Preview(session), ClassChooser(session), evidence_panel
+        self._title, self._count = ElidedLabel(style="strong"), Label(style="small")
+        self.facts = ElidedLabel(style="small"), ElidedLabel(style="small")
+        self.stage, self.preview, self._guide = Stage(session), Stage(session), guide
+        self.preview.setMinimumHeight(_PREVIEW_HEIGHTS[0])
+        self.preview.setMaximumHeight(_PREVIEW_HEIGHTS[1])
+        self.preview.set_message(tr("No picture is selected."))
+        self.chooser, self.evidence_panel = ClassChooser(session), evidence_panel
         self.evidence_switch = QCheckBox(tr("Show the evidence"))
         self.evidence_switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.burst = BurstStrip(session)
         self.burst.shown.connect(self._show_frame)
-        top = row(self._heading, (self._title, 1))
-        self.setLayout(
-            column(
-                top, self.preview, self.evidence_panel, self.burst, (self.chooser, 1), row(self.evidence_switch, None)
-            )
-        )
+        about = column(row((self._title, 1), self._count), *self.facts, spacing=0)
+        switch = row(self.evidence_switch, None)
+        self.setLayout(column((self.preview, 1), about, self.burst, (self.chooser, 1), evidence_panel, switch, guide))
         self.setFixedWidth(_WIDTH)
         self._state: object = None
         self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
@@ -50,14 +53,20 @@ class CurrentPicture(QWidget):
         session.model_changed.connect(self._refresh)
         self._refresh()
 
+    def use_stage(self, is_used: bool) -> None:
+        """Show the current picture on the stage, or else in this column."""
+        self.stage.setVisible(is_used)
+        self._show_evidence()
+
     def _refresh(self) -> None:
         pictures, current, project = self._pile.pictures, self._grid.row, self._session.project
         predictions = None if current is None else self._grid.predictions_for(current)
         if (state := (pictures, current, project and project.originals, self._grid.lists_candidates)) != self._state:
             self._state = state
-            self.preview.show_row(current)
             self.burst.show_event_of(None if self._grid.lists_candidates else current)
-            self._title.setText("" if pictures is None or current is None else pictures.name(current))
+            if self._grid.lists_candidates:
+                self.burst.hide()
+            self._show_frame(current)
         if predictions is None or current is None or self._pile.labels[current] != UNLABELLED:
             self.chooser.show_prediction(None, ())
         else:
@@ -67,17 +76,21 @@ class CurrentPicture(QWidget):
         if self.isVisible():
             self._debounce.start()
 
-    def _show_frame(self, frame: int) -> None:
-        """Show another frame of the burst in place of the current picture."""
-        if (pictures := self._pile.pictures) is not None:
-            self.preview.show_row(frame)
-            self._title.setText(pictures.name(frame))
+    def _show_frame(self, row: int | None) -> None:
+        """Show the current picture, or another frame of its burst."""
+        project, grid = self._session.project, self._grid
+        following = grid.rows[(grid.current or 0) + 1 :][:1].tolist()
+        self.stage.show_row(row, following)
+        self.preview.show_row(row)
+        is_known = project is not None and project.pictures is self._pile.pictures and row is not None
+        lines = picture_facts(project, row) if project and is_known and row is not None else ("", "", "")
+        for label, text in zip((self._title, *self.facts), lines, strict=True):
+            label.setText(text)
+            label.setToolTip(tooltip_html(text))
 
     def _name_selection(self) -> None:
         count = len(self._grid.selected())
-        self._heading.setText(
-            tr_count("{count:,} selected", "{count:,} selected", count) if count > 1 else tr("This picture")
-        )
+        self._count.setText(tr_count("{count:,} selected", "{count:,} selected", count) if count > 1 else "")
 
     @property
     def _may_explain(self) -> bool:
@@ -103,40 +116,5 @@ class CurrentPicture(QWidget):
         self.evidence_switch.setEnabled(self._may_explain)
         self.evidence_panel.setVisible(shown)
         self.evidence_panel.setEnabled(fits)
-        self.preview.setVisible(not shown)
-
-
-class _Preview(QWidget):
-    """A large view of one picture, which shows the thumbnail until the sharp picture has been read."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._pile, self._thumbnails, self._jobs = session.pile, session.thumbnails, session.jobs
-        self._shown: object = None
-        self._row: int | None = None
-        self._large: QImage | None = None
-        self.setAccessibleName(tr("This picture"))
-        self.setFixedHeight(_SIDE)
-        self._thumbnails.ready.connect(self.update)
-
-    def show_row(self, row: int | None) -> None:
-        pictures = self._pile.pictures
-        if self._shown == (shown := (pictures, row)):
-            return
-        self._shown, self._row, self._large = shown, row, None
-        if pictures is not None and row is not None:
-            side = round(_WIDTH * self.devicePixelRatio())
-            self._thumbnails.read_large(pictures, row, lambda image: self._take_large(shown, image), side)
-        self.update()
-
-    def _take_large(self, read: object, image: QImage) -> None:
-        if read == self._shown:
-            self._large = image
-            self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        pictures, image = self._pile.pictures, self._large
-        if image is None and pictures is not None and self._row is not None:
-            image = self._thumbnails.get(pictures, self._row)
-        with QPainter(self) as painter:
-            paint_thumbnail(painter, QRect(self.rect()), image)
+        self.preview.setVisible(not shown and self.stage.isHidden())
+        self._guide.setVisible(not shown)

@@ -180,7 +180,7 @@ class FindView(PileView):
     def _fetch_page(self) -> None:
         index, search, like, words = self._index, self._search, self._like, self._descriptions
         if self.active and self._wants_page and index is not None and search is not None:
-            shown = np.concatenate([self._like_rows, *self._pages])
+            shown = np.concatenate([self._like_rows, *self._pages, np.flatnonzero(~self.pile.passing())])
             if like is not None and not self._pages:  # The first page is of this example, whatever the class holds.
                 search = replace(search, wanted=np.zeros_like(search.wanted), judged=search.judged & ~search.wanted)
 
@@ -206,7 +206,8 @@ class FindView(PileView):
 
     def _record_offers(self, index: PileIndex | None) -> None:
         project, label = self.session.project, self.choice.value
-        if project is not None and index is not None and label is not None:
+        # The best of a part of the pile may be worse than random pictures of the whole, so they cannot bound it.
+        if project is not None and index is not None and label is not None and not self.pile.filtering.is_on:
             self.session.revise_quietly(project.changed(offering(project, label, index, self.grid.rows)))
             self.session.set_view_state(_CLASS_KEY, project.classes[label])
 
@@ -217,6 +218,7 @@ class FindView(PileView):
         label, count = self.choice.value, self.choice.count()
         self._fill_choice()
         if self.choice.count() < count or self.choice.value != label:  # Classes were merged or removed.
+            self._like, self._like_rows, self._words = None, worklist.NO_ROWS, ""
             self.enter()
             return
         before, self._search = self._search, self._current_search()
@@ -244,6 +246,8 @@ class FindView(PileView):
             bound = tr("Choosing pictures…")
         elif label is None:
             bound = tr("Your first answer makes a class of these pictures, which you can rename.")
+        elif self.pile.filtering.is_on:
+            bound = tr("Answers that you give under a filter teach the search, but do not bound how many are left.")
         self.hint.setText(bound)
         self._draw_curve(search, label)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from nbgui.core.base.language import tr, tr_count
-from nbgui.core.export.project_results import project_results
+from nbgui.core.pile.status_text import recommended_rejection
 from nbgui.ui import exports
 from nbgui.ui.session import Session
 from nbgui.ui.sort_dialog import SortDialog
@@ -38,6 +38,11 @@ class FinishDialog(QDialog):
                 self._copy,
             ),
             (tr("Export CSV…"), tr("Each picture’s label, and whether it is yours."), self._export_csv),
+            (
+                tr("Export counts…"),
+                tr("How many pictures each folder has of each class."),
+                partial(exports.export_counts, session, self),
+            ),
             (tr("Save the model…"), tr("To sort other pictures in the same way."), self._save_model),
         )
         choices = QGridLayout()
@@ -48,7 +53,7 @@ class FinishDialog(QDialog):
             each.setAutoDefault(True)
             choices.addWidget(each, line, 0)
             choices.addWidget(Label(meaning, "muted"), line, 1)
-        *_, self._copy_button, self._csv_button, self._model_button = buttons
+        *_, self._copy_button, self._csv_button, self._counts_button, self._model_button = buttons
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)
         self.setLayout(column(self.summary, self.advice, self.waiting, choices, close, margin=16, spacing=12))
@@ -70,8 +75,8 @@ class FinishDialog(QDialog):
             "{count:,} picture is still to be measured.", "{count:,} pictures are still to be measured.", left
         )
         self.waiting.set_text_or_hide(text if left else "")
-        self._copy_button.setEnabled(ready)
-        self._csv_button.setEnabled(ready)
+        for export in (self._copy_button, self._csv_button, self._counts_button):
+            export.setEnabled(ready)
         self._model_button.setEnabled(ready and results is not None and results.predictions.has_model)
 
     def _leave_for(self, act: Callable[[], object]) -> None:
@@ -79,18 +84,16 @@ class FinishDialog(QDialog):
         self.accept()
 
     def _copy(self) -> None:
-        SortDialog(self._session, self._window, partial(_results_work, self._session), is_project=True).open()
+        results, answers = self._pile.results, partial(exports.pile_answers, self._session)
+        advised = results and recommended_rejection(results.predictions, results.assessment.estimate)
+        threshold = advised.confidence if advised else None
+        SortDialog(self._session, self._window, answers, is_project=True, recommended=threshold).open()
 
     def _export_csv(self) -> None:
-        exports.export_csv(self._session, self, partial(_results_work, self._session))
+        exports.export_csv(self._session, self, partial(exports.pile_answers, self._session), self._pile.note_finish)
 
     def _save_model(self) -> None:
         session = self._session
         if (path := exports.ask_model_path(session, self)) and session.project:
             train = partial(session.pile.strategy.train, session.project, session.settings)
             exports.save_trained(session, path, lambda progress: train(progress).run.model)
-
-
-def _results_work(session: Session) -> exports.AnswersWork:
-    assert session.project is not None
-    return partial(project_results, session.project, session.pile.strategy, session.settings)

@@ -17,7 +17,7 @@ from nbgui.ui.panels.pile.views import PileView
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button
 from nbgui.ui.widgets.layouts import column, row
-from nbgui.ui.widgets.text import named
+from nbgui.ui.widgets.text import Label, named
 from nbgui.ui.widgets.text_table import Cell
 
 _TYPICAL = 3
@@ -26,8 +26,11 @@ _TYPICAL = 3
 class GroupsView(PileView):
     """The view of one cluster at a time. Naming it labels its most typical pictures, and leaves the rest to the model.
 
-    Groups are seldom pure, and a wrong label of the user's is never questioned or counted as a mistake.
+    Groups are seldom pure, and a wrong label of the user's is never questioned or counted as a mistake. The
+    groups follow the pile as it is measured, until the user starts on them.
     """
+
+    names_first = True
 
     def __init__(self, session: Session, grid: PileGrid, ask_name: Callable[[], object]) -> None:
         super().__init__(session, grid)
@@ -35,28 +38,36 @@ class GroupsView(PileView):
         self._grouped: PileIndex | None = None
         self._touched = False
         self.strip = named(SampleGrid(tr("Groups"), session.thumbnails, own=True), "groupList", tr("Groups"))
+        self.strip.set_arrangement("strip")
+        self.strip.setFixedHeight(self.strip.strip_height)
         self.strip.setSelectionMode(SampleGrid.SelectionMode.SingleSelection)
         self.strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.name_button = button(tr("Name this group…"), ask_name)
-        self.regroup_button = button(tr("Group again"), self._group, tr("More pictures have been measured since"))
-        self.setLayout(column(self.strip, row((self.hint, 1), self.regroup_button, self.name_button)))
+        self.name_button.pressed.connect(self._touch)
+        self.strip.pressed.connect(self._touch)
+        self.outdated = Label(wrap=True)
+        self.outdated.set_tone("warning")
+        self.regroup_button = button(tr("Group again"), self._group)
+        self.setLayout(
+            column(self.strip, row((self.outdated, 1), self.regroup_button), row((self.hint, 1), self.name_button))
+        )
         self.strip.picked.connect(self._open)
         self.pile.labelled.connect(self.strip.viewport().update)
         self.pile.results_changed.connect(self._follow_index)
-        session.thumbnails.resized.connect(self._fit_strip)
         grid.touched.connect(self._touch)
+        self.pile.filtering.changed.connect(self.reset)
 
     def reset(self) -> None:
         self.session.jobs.cancel("pile groups")
-        self.groups, self._grouped = [], None
+        self.groups, self._grouped, self._touched = [], None, False
         self.strip.show_nothing()
 
     def enter(self) -> None:
-        self._touched = False
+        self._touched &= bool(self.groups)
         if self.groups:
             self._open(self.strip.current or 0)
         else:
-            self.grid.show_rows_of_pile(worklist.present(self.pile.labels))
+            self.grid.show_rows_of_pile(self.filtered())
         self._follow_index()
 
     def advance(self, handled: list[int]) -> None:
@@ -71,6 +82,7 @@ class GroupsView(PileView):
 
     def turn_page(self, step: int) -> None:
         if self.groups:
+            self._touched = True
             self.strip.go_to(((self.strip.current or 0) + step) % len(self.groups))
 
     def return_to(self, labels_before: Rows) -> None:
@@ -85,17 +97,18 @@ class GroupsView(PileView):
             super().return_to(labels_before)
 
     def _touch(self) -> None:
-        self._touched = True
+        self._touched |= self.active
 
     def _follow_index(self) -> None:
-        if self.active and not self.groups and not self._touched and not self.session.jobs.busy("pile groups"):
+        is_behind = self._grouped is not self.pile.measuring.index
+        if self.active and is_behind and not self._touched and not self.session.jobs.busy("pile groups"):
             self._group()
         self._update_controls()
 
     def _group(self) -> None:
         if (index := self.pile.measuring.index) is None:
             return
-        self._touched, among = False, worklist.present(self.pile.labels)
+        self._touched, among = False, self.filtered()
         self.session.jobs.start(
             "pile groups",
             lambda progress: find_groups(index, among, progress=progress),
@@ -106,13 +119,10 @@ class GroupsView(PileView):
         if self.active and not self._touched and groups and self.pile.pictures is not None:
             self.groups, self._grouped = groups, index
             self.strip.show_tiles(Tiles(self.pile.pictures, np.array([each[0] for each in groups]), 1, self._caption))
-            self._fit_strip()
             named_already = [worklist.commonest_label(self.pile.labels, each) != UNLABELLED for each in groups]
             self.strip.go_to(named_already.index(False) if False in named_already else 0)
+            self._follow_index()
         self._update_controls()
-
-    def _fit_strip(self) -> None:
-        self.strip.setFixedHeight(self.strip.verticalHeader().defaultSectionSize() + 2 * self.strip.frameWidth())
 
     def _caption(self, number: int) -> list[Cell]:
         group = self.groups[number]
@@ -122,22 +132,30 @@ class GroupsView(PileView):
 
     def _open(self, number: int) -> None:
         self.grid.show_rows_of_pile(worklist.present(self.pile.labels, self.groups[number]), _TYPICAL)
-        self.grid.setFocus()
         self._update_controls()
 
     def _update_controls(self) -> None:
         index = self.pile.measuring.index
         self.strip.setVisible(bool(self.groups))
         self.name_button.setVisible(bool(self.groups))
-        self.regroup_button.setVisible(
-            index is not None and index is not self._grouped and bool(self.groups or self._touched)
-        )
+        is_behind = index is not None and index is not self._grouped and self._touched
+        self.regroup_button.setVisible(is_behind)
+        self.outdated.setVisible(is_behind)
+        if index is not None and self._grouped is not None:
+            text = tr(
+                "These groups are out of date: they were made from {then:,} pictures, and {now:,} are measured now.",
+                then=len(self._grouped),
+                now=len(index),
+            )
+        else:
+            text = tr("The groups are ready.")
+        self.outdated.setText(text)
         self.regroup_button.setText(tr("Group again") if self.groups else tr("Show the groups"))
         if not self.groups:
             self.hint.setText(tr("You can label already: select pictures and type a name. Groups follow shortly."))
             return
         text = tr(
-            "Group {number} of {total}. Name the selected pictures, and the model does the rest.",
+            "Group {number} of {total}. Type a name for the selected pictures, and press Enter.",
             number=(self.strip.current or 0) + 1,
             total=len(self.groups),
         )

@@ -14,7 +14,7 @@ from nbgui.core.pile.pile_map import MapStyle, PileMap, map_image
 from nbgui.core.project.labels import NONE_OF_THESE
 from nbgui.ui.browser.tiles import paint_captions
 from nbgui.ui.panels.pile.tiles import PileGrid, label_colour
-from nbgui.ui.panels.pile.views import PileView
+from nbgui.ui.panels.pile.views import PileView, Shape
 from nbgui.ui.qimage import to_qimage
 from nbgui.ui.session import Session
 from nbgui.ui.theme import rgb, tone
@@ -25,8 +25,10 @@ from nbgui.ui.widgets.text import named, styled
 
 _MARGIN = 10
 _REACH = 0.035
-_HEIGHT = 300
+_LEAST_HEIGHT = 160
 _NEIGHBOURS = 24
+_WIDEST_SMOOTHED = 900
+"""The widest map that is painted at twice its size, for smooth dots. A wider one would stall the window."""
 
 
 class MapView(PileView):
@@ -35,25 +37,30 @@ class MapView(PileView):
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__(session, grid)
         self._mapped: PileIndex | None = None
+        self._map: PileMap | None = None
         self.canvas = named(MapCanvas(session, grid), "pileMap", tr("Map of the pile"))
         self._again = button(tr("Draw again"), self._draw, tr("More pictures have been measured since"))
-        self.setLayout(column(self.canvas, row((self.hint, 1), self._again)))
+        self.setLayout(column((self.canvas, 1), row((self.hint, 1), self._again)))
+        self.setFocusProxy(self.canvas)
         self.canvas.circled.connect(self._show_circled)
         self.canvas.clicked.connect(self._show_similar)
         self.pile.measuring.indexed.connect(self._follow_index)
 
+    @property
+    def shape(self) -> Shape:
+        return "grid" if self.grid.count else "none"
+
     def reset(self) -> None:
         self.session.jobs.cancel("pile map")
-        self._mapped = None
+        self._mapped = self._map = None
         self.canvas.show_map(None)
 
     def enter(self) -> None:
         self.grid.show_rows_of_pile(worklist.NO_ROWS)
-        self.canvas.clear_lasso()
         if self._mapped is not self.pile.measuring.index:
-            self.canvas.show_map(None)
+            self._map = None
             self._draw()
-        self._update_controls()
+        self._take(self._map)
 
     def advance(self, handled: list[int]) -> None:
         if len(handled) < self.grid.count:
@@ -69,8 +76,9 @@ class MapView(PileView):
             self._mapped = index
             self.session.jobs.start("pile map", partial(PileMap.of, index), self._take)
 
-    def _take(self, pile_map: PileMap) -> None:
-        self.canvas.show_map(pile_map)
+    def _take(self, pile_map: PileMap | None) -> None:
+        self._map = pile_map
+        self.canvas.show_map(pile_map and pile_map.only(self.pile.passing()))
         self._update_controls()
 
     def _show_circled(self, rows: np.ndarray) -> None:
@@ -82,16 +90,18 @@ class MapView(PileView):
     def _show_similar(self, row: int) -> None:
         assert self._mapped is not None
         rows = worklist.extended(np.array([row]), self._mapped.similar(row, _NEIGHBOURS))
-        self.grid.show_rows_of_pile(worklist.present(self.pile.labels, rows))
+        self.grid.show_rows_of_pile(self.filtered(rows))
         self.grid.setFocus()
         self._update_controls()
 
     def _update_controls(self) -> None:
-        self._again.setEnabled(self._mapped is not self.pile.measuring.index)
+        self._again.setVisible(self._mapped is not self.pile.measuring.index)
         if self.canvas.map is None:
             self.hint.setText(tr("Drawing the map…"))
         elif self.active and self.grid.count:
-            self.hint.setText(tr_count("{count:,} picture", "{count:,} pictures", self.grid.count))
+            self.hint.setText(
+                tr_count("{count:,} picture. Esc closes it.", "{count:,} pictures. Esc closes them.", self.grid.count)
+            )
         else:
             self.hint.setText(tr("Draw round some dots to label them at once. Large dots are your own labels."))
 
@@ -113,8 +123,9 @@ class MapCanvas(QWidget):
         self._image: QImage | None = None
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(_HEIGHT)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumHeight(_LEAST_HEIGHT)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for signal in (self._pile.labelled, self._pile.results_changed):
             signal.connect(self._recolour)
         session.thumbnails.ready.connect(self.update)
@@ -191,7 +202,8 @@ class MapCanvas(QWidget):
         self.update()
 
     def _render(self, pile_map: PileMap) -> QImage:
-        labels, predictions, scale = self._pile.labels, self._pile.predictions, 2 * self.devicePixelRatio()
+        labels, predictions, scale = self._pile.labels, self._pile.predictions, self.devicePixelRatio()
+        scale *= 2 if self.width() * scale <= _WIDEST_SMOOTHED else 1
         colours = {label: rgb(label_colour(label)) for label in (NONE_OF_THESE, *range(len(self._session.classes)))}
         style = MapStyle(colours, rgb(tone("line")), rgb(tone("ink")), rgb(tone("paper")))
         answers = worklist.shown_answers(labels, predictions, self._pile.unchecked)

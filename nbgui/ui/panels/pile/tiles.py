@@ -94,6 +94,9 @@ class PileGrid(SampleGrid):
             self.select(selected)
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
+        if self.arrangement == "strip":
+            self.scrollTo(self.currentIndex())
+        self.moved.emit()
 
     def predictions_for(self, row: int) -> PilePredictions | None:
         """Return the predictions shown for a picture; None where it has none, or is to be judged unswayed."""

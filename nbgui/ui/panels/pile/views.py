@@ -1,6 +1,7 @@
 """The views of the Sort tab that list pictures: their base class, the suggestions and one class."""
 
 from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -16,7 +17,10 @@ from nbgui.ui.widgets.controls import Choice, button
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label
 
-_ARRIVALS, _MISFITS = "arrivals", "misfits"
+Shape = Literal["single", "grid", "none"]
+"""How a view shows its pictures: one at a time above a strip of its neighbours, all in a grid, or not at all."""
+
+_MISFITS = "misfits"
 _TOP_UP_AT = 2
 """How few suggestions are left when more are added. It is low, so that they are chosen with the newest labels."""
 
@@ -26,6 +30,8 @@ class PileView(QWidget):
 
     finished = Signal()
     """The user has worked through this view, and may go on to the next."""
+    names_first = False
+    """Whether digits start a name here, and are not the classes' keys."""
 
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__()
@@ -33,6 +39,23 @@ class PileView(QWidget):
         self.active = False
         self.hint = Label(style="muted", wrap=True)
         self.pile.replaced.connect(self.reset)
+
+    @property
+    def shape(self) -> Shape:
+        return "grid"
+
+    @property
+    def when_empty(self) -> str:
+        """What stands in place of a single picture while there is none."""
+        return ""
+
+    def filtered(self, rows: Rows | None = None) -> Rows:
+        """Return those of `rows`, or of all, that the filter lets through."""
+        return worklist.within(worklist.present(self.pile.labels, rows), self.pile.passing())
+
+    def follow_filter(self) -> None:
+        """Show what passes a new filter. This is called for the active view alone."""
+        self.enter()
 
     def enter(self) -> None:
         """Fill the grid afresh."""
@@ -72,6 +95,14 @@ class SuggestedView(PileView):
         self.pile.results_changed.connect(self._top_up)
         grid.picked.connect(self._go_on)
 
+    @property
+    def shape(self) -> Shape:
+        return "single"
+
+    @property
+    def when_empty(self) -> str:
+        return self.hint.text()
+
     def enter(self) -> None:
         self._waiting = True
         self.grid.show_rows_of_pile(worklist.NO_ROWS)
@@ -96,7 +127,7 @@ class SuggestedView(PileView):
             return
         left = 0 if self._waiting else len(worklist.still_to_label(pile.labels, grid.rows, grid.current or 0))
         if results is not None and left <= _TOP_UP_AT:
-            fresh = worklist.without(worklist.unlabelled(pile.labels, results.suggestions), grid.rows)
+            fresh = worklist.without(self.filtered(worklist.unlabelled(pile.labels, results.suggestions)), grid.rows)
             if len(fresh := worklist.without(fresh, pile.check_rows)):
                 first, waited, self._waiting = grid.count, self._waiting, False
                 grid.append(fresh)
@@ -108,8 +139,12 @@ class SuggestedView(PileView):
             self.hint.setText(tr("The model would learn most from these. Press a class’s number, or Enter to agree."))
         elif results is None or not pile.measuring.finished or self.session.jobs.busy("pile learning"):
             self.hint.setText(tr("Choosing pictures…"))
+        elif pile.filtering.is_on:
+            self.hint.setText(tr("There is nothing to suggest among the pictures that pass the filter."))
         else:
             self.hint.setText(tr("There is nothing left to suggest. Skipped pictures are under By class."))
+        if not grid.count:
+            grid.moved.emit()
 
 
 class ByClassView(PileView):
@@ -118,8 +153,12 @@ class ByClassView(PileView):
     def __init__(self, session: Session, grid: PileGrid) -> None:
         super().__init__(session, grid)
         self._filled = self._lists_misfits = False
-        self.choice = Choice(tr("Class to review"), [], lambda _: self.enter(), 14)
-        again = button(tr("Sort again"), self.enter, tr("Pictures keep their places until you ask"))
+        self.choice = Choice(tr("Class to review"), [], lambda _: self._choose(), 14)
+        again = button(
+            tr("Update the list"),
+            self._choose,
+            tr("List the class by the newest guesses. Until then, the pictures keep their places"),
+        )
         self._next = button(tr("Next class"), lambda: self.turn_page(1), tr("Ctrl+Page Down"))
         self.setLayout(column(row(self.choice, self._next, (self.hint, 1), again)))
         self.pile.labelled.connect(self._fill_choice)
@@ -133,18 +172,13 @@ class ByClassView(PileView):
             self._list_misfits()
             return
         if label is None:
-            rows = worklist.present(self.pile.labels)
-        elif label == _ARRIVALS:
-            rows = worklist.present(self.pile.labels, self.session.watcher.rows)
+            rows = None
         else:
             rows = worklist.NO_ROWS if predictions is None else predictions.rows_of(label)
             rows = worklist.without(rows, self.pile.unchecked)
-        self._filled = predictions is not None or label in (None, _ARRIVALS)
-        self.grid.show_rows_of_pile(rows)
-        self.grid.setFocus()
-        self.hint.setText(
-            "" if label in (None, UNLABELLED, _ARRIVALS) else tr("Least sure first, and your own labels last.")
-        )
+        self._filled = predictions is not None or label is None
+        self.grid.show_rows_of_pile(self.filtered(rows))
+        self.hint.setText("" if label in (None, UNLABELLED) else tr("Least sure first, and your own labels last."))
 
     @property
     def _has_words(self) -> bool:
@@ -153,8 +187,7 @@ class ByClassView(PileView):
     def _list_misfits(self) -> None:
         def show(rows: Rows) -> None:
             if self.active and self.choice.value == _MISFITS:
-                self.grid.show_rows_of_pile(worklist.unlabelled(self.pile.labels, rows))
-                self.grid.setFocus()
+                self.grid.show_rows_of_pile(self.filtered(worklist.unlabelled(self.pile.labels, rows)))
 
         predictions, self._filled = self.pile.predictions, True
         self.grid.show_rows_of_pile(worklist.NO_ROWS)
@@ -162,16 +195,20 @@ class ByClassView(PileView):
         if predictions and predictions.words:
             self.session.jobs.start(_MISFITS, partial(misfits, predictions.index, predictions.words.descriptions), show)
 
-    def show_arrivals(self) -> None:
+    def show_all(self) -> None:
+        """List the pictures of every class together."""
         self._fill_choice()
-        self.choice.set_value(_ARRIVALS)
+        self.choice.set_value(None)
         self.enter()
+
+    def _choose(self) -> None:
+        self.enter()
+        self.grid.setFocus()
 
     def _fill_choice(self) -> None:
         labels = [*range(len(self.session.classes)), NONE_OF_THESE]
         options = [(label_name(self.session, label), label) for label in labels]
         others: list[tuple[str, object]] = [(tr("No answer yet"), UNLABELLED), (tr("All pictures"), None)]
-        others += [(tr("New arrivals"), _ARRIVALS)] * bool(len(self.session.watcher.rows))
         self._lists_misfits = self._has_words
         others += [(tr("Fitting none of the names"), _MISFITS)] * self._lists_misfits
         before = self.choice.currentIndex()

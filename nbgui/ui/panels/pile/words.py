@@ -14,7 +14,7 @@ from nbgui.core.features.weights import download_size
 from nbgui.core.pile.words import knows_words, with_words
 from nbgui.ui import dialogs
 from nbgui.ui.session import Session
-from nbgui.ui.widgets.controls import button
+from nbgui.ui.widgets.controls import action, button
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label, named
 
@@ -38,7 +38,7 @@ class WordsBar(QWidget):
         self.search.setMaximumWidth(_SEARCH_WIDTH[1])
         self.search.returnPressed.connect(self._search)
         self.name_button = button(tr("Name the classes…"), self._name, tr("Sort the pile from the names alone"))
-        self.setLayout(row((self.search, 1), self.name_button))
+        self.setLayout(row(None, (self.search, 100), self.name_button))
         session.pile.replaced.connect(self.search.clear)
 
     def _name(self) -> None:
@@ -94,14 +94,18 @@ class NamesDialog(QDialog):
         self.refusal.hide()
         cost.set_text_or_hide(_cost(session.settings))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(_go_ahead(session.settings), QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        go_ahead = buttons.addButton(_go_ahead(session.settings), QDialogButtonBox.ButtonRole.AcceptRole)
+        go_ahead.setDefault(True)
+        go_ahead.setToolTip(tr("Ctrl+Enter"))
         buttons.accepted.connect(self._store)
         buttons.rejected.connect(self.reject)
+        action(self, "", self._store, "Ctrl+Return", "Ctrl+Enter", local=True)
         about = tr(
             "Write one class on each line, in any language. If a name says little, describe the pictures after “=”. "
             "The words give the first guesses, and your labels overrule them."
         )
         self.setLayout(column(Label(about, wrap=True), self.lines, self.refusal, cost, buttons, margin=16, spacing=10))
+        self.setTabOrder(self.lines, go_ahead)
         self.resize(*_DIALOG_SIZE)
         session.pile.replaced.connect(self.reject)
 

@@ -132,7 +132,7 @@ class EvidencePanel(QWidget):
         names = [
             explanation.model.classes[index] for index in (explanation.evidence.label, explanation.evidence.versus)
         ]
-        colours = evidence_colours(*self._session.colours(names))
+        colours = evidence_colours(*self._session.colours(names), on_panel=picture is None)
         self.label.set_value(names[0])
         self.versus.set_value(names[1])
         if picture is None:
