@@ -125,6 +125,9 @@ def add_labelling(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("classes and columns").add_argument
     add("--labels-from", choices=get_args(LabelsFrom), help="where picture files get their classes")
     add("--class-column", type=legible, metavar="NAME", help="a table's class column (the last), or a keyword family")
+    add("--label-file", type=legible, metavar="NAME", help="the table or annotations beside the pictures to use")
+    add("--class-level", type=int, metavar="N", help="the level of folders that holds the classes, from 1 at the top")
+    add("--test-folders", type=_names, metavar="A,B,...", help="test on these top folders, such as whole sites")
     add("--burst-gap", type=float, metavar="SECONDS", help="the longest pause within one event (5); 0 for no events")
     add("--column", dest="columns", type=_column, action="append", metavar="NAME=KIND", help="number, category or off")
     add("--label-var", metavar="NAME", help="the variable that holds the labels")
@@ -140,7 +143,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     add("--turn", type=int, choices=TURNS, help="turn an array's pictures clockwise, after any mirroring")
     add("--mirror", action=argparse.BooleanOptionalAction, help="mirror an array's pictures left to right")
     add("--levels", metavar="BLACK:WHITE", help="the values of black and white, such as 0:4095")
-    add("--encoding", metavar="NAME", help="a text table's encoding, such as cp1252")
+    add("--encoding", metavar="NAME", help="the encoding of a text table or a zip's names, such as cp1252")
 
 
 def _column(text: str) -> tuple[str, str]:

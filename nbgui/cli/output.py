@@ -11,7 +11,7 @@ from nbgui.core.data.dataset import Skipped
 from nbgui.core.explain.explanation import Explanation
 from nbgui.core.export.answer_formats import Chunk
 from nbgui.core.export.answers import Answers
-from nbgui.core.io.companions import Video
+from nbgui.core.io.companions import LeftOut
 from nbgui.core.models import summaries
 from nbgui.core.models.cautions import cautions
 from nbgui.core.models.model import Run
@@ -28,7 +28,7 @@ def show_run(run: Run, as_json: bool) -> None:
     target = f", with the class in “{dataset.class_column}”" if dataset.class_column else ""
     print(f"{dataset.name}: {summaries.data_summary(dataset)}{target}")
     print(summaries.settings_summary(run.model.settings))
-    unreadable = (each for each in dataset.skipped if not isinstance(each, Video))
+    unreadable = (each for each in dataset.skipped if not isinstance(each, LeftOut))
     for line in (*dataset.notes, *run.notes, *(f"Skipped {each.input}: {each.reason}" for each in unreadable)):
         print(with_flags(line))
     print(f"\n{summaries.accuracy_summary(run)}")

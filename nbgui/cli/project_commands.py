@@ -50,7 +50,8 @@ def add_commands(subparsers: Subparsers) -> None:
 
     add = add_command(subparsers, "label", _label, "give a project's pictures labels", json=True).add_argument
     add("project", metavar="PROJECT")
-    add("labels", nargs="?", metavar="LABELS.csv", help="a table with the columns file and label, and perhaps not")
+    add("labels", nargs="?", metavar="LABELS", help="a table with the columns file and label, or another tool's labels")
+    add("--class-column", type=legible, metavar="NAME", help="the column with the labels, where several could be")
     add("--keep-changed", action="store_true", help="give overwritten pictures the labels that they had before")
 
     parser = add_command(subparsers, "name", _name, "name classes, so that their words guide the guesses", json=True)
@@ -117,7 +118,9 @@ def _label(arguments: Namespace) -> int:
     if not (arguments.labels or arguments.keep_changed):
         raise NbguiError("label needs a table of labels, or --keep-changed.")
     with progress_line() as progress:
-        project, unknown = api.label_pictures(arguments.project, arguments.labels or {}, progress)
+        project, unknown = api.label_pictures(
+            arguments.project, arguments.labels or {}, progress, class_column=arguments.class_column
+        )
         project = api.keep_changed_labels(project, progress) if arguments.keep_changed else project
     warn(f"{note} nbgui doubts lists them." for note in (late_class_notes(project) if project.has_pile else ()))
     _show(project, arguments.json, unknown)

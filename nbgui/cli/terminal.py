@@ -15,7 +15,7 @@ from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.progress import SILENT, Progress, Status
 from nbgui.core.base.wording import legible
 from nbgui.core.data.dataset import Skipped
-from nbgui.core.io.companions import Video
+from nbgui.core.io.companions import LeftOut
 
 SOME_SKIPPED = 1
 """The exit status of a command that did its work for all but some of its inputs."""
@@ -143,8 +143,8 @@ def _discard(stream: TextIO) -> None:
 
 
 def warn_of_skipped(skipped: Iterable[Skipped]) -> None:
-    """Name each file that could not be used. Videos can be thousands, and have one note among the data set's."""
-    warn(f"skipped {legible(each.input)}: {each.reason}" for each in skipped if not isinstance(each, Video))
+    """Name each file that could not be used. Videos and masks have a note among the data set's."""
+    warn(f"skipped {legible(each.input)}: {each.reason}" for each in skipped if not isinstance(each, LeftOut))
 
 
 def with_flags(message: str | Exception) -> str:

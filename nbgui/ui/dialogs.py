@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from nbgui.core.base.language import tr, translatable
-from nbgui.core.io.formats import is_table
+from nbgui.core.io.annotations import ANNOTATION_SUFFIXES
+from nbgui.core.io.formats import TABLE_SUFFIXES
 from nbgui.core.io.loading import DATA_SUFFIXES
 from nbgui.core.io.model_file import MODEL_SUFFIX
 from nbgui.core.io.picture_types import PICTURE_SUFFIXES
@@ -36,7 +37,7 @@ class FileKind:
 
 PICTURES = FileKind(translatable("Pictures"), frozenset(PICTURE_SUFFIXES))
 SAMPLES = FileKind(translatable("Pictures and tables"), PICTURES.suffixes | DATA_SUFFIXES)
-TABLES = FileKind(translatable("Tables"), frozenset(each for each in DATA_SUFFIXES if is_table(Path(f"table{each}"))))
+LABELS = FileKind(translatable("Tables and annotations"), TABLE_SUFFIXES | {*ANNOTATION_SUFFIXES})
 MODELS = FileKind(translatable("nbgui models"), frozenset([MODEL_SUFFIX]))
 PROJECTS = FileKind(translatable("Projects and packs"), frozenset([PROJECT_SUFFIX, ".zip"]))
 DATA = FileKind(

@@ -9,15 +9,18 @@ from PySide6.QtWidgets import QWidget
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.base.progress import Progress
 from nbgui.core.data.dataset import Skipped
-from nbgui.core.io.label_tables import read_label_table
+from nbgui.core.io.annotations import annotations_around
+from nbgui.core.io.options import AmbiguousError, ReadOptions
 from nbgui.core.pile.store import PileStore
 from nbgui.core.project.label_files import Judgements, find_samples, write_labels
+from nbgui.core.project.label_import import read_labels
 from nbgui.core.project.packs import write_pack
 from nbgui.core.project.project import Project
 from nbgui.core.project.relinking import relink_project
 from nbgui.core.project.saving import continued_in, save_as
 from nbgui.core.project.store import PROJECT_SUFFIX
 from nbgui.ui import dialogs, exports
+from nbgui.ui.panels.readings import ReadingsDialog
 from nbgui.ui.session import Notice, Session
 
 
@@ -96,19 +99,30 @@ class ProjectActions:
             )
 
     def import_labels(self) -> None:
+        if path := dialogs.ask_file(self._window, tr("A table of labels, or annotations"), dialogs.LABELS):
+            self._import_labels(annotations_around(path), ReadOptions())
+
+    def _import_labels(self, path: Path, options: ReadOptions) -> None:
         session = self._session
-        path = dialogs.ask_file(self._window, tr("A table with the columns file and label"), dialogs.TABLES)
-        if not path or (project := session.project) is None:
+        if (project := session.project) is None:
             return
 
         def read(progress: Progress) -> tuple[Judgements, tuple[Skipped, ...]]:
-            return find_samples(project, read_label_table(path, progress=progress), path.resolve().parent)
+            rows, unused = read_labels(project, path, progress, options)
+            found, unknown = find_samples(project, rows, path.resolve().parent)
+            return found, unknown + unused
+
+        def fail(error: Exception) -> None:
+            if isinstance(error, AmbiguousError):
+                ReadingsDialog(self._window, error, partial(self._import_labels, path)).open()
+            else:
+                session.jobs.failed.emit(error)
 
         def apply(result: tuple[Judgements, tuple[Skipped, ...]]) -> None:
             if session.teaching.import_labels(result[0]):
                 session.notified.emit(_import_notice(len(result[0]), result[1]))
 
-        session.jobs.start("add", read, apply, title=tr("Reading labels"), queue=True)
+        session.jobs.start("add", read, apply, title=tr("Reading labels"), failed=fail, queue=True)
 
     def export_labels(self) -> None:
         if path := dialogs.ask_save_path(self._window, tr("Export your labels"), "labels.csv", tr("CSV table")):

@@ -22,6 +22,7 @@ from nbgui.core.io.file_pictures import open_pictures
 from nbgui.core.io.loading import load_dataset
 from tests.readers import making
 from tests.readers.making import cell, mat_bytes, names_of, photos, picture_bytes, pixels_of, planar, write
+from tests.readers.other_tools import ANIMALS, TOOLS, parquet_bytes
 
 GREY, CIFAR = photos(6, 8, 8, 1), photos(12, 32, 32) // 128 * 255
 LABELS = np.arange(6) % 2
@@ -55,6 +56,7 @@ FORMATS = {
     "idx pictures": (IDX[""], "train-images-idx3-ubyte", False),
     "idx labels": (IDX[""], "t10k-labels-idx1-ubyte", False),
     "zip": ({"a.zip": making.zip_bytes(CLASSES)}, "a.zip", False),
+    "parquet of pictures": ({"a.parquet": parquet_bytes(range(6))}, "a.parquet", False),
     "pixels in a table": ({"a.csv": PIXEL_ROWS}, "a.csv", False),
     "cifar batch": (BATCHES["bin"], "data_batch_2.bin", False),
     "cifar names": (BATCHES["bin"], "batches.meta.txt", False),
@@ -127,6 +129,21 @@ def test_a_damaged_label_table(tmp_path):
     check()
 
 
+@pytest.mark.parametrize("tool", TOOLS)
+def test_damaged_annotations(tmp_path, tool):
+    files = TOOLS[tool]()
+    assert outcome(write(tmp_path, files))
+
+    @settings(max_examples=25)
+    @given(st.data())
+    def check(data):
+        name = data.draw(st.sampled_from([name for name in files if files[name] and not name.endswith(".png")]))
+        found = outcome(write(tmp_path, files | {name: data.draw(damaged(files[name]))}))
+        assert found is None or len(found[0]) <= len(ANIMALS)
+
+    check()
+
+
 def test_damaged_plain_hdf5(tmp_path):
     with h5py.File(path := tmp_path / "a.h5", "w") as file:
         file["x"], file["y"] = GREY, LABELS
@@ -152,13 +169,17 @@ def test_a_crash_or_a_stall_in_hdf5_is_a_refusal(tmp_path, monkeypatch, fault):
         load_dataset(path)
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "JPEG2000", "PPM", "deep"])
+@pytest.mark.parametrize(
+    "kind", ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "JPEG2000", "PPM", "deep", "channels"]
+)
 def test_damaged_pictures(tmp_path, kind):
     paths = (tmp_path / f"{number}.png" for number in range(1000))
 
     deep = numpy_bytes(tifffile.imwrite, photos(1, 8, 8)[0] / 255, photometric="rgb")
 
-    @given(damaged(deep if kind == "deep" else picture_bytes(photos(1)[0], kind)))
+    channels = numpy_bytes(tifffile.imwrite, photos(3, 8, 8)[..., 0], imagej=True, compression="lzw")
+
+    @given(damaged({"deep": deep, "channels": channels}.get(kind) or picture_bytes(photos(1)[0], kind)))
     def check(content):
         path = next(paths)
         path.write_bytes(content)

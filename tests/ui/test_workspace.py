@@ -186,7 +186,7 @@ def test_conditions_combine_and_what_passes_is_labelled_and_exported(user, tmp_p
     answer_dialogs(tmp_path / "copies")
     app.press("Copy to folders…", bar)
     app.sort_into_chosen_folder()
-    assert len([*(tmp_path / "copies").glob("green/*")]) == 10
+    assert len([*(tmp_path / "copies").glob("*/*")]) == 10
     app.press("Select all", bar)
     Sorter(app).write("lawn")
     assert np.sum(user.pile.labels == 3) == 10 and passing() == 0

@@ -1,6 +1,6 @@
 """The errors that nbgui expects, and the options that would settle them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from nbgui.core.base.language import Text
@@ -14,6 +14,8 @@ class Remedy:
     """The name of a field of `Settings` or `ReadOptions`, such as "encoding"."""
     values: tuple[str, ...] = ()
     """Values worth trying, if any can be named."""
+    previews: tuple[str, ...] = field(default=(), compare=False)
+    """For each of the values, the classes or names that it would give. With these, the window offers the choice."""
 
 
 class NbguiError(Exception):

@@ -36,6 +36,8 @@ class Column:
     spelling: Spelling = field(default_factory=Spelling)
     note: str = ""
     """What had to be assumed to read the numbers."""
+    missing: frozenset[str] | None = None
+    """The only categories that mean "no value", where the file's format fixes them."""
 
     @classmethod
     def of(cls, name: str, text: Sequence[str], decimal: str = "") -> "Column":
@@ -70,7 +72,8 @@ class Column:
         counts = Counter(text)
         keys = {cell: cells.category_key(cell) for cell, _ in counts.most_common()}
         spelled = {key: cell for cell, key in reversed(keys.items())}
-        order = sorted(spelled.keys() - cells.missing_categories(spelled), key=_natural_key)
+        missing = cells.missing_categories(spelled) if self.missing is None else self.missing
+        order = sorted(spelled.keys() - missing, key=_natural_key)
         index = {key: number for number, key in enumerate(order)}
         codes = cells.map_cells(text, lambda cell: index.get(keys[cell], -1))
         return tuple(cells.category_title(spelled[key]) for key in order), codes.astype(np.intp)

@@ -31,7 +31,11 @@ _DARKTABLE_VERSION = re.compile(r"_\d\d$")
 _APPLE_RESOURCE = re.compile(r"([\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})_\d")
 
 
-class Video(Skipped):
+class LeftOut(Skipped):
+    """A file that is not damaged, but is no sample. Such files can be thousands, so they share one note."""
+
+
+class Video(LeftOut):
     """A video that is no part of a photo, and is left out."""
 
 
@@ -43,7 +47,7 @@ class Photos:
     """The file that stands for each photo, in the order given."""
     companions: dict[Path, list[Path]]
     """Picture → its other files, for those that have any. Each one's name begins with the picture's stem."""
-    videos: tuple[Video, ...]
+    left_out: tuple[LeftOut, ...]
 
     @classmethod
     def among(cls, files: Sequence[Path]) -> "Photos":

@@ -1,7 +1,5 @@
 """Reading pictures of high bit depth: more than 8 bits, floats or extra bands, which Pillow would cut down."""
 
-import logging
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -9,7 +7,6 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nbgui.core.base import limits
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.levels import Levels
 
@@ -18,9 +15,7 @@ if TYPE_CHECKING:
 
 ORIENTATION_TAG = 0x0112
 _PHOTOMETRIC_TAG = 0x0106
-_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB = 0, 1, 2
-_OPACITIES = (1, 2)  # The kinds of extra band that are opacity.
-_MOST_BANDS = 16
+WHITE_IS_ZERO = 0
 _NO_DATA = -9999  # Maps mark missing values with this, or with something lower.
 _OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B"}
 
@@ -62,43 +57,13 @@ class DeepPicture:
         return Levels(0, 255).to_pixels(np.dstack([pixels, opacity]))
 
 
-def read_tiff(file: IO[bytes]) -> DeepPicture | None:
-    """Return a TIFF's first page, or None to leave it to Pillow: where that does as well, or tifffile lacks a codec."""
-    import tifffile
-
-    logging.getLogger("tifffile").setLevel(logging.CRITICAL)
-    with suppress(ValueError, NotImplementedError, ImportError), tifffile.TiffFile(file, name="picture") as tiff:
-        page = tiff.pages.first
-        if page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB) or page.dtype is None:
-            return None
-        colours = 3 if page.photometric == _RGB else 1
-        stack = tiff.series[0] if tiff.is_shaped and page.ndim == 2 and page.imagewidth <= _MOST_BANDS else None
-        banded = stack is not None and stack.ndim == 3 and min(stack.shape[:2]) > stack.shape[2]
-        ordinary = page.bitspersample <= 8 and page.dtype.kind in "ub" and page.samplesperpixel == colours
-        source = stack if stack is not None and banded else page
-        if (ordinary and not banded) or page.dtype.kind == "c" or source.size > 4 * limits.PICTURE_PIXELS:
-            return None
-        if page.imagelength * page.imagewidth > limits.PICTURE_PIXELS:
-            return None
-        values = source.asarray(maxworkers=1)
-        values = np.moveaxis(values, 0, -1) if page.axes[0] == "S" else np.atleast_3d(values)
-        has_opacity = values.shape[2] == colours + 1 and any(each in _OPACITIES for each in page.extrasamples)
-        return DeepPicture(
-            values[:, :, :3] if values.shape[2] >= 3 else values[:, :, :1],
-            values[:, :, -1:] if has_opacity else None,
-            page.photometric == _WHITE_IS_ZERO,
-            page.tags.valueof(ORIENTATION_TAG),
-        )
-    return None
-
-
 def from_pillow(image: "ImageFile", file: IO[bytes]) -> DeepPicture | None:
     """Return the full values of a picture that Pillow has opened from `file` and not yet loaded; None for 8 bits."""
     if image.mode.startswith(("I", "F")):
         values = np.atleast_3d(np.asarray(image))
         clear = image.info.get("transparency")
         opacity = None if clear is None else (values != clear).astype(np.float32)
-        return DeepPicture(values, opacity, getattr(image, "tag_v2", {}).get(_PHOTOMETRIC_TAG) == _WHITE_IS_ZERO)
+        return DeepPicture(values, opacity, getattr(image, "tag_v2", {}).get(_PHOTOMETRIC_TAG) == WHITE_IS_ZERO)
     low_bytes = _low_bytes(image, file)
     if low_bytes is None:
         return None

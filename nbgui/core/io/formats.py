@@ -18,6 +18,7 @@ from nbgui.core.io.arrays.mat import read_mat
 from nbgui.core.io.arrays.npy import read_numpy
 from nbgui.core.io.arrays.variables import ArrayReader, Variables, guarded_reader
 from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.parquet_pictures import holds_pictures
 from nbgui.core.io.tables.arff import read_arff
 from nbgui.core.io.tables.grid import Grid, TableFile
 from nbgui.core.io.tables.json_lines import read_json_lines
@@ -112,6 +113,11 @@ def is_zip(path: Path) -> bool:
     return path.suffix.lower() in ZIP.suffixes
 
 
+def is_packed_folder(path: Path) -> bool:
+    """Return whether a file opens as the folder that it unpacks to: a zip, or a Parquet file of pictures."""
+    return path.is_file() and (is_zip(path) or holds_pictures(path))
+
+
 def is_data_file(path: Path) -> bool:
     """Return whether the file's name is that of an array file, an archive or a table."""
     return bool(split_name(path.name)[1]) or is_cifar_archive(path) or is_zip(path) or is_table(path)
@@ -124,17 +130,22 @@ def read_variables(path: Path, progress: Progress) -> Variables:
         return {name or stem: value for name, value in ARRAYS[str(key)].read(path, reader).items()}
 
 
-def read_grid(path: Path, options: ReadOptions, progress: Progress, *, verbatim: bool = False) -> Grid:
-    """Return the cells of a table file, as text. `verbatim` is needed for `Grid.verbatim`, and takes longer."""
+def read_table_bytes(path: Path) -> bytes:
+    """Return the content of a table or an annotation file, unless it is past the limit."""
     try:
         if path.stat().st_size > limits.TABLE_FILE_BYTES:
             limit = limits.TABLE_FILE_BYTES >> 20
             raise NbguiError(
                 tr("{name} is larger than the {limit} MB allowed for a table.", name=path.name, limit=limit)
             )
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise NbguiError(tr("Could not read {path}: {reason}.", path=path, reason=error.strerror or error)) from error
+
+
+def read_grid(path: Path, options: ReadOptions, progress: Progress, *, verbatim: bool = False) -> Grid:
+    """Return the cells of a table file, as text. `verbatim` is needed for `Grid.verbatim`, and takes longer."""
+    content = read_table_bytes(path)
     signed = [each for each in TABLES.values() if content.startswith(each.signatures)]
     named = [each for each in TABLES.values() if path.suffix.lower() in each.suffixes and not each.signatures]
     return (signed or named or [TABLES["text"]])[0].read(TableFile(path.name, content, options, progress, verbatim))

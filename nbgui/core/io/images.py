@@ -23,6 +23,7 @@ from nbgui.core.io.deep_pictures import ORIENTATION_TAG, DeepPicture, Span
 from nbgui.core.io.picture_types import PICTURE_FORMATS, RAW_SUFFIXES, START_BYTES, TIFF_STARTS, is_unsupported
 from nbgui.core.io.previews import matching_preview
 from nbgui.core.io.raw_files import read_raw
+from nbgui.core.io.tiff import MissingCodec, read_tiff
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -102,8 +103,11 @@ def read_picture(
             if path.suffix.lower() in RAW_SUFFIXES:
                 with _ONE_HUGE_AT_A_TIME:
                     return request.answer(*read_raw(file, side, longer))
-            deep = deep_pictures.read_tiff(file) if start.startswith(TIFF_STARTS) else None
-            return _read_with_pillow(file, request) if deep is None else _scaled(deep, deep.orientation, request)
+            if isinstance(found := read_tiff(file) if start.startswith(TIFF_STARTS) else 0, int):
+                return _read_with_pillow(file, request, found)
+            return _scaled(found, found.orientation, request)
+    except MissingCodec as error:
+        raise PictureError(path, str(error)) from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         reason = tr("it has more than the limit of {limit:,} pixels", limit=limits.PICTURE_PIXELS)
         raise PictureError(path, reason) from error
@@ -138,10 +142,12 @@ def _read_jpeg(file: IO[bytes], request: _Request) -> Decoded:
     return _read_with_pillow(io.BytesIO(content), request)._replace(is_cut_short=True)
 
 
-def _read_with_pillow(file: IO[bytes], request: _Request) -> Decoded:
+def _read_with_pillow(file: IO[bytes], request: _Request, page: int = 0) -> Decoded:
     from PIL import Image
 
     with Image.open(file, formats=pillow_formats()) as image:
+        if page:
+            image.seek(page)
         if image.width * image.height > limits.PICTURE_PIXELS:
             raise Image.DecompressionBombError
         size = shrunk_size(image.size, request.side, request.longer)

@@ -10,11 +10,13 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.cells import is_value, name_key
+from nbgui.core.io.annotations import is_annotations, read_annotations
 from nbgui.core.io.formats import read_grid
 from nbgui.core.io.options import ReadOptions
 from nbgui.core.io.spreadsheet import unescape_formula
 from nbgui.core.io.tables.grid import Grid
 from nbgui.core.io.tables.layout import TableLayout, find_layout
+from nbgui.core.io.tool_tables import in_usual_form
 
 ANY_CLASS = "*"
 """In the column `not`, this says that a picture is none of the classes."""
@@ -30,12 +32,28 @@ class LabelRow(NamedTuple):
     """The column `not`: a class that the picture is not, or `ANY_CLASS`."""
 
 
-def read_label_table(path: Path, options: ReadOptions = ReadOptions(), progress: Progress = SILENT) -> list[LabelRow]:
+def read_foreign(path: Path, options: ReadOptions, progress: Progress) -> tuple[Grid | None, bool]:
+    """Return the cells of a table or of annotations, and whether they are in another tool's format.
+
+    A file that only has the suffix of annotations gives no cells.
+    """
+    if is_annotations(path):
+        return read_annotations(path, options, progress), True
+    converted = in_usual_form(grid := read_grid(path, options, progress, verbatim=True), path, options, progress)
+    return converted or grid, converted is not None
+
+
+def read_label_table(
+    path: Path, options: ReadOptions = ReadOptions(), progress: Progress = SILENT
+) -> list[LabelRow] | None:
     """Return the rows under the headings `file`, `label` and perhaps `not`, or of a table of two columns and no header.
 
     A label may be empty. Labels have been through `cells.tidy`, and file names are as they were written.
+    A file in another tool's format gives None: `labelling.from_tables` reads those.
     """
-    grid = read_grid(path, options, progress, verbatim=True)
+    grid, is_foreign = (None, True) if is_annotations(path) else read_foreign(path, options, progress)
+    if grid is None or (is_foreign and "not" not in map(name_key, grid.header or ())):
+        return None
     rows = [grid.header] if grid.header else grid.rows
     start = next((place for place, row in enumerate(rows) if {"file", "label"} <= set(map(name_key, row))), None)
     if start is None:
@@ -61,8 +79,8 @@ def read_listing(
 
     With the table comes a function that returns the cells of a column as they were written.
     """
-    grid = read_grid(path, options, progress, verbatim=True)
-    if not any(
+    grid = read_foreign(path, options, progress)[0]
+    if grid is None or not any(
         any(map(is_file, row[:30])) for row in grid.rows[:50] + grid.rows[:: 1 + len(grid.rows) // _SAMPLE_ROWS]
     ):
         return None

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import cast
 
 from nbgui.core.base.errors import NbguiError, Remedy
 from nbgui.core.base.language import tr, translatable
@@ -16,15 +17,17 @@ from nbgui.core.data.dataset import Dataset, Source
 from nbgui.core.data.pictures import Frame
 from nbgui.core.data.split import hold_out
 from nbgui.core.io import picture_folders
+from nbgui.core.io.archives import encoding_notes
 from nbgui.core.io.arrays import datasets as arrays
 from nbgui.core.io.arrays.family import Family
 from nbgui.core.io.file_pictures import NOTHING_KNOWN, Known
-from nbgui.core.io.formats import DATA_SUFFIXES, is_cifar_archive, is_data_file, is_zip, split_name
+from nbgui.core.io.formats import DATA_SUFFIXES, is_cifar_archive, is_data_file, is_packed_folder, is_zip, split_name
 from nbgui.core.io.join_splits import LoadedSplit, LoadedSplits, join
 from nbgui.core.io.locating import Location, locate, picture_root
 from nbgui.core.io.metadata import with_events
 from nbgui.core.io.naming import title
 from nbgui.core.io.options import NoClassesError, ReadOptions
+from nbgui.core.io.parquet_pictures import shards_of
 from nbgui.core.io.tables import datasets as tables
 
 __all__ = [
@@ -89,19 +92,24 @@ def read_dataset(
     path = _path(data)
     if options.labels_from == "none":
         raise picture_folders.no_classes(path)
-    location = locate(path, progress)
+    location = locate(path, progress, options.encoding)
     train, test = _read(location, path, options, progress, known)
     key = _key(location)
     notes = tuple(note for note in train.dataset.notes if not (key in SAMPLES and _offers_class(note)))
-    notes += _ignored_note(train.dataset, options)
+    notes += encoding_notes(location.zip_file, options.encoding)
     name = tr(SAMPLES[key]) if key in SAMPLES else location.title
     train = replace(train, dataset=replace(train.dataset, name=name, key=key, notes=notes))
     locations = [location]
     if options.test not in (None, "none"):
         named = _path(str(options.test))
-        locations.append(locate(named, progress))
+        locations.append(locate(named, progress, options.encoding))
         test = _read_test(locations[-1], named, train.dataset, options, progress, known)
     dataset = join(train, test) if test else train.dataset
+    if options.class_column and not any(part and _takes_class_column(part.dataset, options) for part in (train, test)):
+        ignored = tr(
+            "The class column “{name}” had no effect: these classes come from no table.", name=options.class_column
+        )
+        dataset = replace(dataset, notes=(*dataset.notes, ignored))
     label_tables = (table for part in (train, test) if part for table in part.dataset.inputs)
     dataset = replace(dataset, inputs=(*(file for each in locations for file in _inputs(each)), *label_tables))
     if location.kind == "pictures" and not known.has_metadata:
@@ -114,7 +122,8 @@ def load_unlabelled(
 ) -> Dataset:
     """Return a data set with no classes, whose `unlabelled` holds every picture in a folder or a zip file."""
     path = _path(data)
-    dataset = picture_folders.read_unlabelled(picture_root(path, progress), options, progress, known)
+    dataset = picture_folders.read_unlabelled(picture_root(path, progress, options.encoding), options, progress, known)
+    dataset = replace(dataset, notes=dataset.notes + encoding_notes(path, options.encoding))
     return replace(dataset, name=title(path.name if path.is_dir() else path.stem), key=str(path))
 
 
@@ -138,6 +147,8 @@ def load_source(
     path = _path(data)
     if is_zip(path):
         raise NbguiError(tr("{name} is packed: unpack it, and open what comes out.", name=path.name))
+    if is_packed_folder(path):
+        return cast(Source, load_unlabelled(path, progress, Known(conventions=conventions)).unlabelled)
     if is_cifar_archive(path):
         family, opener = arrays.open_archive(path, progress)
         return arrays.read_source((family.test or family.train).data[0], opener, options, progress, frame, conventions)
@@ -150,21 +161,21 @@ def load_source(
 def dataset_key(data: Data, options: ReadOptions = ReadOptions()) -> str:
     """Return the `key` that the data set will have, without reading it. It can be opened by that text, too."""
     path = _path(data)
-    return str(path) if options.labels_from == "none" or (is_zip(path) and path.is_file()) else _key(locate(path))
+    return str(path) if options.labels_from == "none" or is_packed_folder(path) else _key(locate(path))
 
 
 def data_files(data: Data) -> list[Path]:
     """Return the files that an array, a table or an archive is read from; none for a folder of pictures."""
     path = _path(data)
-    if is_zip(path) and path.is_file():
-        return [path]
+    if is_packed_folder(path):
+        return shards_of(path)
     location = locate(path)
-    return [] if location.kind == "pictures" else _inputs(location)
+    return [] if location.kind == "pictures" and not location.zip_file else _inputs(location)
 
 
 def _inputs(location: Location) -> list[Path]:
     if location.zip_file:
-        return [location.zip_file]
+        return shards_of(location.zip_file)
     if family := location.family:
         names = (name for each in (family.train, family.test) if each for name in (*each.data, each.labels, each.names))
         return [location.path.with_name(name) for name in dict.fromkeys(names) if name]
@@ -240,10 +251,11 @@ def _offers_class(note: str) -> bool:
     return any(remedy.option == "class_column" for remedy in getattr(note, "remedies", ()))
 
 
-def _ignored_note(dataset: Dataset, options: ReadOptions) -> tuple[str, ...]:
-    if options.class_column in (None, "first", "last") or dataset.class_column or options.test not in (None, "none"):
-        return ()
-    return (tr("A class column is for tables, and is ignored: these classes come from labels or folders."),)
+def _takes_class_column(dataset: Dataset, options: ReadOptions) -> bool:
+    """Return whether the classes come from a column: one of a table, or the first or last of a matrix."""
+    return bool(dataset.class_column) or (
+        options.class_column in ("first", "last") and any(map(_offers_class, dataset.notes))
+    )
 
 
 def _renamed(dataset: Dataset, names: tuple[str, ...] | None, trained: int) -> Dataset:

@@ -8,13 +8,24 @@ from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.wording import joined
+from nbgui.core.io.annotations import ANNOTATION_SUFFIXES
 from nbgui.core.io.arrays import cifar
 from nbgui.core.io.arrays.family import Family, families, family_of, split_of
 from nbgui.core.io.folders import contents, picture_folders, walk_pictures
-from nbgui.core.io.formats import AUXILIARY_SUFFIXES, ZIP, is_cifar_archive, is_data_file, is_table, is_zip, split_name
+from nbgui.core.io.formats import (
+    AUXILIARY_SUFFIXES,
+    ZIP,
+    is_cifar_archive,
+    is_data_file,
+    is_packed_folder,
+    is_table,
+    is_zip,
+    split_name,
+)
 from nbgui.core.io.labelling.from_paths import is_container
 from nbgui.core.io.labelling.from_tables import possible_tables
 from nbgui.core.io.naming import Name, title
+from nbgui.core.io.parquet_pictures import holds_pictures, shards_of
 from nbgui.core.io.picture_types import is_picture
 
 _PICKLES = (".pkl", ".pickle", ".pkl.gz", ".pt", ".pth")
@@ -33,7 +44,7 @@ class Location:
     path: Path
     family: Family | None = None
     zip_file: Path | None = None
-    """The zip file that `path` was unpacked from, if any."""
+    """The archive that `path` was unpacked from, if any."""
 
     @property
     def title(self) -> str:
@@ -50,20 +61,24 @@ class Location:
         return title(stem)
 
 
-def locate(path: Path, progress: Progress = SILENT) -> Location:
-    """Return the location of the data set that a file or a folder stands for. A zip file is unpacked first."""
-    if path.is_dir():
-        return _locate_folder(path, progress)
-    if is_zip(path):
-        return replace(_locate_folder(picture_root(path, progress), progress), zip_file=path)
-    return _locate_file(path)
+def locate(path: Path, progress: Progress = SILENT, encoding: str | None = None) -> Location:
+    """Return the location of the data set that a file or a folder stands for. An archive is unpacked first.
+
+    `encoding` is that of the names in a zip.
+    """
+    if is_zip(path) and not path.is_dir():
+        return replace(_locate_folder(picture_root(path, progress, encoding), progress), zip_file=path)
+    found = _locate_folder(path, progress) if path.is_dir() else _locate_file(path)
+    if found.kind == "table" and holds_pictures(found.path):
+        return Location("pictures", picture_root(first := shards_of(found.path)[0], progress), zip_file=first)
+    return found
 
 
-def picture_root(path: Path, progress: Progress) -> Path:
-    """Return the path itself or, for a zip file, the folder it unpacks to, inside any folders that only wrap it."""
-    if path.is_dir() or not is_zip(path):
+def picture_root(path: Path, progress: Progress, encoding: str | None = None) -> Path:
+    """Return the path itself or, for an archive, the folder it unpacks to, inside any folders that only wrap it."""
+    if not is_packed_folder(path):
         return path
-    folder = ZIP.read(path, progress)
+    folder = ZIP.read(path, progress, encoding)
     while True:
         files, subfolders = contents(folder)
         if files or len(subfolders) != 1:
@@ -138,6 +153,10 @@ def _is_wrapper(files: list[Path], inner: Path) -> bool:
         return False
     deeper = picture_folders(inner)
     tables = [table.name for table in possible_tables(files, inner.parent)]
+    if any(file.suffix.lower() in (*ANNOTATION_SUFFIXES, ".yaml", ".yml") for file in files) or _has_annotations(
+        inner.parent
+    ):
+        return False
     if len(deeper) > 1:
         parts = all(
             is_container(each.name) or (Name.of(each.name).split and not picture_folders(each)) for each in deeper
@@ -146,11 +165,16 @@ def _is_wrapper(files: list[Path], inner: Path) -> bool:
     return not any(map(is_data_file, files)) and bool(deeper or possible_tables(contents(inner)[0], inner))
 
 
+def _has_annotations(folder: Path) -> bool:
+    return any(each.name.lower() in ("annotations", "labels") for each in contents(folder)[1])
+
+
 def _data_files(files: list[Path], found: list[Family]) -> list[str]:
     """Return the names of the files that could each be the folder's data set."""
     names = [family.train.data[0] for family in found] or [file.name for file in files if split_name(file.name)[1]]
     names += [file.name for file in files if is_data_file(file) and not split_name(file.name)[1]]
-    names = [name for name in names if not name.lower().endswith(".txt")]
+    later_shards = {each.name for file in files[:200] if holds_pictures(file) for each in shards_of(file)[1:]}
+    names = [name for name in names if not name.lower().endswith(".txt") and name not in later_shards]
     names = [name for name in names if not _is_auxiliary(name)] or names
     training = [name for name in names if Name.of(Path(name).stem).split == "train"]
     return training if len(training) == 1 else names

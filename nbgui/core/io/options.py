@@ -36,7 +36,7 @@ class ReadOptions:
     order : str, optional
         The order of the axes, slowest first, such as "nchw".
     encoding : str, optional
-        The encoding of a text file, such as "cp1252".
+        The encoding of a text file or of the names in a zip, such as "cp1252".
     class_column : str, optional
         The name of the column, or of the family of keywords, that holds the class.
     columns : tuple of (str, str), default ()
@@ -55,6 +55,12 @@ class ReadOptions:
         The values that stand for black and white, such as "0:4095", in arrays and in files of more than 8 bits.
     burst_gap : float, optional
         The longest pause, in seconds, between the frames of one event: 5 unless given. With 0 there are no events.
+    label_file : str, optional
+        The table or the annotations to take the classes from, by its name or its path in the folder of pictures.
+    class_level : int, optional
+        Which level of folders holds the classes: 1 for the top ones, 2 for those inside them, and so on.
+    test_folders : tuple of str, optional
+        Top folders, such as camera stations, whose pictures are the test set.
     """
 
     test: str | None = None
@@ -73,6 +79,9 @@ class ReadOptions:
     mirror: bool | None = None
     levels: str | None = None
     burst_gap: float | None = None
+    label_file: str | None = None
+    class_level: int | None = None
+    test_folders: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         _check_word("read_as", self.read_as, get_args(ReadAs))
@@ -89,6 +98,8 @@ class ReadOptions:
                 value=self.burst_gap,
             )
             raise NbguiError(text, Remedy("burst_gap"))
+        if self.class_level is not None and self.class_level < 1:
+            raise NbguiError(tr("Levels of folders count from 1."), Remedy("class_level"))
         _ = self.picture_shape, self.axes, self.black_and_white
 
     @property

@@ -71,6 +71,14 @@ def may_be_picture(path: str, suffix: str) -> bool:
     return start.startswith(TIFF_STARTS) or bool(_PICTURE_START.match(start))
 
 
+def suffix_by_content(content: bytes) -> str:
+    """Return a suffix for a file with that content: .bin if it is no picture, and .img for the rarer formats."""
+    if not (content.startswith(TIFF_STARTS) or _PICTURE_START.match(content)):
+        return ".bin"
+    starts = {b"\xff\xd8": ".jpg", b"\x89P": ".png", b"RI": ".webp", b"II": ".tif", b"MM": ".tif", b"GI": ".gif"}
+    return starts.get(content[:2], ".img")
+
+
 def is_unsupported(path: Path) -> bool:
     """Return whether the file's suffix is that of a picture format that cannot be read."""
     return path.suffix.lower() in UNSUPPORTED_SUFFIXES

@@ -10,11 +10,13 @@ from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.data.dataset import Skipped
 from nbgui.core.io import model_file
-from nbgui.core.io.label_tables import LabelRow, read_label_table
+from nbgui.core.io.label_tables import LabelRow
+from nbgui.core.io.options import ReadOptions
 from nbgui.core.models.model import Model
 from nbgui.core.project.catalogue import ChangedPictures, with_digests
 from nbgui.core.project.export_guard import guard_export
 from nbgui.core.project.label_files import find_samples, with_labels, write_labels
+from nbgui.core.project.label_import import read_labels
 from nbgui.core.project.opening import is_project, open_project
 from nbgui.core.project.packs import write_pack
 from nbgui.core.project.picture_files import check_files, keeping_withheld_labels, unhashed, with_hashed
@@ -62,6 +64,7 @@ def label_pictures(
     progress: Progress = SILENT,
     *,
     rejected: Mapping[Name, str] | None = None,
+    class_column: str | None = None,
 ) -> tuple[Project, tuple[Skipped, ...]]:
     """Give labels to a project's pictures, and save it.
 
@@ -71,11 +74,14 @@ def label_pictures(
         A project of pictures.
     labels : path or mapping of path to str
         A table with the columns `file`, `label` and perhaps `not`, or a mapping of file to label. A new name creates a
-        class, and an empty one makes the picture unlabelled.
+        class, and an empty one makes the picture unlabelled. Another tool's table, its annotation file, or its folder
+        of VOC or YOLO files serves too.
     progress : Progress, optional
         Receives reports, and can cancel.
     rejected : mapping of path to str, optional
         As the column `not`: a class that each picture is not, or "*" for "none of these".
+    class_column : str, optional
+        The column with the labels, where a table has several that could be.
 
     Returns
     -------
@@ -84,15 +90,16 @@ def label_pictures(
     tuple of Skipped
         The rows that were not applied, each with its `input` and `reason`.
     """
+    project, folder, unused = load_project(project, progress), None, tuple[Skipped, ...]()
     if isinstance(labels, Mapping):
-        rows, folder = [LabelRow(str(file), str(label or "")) for file, label in labels.items()], None
+        rows = [LabelRow(str(file), str(label or "")) for file, label in labels.items()]
     else:
-        rows, folder = read_label_table(Path(labels), progress=progress), Path(labels).resolve().parent
+        rows, unused = read_labels(project, Path(labels), progress, ReadOptions(class_column=class_column))
+        folder = Path(labels).resolve().parent
     rows += [LabelRow(str(file), "", name) for file, name in (rejected or {}).items() if name]
-    project = load_project(project, progress)
     found, unknown = find_samples(project, rows, folder)
     project = project.edited(with_labels(project, found))
-    return project.save().with_split(progress).save(), unknown
+    return project.save().with_split(progress).save(), unknown + unused
 
 
 def keep_changed_labels(project: Project | Name, progress: Progress = SILENT) -> Project:

@@ -142,9 +142,10 @@ def decode_options(stored: dict[str, Any]) -> ReadOptions:
     options = ReadOptions(**_tupled(stored))
     for text in (options.test, options.data_var, options.label_var, options.shape, options.order, options.encoding):
         _typed(text, _OPTIONAL_TEXT)
-    for text in (options.class_column or "", *(options.class_names or ()), *(name for name, _ in options.columns)):
+    names = *(options.class_names or ()), *(options.test_folders or ()), *(name for name, _ in options.columns)
+    for text in (options.class_column or "", options.label_file or "", *names):
         _typed(text, str)
-    _typed(options.seed, int)
+    _typed(options.seed, int), _typed(options.class_level or 1, int)
     return options
 
 

@@ -13,6 +13,7 @@ from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.io.folders import picture_folders
 from nbgui.core.io.loading import SAMPLES, dataset_key
 from nbgui.core.io.options import NoClassesError, ReadOptions
+from nbgui.core.io.questions import offered_values
 from nbgui.core.project import edits_file
 from nbgui.core.project.catalogue import file_names
 from nbgui.core.project.edits import EditChanges, Edits
@@ -135,7 +136,7 @@ def read_project(
         if by_folders := _read_by_folders_again(before, originals, progress, quick):
             originals, record = by_folders
             before = replace(before, options=record.options)
-            warnings.append(tr("The classes are still the folders, as in your edits, although a table gives others."))
+            warnings.append(tr("The classes are still the folders, as in your edits, although others were found."))
     else:
         originals, record = read_sources(_with_options(record, options), progress, quick)
     earlier = before.class_column
@@ -256,11 +257,15 @@ def _read_as_remembered(
 def _read_by_folders_again(
     before: Record, originals: Originals, progress: Progress, quick: bool
 ) -> tuple[Originals, Record] | None:
-    """Read the class folders, where a table has overruled them since the user's edits were made; else return None."""
-    chosen = before.options.labels_from or before.options.class_column or before.class_column
+    """Read the class folders, if another source has overruled them since the user's edits; else return None."""
+    options = before.options
+    chosen = any(
+        (options.labels_from, options.class_column, options.label_file, options.class_level, before.class_column)
+    )
     # A table of 0 and 1 has no class column, so only its classes show that it was read before.
     as_before = not originals.base.class_column and before.classes and {*before.classes} <= {*originals.base.classes}
-    if not _is_labelled_by_table(originals) or chosen or as_before or before.edits == Edits():
+    is_overruled = _is_labelled_by_table(originals) or "folders" in offered_values(originals.base, "labels_from")
+    if not is_overruled or chosen or as_before or before.edits == Edits():
         return None
     with suppress(NbguiError):
         read = read_sources(replace(before, options=replace(before.options, labels_from="folders")), progress, quick)

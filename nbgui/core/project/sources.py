@@ -22,6 +22,7 @@ from nbgui.core.io.folders import has_pictures
 from nbgui.core.io.join_splits import check_classes
 from nbgui.core.io.labelling.from_keywords import NoKeywordsError
 from nbgui.core.io.loading import SAMPLES, data_files, load_or_unlabelled, load_unlabelled, read_dataset
+from nbgui.core.io.masks import Mask
 from nbgui.core.io.metadata import read_all_metadata
 from nbgui.core.io.options import NoClassesError
 from nbgui.core.project.catalogue import Matching, digest_of, is_conclusive, match, new_key, stamp_of
@@ -161,7 +162,8 @@ def _scan_files(
 ) -> tuple[Record, set[str], tuple[Skipped, ...]]:
     """Return the record with its catalogue up to date, the keys of the files present, and the unreadable files."""
     files, preferred_keys = _source_files(found)
-    unreadable = {each.input for originals in found for each in originals.base.skipped} - files.keys()
+    left_out = (each for originals in found for each in originals.base.skipped)
+    unreadable = {each.input for each in left_out if not isinstance(each, Mask)} - files.keys()
     real_folder, unchanged, others = cache(os.path.realpath), {}, {}
     for key, entry in record.files.items():
         if not entry.successor and entry.path not in files and entry.path not in unreadable:

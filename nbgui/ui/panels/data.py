@@ -3,14 +3,30 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QRadioButton,
+    QWidget,
+)
 
 from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr, tr_count, translatable
+from nbgui.core.base.wording import listed
 from nbgui.core.data.bursts import DEFAULT_GAP
 from nbgui.core.io.arrays.reshaping import Arrangement
 from nbgui.core.io.options import LONGEST_GAP, ReadOptions
-from nbgui.core.io.questions import class_question, may_be_pictures, offered_values
+from nbgui.core.io.questions import (
+    class_question,
+    may_be_pictures,
+    offered_test_folders,
+    offered_values,
+    other_readings,
+)
 from nbgui.core.models import summaries
 from nbgui.core.pile.store import PileStore
 from nbgui.core.project.labels import REMOVED, UNLABELLED
@@ -47,6 +63,9 @@ _OPTIONS_IN_DIALOGS = (
     "turn",
     "levels",
     "burst_gap",
+    "label_file",
+    "class_level",
+    "test_folders",
 )
 _ASKED_FOR_CLASS_KEY = "asked about the class"
 
@@ -204,6 +223,15 @@ class LabelsDialog(ReadOptionsDialog):
                 choice.setChecked(source == project.options.labels_from)
                 self.sources.addButton(choice, index)
                 parts.append(row(choice, None))
+        self._readings = other_readings(project.dataset, project.options)
+        for index, reading in enumerate(self._readings, len(_LABEL_SOURCE_TITLES)):
+            choice = QRadioButton(escape_mnemonics(reading.title))
+            self.sources.addButton(choice, index)
+            parts.append(row(choice, (ElidedLabel(" ".join(reading.text.split()), "muted"), 1)))
+        sites = project.options.test_folders or offered_test_folders(project.dataset)
+        self._sites = sites
+        self.by_site = QCheckBox(escape_mnemonics(tr("Test on whole folders: {names}", names=listed(sites))))
+        self.by_site.setChecked(bool(project.options.test_folders))
         self.named: dict[str, Choice] = {}
         for option, title in _LABEL_OPTION_TITLES.items():
             if values := _option_values(project, option):
@@ -217,14 +245,19 @@ class LabelsDialog(ReadOptionsDialog):
         if _reads_files(project):
             hint = Label(tr("Frames this close in time are one event. 0 turns that off."), "small")
             form.addRow(Label(tr("Gap within a burst")), row(self.gap, hint, None))
-        self.lay_out(*parts, form, None)
+        self.lay_out(*parts, form, *[row(self.by_site, None)] * bool(sites), None)
 
     def chosen_options(self, options: ReadOptions) -> ReadOptions:
         changes = {option: choice.value for option, choice in self.named.items()}
-        if self.sources.buttons():
+        if (other := self.sources.checkedId() - len(_LABEL_SOURCE_TITLES)) >= 0:
+            options, changes = self._readings[other].options, {}
+        elif self.sources.checkedId() >= 0:
             changes["labels_from"] = list(_LABEL_SOURCE_TITLES)[self.sources.checkedId()]
             if "keywords" in (sources := {options.labels_from, changes["labels_from"]}) and len(sources) > 1:
                 changes["class_column"] = None  # A family of keywords is no column of a table.
+            if changes["labels_from"] != options.labels_from:
+                changes |= {"label_file": None, "class_level": None}
+        changes["test_folders"] = self._sites if self.by_site.isChecked() else None
         if self.gap.value() != self._first_gap:
             changes["burst_gap"] = self.gap.value()
         return replace(options, **changes)

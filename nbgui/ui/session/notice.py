@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nbgui.core.base.language import tr, tr_count
 from nbgui.core.data.dataset import Skipped
-from nbgui.core.io.companions import Video, video_notes
+from nbgui.core.io.companions import LeftOut, Video, video_notes
 from nbgui.core.project.project import Project
 from nbgui.ui.theme import Tone
 
@@ -38,7 +38,7 @@ class Notice:
     def from_opening(cls, project: Project) -> "Notice | None":
         """Return one warning about all that was amiss when the project was opened, or None if nothing was."""
         notices = [cls(warning) for warning in project.opening_warnings]
-        if unreadable := [each for each in project.skipped if not isinstance(each, Video)]:
+        if unreadable := [each for each in project.skipped if not isinstance(each, LeftOut)]:
             notices.append(cls.from_skipped(unreadable))
         videos = "\n".join(each.input for each in project.skipped if isinstance(each, Video))
         notices += [cls(note, details=videos) for note in video_notes(project.skipped)]

@@ -49,7 +49,9 @@ def file_variables(file: str, opener: Opener) -> FileVariables:
 def labelled_variables(files: Files, opener: Opener, options: ReadOptions) -> FileVariables:
     """Return the first data file's variables. Unless labels are given or named, per-class matrices are stacked."""
     contents = file_variables(files.data[0], opener)
-    return contents if files.labels or options.data_var or options.label_var else with_classes_stacked(contents)
+    return (
+        contents if files.labels or options.data_var or options.label_var else with_classes_stacked(contents, options)
+    )
 
 
 def find_test(family: Family, opener: Opener, options: ReadOptions) -> SplitArrays:

@@ -105,6 +105,11 @@ def preview(array: NDArray) -> Pixels | None:
     )
 
 
+def layouts_along(array: NDArray, axis: int, options: ReadOptions) -> list[ArrayLayout]:
+    """Return the layouts in which the samples lie along that axis, the most usual first."""
+    return [layout for layout in _layouts(array, None, options) if layout.axis == axis]
+
+
 def choose_layout(
     array: NDArray, count: int | None, options: ReadOptions, where: str, *, check_sideways: bool
 ) -> ArrayLayout | None:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from nbgui.core.base.wording import legible
 from nbgui.core.data.cells import category_key
 from nbgui.core.io.naming import Name, Split
+from nbgui.core.io.picture_types import PICTURE_SUFFIXES, UNSUPPORTED_SUFFIXES
 
 Folders = tuple[str, ...]
 """The names of the folders between the data set's own and a picture."""
@@ -26,6 +27,7 @@ _PATTERNS = (
     re.compile(r"(.*?[^\s._(-])[\s._(-]+\d+\)?"),  # cat.12, great_dane_3, 7_012, Cat (2)
     re.compile(r"(\D*[^\W\d_])\d+"),  # cloudy12
     re.compile(r"\d+[\s._-]+(\D+)"),  # 0012_cat
+    re.compile(r"([^.]+)\.\D+"),  # person01.happy
 )
 _NO_CLASS = re.compile(
     r"(img|image|im|pic|pict|picture|photo|foto|bild|scan|frame|file|untitled|unnamed|download|copy|pasted|capture"
@@ -35,6 +37,7 @@ _NO_CLASS = re.compile(
 )
 """Names that are no class: what cameras and programs call their files, and any with a date or a long number."""
 _MOST = 0.9
+_SUFFIXES = PICTURE_SUFFIXES | UNSUPPORTED_SUFFIXES
 
 
 class Assignment(NamedTuple):
@@ -76,6 +79,13 @@ def assign_folders(folders: Collection[Folders], *, force: bool = False) -> dict
 def is_container(name: str) -> bool:
     """Return whether a folder's name, such as images or part_2, only says that it holds files."""
     return bool(_CONTAINER.fullmatch(name))
+
+
+def could_be_class_folder(name: str) -> bool:
+    """Return whether a folder's name may be a class: it is no container, split or date, and no camera made it."""
+    return not (
+        is_container(name) or _FROM_A_CAMERA.fullmatch(name) or (Name.of(name).split and not Name.of(name).subject)
+    )
 
 
 def means_unlabelled(name: str) -> bool:
@@ -125,7 +135,7 @@ def labels_from_names(paths: Sequence[Path], *, force: bool = False) -> list[str
 
     Unless `force`, classes are returned only if nearly all the files have one that they share with others.
     """
-    stems = [legible(path.stem) for path in paths]
+    stems = [legible(path.stem if path.suffix.lower() in _SUFFIXES else path.name) for path in paths]
     marked = [found[1] if (found := _TEACHABLE_MACHINE.fullmatch(stem)) else None for stem in stems]
     if any(marked):
         return marked

@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
-from nbgui.core.base.errors import NbguiError, Note, Remedy
+from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import listed
 from nbgui.core.data.cells import category_key, is_value
 from nbgui.core.data.table import Column, Table
-from nbgui.core.io.formats import is_table
+from nbgui.core.io.formats import AUXILIARY_SUFFIXES, is_table
 from nbgui.core.io.label_tables import read_listing
 from nbgui.core.io.labelling.from_paths import means_unlabelled
 from nbgui.core.io.labelling.picture_index import PictureIndex
@@ -30,8 +31,13 @@ from nbgui.core.io.tables.classes import (
 
 _MOST_TABLES, _MOST_IN_A_FOLDER, _DEEPEST = 24, 12, 4
 _MOST_COLUMNS_SEARCHED = 30
+_MOST_GRADES = 10
 _NOT_LABELS = re.compile(r"submission|readme|licen[cs]e", re.IGNORECASE)
-_LIKE_A_CLASS = re.compile(r"(.*[ _])?(class|label|category|breed|diagnosis|dx|kind|type)(e?s|[ _]?(name|id))?", re.I)
+_LIKE_A_CLASS = re.compile(
+    r"(.*[ _])?(class|label|category|choice|breed|diagnosis|dx|kind|type|species)(e?s|[ _]?(name|id))?"
+    r"|(common|scientific)[ _]?name",
+    re.IGNORECASE,
+)
 _GEOMETRY = re.compile(r"(.*[ _.])?(width|height|size|channels|[xy]_?(min|max|\d))", re.IGNORECASE)
 _PREDICTION_COLUMNS = ("confidence", "unfamiliar")
 """Columns that mark a table as nbgui's own predictions, which are not labels that anyone gave."""
@@ -47,9 +53,18 @@ class TableLabels:
     column: str | None = None
     named_as_labels: bool = False
     """Whether the first table, or its column, is named as one of labels."""
+    column_is_named_as_class: bool = False
     notes: list[str] = field(default_factory=list)
     errors: list[NbguiError] = field(default_factory=list)
     """Why tables that may hold labels could not be read."""
+    unmatched: list[str] = field(default_factory=list)
+    """The cells that name no picture, or more than one."""
+    conflicting: set[int] = field(default_factory=set)
+    """The pictures that are given several labels, and get none."""
+    other_columns: dict[str, Sequence[str]] = field(default_factory=dict)
+    """Name → classes, for each further column of the first table that could be the class."""
+    other_tables: dict[Path, Sequence[str]] = field(default_factory=dict)
+    """The same for each table that was not used, although it gives other classes. With none, it labels no picture."""
 
     @property
     def files(self) -> list[str]:
@@ -65,7 +80,7 @@ class _Listing:
     table: Table
     pictures: list[int]
     splits: list[Split | None]
-    unmatched: int
+    unmatched: list[str]
 
     @property
     def named_as_labels(self) -> bool:
@@ -101,18 +116,25 @@ def labels_from_tables(
     The likeliest table sets the classes, unless `classes` gives them. Others add pictures, if they have those classes.
     """
     found = TableLabels()
-    listings = list(_listings(tables, root, index, options, progress, found.errors))
+    listings = list(_listings(tables, root, index, options, progress, found))
     listings.sort(key=lambda each: (each.splits[0] in ("test", "val"), not each.named_as_labels, -len(each.pictures)))
     spelled = {category_key(name): name for name in classes}
     for listing in listings:
         column = _class_column(listing.table, spelled, found.column, options)
         if column is None or all(picture in found.labels for picture in listing.pictures):
+            if (own := column or _class_column(listing.table, (), None, ReadOptions())) and _differs(
+                listing, own, found
+            ):
+                found.other_tables[listing.path] = own.factorized[0]
             continue
         if not found.files:
             found.column, found.named_as_labels = column.name or None, listing.named_as_labels
-            found.notes += _alternatives_note(listing.table, column) if not (classes or options.class_column) else ()
+            found.column_is_named_as_class = _is_like_a_class(column)
+            found.other_columns = {} if classes else _other_columns(listing.table, column)
         found.tables.append(listing.path)
-        _add_labels(listing, column, spelled, found)
+        _add_labels(listing, column, spelled, found, index)
+    if not found.tables and not classes:
+        found.other_tables = dict.fromkeys((each.path for each in listings), ()) | found.other_tables
     if listings and options.class_column and not found.files and not classes:
         listings[0].table.require(options.class_column)
     return found
@@ -124,20 +146,22 @@ def _listings(
     index: PictureIndex,
     options: ReadOptions,
     progress: Progress,
-    errors: list[NbguiError],
+    found: TableLabels,
 ) -> Iterator[_Listing]:
-    """Yield each table that names pictures, and add to `errors` the errors of those that may hold labels."""
+    """Yield each table that names pictures, and note in `found` the others that may hold labels."""
     for path in tables:
         try:
             if listing := _listing(path, root, index, options, progress):
                 yield listing
+            elif listing is False and is_table(path) and path.suffix.lower() not in AUXILIARY_SUFFIXES:
+                found.other_tables[path] = ()
         except NbguiError as error:
             if (
                 path.suffix.lower() != ".txt"
                 or Name.of(path.stem).content == "labels"
                 or _is_foreign_list(error, index)
             ):
-                errors.append(error)
+                found.errors.append(error)
 
 
 def _is_foreign_list(error: NbguiError, index: PictureIndex) -> bool:
@@ -146,26 +170,33 @@ def _is_foreign_list(error: NbguiError, index: PictureIndex) -> bool:
     return any(word in index for reading in readings for word in re.split(r"[\s,;]", reading.text))
 
 
-def _listing(path: Path, root: Path, index: PictureIndex, options: ReadOptions, progress: Progress) -> _Listing | None:
-    listing = read_listing(path, lambda cell: cell in index, options, progress)
-    if listing is None or set(_PREDICTION_COLUMNS) <= set(listing[0].names):
+def _listing(
+    path: Path, root: Path, index: PictureIndex, options: ReadOptions, progress: Progress
+) -> _Listing | Literal[False] | None:
+    """Return a table's rows that name pictures; False if it names none, and None if it gives them no labels."""
+    if (listing := read_listing(path, lambda cell: cell in index, options, progress)) is None:
+        return False
+    if set(_PREDICTION_COLUMNS) <= set(listing[0].names):
         return None
     layout, verbatim = listing
     place = _file_column(layout.columns, index)
-    if place is None or len(layout.columns) < 2:
+    if len(layout.columns) < 2:
         return None
+    if place is None:
+        return False
     table = layout.table(progress, [each for each in range(len(layout.columns)) if each != place])
     names = [*path.parts[len(root.parts) : -1], path.stem]
     whole = next((split for name in reversed(names) if (split := Name.of(name).split)), None)
     splits = [whole] * len(table)
     if column := next((each for each in table.columns if is_split_column(each) and not is_named_as_class(each)), None):
         table, splits = table.without(column), row_splits(column)
-    pictures = index.find_all(verbatim(place), path.parent, splits)
+    pictures = index.find_all(cells := verbatim(place), index.folder_named_in(path), splits)
     rows = [row for row, picture in enumerate(pictures) if picture is not None]
     if not rows:
-        return None
+        return False
+    unmatched = [cell for cell, picture in zip(cells, pictures, strict=True) if picture is None]
     matched = [picture for picture in pictures if picture is not None]
-    return _Listing(path, table.take(np.array(rows)), matched, [splits[row] for row in rows], len(table) - len(rows))
+    return _Listing(path, table.take(np.array(rows)), matched, [splits[row] for row in rows], unmatched)
 
 
 def _file_column(columns: list[list[str]], index: PictureIndex) -> int | None:
@@ -242,19 +273,31 @@ def _marks(column: Column) -> np.ndarray | None:
     return np.array([word == "true" for word in [*words, ""]])[column.factorized[1]] if is_flag else None
 
 
-def _alternatives_note(table: Table, chosen: Column) -> list[str]:
-    alternatives = [each.name for each in _possible(table) if each is not chosen]
-    if not alternatives or not chosen.name or is_named_as_class(chosen):
-        return []
-    text = tr(
-        "The class is the column “{name}”. Others that could be: {others}.",
-        name=chosen.name,
-        others=listed(alternatives),
+def _other_columns(table: Table, chosen: Column) -> dict[str, Sequence[str]]:
+    """Return name → classes for the other columns that could be the class, such as grades from 0 to 1."""
+    graded = (
+        each
+        for each in table.columns[:_MOST_COLUMNS_SEARCHED]
+        if 1 < len(each.factorized[0]) <= min(_MOST_GRADES, len(table) // 3) and not _GEOMETRY.fullmatch(each.name)
     )
-    return [Note(text, Remedy("class_column", tuple(alternatives)))]
+    others = (each for each in (*_possible(table), *graded) if each is not chosen)
+    return {each.name: each.factorized[0] for each in others} if chosen.name else {}
 
 
-def _add_labels(listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels) -> None:
+def _differs(listing: _Listing, column: Column, found: TableLabels) -> bool:
+    """Return whether a table has classes of its own, which are not just those found, under these or other names."""
+    categories, codes = column.factorized
+    pairs = {
+        (code, found.labels.get(picture))
+        for picture, code in zip(listing.pictures, codes.tolist(), strict=True)
+        if code >= 0 and picture not in found.conflicting
+    }
+    return len(categories) > 1 and not (len(pairs) == len(dict(pairs)) == len({label for _, label in pairs} - {None}))
+
+
+def _add_labels(
+    listing: _Listing, column: Column, spelled: dict[str, str], found: TableLabels, index: PictureIndex
+) -> None:
     """Add to `found` the labels of pictures that have none yet. One that the table gives two labels gets neither."""
     categories, codes = column.factorized
     names = [spelled.setdefault(category_key(name), name) for name in categories]
@@ -263,14 +306,25 @@ def _add_labels(listing: _Listing, column: Column, spelled: dict[str, str], foun
         if code >= 0 and picture not in found.labels and not means_unlabelled(names[code]):
             given.setdefault(picture, set()).add(names[code])
             found.splits |= {picture: split} if split else {}
-    conflicting = sum(len(labels) > 1 for labels in given.values())
+    conflicting = [picture for picture, labels in given.items() if len(labels) > 1]
+    found.conflicting.update(conflicting)
+    found.unmatched += listing.unmatched
     found.labels |= {picture: labels.pop() for picture, labels in given.items() if len(labels) == 1}
     name = listing.path.name
     if conflicting:
         found.notes.append(
-            tr("Pictures that {name} gives more than one label get none: {count:,}.", name=name, count=conflicting)
+            tr(
+                "Pictures that {name} gives more than one label get none: {count:,} ({names}).",
+                name=name,
+                count=len(conflicting),
+                names=listed([index.name(each) for each in conflicting], 3),
+            )
         )
     if listing.unmatched:
         found.notes.append(
-            tr("Rows of {name} that name no picture, or more than one: {count:,}.", name=name, count=listing.unmatched)
+            tr(
+                "Rows of {name} that name no picture, or more than one: {count:,}.",
+                name=name,
+                count=len(listing.unmatched),
+            )
         )

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
+from functools import cached_property
+from itertools import compress, takewhile
+from operator import eq
 from pathlib import Path
 
 from nbgui.core.base.wording import legible
 from nbgui.core.data.cells import fold
 from nbgui.core.io.naming import Name
 from nbgui.core.io.picture_types import PICTURE_SUFFIXES
+from nbgui.core.io.tool_tables import without_upload_prefix
+
+_WORD = r"\d+|[^\W\d_]+"
 
 
 class PictureIndex:
@@ -30,10 +35,28 @@ class PictureIndex:
         return len(self._paths)
 
     def __contains__(self, cell: str) -> bool:
+        return self._has(cell) or self._has(without_upload_prefix(cell))
+
+    def _has(self, cell: str) -> bool:
         return bool(cell) and (_key(_parts(cell)[-1]),) in self._rows
+
+    def name(self, row: int) -> str:
+        return legible(self._paths[row].name)
+
+    def folder_named_in(self, table: Path) -> Path:
+        """Return the folder of pictures that a table is named for, as in "Labels of Batch 1.csv", or else its own."""
+        words = f" {' '.join(re.findall(_WORD, fold(table.stem)))} "
+        names = {folder: " ".join(re.findall(_WORD, fold(folder.name))) for folder in self._folders}
+        named = [folder for folder, name in names.items() if f" {name} " in words and not Name.of(folder.name).split]
+        return max(named, key=lambda folder: len(names[folder]), default=table.parent)
+
+    @cached_property
+    def _folders(self) -> list[Path]:
+        return list(dict.fromkeys(path.parent for path in self._paths))
 
     def find_all(self, cells: Sequence[str], beside: Path, splits: Sequence[str | None]) -> list[int | None]:
         """Return each cell's picture, or None. A picture that one cell names exactly is found for no similar name."""
+        cells = [cell if self._has(cell) else without_upload_prefix(cell) for cell in cells]
         rows = [self._find(cell, beside, split) for cell, split in zip(cells, splits, strict=True)]
         exact = [row is not None and self._is_called(row, cell) for row, cell in zip(rows, cells, strict=True)]
         taken = set(compress(rows, exact))
@@ -57,13 +80,14 @@ class PictureIndex:
             return rows[0] if rows else None
         named = next((found for folder in reversed(bare_folders) if (found := Name.of(folder).split)), None)
 
-        def fit(row: int) -> tuple[bool, ...]:
+        def fit(row: int) -> tuple[int, ...]:
             path = self._paths[row]
             within = (path.is_relative_to(beside.joinpath(*each)) for each in (folders, bare_folders))
             same_split = (self._splits[row] or "train") == (named or split or "train")
             whole, stem = legible(path.name), legible(path.stem)
             spelling = name == whole, name == stem, bare_name == whole.strip(), bare_name == stem.strip()
-            return *within, same_split, *spelling, path.parent == beside
+            shared = takewhile(bool, map(eq, map(fold, reversed(folders)), map(fold, reversed(path.parts[:-1]))))
+            return *within, sum(shared), same_split, *spelling, path.parent == beside
 
         best, second = sorted(rows, key=fit, reverse=True)[:2]
         return best if fit(best) > fit(second) else None

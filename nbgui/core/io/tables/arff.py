@@ -25,7 +25,8 @@ def read_arff(file: TableFile) -> Grid:
         attributes = _attributes(statements, file.name)
         grid = file.collect((number, _row(tokens, attributes, number, file.name)) for number, tokens in statements)
     categories = frozenset(each.name for each in attributes if each.first_category is not None)
-    return replace(grid, header=tuple(each.name for each in attributes), categories=categories, decimal=".")
+    header = tuple(each.name for each in attributes)
+    return replace(grid, header=header, categories=categories, decimal=".", missing=frozenset({"?", ""}))
 
 
 def _tokens(line: str) -> list[str]:

@@ -46,6 +46,7 @@ class TableLayout:
     """Each row's line number in the file."""
     places: Sequence[int] = ()
     """Each column's index in the grid's rows."""
+    missing: frozenset[str] | None = None
 
     @cached_property
     def names(self) -> list[str]:
@@ -60,6 +61,7 @@ class TableLayout:
         for index in chosen:
             progress.step(tr("Reading the numbers"), len(columns), len(chosen))
             column = Column.of(self.names[index], self.columns[index], decimal)
+            column = column if self.missing is None else replace(column, missing=self.missing)
             columns.append(replace(column, kind="category") if column.name in self.categories else column)
         return Table(tuple(columns), np.arange(len(self.columns[0])), named=self.header is not None)
 
@@ -98,7 +100,9 @@ def find_layout(grid: Grid, name: str, progress: Progress, headed: bool = False)
     lines = [" ".join(filter(None, row)) for row in skipped]
     notes = grid.notes + ((tr("Not part of the table: {lines}.", lines=listed(lines, 3)),) if lines else ())
     named = tuple(titles) if header else None
-    return TableLayout(name, named, columns, notes, grid.separator, grid.decimal, grid.categories, numbers, places)
+    return TableLayout(
+        name, named, columns, notes, grid.separator, grid.decimal, grid.categories, numbers, places, grid.missing
+    )
 
 
 def _find_body(grid: Grid, headed: bool) -> tuple[Row | None, slice, list[Row]]:

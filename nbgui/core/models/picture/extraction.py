@@ -118,7 +118,9 @@ def _key_prefix(features: Features, preprocessor: Preprocessor) -> bytes | None:
 
 
 def _key(prefix: bytes, pictures: Pictures, row: int) -> bytes:
-    return hashlib.sha256(prefix + pictures.digest(row) + pictures.decoding_key(row)).digest()
+    # The cache may hold features from releases that read fewer of a TIFF's pages, or misread them.
+    reader = b"tiff 2" * str(pictures.path(row)).lower().endswith((".tif", ".tiff"))
+    return hashlib.sha256(prefix + pictures.digest(row) + pictures.decoding_key(row) + reader).digest()
 
 
 def _keys(prefix: bytes | None, pictures: Pictures, cache: FeatureCache, progress: Progress) -> tuple[list[bytes], int]:
