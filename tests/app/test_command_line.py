@@ -217,7 +217,7 @@ def test_an_array_of_the_models_own_shape_needs_no_flag(nbgui, tmp_path, shape):
 
 def test_the_class_column_is_named_or_said_not_to_apply(nbgui):
     assert "with the class in “Play”" in nbgui("train", "tennis").out
-    assert "A class column is for tables" in nbgui("train", "iris", "--class-column", "petal width").out
+    assert "had no effect" in nbgui("train", "iris", "--class-column", "petal width").out
 
 
 def test_version():
