@@ -3,6 +3,7 @@ rem Sets up whatever is missing, then starts nbgui.
 rem   run [ARGS]           the same as `nbgui [ARGS]`
 rem   run --camera [ARGS]  the same, adding Qt Multimedia for the Camera view; it stays installed
 rem   run test [ARGS]      the tests; ARGS go to pytest
+rem   run package          the installer, into dist
 rem   run lint             ruff, mypy and import-linter
 setlocal DisableDelayedExpansion
 set "venv=%~dp0.venv"

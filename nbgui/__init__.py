@@ -2,7 +2,7 @@
 
 import os
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Unless this is set, merely importing ONNX Runtime stores a device identifier and starts to send reports to Microsoft.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -26,8 +26,11 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["--camera"]:
         extras, arguments = {"camera"}, arguments[1:]
     command = arguments[0] if arguments else ""
-    install(extras | ({command} & {"test", "lint"}))
-    if command == "lint":
+    if command != "package":  # That has an environment of its own.
+        install(extras | ({command} & {"test", "lint"}))
+    if command == "package":
+        run_python("packaging/build.py")
+    elif command == "lint":
         for check in LINT:
             run_python(*check)
     elif command == "test":

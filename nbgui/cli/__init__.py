@@ -1,17 +1,16 @@
 """The `nbgui` command: it parses the arguments, calls the core and prints the results."""
 
 import gc
-import importlib
-import pkgutil
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
 from nbgui import __version__
-from nbgui.cli import commands
+from nbgui.cli import commands, pile_commands, project_commands, selftest_commands, sort_commands
 from nbgui.cli.arguments import Parser
 from nbgui.cli.terminal import PipeClosed, checked_output, warn, with_flags
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.installation import log_error
 
 _REFUSED = 2
 _INTERRUPTED = 130
@@ -36,6 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except PipeClosed:
         return 0
+    except Exception as error:
+        log_error(error)
+        raise
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -43,9 +45,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     parser = Parser(prog="nbgui", description="A naive Bayes classifier that explains every answer.")
     parser.add_argument("--version", action="version", version=f"nbgui {__version__}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    commands.add_commands(subparsers)
-    for module in pkgutil.iter_modules(__path__):
-        if module.name.endswith("_commands"):
-            importlib.import_module(f"{__name__}.{module.name}").add_commands(subparsers)
+    for module in (commands, project_commands, pile_commands, sort_commands, selftest_commands):
+        module.add_commands(subparsers)
     only_opens = len(argv) < 2 and not any(word in subparsers.choices or word.startswith("-") for word in argv)
     return parser.parse_args(["open", *argv] if only_opens else argv)

@@ -30,6 +30,7 @@ from nbgui.core.project.api import (
     save_model,
 )
 from nbgui.core.project.project import Project
+from nbgui.core.self_test import selftest
 
 __all__ = [
     "KINDS",
@@ -60,6 +61,7 @@ __all__ = [
     "new_project",
     "relink",
     "save_model",
+    "selftest",
     "sized",
     "sort_pile",
     "suggest",

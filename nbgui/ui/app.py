@@ -1,16 +1,19 @@
 """Starting the Qt application and its main window."""
 
 import gc
+import os
 import signal
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QLoggingCategory, QObject, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from nbgui.core.base.installation import IS_PACKAGED
 from nbgui.core.base.locations import bundled, user_folder
 from nbgui.ui.language import apply_language
 from nbgui.ui.main_window import MainWindow
@@ -22,6 +25,7 @@ from nbgui.ui.theme import apply_theme
 _LOCAL_DATA = Path("data", "train_data.mat")
 _FRAME_MS, _UNSEEN_MS = 30, 1000
 _COLLECT_MS = 500
+_TRIAL_SECONDS = 60
 _FULL_COLLECTION_EVERY = 20
 
 
@@ -29,6 +33,8 @@ def run(path: str | None) -> int:
     """Run the application until its window closes, opening `path` if there is one, and return the exit status."""
     app = QApplication(sys.argv[:1])
     app.setApplicationName("nbgui")
+    if IS_PACKAGED:
+        app.setDesktopFileName("nbgui")
     gc.freeze()  # The imported modules are most of what a collection would have to look through.
     window = launch(path, paints_first=True)
 
@@ -41,6 +47,41 @@ def run(path: str | None) -> int:
     status = app.exec()
     window.session.jobs.wait()
     return status
+
+
+def try_window(home: Path) -> bool:
+    """Open the window on a sample with `home` as the user's folder, and return whether it trained and then closed."""
+    QLoggingCategory.setFilterRules("qt.multimedia.*=false")
+    has_screen = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+    app = QApplication.instance() or QApplication(["nbgui", *["-platform", "offscreen"] * (not has_screen)])
+    errors, earlier, hook = list[BaseException](), os.environ.copy(), sys.excepthook
+    os.environ["NBGUI_HOME"], sys.excepthook = str(home), lambda _kind, error, _trace: errors.append(error)
+
+    def wait_until(is_done: Callable[[], object]) -> bool:
+        deadline = time.monotonic() + _TRIAL_SECONDS
+        while not (is_done() or errors) and time.monotonic() < deadline:
+            app.processEvents()
+            time.sleep(0.01)
+        return bool(is_done())
+
+    try:
+        if IS_PACKAGED:
+            from nbgui.ui.panels.camera.feed import require_backend
+
+            require_backend()
+        window = launch("iris")
+        window.session.crashed.connect(errors.append)
+        has_trained = wait_until(lambda: window.session.run and window.session.jobs.idle)
+        window.close()
+        has_closed = wait_until(window.isHidden)
+        window.session.jobs.wait()
+    finally:
+        sys.excepthook = hook
+        del os.environ["NBGUI_HOME"]
+        os.environ.update(earlier)
+    if errors:
+        raise errors[0]
+    return has_trained and has_closed
 
 
 def launch(path: str | None, paints_first: bool = False) -> MainWindow:

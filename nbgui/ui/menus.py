@@ -8,8 +8,9 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QGraphicsView, QInputDialog, QMainWindow, QMenu
 
 from nbgui import __version__
+from nbgui.core.base.installation import IS_PACKAGED, versions
 from nbgui.core.base.language import tr
-from nbgui.core.base.locations import user_folder
+from nbgui.core.base.locations import bundled, user_folder
 from nbgui.core.io.downloads import DOWNLOADS, fetch
 from nbgui.core.io.loading import SAMPLES
 from nbgui.core.project.opening import PILE, TAUGHT
@@ -23,7 +24,7 @@ from nbgui.ui.sort_dialog import undo_last_sort
 from nbgui.ui.tabs import Tabs
 from nbgui.ui.theme import Appearance, apply_theme
 from nbgui.ui.widgets.chart_export import ask_export
-from nbgui.ui.widgets.controls import action
+from nbgui.ui.widgets.controls import action, show_in_folder
 from nbgui.ui.widgets.text import escape_mnemonics
 
 _Key = QKeySequence.StandardKey
@@ -175,7 +176,13 @@ class Menus:
             "The Chinese translation was made by a language model.",
             version=__version__,
         )
-        dialogs.offer_choices(self._window, tr("About nbgui"), text, {})
+        choices: dict[str, Callable[[], object]] = {
+            tr("Copy the versions"): lambda: QApplication.clipboard().setText(versions())
+        }
+        if IS_PACKAGED:
+            choices[tr("Licences")] = partial(show_in_folder, bundled().with_name("notices") / "README.txt")
+        box = dialogs.offer_choices(self._window, tr("About nbgui"), text, choices)
+        box.setStandardButtons(box.StandardButton.Close)
 
     def _update_actions(self) -> None:
         session, project = self._session, self._session.project

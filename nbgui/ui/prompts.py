@@ -1,12 +1,11 @@
 """Dialogs that offer to download a network's weights, and the one that reports an unexpected error."""
 
-import traceback
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
-from nbgui import __version__
+from nbgui.core.base.installation import log_error, log_file
 from nbgui.core.base.language import tr
 from nbgui.core.features.networks import SMALL, Network, chosen_network
 from nbgui.core.features.weights import missing_weights, weights_ready
@@ -73,8 +72,8 @@ def ask_for_pile_weights(parent: QWidget, network: Network) -> bool:
 
 
 def show_crash(window: QWidget, error: BaseException) -> None:
-    """Show an unexpected error's traceback, unless one is on show: an error in painting recurs with every frame."""
-    details = f"nbgui {__version__}\n{''.join(traceback.format_exception(error))}"
+    """Log an unexpected error, and show it unless one is on show: an error in painting recurs with every frame."""
+    details = tr("{report}\nThis is also in {path}", report=log_error(error), path=log_file())
     if window.findChild(QDialog, _CRASH_DIALOG) is None:
         text = tr("Something went wrong that should not have. Your edits are saved, and you can carry on.")
         dialogs.show_list(window, text, details).setObjectName(_CRASH_DIALOG)

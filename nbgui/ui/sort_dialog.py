@@ -68,7 +68,7 @@ class SortDialog(QDialog):
         self.table = named(TextTable(tr("Files")), "planTable", tr("Files"))
         self.table.use_small_font()
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.sort_button = button(tr("Sort"), self._carry_out)
+        self.sort_button = button(tr("&Sort"), self._carry_out)
         self._csv_button = button(tr("Export CSV…"), self._export_csv, tr("Each picture’s label, and where it went"))
         self._lay_out()
         self._restore_choices()

@@ -11,7 +11,7 @@ from typing import Any
 
 from nbgui.core.base.errors import Cancelled, NbguiError, Remedy
 from nbgui.core.base.language import tr
-from nbgui.core.base.locations import cache_folder
+from nbgui.core.base.locations import bundled, cache_folder
 from nbgui.core.base.progress import SILENT, Progress
 from nbgui.core.base.settings import Settings
 from nbgui.core.base.transfer import Transfer, connection_failure
@@ -49,10 +49,17 @@ def weights_ready(folder: str | None = None, network: HubFile = SMALL) -> bool:
 
 
 def weights_file(folder: str | None = None, network: HubFile = SMALL) -> Path:
-    """Return where the weights belong, in `folder` or else among the downloads. The file may not exist."""
+    """Return where the weights belong, in `folder` or else in the package or among the downloads. It may not exist."""
     if folder:
         return Path(folder).expanduser() / network.file_name
+    if (own := bundled_folder(network) / network.file_name).is_file():
+        return own
     return _repository_folder(network) / "snapshots" / network.revision / network.file_name
+
+
+def bundled_folder(network: HubFile) -> Path:
+    """Return where the packaged program keeps a network's files, if it holds them."""
+    return bundled("weights", network.revision)
 
 
 def find_weights(folder: str | None, network: HubFile) -> Path:

@@ -1,6 +1,5 @@
 """Decoding picture files to upright 8-bit pixels, and encoding PNG. Every picture file is decoded here."""
 
-import importlib
 import io
 import threading
 import warnings
@@ -13,6 +12,7 @@ import numpy as np
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.installation import extra_needed
 from nbgui.core.base.language import tr
 from nbgui.core.base.types import Pixels
 from nbgui.core.data.conventions import Conventions
@@ -190,10 +190,12 @@ def pillow_formats() -> tuple[str, ...]:
     Image.MAX_IMAGE_PIXELS = limits.PICTURE_PIXELS
     warnings.filterwarnings("ignore", module=r"PIL\.")
     Image.init()
-    for name in ("pi_heif", "pillow_heif"):  # The first has no wheel for Windows on Arm. The extra brings the second.
-        with suppress(ImportError):
-            importlib.import_module(name).register_heif_opener()
-            break
+    with suppress(ImportError):
+        try:
+            from pi_heif import register_heif_opener
+        except ImportError:  # It has no wheel for Windows on Arm, where the extra brings the other.
+            from pillow_heif import register_heif_opener
+        register_heif_opener()
     return tuple(name for name in PICTURE_FORMATS if name in Image.OPEN)
 
 
@@ -205,7 +207,7 @@ def _why_unknown(path: Path, start: bytes) -> str:
     if path.suffix.lower() in RAW_SUFFIXES:
         return tr("it is damaged, or a kind of raw file that cannot be read")
     if start[4:].startswith(_HEIC_BRANDS) and "HEIF" not in pillow_formats():
-        return tr("HEIC pictures need the extra nbgui[heic]: pip install pillow-heif")
+        return tr("HEIC pictures need {extra}", extra=extra_needed("heic", "pillow-heif"))
     return tr("the file is not a picture, or is damaged")
 
 

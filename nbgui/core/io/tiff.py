@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from nbgui.core.base import limits
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.installation import extra_needed
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import legible
 from nbgui.core.io.deep_pictures import ORIENTATION_TAG, WHITE_IS_ZERO, DeepPicture
@@ -149,4 +150,4 @@ def _pillow_reads(tiff: Any, page: Any, colours: int) -> bool:
 def _missing_codec(page: Any) -> str:
     codec = getattr(page.compression, "name", page.compression)
     needs = codec if page.predictor <= 2 else tr("{codec} with a floating-point predictor", codec=codec)
-    return tr("its compression, {codec}, needs the extra nbgui[tiff]: pip install imagecodecs", codec=needs)
+    return tr("its compression, {codec}, needs {extra}", codec=needs, extra=extra_needed("tiff", "imagecodecs"))

@@ -8,15 +8,19 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 import nbgui
+from nbgui.core.base.installation import IS_PACKAGED
 from nbgui.core.base.progress import Progress
 from nbgui.core.io.arrays.npy import read_npy
 from nbgui.core.io.arrays.variables import ArrayReader, TooLargeError, Unusable, Variables, damaged_error
 
+FLAG = "--read-in-child"
+"""The packaged program has no `python` to run, and starts itself with this first argument to reach `serve`."""
 STALLED_SECONDS = 10
 _KILLED = -9  # How Linux ends a process when memory runs out.
 
@@ -28,10 +32,10 @@ def read_in_child(read: Callable[..., Variables], path: Path, reader: ArrayReade
     """
     path.open("rb").close()  # A file that cannot be opened is not a damaged one.
     search = os.pathsep.join([str(Path(nbgui.__file__).parents[1]), *filter(None, sys.path)])
-    program = f"from {__name__} import serve; from {read.__module__} import {read.__name__} as read; serve(read)"
+    start = [FLAG] if IS_PACKAGED else ["-P", "-c", f"import sys; from {__name__} import serve; serve(*sys.argv[1:])"]
     with tempfile.TemporaryFile() as output:
         child = subprocess.Popen(
-            [sys.executable, "-P", "-c", program, str(path), str(STALLED_SECONDS), *args],
+            [sys.executable, *start, read.__module__, read.__name__, str(path), str(STALLED_SECONDS), *args],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.DEVNULL,
@@ -57,16 +61,21 @@ def read_in_child(read: Callable[..., Variables], path: Path, reader: ArrayReade
         return {name: Unusable(what) if what else read_npy(output, reader) for name, what in listing.items()}
 
 
-def serve(read: Callable[..., Variables]) -> None:
-    """Run `read` in the child, and write to stdout a JSON line that names the variables, then each array as .npy.
+def serve(module: str, function: str, file: str, seconds: str, *args: str) -> None:
+    """Run a reader in the child, and write to stdout a JSON line that names the variables, then each array as .npy.
 
     On failure the JSON is the size that is past the limit, or null for too little memory. Each progress report resets a
     watchdog timer, which needs no GIL to end the process.
     """
-    path, timeout, output = Path(sys.argv[1]), float(sys.argv[2]), sys.stdout.buffer
+    read, path, timeout, output = (
+        getattr(import_module(module), function),
+        Path(file),
+        float(seconds),
+        sys.stdout.buffer,
+    )
     watched = Progress(lambda _: faulthandler.dump_traceback_later(timeout, exit=True))
     try:
-        variables = read(path, ArrayReader(path.name, watched), *sys.argv[3:])
+        variables = read(path, ArrayReader(path.name, watched), *args)
     except (TooLargeError, MemoryError) as error:
         output.write(json.dumps(getattr(error, "size", None)).encode())
         return

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from nbgui.core.base.installation import IS_PACKAGED
 from nbgui.core.base.language import translatable
 from nbgui.core.io.arrays.variables import ArrayReader, Unusable, Variables
 
@@ -13,7 +14,9 @@ Value = NDArray | Unusable | dict[str, "Value"]
 """A MATLAB value. A struct is a dictionary of its fields."""
 
 OBJECT = Unusable(
-    translatable(
+    translatable("a MATLAB object that cannot be read: save it with cellstr or table2array")
+    if IS_PACKAGED
+    else translatable(
         "a MATLAB object: a string, categorical or table needs the extra nbgui[matlab] (pip install mat-io), "
         "or saving with cellstr or table2array"
     )

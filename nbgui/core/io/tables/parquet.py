@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nbgui.core.base.errors import NbguiError
+from nbgui.core.base.installation import extra_needed
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import listed
 from nbgui.core.data.cells import tidy
@@ -19,7 +20,9 @@ def read_parquet(file: TableFile) -> Grid:
         import pyarrow
         import pyarrow.parquet
     except ImportError as error:
-        text = tr("{name} is a Parquet file, which needs the extra nbgui[parquet]: pip install pyarrow", name=file.name)
+        text = tr(
+            "{name} is a Parquet file, which needs {extra}", name=file.name, extra=extra_needed("parquet", "pyarrow")
+        )
         raise NbguiError(text) from error
 
     with guarded_reader(file.name, file.progress) as reader:

@@ -182,6 +182,12 @@ class Feed(QObject):
         self.failed.emit(reason)
 
 
+def require_backend() -> None:
+    """Raise `ImportError` if Qt Multimedia could not load the part that reads cameras and videos."""
+    if not QMediaPlayer().isAvailable():
+        raise ImportError("Qt Multimedia has no backend")
+
+
 def _unplayable_text(player: QMediaPlayer) -> str:
     """Return why a video gives no frames, naming its codec where that is known."""
     name, codec = player.objectName(), player.metaData().stringValue(QMediaMetaData.Key.VideoCodec)

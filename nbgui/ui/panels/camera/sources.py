@@ -1,6 +1,5 @@
 """Choosing a camera or a video, and keeping it on only while it can be seen."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import QLoggingCategory, Signal
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from nbgui.core.base.installation import IS_PACKAGED
 from nbgui.core.base.language import tr, translatable
 from nbgui.ui import dialogs
 from nbgui.ui.jobs import Jobs
@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from nbgui.ui.panels.camera.feed import Feed
 
 _VIDEOS = frozenset((".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv", ".y4m"))
+
+
+def _import_feed() -> object:
+    from nbgui.ui.panels.camera.feed import Feed
+
+    return Feed
 
 
 class SourceBar(QWidget):
@@ -57,7 +63,7 @@ class SourceBar(QWidget):
             # Loading Qt Multimedia takes longer than the window may stand still.
             self._jobs.start(
                 "multimedia",
-                lambda _: import_module(f"{__package__}.feed"),
+                lambda _: _import_feed(),
                 self._create_feed,
                 failed=self._explain_import_error,
             )
@@ -86,7 +92,7 @@ class SourceBar(QWidget):
         self._set_source(self.source)
 
     def _explain_import_error(self, error: Exception) -> None:
-        if isinstance(error, ModuleNotFoundError):
+        if isinstance(error, ModuleNotFoundError) and not IS_PACKAGED:
             self.stopped.emit(
                 tr(
                     "The camera and videos need Qt Multimedia, which is not installed.\n\n"
