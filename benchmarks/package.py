@@ -1,6 +1,6 @@
 """The packaged program's first frame, against the wheel that it was built from. Run `./run package` first.
 
-xvfb-run -s "-screen 0 800x600x24" python -m benchmarks.package
+xvfb-run -s "-screen 0 800x600x24 -noreset" python -m benchmarks.package
 
 The screen is watched from outside, so that both are timed alike. It needs a black, empty X screen.
 """
