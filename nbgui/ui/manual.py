@@ -23,7 +23,19 @@ from nbgui.ui.widgets.controls import action
 from nbgui.ui.widgets.layouts import column, row
 from nbgui.ui.widgets.text import Label, named
 
-_READING_ORDER = "walk-throughs", "install", "window", "projects", "pile", "camera", "lessons", "method", "accuracy", "formats", "tables"
+_READING_ORDER = (
+    "walk-throughs",
+    "install",
+    "window",
+    "projects",
+    "pile",
+    "camera",
+    "lessons",
+    "method",
+    "accuracy",
+    "formats",
+    "tables",
+)
 _LIST_WIDTH = 210
 
 

@@ -66,6 +66,14 @@ def test_a_given_test_set_stays_whole_and_its_copies_are_counted(tmp_path):
     assert caution in page and summaries.accuracy_context(run.metrics) in page
 
 
+def test_no_second_accuracy_is_given_where_copies_hardly_change_it():
+    (pixels, labels), (fresh, truth) = scenes(40, signal=25), scenes(300, signal=25, seed=1)
+    test = samples(np.concatenate([fresh, pixels[:1]]), np.concatenate([truth, labels[:1]]), "test")
+    run = train(dataset(samples(pixels, labels), test), LDA)
+    assert find_leakage(run).count == 1
+    assert cautions(run) == ("1 tested picture has a copy in training, which hardly changes the accuracy.",)
+
+
 @pytest.mark.parametrize("times", [6, 30])
 def test_classes_that_are_one_picture_each_are_warned_of(times):
     run = train(hold_out(dataset(samples(*with_copies(*scenes(2), times))), 0))

@@ -1,8 +1,11 @@
+import time
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from nbgui.core import Settings, load_dataset, save_model, train
+from nbgui.core.explain.distributions import PictureCharts
 
 
 def drawn(plot):
@@ -43,3 +46,20 @@ def test_a_saved_model_of_bells_has_no_kernel_to_compare(start, tmp_path):
     app.qtbot.waitUntil(lambda: view.plot.chart is not None)
     assert not view.compare.isEnabled() and "training data" in view.compare.toolTip()
     assert len(drawn(view.plot)[1]) == 3
+
+
+def test_a_slow_chart_is_put_off_while_another_tab_is_in_front(start, mats, monkeypatch):
+    def endless(_charts, _space, _index, progress):
+        while True:
+            progress.check()
+            time.sleep(0.001)
+
+    app = start(mats)
+    with monkeypatch.context() as patch:
+        patch.setattr(PictureCharts, "density_chart", endless)
+        app.tabs.setCurrentWidget(app.tabs.distributions)
+        assert app.session.jobs.busy("curves")
+        app.show(app.tabs.results)
+    assert app.find("distributionPlot").chart is None
+    app.show(app.tabs.distributions)
+    assert app.find("distributionPlot").chart is not None

@@ -1,8 +1,11 @@
 import re
 
+import PySide6
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication
 
+from nbgui import __version__
 from nbgui.ui.manual import Manual, anchor
 
 
@@ -35,3 +38,11 @@ def test_every_link_between_pages_leads_to_its_heading(qtbot, monkeypatch):
         assert manual.page == name
         assert heading in {anchor(document.findBlockByNumber(at)) for at in range(document.blockCount())}, name
     assert not opened
+
+
+def test_about_copies_the_versions_for_a_bug_report(start):
+    app = start("tennis")
+    app.menu("Help", "About nbgui")
+    app.press("Copy the versions", app.dialog)
+    lines = QApplication.clipboard().text().splitlines()
+    assert lines[0] == f"nbgui {__version__}" and f"PySide6_Essentials {PySide6.__version__}" in lines

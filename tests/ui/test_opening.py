@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QPlainTextEdit
 from scipy.io import savemat
 
+from nbgui.core.base.installation import log_file
 from nbgui.core.io import downloads
 from nbgui.core.models import training
 from nbgui.ui.session import opener
@@ -159,6 +160,8 @@ def test_an_unexpected_error_shows_details_and_loses_nothing(start, mats, monkey
     qtbot.mouseClick(app.find("trainButton"), Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: bool(app.crashes))
     app.crashes.clear()
-    assert "ZeroDivisionError" in app.dialog.findChild(QPlainTextEdit).toPlainText()
+    details = app.dialog.findChild(QPlainTextEdit).toPlainText()
+    assert "ZeroDivisionError" in details and details.endswith(str(log_file()))
+    assert "ZeroDivisionError" in log_file().read_text()
     app.press("Close", app.dialog)
     assert "14 of 15" in app.accuracy

@@ -1,5 +1,7 @@
 """The Distributions tab: each class's density for any pixel, feature or column."""
 
+from PySide6.QtGui import QHideEvent
+
 from nbgui.core.models.picture.model import PictureModel
 from nbgui.core.models.table.model import TableModel
 from nbgui.ui.panels.distributions.columns import ColumnsView
@@ -34,6 +36,12 @@ class DistributionsPanel(LazyPanel):
             self.pictures.show_model(model)
         elif isinstance(model, TableModel):
             self.columns.show_model(model)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Put off a chart that is not ready. It may read every training picture, which would slow the next tab."""
+        if self._session.jobs.busy("curves"):
+            self._session.jobs.cancel("curves")
+            self.invalidate()
 
     def _update_placeholder(self) -> None:
         self._placeholder.set_message("" if self._session.model else self._session.why_no_results())
