@@ -62,7 +62,7 @@ def picture_a_pile(window: MainWindow) -> None:
     label("suggested", 86)
     label("check", 50)
     label("suggested", 14)
-    settle(window)
+    settle(window, 2000)
     window.grab().save(str(IMAGES / "pile.png"))
 
 

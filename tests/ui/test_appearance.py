@@ -3,6 +3,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QCheckBox
 
+from nbgui.ui.theme import tone
+from nbgui.ui.widgets.text import Label
 from tests.pictures import write_picture
 from tests.ui.driver import files
 
@@ -22,6 +24,17 @@ def test_an_empty_tick_box_can_be_seen_in_the_dark(start):
     image = app.window.grab(box.geometry()).toImage()
     lightness = [image.pixelColor(x, 10).lightness() for x in range(20)]
     assert max(lightness) - min(lightness) > 60
+
+
+def test_a_label_that_was_disabled_while_the_theme_changed_follows_it(start):
+    app = start("tennis")
+    app.menu("View", "Light")
+    label = Label("against", "muted")
+    label.setParent(app.window)
+    label.setEnabled(False)
+    app.menu("View", "Dark")
+    label.setEnabled(True)
+    assert label.palette().windowText().color() == tone("muted")
 
 
 def test_the_view_menu_lists_the_tabs_as_they_are(start):

@@ -181,6 +181,6 @@ def test_the_store_is_shown_serves_the_tiles_and_can_be_deleted(start, tmp_path,
     assert (
         app.session.thumbnails.get(user.pile.pictures, user.grid.row).width() == 96 and len(sides) <= 4
     )  # The preview.
-    assert app.window.data.stored.text() == "Saved features and thumbnails take 2 MB."
+    assert app.window.data.stored.text() == "Saved features take 2 MB."
     app.menu("File", "Delete the saved features")
     assert not app.window.data.stored.isVisible() and user.labelled == 1

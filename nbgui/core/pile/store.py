@@ -61,8 +61,8 @@ class PileStore:
         return total
 
     def summary(self) -> str:
-        """Return a sentence on its size; nothing if it is empty."""
-        return tr("Saved features and thumbnails take {size}.", size=byte_size(size)) if (size := self.size()) else ""
+        """Return a sentence on its size, thumbnails included; nothing if it is empty."""
+        return tr("Saved features take {size}.", size=byte_size(size)) if (size := self.size()) else ""
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

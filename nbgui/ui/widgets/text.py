@@ -74,7 +74,7 @@ class Label(QLabel):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and self.isEnabled():
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.EnabledChange) and self.isEnabled():
             self.set_tone(self._tone)
 
 
