@@ -30,10 +30,11 @@ def selftest(further: Mapping[str, Check] | None = None) -> Iterator[dict[str, A
     further : mapping of str to callable, optional
         More checks, by name. Each is given a scratch folder, and returns whether it passed.
 
-    Yields
-    ------
-    dict
-        The name of the `check`, and whether it `passed`. One that raised an exception also has its `error`.
+    Returns
+    -------
+    iterator of dict
+        For each check as it ends, the name of the `check` and whether it `passed`. One that raised an exception also
+        has its `error`.
     """
     checks: dict[str, Check] = {"train, save and load a model": _train}
     if IS_PACKAGED or weights_ready():

@@ -49,7 +49,7 @@ def test_run_knows_which_commands_need_no_window():
         parse(["--", "?"])
     commands = set(re.findall(r"\w+", str(refusal.value).partition("choose from")[2].partition(")")[0]))
     (line,) = re.findall(r"^ +(train \|.*?)\)", (ROOT / "run").read_text("utf-8"), re.M)
-    assert commands - set(line.split(" | ")) == {"open"}
+    assert commands - set(line.split(" | ")) == {"open", "selftest"}
 
 
 def test_run_installs_again_only_for_a_change_and_keeps_the_extras(tmp_path):
