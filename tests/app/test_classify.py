@@ -124,3 +124,12 @@ def test_rows_too_many_to_hold_get_the_same_answers_in_little_memory(many_classe
     for line, record in zip(lines, streamed, strict=True):
         shares = [f"{share:.6f}" for share in record["probabilities"].values()]
         assert line == [record["input"], str(record["row"]), record["label"], max(shares), "no", *shares, ""]
+
+
+def test_pictures_in_memory_can_be_copied_into_folders(model, tmp_path):
+    pixels = noise(8, 8, 3)
+    answers = classify(model, [pixels])
+    (label,) = answers.copy_to(tmp_path / "out")
+    (copy,) = (tmp_path / "out" / label).iterdir()
+    with Image.open(copy) as image:
+        assert np.array_equal(image, pixels)

@@ -1,6 +1,7 @@
 """Classifying what the user gives: pictures in files or in memory, folders, and the rows of arrays and tables."""
 
 import os
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -133,4 +134,6 @@ def _classify_pictures(
         reasons = {failure.input: failure.reason for failure in failures}
         skipped += [Skipped(name, reasons[str(path)]) for name, path in paths.items() if str(path) in reasons]
         read = tuple(name for name, path in paths.items() if str(path) not in reasons)
-        return [Batch(None, pictures, model.predict(pictures, progress), read)] if read else [], skipped
+        batches = [Batch(None, pictures, model.predict(pictures, progress), read)] if read else []
+        weakref.finalize(pictures, stack.pop_all().close)  # `copy_to` needs the files of pictures that were in memory.
+        return batches, skipped
