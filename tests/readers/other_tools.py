@@ -80,6 +80,27 @@ def label_studio():
     )
 
 
+def label_studio_json():
+    def task(row):
+        values = [{"choices" if row % 2 else "rectanglelabels": [name]} for name in ANIMALS[row]]
+        wrong = {"result": [{"value": {"choices": ["badger"]}}]}
+        annotations = [{"result": [*({"value": each} for each in values), {"type": "relation"}]}]
+        data = {"site": "Marsh", "photo": f"/data/local-files/?d=survey/Batch%20{row // 4}/{row}.png"}
+        return {"data": data, "annotations": [*annotations, wrong | {"was_cancelled": True}], "predictions": [wrong]}
+
+    pictures = {f"Batch {row // 4}/{row}.png": content for row, content in enumerate(PICTURES)}
+    return pictures | {"project-3.json": json.dumps([*map(task, range(8))]).encode()}
+
+
+def labelme():
+    def text(row):
+        shapes = [{"label": name} for name in ("__ignore__", *(["head"] if row % 3 == 2 else ANIMALS[row]))]
+        flags = {name: row % 3 == 2 and name in ANIMALS[row] for name in CLASSES}
+        return json.dumps({"flags": flags, "shapes": shapes, "imagePath": "..\\renamed.png", "imageData": None})
+
+    return with_pictures("{}.png", {f"{row}.json": text(row) for row in range(8)})
+
+
 def timelapse():
     paths = [(f"Site{row // 4}\\May", f"IMG_{row % 4}.png") for row in range(8)]
     rows = (f"x;{paths[row][1]};{paths[row][0]};false;{name}\n" for row in range(8) for name in ANIMALS[row] or [""])
@@ -106,7 +127,10 @@ def camtrap():
     return with_pictures("media/{}.png", texts)
 
 
-TOOLS = {each.__name__: each for each in (coco, cvat, voc, yolo, labelimg, label_studio, timelapse, camtrap)}
+TOOLS = {
+    each.__name__: each
+    for each in (coco, cvat, voc, yolo, labelimg, labelme, label_studio, label_studio_json, timelapse, camtrap)
+}
 
 
 def parquet_bytes(rows):

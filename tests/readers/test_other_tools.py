@@ -45,7 +45,13 @@ def test_a_picture_with_one_category_has_that_class(tmp_path, tool):
 def test_the_label_command_takes_them_too(tmp_path, tool):
     files = TOOLS[tool]()
     new_project(project := tmp_path / "p.nbproject", write(tmp_path / "data", files), unlabelled=True)
-    named = {"voc": "Annotations", "yolo": "train/labels", "labelimg": ".", "camtrap": "observations.csv"}
+    named = {
+        "voc": "Annotations",
+        "yolo": "train/labels",
+        "labelimg": ".",
+        "labelme": ".",
+        "camtrap": "observations.csv",
+    }
     after, skipped = label_pictures(project, tmp_path / "data" / named.get(tool, [*files][-1]))
     assert [each.reason for each in skipped] == ["it is given more than one label"]
     assert [after.classes[label] for label in after.labels[after.labels >= 0]] == EXPECTED
@@ -64,6 +70,17 @@ def test_the_label_command_asks_which_of_several_columns(tmp_path):
 def survey(folder, sites=("Station A", "Station B", "Station C"), **more):
     names = (f"{site}/{animal}/{turn}.png" for site in sites for animal in ("deer", "fox") for turn in range(2))
     return write(folder, dict(zip(names, map(picture_bytes, photos(4 * len(sites), 8, 8)), strict=True)) | more)
+
+
+def test_annotations_that_have_no_reader_are_named_and_other_json_is_passed_over(tmp_path):
+    others = {
+        "detections.json": b'{"images": [{"file": "Station A/deer/0.png", "detections": [{"category": "1"}]}]}',
+        "settings.json": b'{"icon": "logo.png", "annotations": true}',
+        "Station A/deer/0.png.json": b'{"title": "0.png", "photoTakenTime": {}}',
+    }
+    dataset = load_dataset(survey(tmp_path / "a", **others), WHOLE)
+    (note,) = (each for each in dataset.notes if ".json" in each)
+    assert "can read no labels from them: “detections.json”." in note and dataset.classes == ("deer", "fox")
 
 
 def test_classes_that_recur_under_sites_are_taken_and_whole_sites_are_offered_as_the_test(tmp_path):

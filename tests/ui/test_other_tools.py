@@ -42,7 +42,9 @@ def test_another_source_of_classes_is_offered_with_its_classes_and_then_whole_si
     assert app.session.run.dataset.evaluation == "test" and len(app.session.run.dataset.test) == 4
 
 
-@pytest.mark.parametrize(("tool", "chosen"), [("yolo", "train/labels/0_jpg.rf.ab.txt"), ("cvat", "annotations.xml")])
+@pytest.mark.parametrize(
+    ("tool", "chosen"), [("yolo", "train/labels/0_jpg.rf.ab.txt"), ("cvat", "annotations.xml"), ("labelme", "2.json")]
+)
 def test_annotations_are_imported_into_a_pile(start, tmp_path, answer_dialogs, tool, chosen):
     folder = write(tmp_path / "data", TOOLS[tool]())
     new_project(path := tmp_path / "p.nbproject", folder, unlabelled=True, settings=Settings(features="pixels", size=8))

@@ -1,6 +1,7 @@
-"""Readers of annotation formats: COCO, CVAT, Pascal VOC and YOLO. Each gives a table of `file` and `label`.
+"""Readers of annotation formats: COCO, CVAT, Label Studio's JSON, Labelme, Pascal VOC and YOLO.
 
-A picture has a row for each category that it is annotated with, and one with an empty label if it has none.
+Each gives a table of `file` and `label`. A picture has a row for each category that it is annotated with, and one with
+an empty label if it has none.
 """
 
 import json
@@ -21,19 +22,23 @@ from nbgui.core.io.arrays.variables import guarded_reader
 from nbgui.core.io.folders import contents, walk_files
 from nbgui.core.io.formats import read_table_bytes
 from nbgui.core.io.options import ReadOptions
+from nbgui.core.io.picture_types import PICTURE_SUFFIXES, suffix_of
 from nbgui.core.io.tables.grid import Grid, TableFile, cell_text
+from nbgui.core.io.tool_tables import address_path, result_labels
 
 Annotated = Iterable[tuple[str, Sequence[str]]]
 """Each picture's name, with its categories."""
 
 ANNOTATION_SUFFIXES = (".json", ".xml")
-_PER_PICTURE_SUFFIXES = (".xml", ".txt")
+_PER_PICTURE_SUFFIXES = (".xml", ".txt", ".json")
 _MOST_WHOLE_FILES = 12
 """A folder with more JSON or XML files than this has one for each picture, and none for a whole data set."""
 _NAMED_AS_ANNOTATIONS = re.compile(r"coco|annot|instances", re.IGNORECASE)
 _YOLO_LINE = re.compile(r"\s*(\d+)(?:\.0+)?(?:\s+[-+.\deE]+){4,}\s*")
 _YOLO_NAMES = re.compile(r".*\.(ya?ml|names|labels)|classes\.txt", re.IGNORECASE)
 _LEVELS_SEARCHED = 4
+_LABELME = b'"imagePath"'
+_FILES_PROBED, _BYTES_PROBED = 8, 2**20
 
 
 def possible_annotations(files: Sequence[Path], is_picture_name: Callable[[str], bool]) -> list[Path]:
@@ -56,14 +61,22 @@ def is_annotations(path: Path) -> bool:
 
 
 def annotations_around(path: Path) -> Path:
-    """Return the folder of a VOC or YOLO file, which annotates only one picture; for any other file, itself."""
+    """Return the folder of a file that annotates only one picture, as VOC's do; for any other file, itself."""
     with suppress(OSError), path.open("rb") as file:
         start = file.read(2000).decode("utf-8-sig", "replace")
-        if re.search(r"<annotation[\s>]", start) or (
+        if re.search(r'<annotation[\s>]|"shapes"\s*:', start) or (
             path.suffix == ".txt" and _YOLO_LINE.match(start.partition("\n")[0])
         ):
             return path.parent
     return path
+
+
+def names_pictures(path: Path, is_picture_name: Callable[[str], bool]) -> bool:
+    """Return whether any text near the start of a JSON or XML file is the name of one of the pictures."""
+    with suppress(OSError), path.open("rb") as file:
+        texts = re.split(r'["<>]', file.read(_BYTES_PROBED).decode("utf-8-sig", "replace"))
+        return any(suffix_of(text) in PICTURE_SUFFIXES and is_picture_name(text) for text in texts)
+    return False
 
 
 def read_annotations(path: Path, options: ReadOptions, progress: Progress) -> Grid | None:
@@ -80,6 +93,8 @@ def read_annotations(path: Path, options: ReadOptions, progress: Progress) -> Gr
 def _file(path: Path) -> Annotated:
     content = read_table_bytes(path)
     if path.suffix.lower() == ".json":
+        if re.match(rb"[^{]*\[", content) and b'"annotations"' in content and b'"data"' in content:
+            return _label_studio(json.loads(content))
         return _coco(json.loads(content)) if re.search(rb'"(file_name|categories)"', content) else ()
     if b"<annotation" not in content:
         return ()
@@ -95,6 +110,23 @@ def _coco(document: Any) -> Annotated:
         for part in each.get("segments_info", [each]):  # Panoptic annotations have a category for each segment.
             labels[str(each["image_id"])].append(names[str(part["category_id"])])
     return [(cell_text(image["file_name"]), labels[str(image["id"])]) for image in document["images"]]
+
+
+def _label_studio(tasks: list[Any]) -> Annotated:
+    """Yield what people annotated each task's picture with. Skipped annotations and predictions are left out."""
+    for task in tasks:
+        if isinstance(task, dict) and isinstance(data := task.get("data"), dict):
+            paths = (address_path(each) for each in data.values() if isinstance(each, str))
+            if path := next((each for each in paths if suffix_of(each) in PICTURE_SUFFIXES), None):
+                made = (each for each in task.get("annotations", ()) if not each.get("was_cancelled"))
+                yield path, result_labels(result.get("value", {}) for each in made for result in each["result"])
+
+
+def _labelme(document: Any) -> list[str]:
+    """Return the flags that are set or, where none is, the labels of the shapes."""
+    flags = [name for name, is_set in (document.get("flags") or {}).items() if is_set]
+    labels = flags or [cell_text(shape["label"]) for shape in document.get("shapes", ())]
+    return [label for label in labels if label not in ("__ignore__", "_background_")]
 
 
 def _cvat(root: Any) -> Annotated:
@@ -114,8 +146,12 @@ def _xml(content: bytes) -> Any:
 
 
 def _folder(folder: Path, progress: Progress) -> Iterator[tuple[str, Sequence[str]]]:
-    """Yield what the VOC and YOLO files under a folder say. Each is named as its picture is."""
+    """Yield what the VOC, YOLO and Labelme files under a folder say. Each is named as its picture is."""
     files = [file for file in walk_files(folder, progress) if file.suffix.lower() in _PER_PICTURE_SUFFIXES]
+    documents = [file for file in files if file.suffix.lower() == ".json"]
+    # Google Takeout puts a JSON file beside every photo too, so only a few are read to see whether they are Labelme's.
+    if not any(_LABELME in read_table_bytes(file) for file in documents[:: 1 + len(documents) // _FILES_PROBED]):
+        files = [file for file in files if file.suffix.lower() != ".json"]
     names_in = cache(_yolo_names)
     for number, file in enumerate(files):
         progress.step(tr("Reading {name}", name=folder.name), number, len(files))
@@ -124,13 +160,12 @@ def _folder(folder: Path, progress: Progress) -> Iterator[tuple[str, Sequence[st
             boxes = [_YOLO_LINE.fullmatch(line) for line in content.decode("utf-8-sig", "replace").splitlines()]
             if numbers := [str(int(box[1])) for box in boxes if box]:
                 yield name, [names_in(file.parent).get(each, each) for each in numbers]
-        elif b"<annotation" in content:
+        elif (_LABELME if (is_json := file.suffix.lower() == ".json") else b"<annotation") in content:
             try:
-                yield name, _voc(_xml(content))
-            except SyntaxError as error:
-                raise NbguiError(
-                    tr("{name} is damaged or cut short: save or download it again.", name=file.name)
-                ) from error
+                yield name, _labelme(json.loads(content)) if is_json else _voc(_xml(content))
+            except (SyntaxError, ValueError) as error:
+                text = tr("{name} is damaged or cut short: save or download it again.", name=file.name)
+                raise NbguiError(text) from error
 
 
 def _yolo_names(folder: Path) -> dict[str, str]:

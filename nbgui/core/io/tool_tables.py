@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from nbgui.core.base.errors import NbguiError
@@ -62,6 +63,17 @@ def without_upload_prefix(cell: str) -> str:
     return re.sub(r"(^|/)[\da-f]{8}-(?=[^/]+$)", r"\1", cell)
 
 
+def address_path(address: str) -> str:
+    """Return the path within the address that Label Studio gives a picture."""
+    return unquote(re.sub(r".*\?d=|\?.*", "", address))
+
+
+def result_labels(results: Iterable[dict[str, Any]]) -> list[str]:
+    """Return the distinct choices and kinds of box in the values of Label Studio's results."""
+    lists = (each for result in results for key, each in result.items() if key.endswith(("labels", "choices")))
+    return list(dict.fromkeys(str(label) for each in lists for label in each))
+
+
 def _possible_headers(grid: Grid) -> Iterable[tuple[int, Row]]:
     """Return each row that may be the header, under any title, after the index of the row below it."""
     return [(0, grid.header)] if grid.header else enumerate(grid.rows[:_TITLE_ROWS], 1)
@@ -91,7 +103,7 @@ def _label_studio(records: Iterable[Record]) -> Iterator[Record]:
     """Yield a row for each annotation, and a further one for each further choice or kind of box in it."""
     column = None
     for record in records:
-        addresses = {name: unquote(re.sub(r".*\?d=|\?.*", "", cell)) for name, cell in record.items()}
+        addresses = {name: address_path(cell) for name, cell in record.items()}
         column = column or next((name for name, cell in addresses.items() if suffix_of(cell) in PICTURE_SUFFIXES), None)
         if column:
             values = {name: _results(cell) for name, cell in _with_file("", record, column).items()}
@@ -104,9 +116,7 @@ def _results(cell: str) -> list[str]:
     """Return the labels in one of Label Studio's cells, which holds JSON unless there is one plain choice."""
     with suppress(ValueError, TypeError, AttributeError, RecursionError):
         if cell.lstrip().startswith(("{", "[")):
-            results = parsed if isinstance(parsed := json.loads(cell), list) else [parsed]
-            lists = (each for result in results for key, each in result.items() if key.endswith(("labels", "choices")))
-            return list(dict.fromkeys(str(label) for each in lists for label in each)) or [""]
+            return result_labels(parsed if isinstance(parsed := json.loads(cell), list) else [parsed]) or [""]
     return [cell]
 
 

@@ -75,7 +75,7 @@ def label_pictures(
     labels : path or mapping of path to str
         A table with the columns `file`, `label` and perhaps `not`, or a mapping of file to label. A new name creates a
         class, and an empty one makes the picture unlabelled. Another tool's table, its annotation file, or its folder
-        of VOC or YOLO files serves too.
+        of VOC, YOLO or Labelme files serves too.
     progress : Progress, optional
         Receives reports, and can cancel.
     rejected : mapping of path to str, optional

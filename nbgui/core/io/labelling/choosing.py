@@ -131,13 +131,17 @@ def _title(table: Path, root: Path) -> str:
 
 
 def _unused_notes(found: TableLabels, root: Path) -> tuple[str, ...]:
-    """Return notes on the tables that were not used: those with other classes, and those that label no picture."""
+    """Return notes on the tables that were not used: those with other classes, with none, or with no reader."""
     others = {_title(path, root): listed(classes) for path, classes in found.other_tables.items() if classes}
     strays = [_title(path, root) for path, classes in found.other_tables.items() if not classes]
     other = tr("Not used, although they give other classes: {files}.", files=listed([*others]))
     stray = tr("Not used, because they give none of these pictures a class: {files}.", files=listed(strays))
     offer = Note(other, Remedy("label_file", tuple(others), tuple(others.values())))
-    return (*[offer] * bool(others), *[stray] * bool(strays))
+    unread = tr(
+        "Not used, because nbgui can read no labels from them: {files}. If they hold any, export those as CSV or COCO.",
+        files=listed([_title(path, root) for path in found.unread]),
+    )
+    return (*[offer] * bool(others), *[stray] * bool(strays), *[unread] * bool(found.unread))
 
 
 def _folders_note(found: TableLabels, assigned: list[Assignment], classes: set[str]) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from nbgui.core.base.progress import Progress
 from nbgui.core.base.wording import listed
 from nbgui.core.data.cells import category_key, is_value
 from nbgui.core.data.table import Column, Table
+from nbgui.core.io.annotations import is_annotations, names_pictures
 from nbgui.core.io.formats import AUXILIARY_SUFFIXES, is_table
 from nbgui.core.io.label_tables import read_listing
 from nbgui.core.io.labelling.from_paths import means_unlabelled
@@ -65,6 +66,8 @@ class TableLabels:
     """Name → classes, for each further column of the first table that could be the class."""
     other_tables: dict[Path, Sequence[str]] = field(default_factory=dict)
     """The same for each table that was not used, although it gives other classes. With none, it labels no picture."""
+    unread: list[Path] = field(default_factory=list)
+    """The JSON and XML files that name pictures, in a format that has no reader."""
 
     @property
     def files(self) -> list[str]:
@@ -155,6 +158,8 @@ def _listings(
                 yield listing
             elif listing is False and is_table(path) and path.suffix.lower() not in AUXILIARY_SUFFIXES:
                 found.other_tables[path] = ()
+            elif listing is False and is_annotations(path) and names_pictures(path, index.__contains__):
+                found.unread.append(path)
         except NbguiError as error:
             if (
                 path.suffix.lower() != ".txt"
