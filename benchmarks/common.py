@@ -1,7 +1,9 @@
-"""What every benchmark needs: the reference data, and a description of the machine."""
+"""What every benchmark needs: the reference data, a description of the machine, and a command line."""
 
+import argparse
 import os
 import platform
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,13 @@ def reference(name: str) -> Path:
     if not path.exists():
         raise SystemExit(f"{path} is absent. Set NBGUI_REFERENCE_DATA to the folder that holds data/{name}.")
     return path
+
+
+def parts_parser(description: str, parts: Collection[str]) -> argparse.ArgumentParser:
+    """Return a parser whose `parts` are the names on the command line, or else all of them."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    return parser
 
 
 def print_machine() -> None:

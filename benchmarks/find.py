@@ -3,12 +3,11 @@
 python -m benchmarks.find [finding] [one_class] [bound] [doubts] [--pile NAME]
 """
 
-import argparse
 from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.common import print_machine
+from benchmarks.common import parts_parser, print_machine
 from benchmarks.pile import PILES, measured
 from benchmarks.playing import User, with_rare_class
 from nbgui.core.pile.doubts import doubtful_labels
@@ -121,8 +120,7 @@ def doubts(pile: str) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (finding, one_class, bound, doubts)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser = parts_parser(__doc__, parts)
     parser.add_argument("--pile", choices=PILES, default="rubbish")
     arguments = parser.parse_args()
     print_machine()

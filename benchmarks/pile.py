@@ -3,7 +3,6 @@
 python -m benchmarks.pile [accuracy] [sampling] [--piles NAME ...]
 """
 
-import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -11,7 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.common import print_machine, reference
+from benchmarks.common import parts_parser, print_machine, reference
 from nbgui.core import ReadOptions, Settings, load_dataset
 from nbgui.core.base.types import Rows
 from nbgui.core.data.dataset import Samples
@@ -136,8 +135,7 @@ def sampling(_: list[str]) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (accuracy, sampling)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser = parts_parser(__doc__, parts)
     parser.add_argument("--piles", nargs="+", choices=PILES, default=list(PILES))
     arguments = parser.parse_args()
     print_machine()

@@ -5,7 +5,6 @@ xvfb-run python -m benchmarks.season [photos] [thousand] [commands] [window] [me
 It makes about 15 GB of files. With `--folder` they are kept for the next run.
 """
 
-import argparse
 import compileall
 import json
 import os
@@ -20,7 +19,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.common import print_machine, reference
+from benchmarks.common import parts_parser, print_machine, reference
 from nbgui.core import load_dataset
 from nbgui.core.features.weights import weights_file
 
@@ -196,8 +195,7 @@ def copies(folder: Path) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (photos, thousand, commands, window, memory, copies)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser = parts_parser(__doc__, parts)
     parser.add_argument("--folder", type=Path)
     arguments = parser.parse_args()
     print_machine()

@@ -5,7 +5,6 @@ python -m benchmarks.siglip [tower] [typing]
 The first part needs PyTorch and transformers, which are no dependencies of nbgui. The second needs Linux.
 """
 
-import argparse
 import os
 import resource
 import tempfile
@@ -17,7 +16,7 @@ from unittest import mock
 import numpy as np
 from numpy._core._multiarray_umath import __cpu_features__
 
-from benchmarks.common import print_machine, reference
+from benchmarks.common import parts_parser, print_machine, reference
 from nbgui.core import Settings, name_classes, new_project
 from nbgui.core.data.pictures import Frame
 from nbgui.core.export.naming import ready_for_words
@@ -90,9 +89,7 @@ def typing() -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (typing, tower)}  # PyTorch comes last, or its memory would be counted.
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    chosen = parser.parse_args().parts
+    chosen = parts_parser(__doc__, parts).parse_args().parts
     print_machine()
     ready_for_words(Settings())
     for name in chosen:

@@ -3,14 +3,13 @@
 python -m benchmarks.words [accuracy] [corrections] [features] [early] [search]
 """
 
-import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from benchmarks.common import print_machine, reference
+from benchmarks.common import parts_parser, print_machine, reference
 from benchmarks.pile import accuracy_of, after_labelling, follow_suggestions, rubbish, unlabelled
 from nbgui.core import Settings, load_dataset
 from nbgui.core.base.types import Rows
@@ -137,9 +136,7 @@ def search() -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (accuracy, corrections, features, early, search)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    chosen = parser.parse_args().parts
+    chosen = parts_parser(__doc__, parts).parse_args().parts
     print_machine()
     ready_for_words(Settings())
     for name in chosen:
