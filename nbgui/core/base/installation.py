@@ -5,6 +5,7 @@ import sys
 import traceback
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from nbgui import __version__
@@ -25,6 +26,7 @@ def extra_needed(extra: str, package: str) -> str:
     return tr("the extra nbgui[{extra}]: pip install {package}", extra=extra, package=package)
 
 
+@cache
 def versions() -> str:
     """Return the lines that a bug report should begin with. They name no file and no person."""
     from importlib.metadata import PackageNotFoundError, version

@@ -44,11 +44,8 @@ class FeatureCache:
     """
 
     def __init__(self, path: Path | None = None, *, is_limited: bool = True) -> None:
-        self._path, self._is_limited, self._opened_at = (
-            path or cache_folder() / "features.sqlite",
-            is_limited,
-            time.time(),
-        )
+        self._path = path or cache_folder() / "features.sqlite"
+        self._is_limited, self._opened_at = is_limited, time.time()
         self._database: sqlite3.Connection | None = None
 
     def __enter__(self) -> Self:

@@ -44,9 +44,6 @@ class Dinov2(EncoderFamily):
         small = natural is not None and longest(natural) <= _SMALL_PICTURE
         return sized(natural, channels, settings, self.small_side if small else _PHOTO_SIDE, step=self.patch_size)
 
-    def accepts(self, frame: Frame) -> bool:
-        return frame.height % self.patch_size == frame.width % self.patch_size == 0
-
     def position_inputs(self, rows: int, columns: int) -> dict[str, Floats32]:
         return {"rows": resampling(_POSITIONS, rows), "columns": resampling(_POSITIONS, columns)}
 

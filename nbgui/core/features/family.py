@@ -36,9 +36,9 @@ class EncoderFamily(ABC):
     def choose_frame(self, natural: Frame | None, channels: int, settings: Settings) -> Frame:
         """Return the frame for a new model, as `Features.choose_frame` does."""
 
-    @abstractmethod
     def accepts(self, frame: Frame) -> bool:
-        """Return whether the encoder can read pictures of that height and width."""
+        """Return whether the encoder can read pictures of that height and width. By default, it needs whole patches."""
+        return frame.height % self.patch_size == frame.width % self.patch_size == 0
 
     @abstractmethod
     def position_inputs(self, rows: int, columns: int) -> dict[str, Floats32]:

@@ -44,9 +44,6 @@ class Siglip(EncoderFamily):
         """Return a square, whatever the pictures' shape, for the network has seen nothing else."""
         return sized(None, channels, settings, _SIDE, step=self.patch_size)
 
-    def accepts(self, frame: Frame) -> bool:
-        return frame.height % self.patch_size == frame.width % self.patch_size == 0
-
     def position_inputs(self, rows: int, columns: int) -> dict[str, Floats32]:
         return {"rows": resampling(_POSITIONS, rows), "columns": resampling(_POSITIONS, columns)}
 

@@ -15,10 +15,9 @@ from os.path import commonpath
 from pathlib import Path
 from typing import Any
 
-from nbgui.core.base.errors import NbguiError
 from nbgui.core.base.language import tr
 from nbgui.core.base.progress import SILENT, Progress
-from nbgui.core.io.arrays.variables import guarded_reader
+from nbgui.core.io.arrays.variables import damaged_error, guarded_reader
 from nbgui.core.io.folders import contents, walk_files
 from nbgui.core.io.formats import read_table_bytes
 from nbgui.core.io.options import ReadOptions
@@ -30,7 +29,7 @@ Annotated = Iterable[tuple[str, Sequence[str]]]
 """Each picture's name, with its categories."""
 
 ANNOTATION_SUFFIXES = (".json", ".xml")
-_PER_PICTURE_SUFFIXES = (".xml", ".txt", ".json")
+_PER_PICTURE_SUFFIXES = (*ANNOTATION_SUFFIXES, ".txt")
 _MOST_WHOLE_FILES = 12
 """A folder with more JSON or XML files than this has one for each picture, and none for a whole data set."""
 _NAMED_AS_ANNOTATIONS = re.compile(r"coco|annot|instances", re.IGNORECASE)
@@ -43,7 +42,7 @@ _FILES_PROBED, _BYTES_PROBED = 8, 2**20
 
 def possible_annotations(files: Sequence[Path], is_picture_name: Callable[[str], bool]) -> list[Path]:
     """Return the files that may annotate many pictures, and the folder of any that annotate one picture each."""
-    marked = [file for file in files if file.suffix.lower() in (*ANNOTATION_SUFFIXES, *_PER_PICTURE_SUFFIXES)]
+    marked = [file for file in files if file.suffix.lower() in _PER_PICTURE_SUFFIXES]
     own = {file for file in marked if is_picture_name(file.stem)}
     whole = [file for file in marked if file.suffix.lower() in ANNOTATION_SUFFIXES and file not in own]
     crowds = Counter((file.parent, file.suffix) for file in whole)
@@ -52,7 +51,7 @@ def possible_annotations(files: Sequence[Path], is_picture_name: Callable[[str],
         for file in whole
         if crowds[file.parent, file.suffix] <= _MOST_WHOLE_FILES or _NAMED_AS_ANNOTATIONS.search(file.name)
     ]
-    folders = {file.parent for file in own if file.suffix.lower() in _PER_PICTURE_SUFFIXES}
+    folders = {file.parent for file in own}
     return found + ([Path(commonpath(folders))] if folders else [])
 
 
@@ -164,8 +163,7 @@ def _folder(folder: Path, progress: Progress) -> Iterator[tuple[str, Sequence[st
             try:
                 yield name, _labelme(json.loads(content)) if is_json else _voc(_xml(content))
             except (SyntaxError, ValueError) as error:
-                text = tr("{name} is damaged or cut short: save or download it again.", name=file.name)
-                raise NbguiError(text) from error
+                raise damaged_error(file.name) from error
 
 
 def _yolo_names(folder: Path) -> dict[str, str]:

@@ -28,7 +28,7 @@ _NETWORK_ENTRIES: dict[str, NetworkSize] = {
     "pretrained/siglip": "siglip",
     "pretrained/both": "siglip+small",
 }
-"""The entry in the list of features that stands for pretrained features with the base network."""
+"""Each entry in the list of features that stands for pretrained features with another network → that network."""
 _DESCRIPTION_LINES = 4
 
 

@@ -43,9 +43,8 @@ class FileReader:
 
         def survey(_: Progress) -> tuple[dict, dict]:
             let_window_draw()
-            return project.originals.lacking_metadata(project.record) if everything else {}, unhashed(
-                project, everything
-            )
+            without_metadata = project.originals.lacking_metadata(project.record) if everything else {}
+            return without_metadata, unhashed(project, everything)
 
         def read(lacking: tuple[dict, dict]) -> None:
             hash_files = partial(self._in_batches, iter(lacking[1].items()), with_digests, with_hashed, lambda: None)

@@ -67,12 +67,8 @@ def serve(module: str, function: str, file: str, seconds: str, *args: str) -> No
     On failure the JSON is the size that is past the limit, or null for too little memory. Each progress report resets a
     watchdog timer, which needs no GIL to end the process.
     """
-    read, path, timeout, output = (
-        getattr(import_module(module), function),
-        Path(file),
-        float(seconds),
-        sys.stdout.buffer,
-    )
+    read = getattr(import_module(module), function)
+    path, timeout, output = Path(file), float(seconds), sys.stdout.buffer
     watched = Progress(lambda _: faulthandler.dump_traceback_later(timeout, exit=True))
     try:
         variables = read(path, ArrayReader(path.name, watched), *args)

@@ -19,7 +19,7 @@ from nbgui.core.io.options import AmbiguousError, Reading, ReadOptions
 Row = tuple[str, ...]
 
 _RULE = re.compile(r":?[-=]{3,}:?|```\w*")  # What is drawn round a table in plain text.
-ENCODINGS = {
+_ENCODINGS = {
     "cp1252": translatable("Western European ({encoding})"),
     "cp1250": translatable("Central European ({encoding})"),
     "cp1251": translatable("Cyrillic ({encoding})"),
@@ -96,9 +96,9 @@ class TableFile:
 
     def _encoding_error(self) -> AmbiguousError:
         sample = b"".join(islice((line for line in io.BytesIO(self.content) if not line.isascii()), 4))[:2000]
-        previews = {codec: sample.decode(codec, "replace") for codec in ENCODINGS if codec != self.options.encoding}
+        previews = {codec: sample.decode(codec, "replace") for codec in _ENCODINGS if codec != self.options.encoding}
         readings = tuple(
-            Reading(tr(ENCODINGS[codec], encoding=codec), replace(self.options, encoding=codec), text=text)
+            Reading(tr(_ENCODINGS[codec], encoding=codec), replace(self.options, encoding=codec), text=text)
             for codec, text in previews.items()
             if "\ufffd" not in text[:-1]
         )

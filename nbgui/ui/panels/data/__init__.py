@@ -2,26 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import (
-    QDialog,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QWidget
 
 from nbgui.core.base.language import tr, tr_count
-from nbgui.core.io.questions import (
-    class_question,
-    may_be_pictures,
-)
+from nbgui.core.io.questions import class_question, may_be_pictures
 from nbgui.core.models import summaries
 from nbgui.core.pile.store import PileStore
 from nbgui.core.project.labels import REMOVED, UNLABELLED
 from nbgui.core.project.project import Project
-from nbgui.ui.panels.data.dialogs import (
-    ColumnsDialog,
-    LabelsDialog,
-    PicturesDialog,
-    has_label_choices,
-)
+from nbgui.ui.panels.data.dialogs import ColumnsDialog, LabelsDialog, PicturesDialog, has_label_choices
 from nbgui.ui.remedies import with_remedies
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import button

@@ -19,11 +19,7 @@ from nbgui.core.base.wording import listed
 from nbgui.core.data.bursts import DEFAULT_GAP
 from nbgui.core.io.arrays.reshaping import Arrangement
 from nbgui.core.io.options import LONGEST_GAP, ReadOptions
-from nbgui.core.io.questions import (
-    offered_test_folders,
-    offered_values,
-    other_readings,
-)
+from nbgui.core.io.questions import offered_test_folders, offered_values, other_readings
 from nbgui.core.project.project import Project
 from nbgui.ui.session import Session
 from nbgui.ui.widgets.controls import Choice, button, number_box

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from nbgui.core.base.language import tr
 from nbgui.core.base.wording import legible
 from nbgui.core.data.bursts import frames_of
+from nbgui.core.pile.thumbnails import THUMBNAIL_SIDE
 from nbgui.core.project.project import Project
 from nbgui.core.project.provenance import folder_title, time_of
 from nbgui.ui.session import Session
@@ -17,7 +18,6 @@ from nbgui.ui.theme import tone
 from nbgui.ui.widgets.picture_view import paint_thumbnail
 
 _SIDE_STEP = 256
-_THUMBNAIL_SIDE = 224
 
 
 class Stage(QWidget):
@@ -65,7 +65,7 @@ class Stage(QWidget):
                 painter.setPen(tone("muted"))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._message)
             else:
-                image = self.image or self._thumbnails.get(pictures, self._rows[0], _THUMBNAIL_SIDE)
+                image = self.image or self._thumbnails.get(pictures, self._rows[0], THUMBNAIL_SIDE)
                 paint_thumbnail(painter, self.rect(), image)
 
     @property
